@@ -1,0 +1,23 @@
+"""Find biomedical entities in text.
+
+The names exported here are the public Python interface. Submodules are internal and may change.
+"""
+
+from bioner_core.documents import Document, EntityType, Mention, Passage, Relation
+from bioner_core.errors import BionerError, BionerWarning
+from bioner_core.models.registry import load
+from bioner_core.tagger import Tagger
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BionerError",
+    "BionerWarning",
+    "Document",
+    "EntityType",
+    "Mention",
+    "Passage",
+    "Relation",
+    "Tagger",
+    "load",
+]

@@ -1,0 +1,120 @@
+"""The data model that every reader, method and front end shares.
+
+Offsets are Unicode code points into the unchanged text, end exclusive.
+"""
+
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+from bioner_core.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class EntityType:
+    name: str
+    description: str = ""
+
+
+@dataclass(slots=True)
+class Mention:
+    """A stretch of text with a type. Mentions may nest, cross and be discontinuous.
+
+    A discontinuous mention lists its `fragments`, which `start` and `end` enclose. The document
+    that holds a mention fills in its `text` (fragments joined by a space) and a missing `id`.
+    """
+
+    start: int
+    end: int
+    type: str
+    text: str = field(default="", kw_only=True)
+    id: str = field(default="", kw_only=True)
+    score: float | None = field(default=None, kw_only=True)
+    concept_ids: list[str] = field(default_factory=list, kw_only=True)
+    fragments: list[tuple[int, int]] = field(default_factory=list, kw_only=True)
+    meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def ranges(self) -> list[tuple[int, int]]:
+        """The stretches of text that it covers: one, unless it is discontinuous."""
+        return self.fragments or [(self.start, self.end)]
+
+
+@dataclass(slots=True)
+class Relation:
+    """A typed link from `head` to `tail`, each a mention's id or a concept id."""
+
+    type: str
+    head: str
+    tail: str
+    score: float | None = field(default=None, kw_only=True)
+    meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+
+@dataclass(slots=True)
+class Passage:
+    """A section of the text, such as a title. Its end also ends a sentence."""
+
+    start: int
+    end: int
+    type: str = ""
+    meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+
+@dataclass(slots=True)
+class Document:
+    """A text and what is known about it. Building one checks every offset.
+
+    Unlabelled is not negative: `mentions` is None where nobody has looked, and empty where there
+    are none. `labelled_types` are the types that it is completely labelled for; None stands for
+    the types found in its file. `notices` say what a model could not do with it.
+    """
+
+    text: str
+    id: str = field(default="", kw_only=True)
+    mentions: list[Mention] | None = field(default=None, kw_only=True)
+    relations: list[Relation] = field(default_factory=list, kw_only=True)
+    passages: list[Passage] = field(default_factory=list, kw_only=True)
+    labelled_types: list[str] | None = field(default=None, kw_only=True)
+    meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    notices: list[str] = field(default_factory=list, kw_only=True)
+
+    def __post_init__(self) -> None:
+        for passage in self.passages:
+            if not 0 <= passage.start <= passage.end <= len(self.text):
+                raise InputError(self._outside("passage", passage.start, passage.end))
+        if self.mentions:
+            self.mentions = self._completed(self.mentions)
+
+    def _completed(self, mentions: list[Mention]) -> list[Mention]:
+        taken = {mention.id for mention in mentions}
+        free_ids = (name for number in count(1) if (name := f"T{number}") not in taken)
+        completed = []
+        for mention in mentions:
+            self._check(mention)
+            text = " ".join(self.text[start:end] for start, end in mention.ranges)
+            if text != mention.text or not mention.id:
+                # A copy, because the caller may have put the same object in another document.
+                mention = replace(mention, text=text, id=mention.id or next(free_ids))
+            completed.append(mention)
+        return completed
+
+    def _check(self, mention: Mention) -> None:
+        place = f"{mention.start}-{mention.end}"
+        if not mention.type:
+            raise InputError(f"The mention at {place} has no type.")
+        previous_end = 0
+        for start, end in mention.ranges:
+            if start >= end:
+                raise InputError(f"The mention at {start}-{end} must start before it ends.")
+            if start < 0 or end > len(self.text):
+                raise InputError(self._outside("mention", start, end))
+            if start < previous_end:
+                raise InputError(f"The fragments of the mention at {place} must be in order.")
+            previous_end = end
+        if (mention.ranges[0][0], previous_end) != (mention.start, mention.end):
+            raise InputError(f"The mention at {place} must start and end where its fragments do.")
+
+    def _outside(self, what: str, start: int, end: int) -> str:
+        length = len(self.text)
+        return f"The {what} at {start}-{end} lies outside the text, which has {length} characters."

@@ -1,0 +1,90 @@
+"""Finding a model by name, and loading it."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from bioner_core import paths
+from bioner_core.errors import ModelError, Notify, warn
+from bioner_core.methods import METHODS, method_part
+from bioner_core.models.manifest import MANIFEST_FILE, Manifest
+from bioner_core.tagger import Tagger
+
+HUB_PREFIX = "hf:"
+
+
+@dataclass(frozen=True, slots=True)
+class StoredModel:
+    name: str
+    folder: Path
+    manifest: Manifest
+    bundled: bool
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def finds_mentions(self) -> bool:
+        method = METHODS.get(self.manifest.method)
+        return method is not None and method.loader is not None
+
+
+def trained_models_folder() -> Path:
+    return paths.home() / "models"
+
+
+def list_models(notify: Notify = warn) -> list[StoredModel]:
+    """The bundled models, then the user's own. A damaged one is reported and passed over."""
+    aliases = _aliases()
+    models = []
+    for root in (_bundled_folder(), trained_models_folder()):
+        for path in sorted(root.glob(f"[!.]*/{MANIFEST_FILE}")):
+            name = path.parent.name
+            try:
+                manifest = Manifest.read(path.parent)
+            except ModelError as error:
+                notify(str(error))
+                continue
+            bundled = root == _bundled_folder()
+            names = tuple(alias for alias, target in aliases.items() if bundled and target == name)
+            models.append(StoredModel(name, path.parent, manifest, bundled, names))
+    return models
+
+
+def is_bundled(name: str) -> bool:
+    return name in _aliases() or (_bundled_folder() / name / MANIFEST_FILE).is_file()
+
+
+def find_model(model: str | os.PathLike[str]) -> Path | None:
+    """The folder of a bundled or trained model, given its name or the folder itself."""
+    candidates = [Path(model).expanduser()]
+    if isinstance(model, str) and Path(model).name == model:
+        name = _aliases().get(model, model)
+        candidates = [_bundled_folder() / name, trained_models_folder() / name, *candidates]
+    return next((f for f in candidates if os.path.isfile(f / MANIFEST_FILE)), None)
+
+
+def load(model: str | os.PathLike[str] = "default") -> Tagger:
+    """Load a bundled or trained model by name, `hf:ORG/NAME` from the Hub, or a folder."""
+    if folder := find_model(model):
+        manifest = Manifest.read(folder)
+        tagger: Tagger = method_part(manifest.method, "loader")(folder, manifest)
+        return tagger
+    name = os.fspath(model)
+    if name.startswith(HUB_PREFIX) or os.path.isfile(Path(name).expanduser() / "config.json"):
+        from bioner_core.methods.token.hub import load_hub_tagger
+
+        return load_hub_tagger(name)
+    known = [n for stored in list_models() for n in (*stored.aliases, stored.name)]
+    raise ModelError(
+        f"There is no model {name!r}. Choose one of {', '.join(known)}, "
+        f"a model's folder, or {HUB_PREFIX}ORG/NAME."
+    )
+
+
+def _bundled_folder() -> Path:
+    return paths.bundled("assets/models")
+
+
+def _aliases() -> dict[str, str]:
+    aliases: dict[str, str] = json.loads((_bundled_folder() / "aliases.json").read_bytes())
+    return aliases

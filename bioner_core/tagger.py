@@ -1,0 +1,86 @@
+"""What every model that finds mentions does, whatever its method."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from bioner_core.documents import Document, Mention
+from bioner_core.errors import BionerError, InputError
+from bioner_core.limits import Limits
+from bioner_core.models.manifest import Manifest
+from bioner_core.text.scripts import unreadable_notice
+
+# Enough to keep every core or a GPU busy, and little enough to bound memory.
+_CHUNK_CHARS = 200_000
+_CHUNK_DOCUMENTS = 512
+
+Texts = str | Document | Iterable[str | Document]
+
+
+class Tagger(ABC):
+    """Finds mentions. A document's result never depends on the others that come with it.
+
+    A tagger may be called from several threads at once.
+    """
+
+    def __init__(self, manifest: Manifest, *, memory_bytes: int = 0) -> None:
+        self.manifest = manifest
+        self.memory_bytes = memory_bytes
+
+    def tag(self, texts: Texts) -> list[Document]:
+        """Tag strings or documents. The input is left as it is.
+
+        The results hold the model's mentions in place of any that the input had. Relations between
+        those mentions go with them, and a notice says so.
+        """
+        return list(self.stream(texts))
+
+    def stream(self, texts: Texts) -> Iterator[Document]:
+        """Like `tag`, but lazily and in order, so that memory does not grow with the input."""
+        for chunk in _chunks([texts] if isinstance(texts, str | Document) else texts):
+            for document, mentions in zip(chunk, self._find_mentions(chunk), strict=True):
+                yield self._tagged(document, mentions)
+
+    @abstractmethod
+    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+        """Each document's mentions, with scores."""
+
+    def _tagged(self, document: Document, mentions: list[Mention]) -> Document:
+        replaced_ids = {mention.id for mention in document.mentions or []}
+        relations = [r for r in document.relations if replaced_ids.isdisjoint((r.head, r.tail))]
+        notices = []
+        if lost := len(document.relations) - len(relations):
+            notices.append(f"Relations left out with the mentions that they joined: {lost}.")
+        if notice := unreadable_notice(document.text, self.manifest.scripts, self.manifest.name):
+            notices.append(notice)
+        return replace(
+            document,
+            mentions=sorted(mentions, key=lambda m: (m.start, -m.end, m.type)),
+            relations=relations,
+            labelled_types=[entity_type.name for entity_type in self.manifest.types],
+            notices=notices,
+        )
+
+
+def _chunks(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
+    limits = Limits.from_environment()
+    chunk: list[Document] = []
+    chars = 0
+    try:
+        for number, item in enumerate(texts, start=1):
+            document = Document(item, id=str(number)) if isinstance(item, str) else item
+            if not isinstance(document, Document):
+                raise InputError(f"Item {number} is {type(item).__name__}, not text or a Document.")
+            limits.check("document_chars", len(document.text), f"Document {document.id or number}")
+            chunk.append(document)
+            chars += len(document.text)
+            if chars >= _CHUNK_CHARS or len(chunk) >= _CHUNK_DOCUMENTS:
+                yield chunk
+                chunk, chars = [], 0
+    except BionerError:
+        # The documents before a bad one still get their results.
+        if chunk:
+            yield chunk
+        raise
+    if chunk:
+        yield chunk

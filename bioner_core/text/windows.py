@@ -1,0 +1,69 @@
+"""Windows: runs of words that fit a model's input, sized in the model's own sub-words."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+
+class Window(NamedTuple):
+    """The model reads words `start` to `end`, and decides those from `own_start` to `own_end`.
+
+    Every word is decided by exactly one window. The words around those are context.
+    """
+
+    start: int
+    end: int
+    own_start: int
+    own_end: int
+
+
+def plan_windows(
+    subword_counts: Sequence[int], sentence_starts: Sequence[int], *, max_subwords: int
+) -> list[Window]:
+    """Pack whole sentences into windows of similar size; cut a longer one into overlapping ones.
+
+    `subword_counts` has an entry for each word, none above `max_subwords`. `sentence_starts` are
+    word indexes in order, beginning with 0.
+    """
+    before = [0, *accumulate(subword_counts)]
+    edges = [*sentence_starts, len(subword_counts)]
+    windows: list[Window] = []
+    run_first = 0
+    for index, (start, end) in enumerate(pairwise(edges)):
+        if before[end] - before[start] > max_subwords:
+            windows += _packed(edges[run_first : index + 1], before, max_subwords)
+            windows += _overlapping(start, end, before, max_subwords)
+            run_first = index + 1
+    return windows + _packed(edges[run_first:], before, max_subwords)
+
+
+def _packed(edges: Sequence[int], before: Sequence[int], max_subwords: int) -> list[Window]:
+    """The fewest windows, with the largest as small as it can be, so that none is a scrap."""
+    positions = [before[edge] for edge in edges]
+
+    def cuts(size: int) -> list[int]:
+        chosen = [0]
+        while chosen[-1] < len(edges) - 1:
+            furthest = bisect_right(positions, positions[chosen[-1]] + size) - 1
+            chosen.append(max(furthest, chosen[-1] + 1))
+        return chosen
+
+    fewest = len(cuts(max_subwords))
+    size = bisect_left(range(max_subwords), True, key=lambda size: len(cuts(size)) <= fewest)
+    return [Window(edges[a], edges[b], edges[a], edges[b]) for a, b in pairwise(cuts(size))]
+
+
+def _overlapping(
+    first: int, last: int, before: Sequence[int], max_subwords: int
+) -> Iterator[Window]:
+    margin = max_subwords // 8
+    own_start = first
+    while own_start < last:
+        earliest = max(before[own_start] - margin, before[own_start + 1] - max_subwords)
+        start = bisect_left(before, earliest, first, own_start)
+        end = min(last, bisect_right(before, before[start] + max_subwords) - 1)
+        own_end = last if end == last else bisect_right(before, before[end] - margin) - 1
+        own_end = max(own_end, own_start + 1)
+        yield Window(start, end, own_start, own_end)
+        own_start = own_end

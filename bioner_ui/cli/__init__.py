@@ -1,0 +1,50 @@
+"""The `bioner` command. Each command is a module, imported only when it is asked for."""
+
+import os
+import sys
+import warnings
+from pkgutil import resolve_name
+
+import typer
+
+from bioner_core.errors import BionerError, BionerWarning
+from bioner_ui.cli.console import notify
+
+# A command is a function, or a `typer.Typer` if it has commands of its own.
+_COMMANDS = {
+    "tag": "bioner_ui.cli.tag:tag",
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", BionerWarning)
+            warnings.showwarning = lambda message, *_, **__: notify(str(message))
+            _application(arguments[0] if arguments else "")(arguments, prog_name="bioner")
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. This stops a second error at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (BionerError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(1) from None
+
+
+def _application(wanted: str) -> typer.Typer:
+    application = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    application.callback(help="Find biomedical entities in text, curate them, and train models.")(
+        lambda: None
+    )
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        command = resolve_name(_COMMANDS[name])
+        if isinstance(command, typer.Typer):
+            application.add_typer(command, name=name)
+        else:
+            application.command(name)(command)
+    return application

@@ -1,0 +1,3 @@
+from bioner_ui.cli import main
+
+main()
