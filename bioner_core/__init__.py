@@ -5,6 +5,8 @@ The names exported here are the public Python interface. Submodules are internal
 
 from bioner_core.documents import Document, EntityType, Mention, Passage, Relation
 from bioner_core.errors import BionerError, BionerWarning
+from bioner_core.formats.reading import read
+from bioner_core.formats.writing import write
 from bioner_core.models.registry import load
 from bioner_core.tagger import Tagger
 
@@ -20,4 +22,6 @@ __all__ = [
     "Relation",
     "Tagger",
     "load",
+    "read",
+    "write",
 ]

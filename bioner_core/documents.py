@@ -91,7 +91,7 @@ class Document:
         free_ids = (name for number in count(1) if (name := f"T{number}") not in taken)
         completed = []
         for mention in mentions:
-            self._check(mention)
+            self.check(mention)
             text = " ".join(self.text[start:end] for start, end in mention.ranges)
             if text != mention.text or not mention.id:
                 # A copy, because the caller may have put the same object in another document.
@@ -99,7 +99,8 @@ class Document:
             completed.append(mention)
         return completed
 
-    def _check(self, mention: Mention) -> None:
+    def check(self, mention: Mention) -> None:
+        """Raise an error if `mention` does not fit this text."""
         place = f"{mention.start}-{mention.end}"
         if not mention.type:
             raise InputError(f"The mention at {place} has no type.")

@@ -1,9 +1,14 @@
 """Where things live: the files that ship with the program, and the user's own."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from platformdirs import user_data_path
+
+from bioner_core.errors import BionerError
 
 _PACKAGE = Path(__file__).parent
 
@@ -21,3 +26,23 @@ def home() -> Path:
     """The folder for projects, jobs, trained models and caches. It may not exist yet."""
     chosen = os.environ.get("BIONER_HOME")
     return Path(chosen).expanduser() if chosen else user_data_path("bioner", appauthor=False)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `target` only if the block succeeds."""
+    if target.is_dir():
+        raise BionerError(f"{target} is a folder. Name a file to write.")
+    if not target.parent.is_dir():
+        raise BionerError(f"{target} cannot be written: there is no folder {target.parent}.")
+    if target.exists() and not target.is_file():
+        # A pipe or a device, such as /dev/stdout, must stay what it is.
+        yield target
+        return
+    target = target.resolve()
+    temporary = target.with_name(f".{uuid4().hex}.part")
+    try:
+        yield temporary
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 _BRACKETED = re.compile(r"[(\[]\s*+([^()\[\];]{2,120}?)\s*+(?:;|,\s|[)\]])")
 _CLAUSE_END = re.compile(r"[.;:!?]\s|[(\[](?=[^)\]]*\Z)|\n\s*\n")
 _TOKEN = re.compile(r"\S+")
+_INITIAL = re.compile(r"(?<![\w'’])\w")
 _LONGEST_SHORT_FORM = 10
 _LOOK_BACK_CHARS = 200
 
@@ -58,6 +59,10 @@ def _long_form(text: str, short: str, tokens: list[tuple[int, int]]) -> tuple[in
     if not tokens:
         return None
     first, end = tokens[0][0], tokens[-1][1]
+    # Initials come first: the rule alone would find both letters of MM in “myeloma”.
+    initials = [word.start() for word in _INITIAL.finditer(text, first, end)][-len(letters) :]
+    if [text[position].lower() for position in initials] == letters:
+        return initials[0], end
     position = end
     for index in reversed(range(len(letters))):
         position -= 1

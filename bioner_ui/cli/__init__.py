@@ -12,7 +12,14 @@ from bioner_ui.cli.console import notify
 
 # A command is a function, or a `typer.Typer` if it has commands of its own.
 _COMMANDS = {
+    "serve": "bioner_ui.cli.serve:serve",
     "tag": "bioner_ui.cli.tag:tag",
+    "convert": "bioner_ui.cli.convert:convert",
+    "evaluate": "bioner_ui.cli.evaluate:evaluate",
+    "train": "bioner_ui.cli.train:train",
+    "models": "bioner_ui.cli.models:models",
+    "corpora": "bioner_ui.cli.corpora:corpora",
+    "project": "bioner_ui.cli.project:project",
 }
 
 

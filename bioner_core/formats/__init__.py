@@ -1,0 +1,87 @@
+"""File formats, a module each. `FORMATS` is the one place where a format is registered."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from bioner_core.errors import InputError
+from bioner_core.formats.losses import Feature
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """A format's functions are named as `module:function`, and imported on first use."""
+
+    title: str
+    suffixes: tuple[str, ...] = ()
+    reader: str | None = None
+    """A function from a `Source` to its documents."""
+    writer: str | None = None
+    """A function of documents, a binary stream and a `Losses`."""
+    lacks: Feature = Feature(0)  # noqa: RUF009
+    """What it has no place for. Its writer reports any finer losses."""
+
+
+_NO_EXTRAS = Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES
+_TABLE_LACKS = _NO_EXTRAS | Feature.PASSAGES | Feature.RELATIONS | Feature.MENTION_DETAILS
+
+FORMATS = {
+    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), "jsonl:read", "jsonl:write"),
+    "pubtator": Format(
+        "PubTator", (".pubtator",), "pubtator:read", "pubtator:write", _NO_EXTRAS | Feature.SCORES
+    ),
+    "bioc-xml": Format("BioC XML", (".bioc.xml", ".xml"), "bioc_xml:read", "bioc_xml:write"),
+    "bioc-json": Format("BioC JSON", (".bioc.json",), "bioc_json:read", "bioc_json:write"),
+    "brat": Format(
+        "brat",
+        (".brat.zip", ".zip", ".ann"),
+        "brat:read",
+        "brat:write",
+        Feature.SCORES | Feature.PASSAGES | Feature.LABELLED_TYPES,
+    ),
+    "conll": Format(
+        "CoNLL",
+        (".conll", ".iob", ".bio"),
+        "conll:read",
+        "conll:write",
+        (_TABLE_LACKS | Feature.SCORES | Feature.CONCEPT_IDS) & ~Feature.PASSAGES,
+    ),
+    "csv": Format("CSV", (".csv", ".tsv"), "csv_table:read", "csv_table:write", _TABLE_LACKS),
+    "xlsx": Format("Excel", (".xlsx",), "xlsx_table:read", "xlsx_table:write", _TABLE_LACKS),
+    "html": Format(
+        "HTML report",
+        (".html", ".htm"),
+        writer="html_report:write",
+        lacks=Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.MENTION_DETAILS,
+    ),
+    "text": Format("Plain text", (".txt", ".text", ".md"), "plain_text:read"),
+    "lines": Format("Plain text, a document a line", reader="plain_text:read_lines"),
+    "pubmed-xml": Format("PubMed XML", reader="pubmed_xml:read"),
+    "medline": Format("MEDLINE", (".nbib",), "medline:read"),
+    "pubtator3": Format("PubTator3", reader="bioc_json:read"),
+    "doccano": Format("doccano", reader="doccano:read"),
+    "label-studio": Format("Label Studio", reader="label_studio:read"),
+    "prodigy": Format("Prodigy", reader="prodigy:read"),
+}
+READABLE = [name for name, format in FORMATS.items() if format.reader]
+WRITABLE = [name for name, format in FORMATS.items() if format.writer]
+
+
+def format_function(name: str, role: str) -> Any:
+    """The "reader" or "writer" of the format called `name`."""
+    choices, verb = (READABLE, "read") if role == "reader" else (WRITABLE, "written")
+    if name not in choices:
+        raise InputError(f"{name!r} is not a format that can be {verb}: {', '.join(choices)}.")
+    return resolve_name(f"{__name__}.{getattr(FORMATS[name], role)}")
+
+
+def format_by_suffix(file_name: str) -> str | None:
+    """The format that a file's name suggests. The longest matching suffix wins."""
+    lowered = file_name.lower().removesuffix(".gz")
+    matches = [
+        (len(suffix), name)
+        for name, format in FORMATS.items()
+        for suffix in format.suffixes
+        if lowered.endswith(suffix)
+    ]
+    return max(matches)[1] if matches else None

@@ -1,0 +1,196 @@
+"""From a BioC document, in the shape of its JSON, to a `Document`.
+
+Files disagree on whether offsets count characters or UTF-8 bytes. The annotations' own texts decide.
+"""
+
+import json
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bioner_core.documents import Document, Mention, Passage, Relation
+from bioner_core.errors import InputError
+from bioner_core.formats.concept_ids import set_ids
+from bioner_core.formats.json_records import Record
+from bioner_core.formats.source import Source
+from bioner_core.formats.tags import UNNAMED_TYPE
+
+OWN_INFON = "bioner"
+"""An infon with, as JSON, whatever BioC has no place for. It makes our own exports lossless."""
+
+_ID_INFONS = ("identifier", "mesh", "concept_id", "ncbi gene", "normalized_id")
+_RELATION_ENDS = [("entity1", "entity2"), ("role1", "role2"), ("chemical", "disease")]
+
+
+@dataclass
+class _Parts:
+    """A document's texts with their declared offsets, and the annotations found at any level."""
+
+    pieces: list[tuple[int, str]] = field(default_factory=list)
+    passages: list[tuple[int, int, Record]] = field(default_factory=list)
+    annotations: list[tuple[Mention, range | None]] = field(default_factory=list)
+    relations: list[Record] = field(default_factory=list)
+
+    def collect(self, holder: Record, pieces: range | None, source: Source) -> None:
+        for annotation in holder.records("An annotation", "annotations"):
+            if mention := _mention(annotation, source):
+                self.annotations.append((mention, pieces))
+        self.relations += holder.records("A relation", "relations")
+
+
+class _Layout:
+    """The joined text, and the way from declared offsets into it."""
+
+    def __init__(self, pieces: list[tuple[int, str]], gaps: list[str], *, in_bytes: bool) -> None:
+        self._pieces, self._in_bytes = pieces, in_bytes
+        self._offsets = [offset for offset, _ in pieces]
+        self._encoded = [text.encode() for _, text in pieces] if in_bytes else []
+        self.ranges: list[tuple[int, int]] = []
+        parts, length, declared_end = [], 0, 0
+        for index, (offset, text) in enumerate(pieces):
+            # Passages that overlap, as when each claims offset 0, follow one another.
+            spaces = offset - declared_end if offset >= declared_end else 1
+            gap = gaps[index] if gaps else " " * spaces
+            parts += [gap, text]
+            self.ranges.append((length + len(gap), length := length + len(gap) + len(text)))
+            declared_end = offset + len(self._encoded[index] if in_bytes else text)
+        self.text = "".join(parts + gaps[len(pieces) :])
+
+    def place(self, mention: Mention, pieces: range | None) -> Mention:
+        ranges = [(self._at(a, pieces), self._at(b, pieces)) for a, b in mention.ranges]
+        fragments = ranges if len(ranges) > 1 else []
+        return replace(mention, start=ranges[0][0], end=ranges[-1][1], fragments=fragments)
+
+    def quotes(self, mention: Mention) -> bool:
+        return " ".join(self.text[a:b] for a, b in mention.ranges) == mention.text
+
+    def _at(self, offset: int, pieces: range | None) -> int:
+        if not self._pieces:
+            return offset
+        near = pieces or range(len(self._pieces))
+        index = max(near.start, bisect_right(self._offsets, offset, near.start, near.stop) - 1)
+        within = offset - self._offsets[index]
+        if self._in_bytes and within > 0:
+            encoded = self._encoded[index]
+            within = len(encoded[:within].decode(errors="ignore")) + max(0, within - len(encoded))
+        return self.ranges[index][0] + within
+
+
+def bioc_to_document(record: Record, source: Source, line: int | None) -> Document:
+    document_id = record.name("id", default="")
+    with source.at(line, f"Document {document_id}"):
+        infons, own = _infons(record)
+        parts = _parts(record, source)
+        gaps = [str(gap) for gap in own.take(list, "gaps", default=[])]
+        gaps = gaps if len(gaps) > len(parts.pieces) else []
+        choices = [_Layout(parts.pieces, gaps, in_bytes=False)]
+        if not choices[0].text.isascii():
+            choices.append(_Layout(parts.pieces, gaps, in_bytes=True))
+        layout = max(choices, key=lambda c: sum(c.quotes(c.place(*a)) for a in parts.annotations))
+        mentions = [layout.place(*annotation) for annotation in parts.annotations]
+        for mention in mentions:
+            source.check_quotation(layout.text, mention, line)
+        record.take(object, "bioctype", default=None)
+        return Document(
+            layout.text,
+            id=document_id,
+            mentions=None if own.peek("unlabelled") and not mentions else mentions,
+            relations=[r for item in parts.relations if (r := _relation(item, source))],
+            passages=_passages(parts, layout),
+            labelled_types=own.take(list, "labelled_types", default=None),
+            meta={k: v for k, v in record.rest.items() if v not in (None, [], {}, "")}
+            | _meta(infons, own),
+        )
+
+
+def _parts(record: Record, source: Source) -> _Parts:
+    parts = _Parts()
+    for passage in record.records("A passage", "passages"):
+        first = len(parts.pieces)
+        sentences = passage.records("A sentence", "sentences")
+        for piece in sentences if sentences and not passage.peek("text") else [passage]:
+            parts.pieces.append((piece.offset("offset"), piece.name("text", default="")))
+            end = parts.pieces[-1][0]
+            source.limits.check("document_chars", end // 4, "A passage's offset")
+        for holder in [passage, *sentences]:
+            parts.collect(holder, range(first, len(parts.pieces)), source)
+        parts.passages.append((first, len(parts.pieces) - 1, passage))
+    parts.collect(record, None, source)
+    ends = [0, *(offset + len(text) for offset, text in parts.pieces)]
+    padding = sum(max(0, start - end) for (start, _), end in zip(parts.pieces, ends, strict=False))
+    source.limits.check("document_chars", padding, "The space between its passages")
+    return parts
+
+
+def _passages(parts: _Parts, layout: _Layout) -> list[Passage]:
+    passages = []
+    for first, last, record in parts.passages:
+        infons, own = _infons(record)
+        if not own.peek("filler"):
+            start, end = layout.ranges[first][0], layout.ranges[last][1]
+            type_name = infons.name("type", default="")
+            passages.append(Passage(start, end, type_name, meta=_meta(infons, own)))
+    return passages
+
+
+def _mention(record: Record, source: Source) -> Mention | None:
+    infons, own = _infons(record)
+    mention_id = record.name("id", default="")
+    ranges = sorted(
+        (start := location.offset("offset"), start + location.offset("length"))
+        for location in record.records("A location", "locations")
+    )
+    if all(start == end for start, end in ranges):
+        source.notice(f"The annotation {mention_id} covers no text, and is left out.")
+        return None
+    mention = Mention(
+        ranges[0][0],
+        ranges[-1][1],
+        infons.name("type", default="") or UNNAMED_TYPE,
+        text=record.name("text", default=""),
+        id=mention_id,
+        score=own.score(),
+        fragments=ranges,
+    )
+    ids = infons.take(object, *_ID_INFONS, default="")
+    set_ids(mention, ";".join(map(str, ids)) if isinstance(ids, list) else str(ids))
+    if own.has("concept_ids"):
+        mention.concept_ids, mention.meta = list(map(str, own.take(list, "concept_ids"))), {}
+    mention.meta |= _meta(infons, own)
+    return mention
+
+
+def _relation(record: Record, source: Source) -> Relation | None:
+    infons, own = _infons(record)
+    type_name = infons.name("type", "relation", default="related")
+    nodes = record.records("A node", "nodes")
+    keys = next((keys for keys in _RELATION_ENDS if all(map(infons.has, keys))), None)
+    if keys:
+        head, tail = (_concept(infons.take(object, key), key) for key in keys)
+    elif len(nodes) == 2:
+        head, tail = (node.name("refid") for node in nodes)
+    else:
+        source.notice(f"A {type_name} relation joins {len(nodes)} things, not 2, and is left out.")
+        return None
+    return Relation(type_name, head, tail, score=own.score(), meta=_meta(infons, own))
+
+
+def _concept(value: Any, key: str) -> str:
+    """PubTator3 gives a role as an object in JSON, and as `Type|id` in XML."""
+    if isinstance(value, dict):
+        return Record(value, "A role").name("identifier", "accession", "name")
+    return str(value).split("|", 1)[-1] if key.startswith("role") else str(value)
+
+
+def _infons(record: Record) -> tuple[Record, Record]:
+    infons = Record(record.take(dict, "infons", default={}), "The infons")
+    try:
+        own = json.loads(infons.take(str, OWN_INFON, default="{}"))
+    except (ValueError, RecursionError):
+        raise InputError(f"The infon “{OWN_INFON}” is not valid JSON.") from None
+    return infons, Record(own, f"The infon “{OWN_INFON}”")
+
+
+def _meta(infons: Record, own: Record) -> dict[str, Any]:
+    meta: dict[str, Any] = infons.rest | own.take(dict, "meta", default={})
+    return meta

@@ -1,0 +1,31 @@
+"""Concept ids as PubTator and BioC hold them: several in one field."""
+
+import re
+
+from bioner_core.documents import Mention
+
+WRITTEN_AS = "concept_ids_as_written"
+"""The key of `Mention.meta` that keeps a field which its ids alone would not give back."""
+
+_PLAIN_ID = re.compile(r"-1?|(?:[A-Za-z][\w.]*:)?[A-Za-z_]*\d[\w+]*|CVCL_\w+")
+_NO_ID = ("", "-", "-1", "None")
+
+
+def split_ids(field: str) -> list[str]:
+    """Commas and pipes part plain ids only, since a variant is written like `c|SUB|A|12|G`."""
+    parts = [part.strip() for part in re.split(r"[,;|]", field)]
+    if not all(map(_PLAIN_ID.fullmatch, parts)):
+        parts = [part.strip() for part in field.split(";")]
+    return [part for part in parts if part not in _NO_ID]
+
+
+def set_ids(mention: Mention, field: str) -> None:
+    mention.concept_ids = split_ids(field)
+    if ids_field(mention) != field:
+        mention.meta[WRITTEN_AS] = field
+
+
+def ids_field(mention: Mention) -> str:
+    choices = [mention.meta.get(WRITTEN_AS), ",".join(mention.concept_ids)]
+    fitting = (c for c in choices if isinstance(c, str) and split_ids(c) == mention.concept_ids)
+    return next(fitting, ";".join(mention.concept_ids))

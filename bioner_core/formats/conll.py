@@ -1,0 +1,165 @@
+"""CoNLL: a token and its tag on each line, and a blank line between sentences.
+
+`-DOCSTART-` begins a document; in a file without it, each sentence is one. The text is the tokens
+with a space between them, and each sentence is a passage.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, pairwise
+from typing import BinaryIO
+
+from bioner_core.documents import Document, Mention, Passage
+from bioner_core.formats.losses import Losses
+from bioner_core.formats.source import Source
+from bioner_core.formats.tags import is_tag, spans_to_tags, tags_to_spans
+from bioner_core.text.sentences import sentence_ranges
+from bioner_core.text.words import word_ranges
+
+SENTENCE = "sentence"
+_DOCUMENT_START = "-DOCSTART-"
+_TOKEN = re.compile(r"[^ \t\r\n]+")
+
+_Sentence = list[tuple[str, str]]
+
+
+def read(source: Source) -> Iterator[Document]:
+    held: list[_Sentence] | None = None
+    for sentence in _sentences(source):
+        if sentence is None:
+            if held:
+                yield _document(held)
+            held = []
+        elif held is None:
+            yield _document([sentence])
+        else:
+            held.append(sentence)
+    if held:
+        yield _document(held)
+
+
+def _sentences(source: Source) -> Iterator[_Sentence | None]:
+    """The sentences, and None at each `-DOCSTART-`."""
+    sentence: _Sentence = []
+    started = False
+    for number, line in chain(source.lines(), [(0, "")]):
+        columns = _TOKEN.findall(line)
+        if not columns or columns[0] == _DOCUMENT_START:
+            if sentence:
+                yield sentence
+            if columns:
+                yield None
+            sentence = []
+        elif len(columns) > 1 and (tag := _tag(columns)):
+            sentence.append((columns[0], tag))
+            started = True
+        elif line.startswith("#") and not sentence:
+            continue
+        elif not started:
+            source.notice(f"“{line[:60]}” comes before the first token, and is passed.", number)
+        elif len(columns) == 1 and is_tag(columns[0]) and line[0].isspace():
+            source.notice("A tag without a token is passed.", number)
+        else:
+            raise source.error(
+                f"“{line[:60]}” is not a token followed by a tag such as O or B-Gene. "
+                "The file may be cut off.",
+                number,
+            )
+
+
+def _tag(columns: list[str]) -> str | None:
+    """The last column if it is a tag. Other columns may follow it only where it is the second."""
+    for column in (columns[-1], columns[1]):
+        if is_tag(tag := column[0].upper() + column[1:]):
+            return tag
+    return None
+
+
+def _document(sentences: list[_Sentence]) -> Document:
+    tokens = [token for sentence in sentences for token, _ in sentence]
+    starts = [0, *accumulate(len(token) + 1 for token in tokens)]
+    mentions, passages, first = [], [], 0
+    for sentence in sentences:
+        for start, end, type_name in tags_to_spans([tag for _, tag in sentence]):
+            mentions.append(Mention(starts[first + start], starts[first + end] - 1, type_name))
+        passages.append(Passage(starts[first], starts[first + len(sentence)] - 1, SENTENCE))
+        first += len(sentence)
+    return Document(" ".join(tokens), mentions=mentions, passages=passages)
+
+
+def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    for number, document in enumerate(documents, start=1):
+        sentences = list(tagged_sentences(document, losses))
+        if not sentences:
+            losses.add("documents without a word", document.id)
+            continue
+        if document.id not in ("", str(number)):
+            losses.add("document ids")
+        if document.text != " ".join(token for sentence in sentences for token, _ in sentence):
+            losses.add("the spacing of a text, so that its offsets change")
+        if document.mentions is None:
+            losses.add("that a document is unlabelled; its tags are all O", document.id)
+        others = sum(passage.type != SENTENCE for passage in document.passages)
+        losses.add("the edges of passages", count=others)
+        blocks = ["".join(f"{token}\t{tag}\n" for token, tag in rows) for rows in sentences]
+        output.write("\n".join([f"{_DOCUMENT_START}\tO\n", *blocks, ""]).encode())
+
+
+def is_tokenised(document: Document) -> bool:
+    return bool(document.passages) and all(p.type == SENTENCE for p in document.passages)
+
+
+def token_ranges(document: Document) -> list[tuple[int, int]]:
+    """A CoNLL document's own tokens; any other document's words."""
+    if is_tokenised(document):
+        return [match.span() for match in _TOKEN.finditer(document.text)]
+    return word_ranges(document.text)
+
+
+def tagged_sentences(document: Document, losses: Losses) -> Iterator[_Sentence]:
+    """Tokens are cut at the edges of mentions, and no sentence ends inside one."""
+    mentions = _flat_mentions(document, losses)
+    edges = sorted({edge for mention in mentions for edge in (mention.start, mention.end)})
+    tokens = [
+        piece
+        for start, end in token_ranges(document)
+        for piece in pairwise(
+            [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
+        )
+    ]
+    starts = [start for start, _ in tokens]
+    spans = []
+    for mention in mentions:
+        first, last = bisect_left(starts, mention.start), bisect_left(starts, mention.end)
+        if first == last:
+            losses.add_mention("mentions without a word", document, mention)
+            continue
+        if (type_name := re.sub(r"\s", "_", mention.type)) != mention.type:
+            losses.add("spaces in type names, written as _", mention.type)
+        spans.append((first, last, type_name))
+    tags = spans_to_tags(spans, len(tokens))
+    sentences = (
+        [(passage.start, passage.end) for passage in document.passages]
+        if is_tokenised(document)
+        else sentence_ranges(document.text, document.passages)
+    )
+    cuts = {bisect_left(starts, start) for start, _ in sentences}
+    cuts = {cut for cut in cuts if cut < len(tags) and not tags[cut].startswith("I-")}
+    for first, last in pairwise(sorted({0, len(tokens), *cuts})):
+        yield [(document.text[slice(*tokens[i])], tags[i]) for i in range(first, last)]
+
+
+def _flat_mentions(document: Document, losses: Losses) -> list[Mention]:
+    """Of mentions that overlap, the longest."""
+    taken = bytearray(len(document.text))
+    kept = []
+    for mention in sorted(document.mentions or [], key=lambda m: (m.start - m.end, m.start)):
+        if len(mention.ranges) > 1:
+            losses.add_mention("discontinuous mentions", document, mention)
+        elif taken.find(1, mention.start, mention.end) >= 0:
+            losses.add_mention("mentions that overlap a longer one", document, mention)
+        else:
+            taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
+            kept.append(mention)
+    return kept

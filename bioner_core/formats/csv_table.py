@@ -1,0 +1,96 @@
+"""CSV, with commas, semicolons, tabs or pipes."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, BinaryIO
+
+from bioner_core.documents import Document
+from bioner_core.formats.losses import Losses
+from bioner_core.formats.source import Source
+from bioner_core.formats.table_rows import (
+    COLUMNS,
+    ROWS_ABOVE_HEADER,
+    Row,
+    document_to_rows,
+    find_columns,
+    rows_to_documents,
+)
+
+# A spreadsheet runs a cell that starts like this. An apostrophe in front keeps it text.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_DOCUMENTS_AT_ONCE = 200
+
+
+def read(source: Source) -> Iterator[Document]:
+    return rows_to_documents(_rows(source), source)
+
+
+def _rows(source: Source) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * source.limits.document_chars))
+    lines = source.raw_lines()
+    top = list(islice(lines, ROWS_ABOVE_HEADER))
+    delimiter, header = _delimiter(top)
+    # With one column there is no separator, so an unquoted comma is part of the text.
+    single = len(header) == 1
+    ours = "document_text" in header
+    plain_tabs = delimiter == "\t" and not any(map(_has_quoted_cell, top))
+    reader = csv.reader(
+        chain(top, lines),
+        delimiter=delimiter,
+        skipinitialspace=any(cell.startswith(" ") for cell in header[1:]),
+        quoting=csv.QUOTE_NONE if plain_tabs else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            cells = [delimiter.join(cells)] if single else cells
+            yield line, list(map(_unguarded, cells)) if ours else cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            source.limits.check(
+                "document_chars", csv.field_size_limit(), "A cell", source=source.name
+            )
+        raise source.error(
+            f"A quoted cell is not closed properly ({error}). The file may be cut off.", line
+        ) from None
+
+
+def _delimiter(top: list[str]) -> tuple[str, list[str]]:
+    """The separator that gives the best header, and that header."""
+    headers = [
+        (len(columns), len(cells), -order, delimiter, cells)
+        for order, delimiter in enumerate(",;\t|")
+        for line in top
+        if len(line) < 10_000
+        and (columns := find_columns(cells := next(csv.reader([line], delimiter=delimiter), [])))
+    ]
+    return max(headers)[3:] if headers else (",", [])
+
+
+def _has_quoted_cell(line: str) -> bool:
+    """Tab-separated files often leave quotes unescaped, even at the start of a cell."""
+    return re.search(r'(?:^|\t)"(?:[^"]|"")*+(?:"(?:\t|\r?\n|\Z)|\Z)', line) is not None
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _guarded(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    import pandas as pd
+
+    # Without the byte-order mark, Excel shows TNF-α as TNF-Î±.
+    output.write(f"{','.join(COLUMNS)}\r\n".encode("utf-8-sig"))
+    remaining = iter(documents)
+    while batch := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
+        rows = [list(map(_guarded, row)) for d in batch for row in document_to_rows(d, losses)]
+        table = pd.DataFrame(rows, dtype=object)
+        output.write(table.to_csv(header=False, index=False, lineterminator="\r\n").encode())

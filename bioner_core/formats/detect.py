@@ -1,0 +1,67 @@
+"""Recognising a file's format from its name and its first bytes."""
+
+import re
+
+from bioner_core.errors import InputError
+from bioner_core.formats import format_by_suffix
+from bioner_core.formats.tags import is_tag
+
+HEAD_BYTES = 16_384
+
+_JSON = re.compile(r'\[?\s*\{\s*"')
+_PUBTATOR = re.compile(r"^[^|\s][^|\t\n]*\|t\|", re.MULTILINE | re.IGNORECASE)
+_MEDLINE = re.compile(r"^PMID- ", re.MULTILINE)
+_TABLE_HEADER = re.compile(
+    r'(?:"?[\w ]{0,30}"?[,;\t])*"?(?:id|pmid|document_id)"?[,;\t](?:"?[\w ]{0,30}"?[,;\t])*'
+    r'"?(?:text|abstract)"?(?:[,;\t]|\r?\n)',
+    re.IGNORECASE,
+)
+_BINARY_KINDS = {
+    b"%PDF": "This is a PDF file. Copy its text into a plain text file.",
+    b"\xd0\xcf\x11\xe0": "This is an old Office file. Save it as .xlsx, .csv or plain text.",
+    b"\xff\xfe": "This is UTF-16 text. Save the file as UTF-8.",
+    b"\xfe\xff": "This is UTF-16 text. Save the file as UTF-8.",
+}
+
+
+def check_is_text(head: bytes) -> None:
+    for start, problem in _BINARY_KINDS.items():
+        if head.startswith(start):
+            raise InputError(problem)
+    if b"\0" in head:
+        raise InputError("This is a binary file, not text.")
+
+
+def detect_format(file_name: str, head: bytes) -> str:
+    """Content comes before the name, since PubTator, MEDLINE and CoNLL often end in `.txt`."""
+    text = head.decode("utf-8-sig", errors="replace").lstrip()
+    named = format_by_suffix(file_name)
+    first_lines = "\n".join(text.splitlines()[:5])
+    if text.startswith("<") and re.search(r"<Pubmed(Book)?Article", text):
+        return "pubmed-xml"
+    if text.startswith("<") and re.search(r"<collection[\s>/]", text):
+        return "bioc-xml"
+    if _JSON.match(text):
+        return "jsonl"
+    if _PUBTATOR.search(first_lines):
+        return "pubtator"
+    if _MEDLINE.search(first_lines):
+        return "medline"
+    if _is_conll(text):
+        return "conll"
+    if named in ("html", "xlsx") or file_name.lower().endswith(".zip"):
+        raise InputError(
+            "Web pages cannot be read. Copy the text into a plain text file."
+            if named == "html"
+            else "This is not the zip archive or workbook that its name says. It may be damaged."
+        )
+    return named or ("csv" if _TABLE_HEADER.match(text) else "text")
+
+
+def _is_conll(text: str) -> bool:
+    lines = text.splitlines()
+    # The last line may be cut short.
+    rows = [line.split() for line in lines[:-1] or lines if line.strip() and line[:2] != "# "]
+    tagged = sum(2 <= len(row) <= 12 and any(map(is_tag, row[1:])) for row in rows)
+    unambiguous = any(row[-1] == "O" or row[-1][:2] in ("B-", "S-") for row in rows)
+    return unambiguous and len(rows) > 1 and tagged >= 0.8 * len(rows)

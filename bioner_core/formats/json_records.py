@@ -1,0 +1,141 @@
+"""JSON as tools save it: an object a line, a list of objects, or one object over many lines."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from bioner_core.documents import Document
+from bioner_core.errors import InputError
+from bioner_core.formats.source import Source
+
+_SPACE = re.compile(r"\s*")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_REQUIRED: Any = object()
+_KINDS = {str: "text", list: "a list", dict: "an object"}
+
+
+class Record:
+    """A JSON object whose known keys, in any letter case, are taken out one by one and checked."""
+
+    def __init__(self, value: Any, what: str) -> None:
+        if not isinstance(value, dict):
+            raise InputError(f"{what} must be a JSON object, not {_shown(value)}.")
+        self.rest: dict[str, Any] = dict(value)
+        self._what = what
+
+    def has(self, *keys: str) -> bool:
+        return self._key(keys) is not None
+
+    def peek(self, *keys: str) -> Any:
+        return self.rest.get(self._key(keys) or "")
+
+    def take(self, kind: type, *keys: str, default: Any = _REQUIRED) -> Any:
+        """The value of the first of `keys` that is there. Null counts as missing."""
+        value = self.rest.pop(self._key(keys) or "", None)
+        if value is None and default is _REQUIRED:
+            found = ", ".join(list(self.rest)[:8]) or "none"
+            raise InputError(f"{self._what} needs “{keys[0]}”. Its other keys: {found}.")
+        if value is None:
+            return default
+        if not isinstance(value, kind):
+            raise InputError(f"“{keys[0]}” must be {_KINDS[kind]}, not {_shown(value)}.")
+        return value
+
+    def offset(self, *keys: str) -> int:
+        return to_offset(self.take(object, *keys), keys[0])
+
+    def name(self, *keys: str, default: Any = _REQUIRED) -> str:
+        """An id or a type, which some tools write as a number."""
+        return to_name(self.take(object, *keys, default=default), keys[0])
+
+    def score(self) -> float | None:
+        value = self.take(object, "score", default=None)
+        return None if value is None else to_score(value)
+
+    def records(self, what: str, *keys: str) -> list["Record"]:
+        return [Record(item, what) for item in self.take(list, *keys, default=[])]
+
+    def meta(self) -> dict[str, Any]:
+        """The `meta` object, with every key that was not taken."""
+        given = self.take(dict, "meta", default={}) if isinstance(self.peek("meta"), dict) else {}
+        return self.rest | given
+
+    def _key(self, keys: tuple[str, ...]) -> str | None:
+        for key in keys:
+            if key in self.rest:
+                return key
+        return next((own for own in self.rest if own.strip().lower() in keys), None)
+
+
+def to_offset(value: Any, name: str) -> int:
+    if type(value) is int:
+        return value
+    if not re.fullmatch(r"\s*-?\d{1,15}(?:[.,]0*)?\s*", str(value)):
+        raise InputError(f"“{name}” must be a whole number, not {_shown(value)}.")
+    return int(re.split(r"[.,]", str(value))[0])
+
+
+def to_score(value: Any) -> float:
+    try:
+        if math.isfinite(score := float(str(value).replace(",", "."))):
+            return score
+    except ValueError:
+        pass
+    raise InputError(f"“score” must be a number, not {_shown(value)}.")
+
+
+def to_name(value: Any, name: str) -> str:
+    if isinstance(value, list | dict):
+        raise InputError(f"“{name}” must be text or a number, not {_shown(value)}.")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def read_records(
+    source: Source, parse: Callable[[Record, Source, int], Iterable[Document]]
+) -> Iterator[Document]:
+    for line, value in _values(source):
+        in_list = isinstance(value, list)
+        for number, item in enumerate(value if in_list else [value], start=1):
+            with source.at(line, f"Item {number}" if in_list else ""):
+                yield from parse(Record(item, "A document"), source, line)
+
+
+def _values(source: Source) -> Iterator[tuple[int, Any]]:
+    lines = ((number, line) for number, line in source.lines())
+    for index, (number, line) in enumerate(pair for pair in lines if pair[1].strip()):
+        try:
+            yield from list(_decoded(source, line, number))
+        except InputError:
+            if index:
+                raise
+            # A first line that is no JSON alone may open a value that spans lines.
+            yield from _decoded(source, "\n".join([line, *(rest for _, rest in lines)]), number)
+
+
+def _decoded(source: Source, text: str, line: int) -> Iterator[tuple[int, Any]]:
+    first_line, position, counted = line, 0, 0
+    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, position), position
+        try:
+            value, position = json.JSONDecoder().raw_decode(text, position)
+            if _ESCAPED_SURROGATE.search(text, counted, position):
+                json.dumps(value, ensure_ascii=False).encode()
+        except json.JSONDecodeError as error:
+            cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+            problem = (
+                "The JSON stops early, so the file may be cut off."
+                if cut_off
+                else f"This is not valid JSON: {error.msg} (column {error.colno})."
+            )
+            raise source.error(problem, first_line + error.lineno - 1) from None
+        except UnicodeEncodeError:
+            raise source.error("A \\u escape gives only half of a character.", line) from None
+        except (RecursionError, ValueError):
+            raise source.error("The JSON is nested too deep or has a huge number.", line) from None
+        yield line, value
+
+
+def _shown(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)[:60]

@@ -1,0 +1,133 @@
+"""JSON Lines, the native format. It holds everything that a document can."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+from bioner_core.documents import Document, Mention, Passage, Relation
+from bioner_core.errors import InputError
+from bioner_core.formats import bioc_json, doccano, label_studio, prodigy
+from bioner_core.formats.json_records import Record, read_records, to_name, to_offset
+from bioner_core.formats.losses import Losses
+from bioner_core.formats.source import Source
+
+# Other tools also write JSON with a `text` key. Read as ours, their labels would vanish.
+_OTHER_TOOLS = (bioc_json, label_studio, prodigy, doccano)
+
+
+def read(source: Source) -> Iterator[Document]:
+    return read_records(source, _parse)
+
+
+def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    for document in documents:
+        output.write(json_line(document_to_json(document)).encode() + b"\n")
+
+
+def json_line(value: Any) -> str:
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    if line.isascii():
+        return line
+    # Some readers, Python's `splitlines` among them, end a line at these too.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line
+
+
+def document_to_json(document: Document) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": document.id, "text": document.text}
+    if document.mentions is not None:
+        record["mentions"] = [mention_to_json(mention) for mention in document.mentions]
+    if document.labelled_types is not None:
+        record["labelled_types"] = document.labelled_types
+    relations = [
+        {"type": r.type, "head": r.head, "tail": r.tail} | _filled(score=r.score, meta=r.meta)
+        for r in document.relations
+    ]
+    passages = [
+        {"start": p.start, "end": p.end} | _filled(type=p.type, meta=p.meta)
+        for p in document.passages
+    ]
+    return record | _filled(
+        relations=relations, passages=passages, meta=document.meta, notices=document.notices
+    )
+
+
+def mention_to_json(mention: Mention) -> dict[str, Any]:
+    return {
+        "id": mention.id,
+        "start": mention.start,
+        "end": mention.end,
+        "text": mention.text,
+        "type": mention.type,
+    } | _filled(
+        score=mention.score,
+        concept_ids=mention.concept_ids,
+        fragments=[list(fragment) for fragment in mention.fragments],
+        meta=mention.meta,
+    )
+
+
+def json_to_document(value: Any) -> Document:
+    return Document(**_fields(Record(value, "A document")))
+
+
+def _filled(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value or value == 0}
+
+
+def _parse(record: Record, source: Source, line: int) -> Iterable[Document]:
+    if not record.has("mentions"):
+        for tool in _OTHER_TOOLS:
+            if tool.recognises(record):
+                parsed: Iterable[Document] = tool.parse(record, source, line)
+                return parsed
+    fields = _fields(record)
+    document = Document(**fields)
+    for mention in fields["mentions"] or []:
+        source.check_quotation(document.text, mention, line)
+    return [document]
+
+
+def _fields(record: Record) -> dict[str, Any]:
+    labelled = record.peek("mentions") is not None
+    types = record.take(list, "labelled_types", default=None)
+    return {
+        "text": record.take(str, "text"),
+        "id": record.name("id", default=""),
+        "mentions": [_mention(item) for item in record.records("A mention", "mentions")]
+        or ([] if labelled else None),
+        "relations": [_relation(item) for item in record.records("A relation", "relations")],
+        "passages": [_passage(item) for item in record.records("A passage", "passages")],
+        "labelled_types": types and [to_name(name, "labelled_types") for name in types],
+        "notices": [str(notice) for notice in record.take(list, "notices", default=[])],
+        "meta": record.meta(),
+    }
+
+
+def _mention(record: Record) -> Mention:
+    ids = record.take(object, "concept_ids", default=[])
+    fragments = record.take(list, "fragments", default=[])
+    if not all(isinstance(fragment, list) and len(fragment) == 2 for fragment in fragments):
+        raise InputError("“fragments” must be a list of [start, end].")
+    return Mention(
+        record.offset("start"),
+        record.offset("end"),
+        record.name("type", "label").strip(),
+        text=record.name("text", default=""),
+        id=record.name("id", default=""),
+        score=record.score(),
+        concept_ids=[to_name(i, "concept_ids") for i in (ids if isinstance(ids, list) else [ids])],
+        fragments=[(to_offset(a, "fragments"), to_offset(b, "fragments")) for a, b in fragments],
+        meta=record.meta(),
+    )
+
+
+def _relation(record: Record) -> Relation:
+    type_name, head, tail = (record.name(key) for key in ("type", "head", "tail"))
+    return Relation(type_name, head, tail, score=record.score(), meta=record.meta())
+
+
+def _passage(record: Record) -> Passage:
+    start, end = record.offset("start"), record.offset("end")
+    return Passage(start, end, record.name("type", default=""), meta=record.meta())

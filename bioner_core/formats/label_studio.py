@@ -1,0 +1,93 @@
+"""Label Studio's JSON export. A task's last annotation that was not cancelled is its gold."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bioner_core.documents import Document, Mention, Relation
+from bioner_core.errors import InputError
+from bioner_core.formats.json_records import Record, read_records, to_name
+from bioner_core.formats.source import Source
+
+
+def read(source: Source) -> Iterator[Document]:
+    return read_records(source, parse)
+
+
+def recognises(record: Record) -> bool:
+    return isinstance(record.peek("data"), dict) and not record.has("text")
+
+
+def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
+    task = record.name("id", default="")
+    data = record.take(dict, "data")
+    annotations = record.records("An annotation", "annotations", "completions")
+    done = [annotation for annotation in annotations if not annotation.peek("was_cancelled")]
+    if len(done) > 1:
+        source.notice(f"Task {task} has {len(done)} annotations. The last one is used.", line)
+        record.rest["other_annotations"] = [annotation.rest for annotation in done[:-1]]
+    if not done and record.peek("predictions"):
+        source.notice(f"Task {task} has only predictions, so it is left unlabelled.", line)
+    results = done[-1].records("A result", "result") if done else []
+    spans = [result for result in results if result.peek("type") == "labels"]
+    links = [result for result in results if result.peek("type") == "relation"]
+    if others := [r.rest for r in results if r.peek("type") not in ("labels", "relation")]:
+        record.rest["other_results"] = others
+    if len({str(span.peek("to_name")) for span in spans}) > 1:
+        raise InputError(f"Task {task} has spans in several texts. Export one text at a time.")
+    target = str(spans[0].peek("to_name")) if spans else ""
+    mentions = [mention for span in spans for mention in _mentions(span)]
+    key = _text_key(data, mentions, target)
+    text = data[key]
+    mentions = [_in_code_points(text, mention) for mention in mentions]
+    for mention in mentions:
+        source.check_quotation(text, mention, line)
+    yield Document(
+        text,
+        id=task,
+        mentions=mentions if done else None,
+        relations=[relation for link in links for relation in _relations(link)],
+        meta={k: v for k, v in (record.meta() | data).items() if k != key and v not in ([], None)},
+    )
+
+
+def _mentions(result: Record) -> Iterator[Mention]:
+    value = Record(result.take(dict, "value"), "A span")
+    start, end, text = value.offset("start"), value.offset("end"), value.name("text", default="")
+    region, score = result.name("id", default=""), result.score()
+    for index, label in enumerate(value.take(list, "labels")):
+        mention_id = "" if index else region
+        yield Mention(start, end, to_name(label, "labels"), text=text, id=mention_id, score=score)
+
+
+def _relations(result: Record) -> Iterator[Relation]:
+    head, tail = result.name("from_id"), result.name("to_id")
+    if result.peek("direction") == "left":
+        head, tail = tail, head
+    for label in result.take(list, "labels", default=[]) or ["related"]:
+        yield Relation(to_name(label, "labels"), head, tail)
+
+
+def _text_key(data: dict[str, object], mentions: list[Mention], target: str) -> str:
+    """Which of a task's strings was annotated: the one that its spans quote best."""
+    texts = {key: value for key, value in data.items() if isinstance(value, str)}
+    if not texts:
+        raise InputError("The task's “data” holds no text.")
+    return max(
+        texts,
+        key=lambda key: (
+            sum(texts[key][m.start : m.end] == m.text for m in mentions),
+            key == target,
+            key == "text",
+            len(texts[key]),
+        ),
+    )
+
+
+def _in_code_points(text: str, mention: Mention) -> Mention:
+    """Some versions count UTF-16 units, as browsers do. The span's own text shows which."""
+    if not mention.text or text[mention.start : mention.end] == mention.text:
+        return mention
+    start = len(text.encode("utf-16-le")[: 2 * mention.start].decode("utf-16-le", "ignore"))
+    if not text.startswith(mention.text, start):
+        return mention
+    return replace(mention, start=start, end=start + len(mention.text))

@@ -1,0 +1,87 @@
+"""Keeping count of what an export could not hold, so that nothing goes in silence."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from enum import Flag, auto
+
+from bioner_core.documents import Document, Mention
+from bioner_core.formats.concept_ids import WRITTEN_AS
+
+_MOST_EXAMPLES = 10
+
+
+class Feature(Flag):
+    SCORES = auto()
+    CONCEPT_IDS = auto()
+    RELATIONS = auto()
+    PASSAGES = auto()
+    PASSAGE_DETAILS = auto()
+    MENTION_DETAILS = auto()
+    DOCUMENT_DETAILS = auto()
+    LABELLED_TYPES = auto()
+
+
+class Losses:
+    def __init__(self, format_title: str) -> None:
+        self._format_title = format_title
+        self._counts: Counter[str] = Counter()
+        self._examples: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(self, what: str, example: str = "", *, count: int = 1) -> None:
+        """Count a loss. `what` completes "The export left out …"."""
+        if count:
+            self._counts[what] += count
+            examples = self._examples[what]
+            if example and example not in examples and len(examples) <= _MOST_EXAMPLES:
+                examples.append(example)
+
+    def add_mention(self, what: str, document: Document, mention: Mention) -> None:
+        place = f"{mention.start}-{mention.end} in document {document.id}"
+        self.add(what, f"{mention.type} “{mention.text[:60]}” at {place}")
+
+    def add_details(self, owner: str, keys: Iterable[str]) -> None:
+        for key in keys:
+            if key != WRITTEN_AS:
+                self.add(f"extra fields of {owner}", key)
+
+    def watching(self, documents: Iterable[Document], lacks: Feature) -> Iterator[Document]:
+        """Pass documents on, counting their use of the features that a format lacks."""
+        found: set[str] = set()
+        declared: Counter[frozenset[str]] = Counter()
+        for document in documents:
+            self._count(document, lacks)
+            found.update(mention.type for mention in document.mentions or [])
+            if document.mentions is not None and document.labelled_types is not None:
+                declared[frozenset(document.labelled_types)] += 1
+            yield document
+        if Feature.LABELLED_TYPES in lacks:
+            # A reader takes the types found in the file, so only other lists are lost.
+            differing = sum(count for types, count in declared.items() if types != found)
+            self.add("the list of types that a document is labelled for", count=differing)
+
+    def notices(self) -> list[str]:
+        notices = []
+        for what, count in self._counts.items():
+            examples = self._examples[what]
+            listed = examples[:_MOST_EXAMPLES] + ["and more"] * (len(examples) > _MOST_EXAMPLES)
+            ending = f": {'; '.join(listed)}." if listed else "."
+            notices.append(f"The {self._format_title} export left out {what} ({count:,}){ending}")
+        return notices
+
+    def _count(self, document: Document, lacks: Feature) -> None:
+        mentions = document.mentions or []
+        if Feature.SCORES in lacks:
+            scores = [m.score for m in mentions] + [r.score for r in document.relations]
+            self.add("scores", count=sum(score is not None for score in scores))
+        if Feature.CONCEPT_IDS in lacks:
+            self.add("concept ids", count=sum(len(mention.concept_ids) for mention in mentions))
+        if Feature.RELATIONS in lacks:
+            self.add("relations", count=len(document.relations))
+        if Feature.PASSAGES in lacks:
+            self.add("the edges of passages", count=len(document.passages))
+        if Feature.PASSAGE_DETAILS in lacks:
+            self.add_details("passages", (k for passage in document.passages for k in passage.meta))
+        if Feature.MENTION_DETAILS in lacks:
+            self.add_details("mentions", (key for mention in mentions for key in mention.meta))
+        if Feature.DOCUMENT_DETAILS in lacks:
+            self.add_details("documents", document.meta)

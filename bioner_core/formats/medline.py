@@ -1,0 +1,44 @@
+"""MEDLINE text, which PubMed saves as `.nbib` or `.txt`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from bioner_core.documents import Document
+from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.source import Source
+
+_FIELD = re.compile(r"([A-Z][A-Z0-9]{0,3}) *-(?: (.*))?")
+
+
+def read(source: Source) -> Iterator[Document]:
+    fields: dict[str, list[str]] = {}
+    last: list[str] = []
+    first_line = 1
+    for number, line in source.lines():
+        if match := _FIELD.fullmatch(line):
+            if match[1] == "PMID" and fields:
+                yield _document(fields, source, first_line)
+                fields, first_line = {}, number
+            last = fields.setdefault(match[1], [])
+            last.append((match[2] or "").strip())
+        elif not line.strip():
+            continue
+        elif not fields:
+            source.notice(f"“{line[:60]}” comes before the first record, and is passed.", number)
+        elif line[0].isspace():
+            last[-1] = f"{last[-1]} {line.strip()}".lstrip()
+        else:
+            raise source.error(f"“{line[:60]}” is not a MEDLINE field, like “TI  - …”.", number)
+    if fields:
+        yield _document(fields, source, first_line)
+
+
+def _document(fields: dict[str, list[str]], source: Source, line: int) -> Document:
+    pmid = "".join(fields.pop("PMID", []))
+    title = " ".join(fields.pop("TI", None) or fields.pop("BTI", []))
+    abstract = " ".join(fields.pop("AB", []))
+    if not abstract:
+        source.notice(f"{pmid} has no abstract. Its title is its text.", line)
+    meta: dict[str, Any] = {k: v[0] if len(v) == 1 else v for k, v in fields.items()}
+    return sections_to_document(pmid, [("title", title, {}), ("abstract", abstract, {})], meta)

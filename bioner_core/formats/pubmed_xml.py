@@ -1,0 +1,53 @@
+"""PubMed's XML, as its baseline files and E-utilities give it."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from bioner_core.documents import Document
+from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.source import Source
+from bioner_core.formats.xml_elements import elements
+
+# Line breaks and indentation are the XML's layout. Other spaces, such as thin ones, are text.
+_LAYOUT = re.compile(r"[ \t\r\n]+")
+
+
+def read(source: Source) -> Iterator[Document]:
+    for record in elements(source, ("PubmedArticle", "PubmedBookArticle")):
+        document = record_to_document(record)
+        if not has_abstract(document):
+            source.notice(f"{document.id} has no abstract. Its title is its text.")
+        yield document
+
+
+def has_abstract(document: Document) -> bool:
+    return any(passage.type == "abstract" for passage in document.passages)
+
+
+def record_to_document(record: Element) -> Document:
+    def first(*paths: str) -> str:
+        return next(filter(None, (_text(record.find(path)) for path in paths)), "")
+
+    title = first(
+        "*/Article/ArticleTitle", "*/ArticleTitle", "*/Article/VernacularTitle", "*/Book/BookTitle"
+    )
+    parts = record.findall("*/Article/Abstract/AbstractText") + record.findall(
+        "BookDocument/Abstract/AbstractText"
+    )
+    sections = [
+        ("abstract", _text(part), {"label": label} if (label := part.get("Label")) else {})
+        for part in parts
+    ]
+    meta = {
+        "journal": first("*/Article/Journal/Title"),
+        "year": first("*/Article/Journal/JournalIssue/PubDate/Year", "*/Book/PubDate/Year"),
+        "doi": first("*/ArticleIdList/ArticleId[@IdType='doi']"),
+    }
+    return sections_to_document(
+        first("*/PMID"), [("title", title, {}), *sections], {k: v for k, v in meta.items() if v}
+    )
+
+
+def _text(element: Element | None) -> str:
+    return "" if element is None else _LAYOUT.sub(" ", "".join(element.itertext())).strip()

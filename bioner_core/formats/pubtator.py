@@ -1,0 +1,173 @@
+"""PubTator: `id|t|title`, `id|a|abstract`, then a tab-separated line a mention or relation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO
+
+from bioner_core.documents import Document, Mention, Relation
+from bioner_core.errors import InputError
+from bioner_core.formats.concept_ids import ids_field, set_ids, split_ids
+from bioner_core.formats.losses import Losses
+from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.source import Source, unlabelled_if_bare
+
+EXTRA_COLUMNS = "pubtator_columns"
+# BioRED's fifth column, which its BioC files hold in an infon of this name.
+_NOVEL = "novel"
+_TEXT_LINE = re.compile(r"([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
+_OFFSET = re.compile(r" *-?\d{1,15} *")
+_LINE_BREAK = re.compile(r"[\r\n]")
+_FIELD_BREAK = re.compile(r"[\t\r\n]")
+
+
+@dataclass
+class _Block:
+    id: str
+    line: int
+    title: str = ""
+    abstract: str | None = None
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+
+
+def read(source: Source) -> Iterator[Document]:
+    return unlabelled_if_bare(_document(block, source) for block in _blocks(source))
+
+
+def _blocks(source: Source) -> Iterator[_Block]:
+    block = None
+    for number, line in source.lines():
+        if not line.strip():
+            continue
+        if match := _TEXT_LINE.fullmatch(line):
+            name, is_title = match[1].strip(), match[2].lower() == "t"
+            if is_title or not block or block.id != name or block.abstract is not None:
+                if block:
+                    yield block
+                block = _Block(name, number)
+            if is_title:
+                block.title = match[3]
+            else:
+                block.abstract = match[3]
+        elif block is None and "\t" not in line:
+            source.notice(f"“{line[:60]}” comes before the first document, and is passed.", number)
+        elif block is None or (columns := line.split("\t"))[0].strip() != block.id:
+            raise source.error(
+                f"“{line[:60]}” is neither a title (id|t|…), an abstract (id|a|…) nor a "
+                "tab-separated annotation of the document above it. The file may be cut off.",
+                number,
+            )
+        else:
+            block.rows.append((number, columns))
+    if block:
+        if block.abstract is None and not block.rows:
+            source.notice(f"{block.id} has no abstract line. The file may be cut off.", block.line)
+        yield block
+
+
+def _document(block: _Block, source: Source) -> Document:
+    sections = [("title", block.title, {}), ("abstract", block.abstract or "", {})]  # type: ignore[var-annotated]
+    document = sections_to_document(block.id, sections, {})
+    if block.abstract and not block.title:
+        # The space after an empty title counts in the offsets.
+        abstract = replace(document.passages[0], start=1, end=len(document.text) + 1)
+        document = replace(document, text=f" {document.text}", passages=[abstract])
+    elif not block.abstract:
+        document.passages = []
+    mentions = []
+    for number, columns in block.rows:
+        with source.at(number):
+            if len(columns) > 1 and _OFFSET.fullmatch(columns[1]):
+                mention = _mention(columns)
+                document.check(mention)
+                source.check_quotation(document.text, mention, number)
+                mentions.append(mention)
+            else:
+                document.relations.append(_relation(columns))
+    return replace(document, mentions=mentions)
+
+
+def _mention(columns: list[str]) -> Mention:
+    if len(columns) < 5 or not _OFFSET.fullmatch(columns[2]):
+        raise InputError(
+            "A mention needs id, start, end, text and type, with tabs between them. "
+            "The file may be cut off."
+        )
+    mention = Mention(int(columns[1]), int(columns[2]), columns[4].strip(), text=columns[3])
+    set_ids(mention, "".join(columns[5:6]).strip())
+    if any(map(str.strip, columns[6:])):
+        mention.meta[EXTRA_COLUMNS] = columns[6:]
+    return mention
+
+
+def _relation(columns: list[str]) -> Relation:
+    if len(columns) < 4:
+        raise InputError("A relation needs id, type and two concept ids. The file may be cut off.")
+    meta: dict[str, object] = {}
+    if columns[4:] in (["Novel"], ["No"]):
+        meta[_NOVEL] = columns[4]
+    elif any(map(str.strip, columns[4:])):
+        meta[EXTRA_COLUMNS] = columns[4:]
+    return Relation(columns[1].strip(), columns[2].strip(), columns[3].strip(), meta=meta)
+
+
+def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    for number, document in enumerate(documents, start=1):
+        name = re.sub(r"[|\t\r\n]", "_", document.id).strip() or str(number)
+        if document.id and name != document.id:
+            losses.add("pipes, tabs and outer spaces in document ids", document.id)
+        text, breaks = _LINE_BREAK.subn(" ", document.text)
+        losses.add("line breaks, each written as a space", count=breaks)
+        title_end = _title_end(document, text, losses)
+        lines = [f"{name}|t|{text[:title_end]}", f"{name}|a|{text[title_end + 1 :]}"]
+        for row in [*_mention_rows(document, losses), *_relation_rows(document, losses)]:
+            lines.append("\t".join(_FIELD_BREAK.sub(" ", str(cell)) for cell in [name, *row]))
+        output.write("\n".join([*lines, "", ""]).encode())
+
+
+def _title_end(document: Document, text: str, losses: Losses) -> int:
+    """Where the text can be cut, at a space that reading puts back."""
+    passages = document.passages
+    end = len(text)
+    if passages:
+        first = passages[0]
+        cut = 0 if (first.start, first.type) == (1, "abstract") else first.end
+        end = cut if text[cut : cut + 1] == " " and cut + 1 < len(text) else end
+    kept = [(0, end, "title"), (end + 1, len(text), "abstract")]
+    kept += [(start, stop, "") for start, stop, _ in kept]
+    lost = sum((passage.start, passage.end, passage.type) not in kept for passage in passages)
+    losses.add("passages other than a title and an abstract", count=lost)
+    return end
+
+
+def _mention_rows(document: Document, losses: Losses) -> Iterator[list[object]]:
+    for mention in document.mentions or []:
+        if len(mention.ranges) > 1:
+            losses.add_mention("discontinuous mentions", document, mention)
+            continue
+        losses.add_details("mentions", mention.meta.keys() - {EXTRA_COLUMNS})
+        ids, extra = ids_field(mention), _extra_columns(mention)
+        if split_ids(ids) != mention.concept_ids or _FIELD_BREAK.search(ids + mention.type):
+            losses.add_mention("separators inside a type or concept id", document, mention)
+        row = [mention.start, mention.end, mention.text, mention.type]
+        yield [*row, ids, *extra] if ids or extra else row
+
+
+def _relation_rows(document: Document, losses: Losses) -> Iterator[list[object]]:
+    concepts = {mention.id: mention.concept_ids for mention in document.mentions or []}
+    for relation in document.relations:
+        heads, tails = (concepts.get(end, [end]) for end in (relation.head, relation.tail))
+        where = f"{relation.type} in document {document.id}"
+        if len(heads) != 1 or len(tails) != 1 or _OFFSET.fullmatch(relation.type):
+            losses.add("relations between mentions without one concept id each", where)
+            continue
+        if [*heads, *tails] != [relation.head, relation.tail]:
+            losses.add("which mentions a relation joins; it joins their concept ids", where)
+        losses.add_details("relations", relation.meta.keys() - {EXTRA_COLUMNS, _NOVEL})
+        novelty = [relation.meta[_NOVEL]] if _NOVEL in relation.meta else []
+        yield [relation.type, *heads, *tails, *novelty, *_extra_columns(relation)]
+
+
+def _extra_columns(annotation: Mention | Relation) -> list[object]:
+    columns = annotation.meta.get(EXTRA_COLUMNS, [])
+    return columns if isinstance(columns, list) else [columns]

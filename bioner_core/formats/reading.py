@@ -1,0 +1,224 @@
+"""From a file, a folder, an archive or a stream to documents."""
+
+import gzip
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, cast
+
+from bioner_core.documents import Document
+from bioner_core.errors import InputError, LimitError, Notify, warn
+from bioner_core.formats import format_by_suffix, format_function
+from bioner_core.formats.archive import Metered, check_ratio, checked_members
+from bioner_core.formats.detect import HEAD_BYTES, check_is_text, detect_format
+from bioner_core.formats.source import Source
+from bioner_core.limits import Limits
+
+Input = str | os.PathLike[str] | BinaryIO
+_Opener = Callable[[], BinaryIO]
+
+
+def read(source: Input, format: str | None = None, *, notify: Notify = warn) -> list[Document]:
+    """Read a file (`.gz` too), a folder, a zip archive or a binary stream.
+
+    The format is recognised from name and content unless it is given. A labelled document that
+    does not list its `labelled_types` gets the types found in `source`.
+    """
+    return with_labelled_types(list(stream(source, format, notify=notify)))
+
+
+def with_labelled_types(documents: list[Document]) -> list[Document]:
+    found = sorted({mention.type for d in documents for mention in d.mentions or []})
+    for document in documents:
+        if document.mentions is not None and document.labelled_types is None and found:
+            document.labelled_types = list(found)
+    return documents
+
+
+def stream(
+    source: Input,
+    format: str | None = None,
+    *,
+    name: str | None = None,
+    upload: bool = False,
+    notify: Notify = warn,
+    on_failure: Callable[[InputError], None] | None = None,
+) -> Iterator[Document]:
+    """Like `read`, but lazily. The size limits apply to an `upload`.
+
+    With `on_failure`, a bad file in a folder or archive is passed to it, and the others are read.
+    """
+    if format:
+        format_function(format, "reader")
+    reading = _Reading(format, Limits.from_environment(), upload, notify, on_failure)
+    if isinstance(source, str | os.PathLike):
+        name = name or os.fspath(source)
+        documents = reading.path(Path(source), name)
+    else:
+        name = name or "the input"
+        documents = reading.file(name, source)
+    # Hashes, so that a file of millions costs little memory.
+    seen: set[int] = set()
+    repeats = Source(name, io.BytesIO(), reading.limits, notify)
+    for number, document in enumerate(documents, start=1):
+        document.id = document.id or str(number)
+        subject = f"Document {document.id}"
+        reading.limits.check("document_chars", len(document.text), subject, source=name)
+        if hash(document.id) in seen:
+            repeats.notice(f"The document id {document.id} is repeated. Both documents are kept.")
+        seen.add(hash(document.id))
+        yield document
+    repeats.finish_notices()
+
+
+@dataclass
+class _Reading:
+    format: str | None
+    limits: Limits
+    upload: bool
+    notify: Notify
+    on_failure: Callable[[InputError], None] | None
+    unpacked_bytes: int = 0
+
+    def path(self, path: Path, name: str) -> Iterator[Document]:
+        if path.is_dir():
+            files = sorted(file for file in path.rglob("*") if file.is_file())
+            openers = {f.relative_to(path).as_posix(): partial(f.open, "rb") for f in files}
+            yield from self._members(name, openers)
+            return
+        if not path.exists():
+            raise InputError("There is no such file.", source=name)
+        if self.upload:
+            self.limits.check("upload_bytes", path.stat().st_size, "The file", source=name)
+
+        def sibling(suffix: str) -> Source | None:
+            other = path.with_suffix(suffix)
+            opener = partial(other.open, "rb") if other.is_file() else None
+            return self._beside(os.path.splitext(name)[0] + suffix, opener)
+
+        with path.open("rb") as binary:
+            yield from self.file(name, binary, sibling)
+
+    def file(
+        self,
+        name: str,
+        binary: BinaryIO,
+        sibling: Callable[[str], Source | None] = lambda suffix: None,
+        *,
+        nested: bool = False,
+    ) -> Iterator[Document]:
+        source = Source(name, binary, self.limits, self.notify, sibling)
+        with source.at(None):
+            try:
+                yield from self._documents(source, nested)
+            except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+                raise InputError(f"The file is cut off or damaged ({error}).") from None
+            except NotImplementedError as error:
+                raise InputError(f"{error}. Unpack the archive first.") from None
+        source.finish_notices()
+
+    def _documents(self, source: Source, nested: bool) -> Iterator[Document]:
+        binary = source.binary
+        head = binary.read(HEAD_BYTES)
+        if head.startswith(b"PK\x03\x04"):
+            seekable = binary.seekable() and not nested
+            yield from self._zip(source, binary if seekable else self._held(head, binary), nested)
+            return
+        meter: Callable[[int], None] = self._count_unpacked if nested else lambda size: None
+        if head.startswith(b"\x1f\x8b"):
+            binary, meter = self._gunzipped(head, binary)
+            head = binary.read(HEAD_BYTES)
+        check_is_text(head)
+        paired = source.name.endswith(".txt") and source.sibling(".ann") is not None
+        blank = len(head) < HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip()
+        if blank and not paired and not source.name.endswith(".ann"):
+            raise InputError("The file is empty.")
+        format = self.format or ("brat" if paired else detect_format(source.name, head))
+        source.binary = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter), 1 << 16))
+        documents = format_function(format, "reader")(source)
+        if (first := next(documents, None)) is None:
+            raise InputError(f"No documents were found, reading it as {format}.")
+        yield first
+        yield from documents
+
+    def _gunzipped(self, head: bytes, rest: BinaryIO) -> tuple[BinaryIO, Callable[[int], None]]:
+        sizes = {"packed": 0, "unpacked": 0}
+
+        def count_packed(size: int) -> None:
+            sizes["packed"] += size
+
+        def count_unpacked(size: int) -> None:
+            sizes["unpacked"] += size
+            if self.upload:
+                check_ratio(sizes["packed"], sizes["unpacked"])
+                self._count_unpacked(size)
+
+        packed = io.BufferedReader(Metered(head, rest, count_packed))
+        return cast(BinaryIO, gzip.GzipFile(fileobj=packed)), count_unpacked
+
+    def _count_unpacked(self, size: int) -> None:
+        self.unpacked_bytes += size
+        if self.upload:
+            self.limits.check("unpacked_bytes", self.unpacked_bytes, "The unpacked upload")
+
+    def _held(self, head: bytes, rest: BinaryIO) -> BinaryIO:
+        """A zip archive is read from its end, so one that comes as a stream is held in memory."""
+        content = head + rest.read(self.limits.upload_bytes)
+        self.limits.check("upload_bytes", len(content), "The archive")
+        return io.BytesIO(content)
+
+    def _zip(self, source: Source, binary: BinaryIO, nested: bool) -> Iterator[Document]:
+        with zipfile.ZipFile(binary) as archive:
+            members = checked_members(archive, self.limits)
+            names = set(archive.namelist())
+            if "xl/workbook.xml" in names:
+                self._count_unpacked(sum(member.file_size for member in members))
+                yield from format_function("xlsx", "reader")(replace(source, binary=binary))
+            elif "[Content_Types].xml" in names or "mimetype" in names:
+                raise InputError("This Office file cannot be read. Save it as .txt, .csv or .xlsx.")
+            elif nested:
+                raise InputError("An archive inside a folder or archive is not opened. Unpack it.")
+            else:
+                openers = {m.filename: cast(_Opener, partial(archive.open, m)) for m in members}
+                if len(openers) < len(members):
+                    raise InputError("Two files in the archive have the same name. Unpack it.")
+                yield from self._members(source.name, openers)
+
+    def _members(self, holder: str, openers: Mapping[str, _Opener]) -> Iterator[Document]:
+        tried = 0
+        for member, opener in openers.items():
+            path, name = PurePosixPath(member), f"{holder}/{member}"
+            if path.suffix == ".conf" or any(p.startswith((".", "__MACOSX")) for p in path.parts):
+                continue
+            if path.suffix == ".ann" and str(path.with_suffix(".txt")) in openers:
+                continue
+            if not self.format and format_by_suffix(member) in (None, "html"):
+                self.notify(f"{name}: Left out, because its name is not that of a known format.")
+                continue
+
+            def sibling(suffix: str, path: PurePosixPath = path) -> Source | None:
+                other = str(path.with_suffix(suffix))
+                return self._beside(f"{holder}/{other}", openers.get(other))
+
+            tried += 1
+            try:
+                with opener() as binary:
+                    yield from self.file(name, binary, sibling, nested=True)
+            except InputError as error:
+                over_budget = isinstance(error, LimitError) and "unpack" in error.problem
+                if not self.on_failure or over_budget:
+                    raise
+                self.on_failure(error)
+        if not tried:
+            raise InputError("It holds no file that can be read.", source=holder)
+
+    def _beside(self, name: str, opener: _Opener | None) -> Source | None:
+        if opener is None:
+            return None
+        with opener() as binary:
+            return Source(name, self._held(b"", binary), self.limits, self.notify)

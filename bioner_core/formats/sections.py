@@ -1,0 +1,20 @@
+"""Building a document from its sections, such as a title and an abstract."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bioner_core.documents import Document, Passage
+
+
+def sections_to_document(
+    document_id: str, sections: Iterable[tuple[str, str, dict[str, Any]]], meta: dict[str, Any]
+) -> Document:
+    """Join (type, text, meta) sections with one space, as PubTator does. Empty ones are passed."""
+    texts: list[str] = []
+    passages: list[Passage] = []
+    for section_type, text, section_meta in sections:
+        if text:
+            start = passages[-1].end + 1 if passages else 0
+            passages.append(Passage(start, start + len(text), section_type, meta=section_meta))
+            texts.append(text)
+    return Document(" ".join(texts), id=document_id, passages=passages, meta=meta)

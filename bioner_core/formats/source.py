@@ -1,0 +1,111 @@
+"""An open file as a reader sees it: its lines, and a way to say what is wrong and where."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import BinaryIO
+
+from bioner_core.documents import Document, Mention
+from bioner_core.errors import InputError, LimitError, Notify
+from bioner_core.limits import Limits
+
+# What `surrogateescape` makes of bytes that are not UTF-8. Finding them by line gives the line.
+_NOT_TEXT = re.compile("[\udc80-\udcff]")
+_MOST_NOTICES = 20
+_LOOK_AHEAD_DOCUMENTS = 500
+
+
+@dataclass
+class Source:
+    name: str
+    binary: BinaryIO
+    limits: Limits
+    notify: Notify
+    sibling: Callable[[str], "Source | None"] = lambda suffix: None
+    """The file beside this one that differs only in its suffix."""
+    _notices: int = field(default=0, init=False)
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.name.removesuffix(".gz")).stem
+
+    def raw_lines(self, *, max_chars: int | None = None) -> Iterator[str]:
+        """Lines with their own endings. A line longer than `max_chars` comes in parts."""
+        text = io.TextIOWrapper(self.binary, "utf-8-sig", "surrogateescape", newline="")
+        longest = self.limits.upload_bytes
+        for number, line in enumerate(iter(partial(text.readline, max_chars or longest), ""), 1):
+            if len(line) >= longest:
+                raise LimitError(f"The line is over {longest:,} characters.", source=self.name)
+            if not line.isascii() and _NOT_TEXT.search(line):
+                raise self.error("This is not UTF-8 text. Save the file as UTF-8.", number)
+            yield line
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines, without their endings."""
+        return enumerate((line.rstrip("\r\n") for line in self.raw_lines()), start=1)
+
+    def document_text(self) -> str:
+        """The whole file, unchanged, as the text of one document."""
+        parts, length = [], 0
+        for line in self.raw_lines(max_chars=self.limits.document_chars + 1):
+            parts.append(line)
+            length += len(line)
+            self.limits.check("document_chars", length, "The text", source=self.name)
+        return "".join(parts)
+
+    def error(self, problem: str, line: int | None = None) -> InputError:
+        return InputError(problem, source=self.name, line=line)
+
+    @contextmanager
+    def at(self, line: int | None, part: str = "") -> Iterator[None]:
+        """Give this place to any input error that is raised without one."""
+        try:
+            yield
+        except InputError as error:
+            if error.source:
+                raise
+            problem = f"{part}: {error.problem}" if part else error.problem
+            raise type(error)(problem, source=self.name, line=error.line or line) from None
+
+    def notice(self, problem: str, line: int | None = None) -> None:
+        self._notices += 1
+        if self._notices <= _MOST_NOTICES:
+            self.notify(str(self.error(problem, line)))
+
+    def finish_notices(self) -> None:
+        if self._notices > _MOST_NOTICES:
+            self.notify(f"{self.name}: {self._notices - _MOST_NOTICES:,} more warnings like these.")
+
+    def check_quotation(self, text: str, mention: Mention, line: int | None = None) -> None:
+        """Report a mention whose own `text` is not what its offsets point at. The offsets win."""
+        found = " ".join(text[start:end] for start, end in mention.ranges)
+        whole = text[mention.start : mention.end]
+        if mention.text and mention.text.split() not in (found.split(), whole.split()):
+            self.notice(
+                f"The mention at {mention.start}-{mention.end} is given as “{mention.text[:80]}”, "
+                f"but the text there is “{found[:80]}”. The offsets were kept.",
+                line,
+            )
+
+
+def unlabelled_if_bare(documents: Iterable[Document]) -> Iterator[Document]:
+    """For formats that cannot say "nobody has looked": a file with no mention is unlabelled.
+
+    Memory stays bounded, so a file whose first mention comes very late is unlabelled up to there.
+    """
+    rest = iter(documents)
+    while True:
+        held = []
+        for document in islice(rest, _LOOK_AHEAD_DOCUMENTS):
+            held.append(document)
+            if document.mentions or document.labelled_types is not None:
+                yield from chain(held, rest)
+                return
+        if not held:
+            return
+        yield from (replace(document, mentions=None) for document in held)

@@ -1,0 +1,57 @@
+"""From documents to a file, a folder or a stream."""
+
+import gzip
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from bioner_core.documents import Document
+from bioner_core.errors import InputError, Notify, warn
+from bioner_core.formats import FORMATS, WRITABLE, format_by_suffix, format_function
+from bioner_core.formats.losses import Losses
+from bioner_core.paths import replacing
+
+Output = str | os.PathLike[str] | BinaryIO
+
+
+def write(
+    documents: Iterable[Document],
+    target: Output,
+    format: str | None = None,
+    *,
+    notify: Notify = warn,
+) -> list[str]:
+    """Write to a file (`.gz` too) or a binary stream; brat also to a folder.
+
+    The format follows the file's name unless it is given, and is otherwise JSON Lines. A file is
+    replaced only once all is written. Returns, and warns of, whatever the format could not hold.
+    """
+    path = Path(target) if isinstance(target, str | os.PathLike) else None
+    if not format:
+        named = format_by_suffix(path.name) if path else None
+        format = named if named in WRITABLE else "jsonl"
+    writer = format_function(format, "writer")
+    losses = Losses(FORMATS[format].title)
+    watched = losses.watching(documents, FORMATS[format].lacks)
+    try:
+        if path is None:
+            writer(watched, target, losses)
+        elif format == "brat" and path.suffix.lower() != ".zip":
+            from bioner_core.formats.brat import write_folder
+
+            write_folder(watched, path, losses)
+        else:
+            with replacing(path) as temporary, _opened(temporary, path.suffix == ".gz") as output:
+                writer(watched, output, losses)
+    except UnicodeEncodeError as error:
+        half = ascii(error.object[error.start])
+        raise InputError(f"The text holds {half}, which is only half of a character.") from None
+    notices = losses.notices()
+    for notice in notices:
+        notify(notice)
+    return notices
+
+
+def _opened(path: Path, compressed: bool) -> BinaryIO:
+    return cast(BinaryIO, gzip.open(path, "wb", compresslevel=6)) if compressed else path.open("wb")

@@ -1,0 +1,43 @@
+"""Streaming the records of an XML file. Entities are refused, and no DTD is fetched."""
+
+import re
+from collections.abc import Collection, Iterator
+from xml.etree.ElementTree import Element, ParseError
+from xml.parsers import expat
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from bioner_core.formats.source import Source
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CUT_OFF = {
+    expat.errors.codes[message]
+    for message in (
+        expat.errors.XML_ERROR_NO_ELEMENTS,
+        expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+        expat.errors.XML_ERROR_PARTIAL_CHAR,
+    )
+}
+
+
+def elements(source: Source, tags: Collection[str]) -> Iterator[Element]:
+    """Each element with one of `tags`. It is freed once the next is asked for."""
+    root = None
+    try:
+        for event, element in iterparse(source.binary, events=("start", "end")):
+            root = element if root is None else root
+            if event == "end" and element.tag in tags:
+                yield element
+                root.clear()
+    except DefusedXmlException:
+        raise source.error("The XML declares entities, which are refused as unsafe.") from None
+    except LookupError as error:
+        raise source.error(f"The XML names an {error}. Save it as UTF-8.") from None
+    except ParseError as error:
+        problem = (
+            "The XML stops early, so the file may be cut off."
+            if error.code in _CUT_OFF
+            else f"This is not valid XML: {expat.ErrorString(error.code)}."
+        )
+        raise source.error(problem, error.position[0]) from None

@@ -1,0 +1,8 @@
+from bioner_ui.cli.files import FromFormat, Inputs, Output, ToFormat, read_inputs, write_output
+
+
+def convert(
+    inputs: Inputs, to: ToFormat = None, output: Output = None, from_format: FromFormat = None
+) -> None:
+    """Write documents in another format, and list whatever it cannot hold."""
+    write_output(read_inputs(inputs, from_format), output, to)
