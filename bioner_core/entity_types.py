@@ -1,5 +1,7 @@
 """The six common entity types, and the names that known corpora and models give them."""
 
+from collections.abc import Mapping
+
 from bioner_core.documents import EntityType
 
 COMMON_TYPES = (
@@ -33,3 +35,9 @@ _COMMON_NAMES = {
 def common_name(type_name: str) -> str:
     """The common type that a known corpus's type stands for, or else the name unchanged."""
     return _COMMON_NAMES.get(type_name.casefold(), type_name)
+
+
+def mapped_name(type_name: str, type_map: Mapping[str, str]) -> str:
+    """The user's own map comes first, by a type's name as written or by its common name."""
+    common = common_name(type_name)
+    return common_name(type_map.get(type_name) or type_map.get(common) or common)

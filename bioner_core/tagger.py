@@ -45,6 +45,10 @@ class Tagger(ABC):
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
         """Each document's mentions, with scores."""
 
+    def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+        """What it teaches another model: its mentions, and any near misses that it can score."""
+        return self._find_mentions(documents)
+
     def _tagged(self, document: Document, mentions: list[Mention]) -> Document:
         replaced_ids = {mention.id for mention in document.mentions or []}
         relations = [r for r in document.relations if replaced_ids.isdisjoint((r.head, r.tail))]
@@ -60,6 +64,11 @@ class Tagger(ABC):
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
             notices=notices,
         )
+
+
+def candidates_of(tagger: Tagger, documents: Iterable[Document]) -> Iterator[list[Mention]]:
+    for chunk in _chunks(documents):
+        yield from tagger._find_candidates(chunk)
 
 
 def _chunks(texts: Iterable[str | Document]) -> Iterator[list[Document]]:

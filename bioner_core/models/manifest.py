@@ -33,6 +33,7 @@ class MeasuredScore(BaseModel):
 
     data: str
     split: str
+    documents: int
     precision: float
     recall: float
     f1: float

@@ -1,0 +1,1 @@
+"""Scoring predictions against gold: exact spans, intervals and error classes."""

@@ -1,0 +1,110 @@
+"""Strict precision, recall and F1: a mention counts only with its exact span and type."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bioner_core.documents import Document, Mention
+from bioner_core.entity_types import mapped_name
+from bioner_core.errors import InputError
+from bioner_core.evaluation.error_classes import ERROR_CLASSES, Key, classify_errors
+
+_RESAMPLES = 1000
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """Scores run from 0 to 1. The intervals hold 95% of bootstrap resamples of the documents."""
+
+    precision: float
+    recall: float
+    f1: float
+    precision_interval: Interval
+    recall_interval: Interval
+    f1_interval: Interval
+    gold: int
+    predicted: int
+    correct: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    overall: Score
+    types: dict[str, Score]
+    errors: dict[str, int]
+    documents: int
+    unscored_types: list[str] = field(default_factory=list)
+    """Types that were predicted where the gold is not labelled for them."""
+
+    def to_json(self) -> dict[str, Any]:
+        report = asdict(self)
+        overall: dict[str, Any] = report.pop("overall")
+        return overall | report
+
+
+def score_documents(
+    pairs: Iterable[tuple[Document, Document]], *, type_map: Mapping[str, str] | None = None
+) -> Report:
+    """Score (gold, predicted) pairs, each only for the types that its gold is labelled for."""
+    type_map = type_map or {}
+    rows: list[Counter[tuple[str, int]]] = []
+    errors = Counter(dict.fromkeys(ERROR_CLASSES, 0))
+    unscored: set[str] = set()
+    for gold, predicted in pairs:
+        if gold.mentions is None:
+            continue
+        expected, found = _keys(gold.mentions, type_map), _keys(predicted.mentions or [], type_map)
+        if gold.labelled_types is not None:
+            labelled = {mapped_name(name, type_map) for name in gold.labelled_types}
+            unscored.update(key.type for key in found if key.type not in labelled)
+            expected, found = (
+                {k for k in keys if k.type in labelled} for keys in (expected, found)
+            )
+        columns = enumerate((expected, found, expected & found))
+        rows.append(Counter((key.type, column) for column, keys in columns for key in keys))
+        errors.update(classify_errors(expected, found))
+    if not rows:
+        raise InputError("No gold document is labelled, so there is nothing to score.")
+    names = sorted({name for row in rows for name, _ in row})
+    counts = np.zeros((len(rows), len(names) + 1, 3))
+    positions = {name: index for index, name in enumerate(names)}
+    for index, row in enumerate(rows):
+        for (name, column), count in row.items():
+            counts[index, positions[name], column] = count
+    counts[:, -1] = counts.sum(axis=1)
+    *by_type, overall = _scores(counts)
+    types = dict(zip(names, by_type, strict=True))
+    return Report(overall, types, dict(errors), len(rows), sorted(unscored - set(names)))
+
+
+def _keys(mentions: Sequence[Mention], type_map: Mapping[str, str]) -> set[Key]:
+    return {Key(tuple(m.ranges), mapped_name(m.type, type_map)) for m in mentions}
+
+
+def _scores(counts: Any) -> list[Score]:
+    """`counts` is [documents, types, (gold, predicted, correct)]."""
+    random = np.random.default_rng(0)
+    size, flat = len(counts), counts.reshape(len(counts), -1)
+    draws = (
+        np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)
+    )
+    resampled = np.stack([times @ flat for times in draws]).reshape(_RESAMPLES, -1, 3)
+    # A resample that holds nothing of a rare type says nothing about it.
+    empty = resampled[..., :2].sum(axis=-1, keepdims=True) == 0
+    rates = np.where(empty & ~empty.all(axis=0), np.nan, _rates(resampled))
+    intervals = np.nanpercentile(rates, [2.5, 97.5], axis=0).transpose(1, 2, 0).tolist()
+    totals = counts.sum(axis=0)
+    return [
+        Score(*point, *map(tuple, interval), *map(int, total))  # type: ignore[call-arg]
+        for point, interval, total in zip(_rates(totals).tolist(), intervals, totals, strict=True)
+    ]
+
+
+def _rates(counts: Any) -> Any:
+    gold, predicted, correct = np.moveaxis(counts, -1, 0)
+    divisors = np.stack([predicted, gold, (gold + predicted) / 2], axis=-1)
+    return correct[..., None] / np.maximum(divisors, 0.5)

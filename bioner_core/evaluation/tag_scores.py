@@ -1,0 +1,40 @@
+"""seqeval's score over a CoNLL file's own tokens: the figure that papers on such corpora give."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+
+from bioner_core.documents import Document
+from bioner_core.entity_types import mapped_name
+from bioner_core.formats.conll import token_ranges
+from bioner_core.formats.tags import spans_to_tags
+
+
+def seqeval_scores(
+    pairs: Iterable[tuple[Document, Document]], *, type_map: Mapping[str, str]
+) -> dict[str, float]:
+    """A prediction that covers part of a token counts as covering all of it."""
+    from seqeval import metrics
+
+    expected, found = [], []
+    for gold, predicted in pairs:
+        labelled = {mapped_name(name, type_map) for name in gold.labelled_types or []}
+        tokens = token_ranges(gold)
+        expected.append(_tags(gold, tokens, labelled, type_map))
+        found.append(_tags(predicted, tokens, labelled, type_map))
+    return {
+        name: float(getattr(metrics, f"{name}_score")(expected, found, zero_division=0))
+        for name in ("precision", "recall", "f1")
+    }
+
+
+def _tags(
+    document: Document, tokens: list[tuple[int, int]], types: set[str], type_map: Mapping[str, str]
+) -> list[str]:
+    starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
+    spans, reach = [], 0
+    for mention in sorted(document.mentions or [], key=lambda m: (m.start, -m.end)):
+        first, last = bisect_right(ends, mention.start), bisect_left(starts, mention.end)
+        if (name := mapped_name(mention.type, type_map)) in types and reach <= first < last:
+            spans.append((first, last, name))
+            reach = last
+    return spans_to_tags(spans, len(tokens))

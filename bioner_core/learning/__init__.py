@@ -1,0 +1,1 @@
+"""Training: recipes, corpora, and the one loop that every method uses."""

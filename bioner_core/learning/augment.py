@@ -1,0 +1,117 @@
+"""Varying training windows, so that a model learns contexts and names instead of whole sentences."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from random import Random
+
+from pydantic import BaseModel, Field
+
+from bioner_core.errors import ModelError
+from bioner_core.learning.examples import CutText, Example, Labels, Span
+from bioner_core.learning.task import Start
+from bioner_core.models.subwords import CutWord, Subwords, word_shape
+from bioner_core.text.segments import segment
+
+Name = tuple[CutWord, ...]
+
+_SURE = 0.9
+_MOST_GROWTH_SUBWORDS = 10
+_SYMBOL_SHAPES = {word_shape(word) for word in ("TNF", "mTOR", "p53", "IL6", "Brca1", "mGlu5")}
+
+
+class AugmentSettings(BaseModel):
+    swap_rate: float = Field(0, ge=0, le=1, description="The share of names swapped for others.")
+    mask_rate: float = Field(0, ge=0, lt=1, description="The share of words that are hidden.")
+
+
+def mask_piece(subwords: Subwords) -> int:
+    for token in ("[MASK]", "<mask>"):
+        if (piece := subwords.tokenizer.token_to_id(token)) is not None:
+            return int(piece)
+    raise ModelError("The base has no mask token. Set mask_rate to 0.")
+
+
+class Augmenter:
+    def __init__(
+        self, start: Start, labels: Labels, texts: Sequence[CutText], settings: AugmentSettings
+    ) -> None:
+        self._settings = settings
+        self._mask = mask_piece(start.base.subwords) if settings.mask_rate else 0
+        seen, listed = defaultdict(set), defaultdict(set)
+        for text in texts if settings.swap_rate else ():
+            for span in text.spans:
+                if span.label in text.gold_labels and text.dataset.data.use == "labels":
+                    name = tuple(text.words[span.start : span.end])
+                    seen[span.label, _is_symbol(name)].add(name)
+        for dataset in (d for d in start.datasets if d.data.use == "names" and settings.swap_rate):
+            for document in dataset.documents:
+                segments = segment(document)
+                words = start.base.subwords.cut(segments)
+                for mention in document.mentions or []:
+                    name = tuple(words[slice(*segments.chars_to_words(mention.start, mention.end))])
+                    for label in labels.all_named(mention.type) if name else ():
+                        listed[label, _is_symbol(name)].add(name)
+        # Names from the corpora and from lists are drawn equally often, whatever their numbers.
+        self._pools = {
+            kind: [sorted(source[kind]) for source in (seen, listed) if source.get(kind)]
+            for kind in list(seen)
+        }
+
+    def varied(self, example: Example, random: Random) -> Example:
+        if self._settings.swap_rate:
+            example = self._swapped(example, random)
+        if rate := self._settings.mask_rate:
+            words = [
+                word._replace(pieces=(self._mask,) * len(word.pieces))
+                if random.random() < rate
+                else word
+                for word in example.words
+            ]
+            example = example._replace(words=words)
+        return example
+
+    def _swapped(self, example: Example, random: Random) -> Example:
+        """Every repeat of a name in the window becomes the same other name."""
+        words, spans = example.words, example.spans
+        choices: dict[Name, Name | None] = {}
+        room, bound = _MOST_GROWTH_SUBWORDS, len(words)
+        # From the right, so that a swap moves no span that is still to come.
+        for start, end, label, probability in reversed(example.spans):
+            name = tuple(words[start:end])
+            pools = self._pools.get((label, _is_symbol(name)))
+            if not pools or probability < _SURE or end > bound:
+                continue
+            if name not in choices:
+                swapped = random.random() < self._settings.swap_rate
+                choices[name] = random.choice(random.choice(pools)) if swapped else None
+            other = choices[name]
+            if other is None or (growth := _size(other) - _size(name)) > room:
+                continue
+            if (moved := _moved(spans, start, end, len(other))) is not None:
+                words, spans = [*words[:start], *other, *words[end:]], moved
+                room, bound = room - growth, start
+        return Example(example.text, words, spans)
+
+
+def _moved(spans: list[Span], start: int, end: int, length: int) -> list[Span] | None:
+    """The spans once `length` words replace `start` to `end`; None if a likely one is cut."""
+    shift = length - (end - start)
+    moved = []
+    for span in spans:
+        if span.end <= start:
+            moved.append(span)
+        elif span.start >= end:
+            moved.append(span._replace(start=span.start + shift, end=span.end + shift))
+        elif span.start <= start and span.end >= end:
+            moved.append(span._replace(end=span.end + shift))
+        elif span.probability > 0.5:
+            return None
+    return moved
+
+
+def _is_symbol(name: Name) -> bool:
+    return len(name) <= 3 and any(word.shape in _SYMBOL_SHAPES for word in name)
+
+
+def _size(name: Name) -> int:
+    return sum(len(word.pieces) for word in name)

@@ -1,0 +1,82 @@
+"""The model that training starts from, and LoRA on it."""
+
+import json
+from dataclasses import dataclass, field
+
+from torch import nn
+from transformers import AutoModel
+
+from bioner_core.errors import ModelError
+from bioner_core.learning.recipe import Recipe
+from bioner_core.models.encoders import read_subwords
+from bioner_core.models.hub import load_pretrained, to_subwords
+from bioner_core.models.manifest import Base, Manifest
+from bioner_core.models.registry import find_model
+from bioner_core.models.subwords import Subwords
+from bioner_core.models.torch_encoder import WordEncoder
+from bioner_core.models.weights import (
+    ADAPTER_FILE,
+    CONFIG_FILE,
+    HEAD_FILE,
+    Tensors,
+    encoder_folder,
+    read_encoder,
+    read_tensors,
+    tensors_hash,
+)
+
+
+@dataclass
+class LoadedBase:
+    reference: Base
+    encoder: WordEncoder
+    subwords: Subwords
+    manifest: Manifest | None = None
+    head: Tensors = field(default_factory=dict)
+
+
+def load_base(recipe: Recipe) -> LoadedBase:
+    folder = find_model(recipe.base)
+    if recipe.store_adapter and (folder is None or (folder / ADAPTER_FILE).exists()):
+        raise ModelError("store_adapter needs a base that is stored here with its whole encoder.")
+    if folder:
+        manifest = Manifest.read(folder)
+        source = encoder_folder(folder, manifest)
+        config = json.loads((source / CONFIG_FILE).read_bytes())
+        base = LoadedBase(
+            Base(name=manifest.name, sha256=manifest.sha256),
+            WordEncoder.from_stored(config, read_encoder(folder, manifest)),
+            read_subwords(source),
+            manifest,
+            read_tensors(folder / HEAD_FILE),
+        )
+    else:
+        transformer, tokenizer, _ = load_pretrained(recipe.base, AutoModel)
+        encoder = WordEncoder(transformer)
+        reference = Base(name=recipe.base, sha256=tensors_hash(encoder.to_arrays()))
+        base = LoadedBase(reference, encoder, to_subwords(tokenizer))
+    if not (base.subwords.opening and base.subwords.closing):
+        raise ModelError(f"{recipe.base} is not an encoder of BERT's kind, so it cannot be a base.")
+    if recipe.layers:
+        _keep_layers(base.encoder, recipe.layers)
+    if recipe.lora_rank:
+        _add_lora(base.encoder, recipe.lora_rank)
+    return base
+
+
+def _keep_layers(encoder: WordEncoder, count: int) -> None:
+    """Evenly spaced layers, with the first and the last."""
+    stack = getattr(encoder.transformer, "encoder", None)
+    layers = getattr(stack, "layer", [])
+    if stack is None or count > len(layers):
+        raise ModelError(f"The base does not have {count} BERT layers to keep.")
+    step = (len(layers) - 1) / max(count - 1, 1)
+    stack.layer = nn.ModuleList(layers[round(index * step)] for index in range(count))
+    encoder.transformer.config.num_hidden_layers = count
+
+
+def _add_lora(encoder: WordEncoder, rank: int) -> None:
+    from peft import LoraConfig, get_peft_model
+
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    encoder.transformer = get_peft_model(encoder.transformer, config)

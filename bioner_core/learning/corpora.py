@@ -1,0 +1,132 @@
+"""The known corpora: their terms, and fetching them from their public sources.
+
+A corpus is a folder of gzip files. `BIONER_CORPORA` names a folder of such folders to use instead.
+"""
+
+import gzip
+import hashlib
+import io
+import os
+import tarfile
+import tomllib
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel
+
+from bioner_core import paths
+from bioner_core.documents import Document
+from bioner_core.errors import BionerError, InputError
+from bioner_core.formats.reading import with_labelled_types
+from bioner_core.learning.corpus_layouts import LAYOUTS
+
+
+class CorpusFile(BaseModel):
+    url: str
+    sha256: str
+    """Of the content as it is stored, unpacked."""
+    member: str = ""
+    """The file's name, where the URL is an archive."""
+    renamed_types: dict[str, str] = {}
+
+
+class Corpus(BaseModel):
+    name: str
+    title: str
+    credit: str
+    terms: str
+    types: list[str]
+    layout: str = "file"
+    splits: dict[str, list[str]]
+    files: dict[str, CorpusFile]
+
+
+@cache
+def known_corpora() -> dict[str, Corpus]:
+    table = tomllib.loads(paths.bundled("assets/corpora.toml").read_text(encoding="utf-8"))
+    return {name: Corpus(name=name, **entry) for name, entry in table.items()}
+
+
+def find_corpus(name: str) -> Corpus:
+    if name not in known_corpora():
+        raise InputError(f"There is no corpus {name!r}. `bioner corpora` lists them.")
+    return known_corpora()[name]
+
+
+def corpus_split(source: str) -> tuple[Corpus, str] | None:
+    """The corpus and split that `NAME/SPLIT` stands for, unless it is a file's path."""
+    name, _, split = source.partition("/")
+    if name not in known_corpora() or os.path.isfile(source):
+        return None
+    corpus = known_corpora()[name]
+    if split not in corpus.splits:
+        raise InputError(f"Name one of: {', '.join(f'{name}/{s}' for s in corpus.splits)}.")
+    return corpus, split
+
+
+def corpus_folder(corpus: Corpus) -> Path:
+    chosen = os.environ.get("BIONER_CORPORA")
+    return (Path(chosen).expanduser() if chosen else paths.home() / "corpora") / corpus.name
+
+
+def is_present(corpus: Corpus) -> bool:
+    return all((corpus_folder(corpus) / f"{name}.gz").is_file() for name in corpus.files)
+
+
+def load_corpus(corpus: Corpus, split: str) -> list[Document]:
+    """A split's documents, labelled for the corpus's types. It is fetched first if need be."""
+    documents = LAYOUTS[corpus.layout](*(fetch_file(corpus, n) for n in corpus.splits[split]))
+    for document in documents if corpus.types else ():
+        document.labelled_types = list(corpus.types)
+    return with_labelled_types(documents)
+
+
+def fetch_file(corpus: Corpus, name: str) -> Path:
+    path = corpus_folder(corpus) / f"{name}.gz"
+    if path.is_file():
+        return path
+    if os.environ.get("BIONER_CORPORA"):
+        raise BionerError(f"{path} is missing. Unset BIONER_CORPORA to download {corpus.name}.")
+    file = corpus.files[name]
+    content = _unpacked(_download(file.url), file)
+    for old, new in file.renamed_types.items():
+        for prefix in ("\tB-", "\tI-"):
+            content = content.replace((prefix + old).encode(), (prefix + new).encode())
+    if hashlib.sha256(content).hexdigest() != file.sha256:
+        raise BionerError(f"{file.url} does not match its checksum, so it was not kept.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with paths.replacing(path) as temporary:
+        temporary.write_bytes(gzip.compress(content))
+    return path
+
+
+def _download(url: str) -> bytes:
+    import httpx
+
+    try:
+        return httpx.get(url, follow_redirects=True, timeout=60).raise_for_status().content
+    except httpx.HTTPError as error:
+        reason = str(error).partition("\n")[0]
+        raise BionerError(
+            f"{url} could not be downloaded ({reason}). Without a connection, set BIONER_CORPORA "
+            "to a folder that holds the corpora."
+        ) from error
+
+
+def _unpacked(content: bytes, file: CorpusFile) -> bytes:
+    def is_wanted(name: str) -> bool:
+        return PurePosixPath(name).name == file.member
+
+    try:
+        if file.url.endswith(".zip"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                return archive.read(next(filter(is_wanted, archive.namelist())))
+        if file.url.endswith(".tgz"):
+            with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+                member = tar.extractfile(next(filter(is_wanted, tar.getnames())))
+                return member.read() if member else b""
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, StopIteration) as error:
+        raise BionerError(f"{file.url} is damaged or does not hold {file.member}.") from error
+    return content

@@ -1,0 +1,130 @@
+"""A recipe's documents: loaded, given the common type names, and cleared of held-out text."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from bioner_core.documents import Document, Mention, Passage
+from bioner_core.entity_types import mapped_name
+from bioner_core.errors import InputError, Notify
+from bioner_core.formats.conll import SENTENCE
+from bioner_core.formats.reading import read
+from bioner_core.learning.corpora import Corpus, corpus_split, load_corpus
+from bioner_core.learning.overlaps import HeldOutText
+from bioner_core.learning.recipe import Data, Recipe
+
+_SENTENCES_JOINED = 10
+
+
+@dataclass
+class Dataset:
+    data: Data
+    documents: list[Document]
+    corpus: Corpus | None = None
+
+    @property
+    def name(self) -> str:
+        """Without the folder, since a model's card may be shared."""
+        return self.data.source if self.corpus else Path(self.data.source).name
+
+    @property
+    def family(self) -> str:
+        """The same for every split of one corpus."""
+        return self.corpus.name if self.corpus else self.name
+
+    @property
+    def types(self) -> list[str]:
+        return list(dict.fromkeys(t for d in self.documents for t in d.labelled_types or []))
+
+
+def text_position(text: str) -> float:
+    """Where a text falls between 0 and 1. It splits data the same way, however the data grows."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6]) / 2**48
+
+
+def load_documents(source: str, notify: Notify, format: str | None = None) -> list[Document]:
+    """A known corpus's `NAME/SPLIT`, or a file."""
+    known = corpus_split(source)
+    return load_corpus(*known) if known else read(Path(source).expanduser(), format, notify=notify)
+
+
+def load_dataset(data: Data, notify: Notify) -> Dataset:
+    documents = load_documents(data.source, notify)
+    if data.part != (0, 1):
+        documents = [d for d in documents if data.part[0] <= text_position(d.text) < data.part[1]]
+    known = corpus_split(data.source)
+    return Dataset(data, [_retyped(d, data) for d in documents], known[0] if known else None)
+
+
+def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[Dataset]]:
+    """The training sets and the development sets."""
+    train = [_labelled_only(load_dataset(data, notify), notify) for data in recipe.data]
+    dev = [_labelled_only(load_dataset(data, notify), notify) for data in recipe.dev]
+    if not dev and recipe.held_out:
+        for dataset in (dataset for dataset in train if dataset.data.use == "labels"):
+            own = dataset.documents
+            held = [d for d in own if text_position(d.text) >= 1 - recipe.held_out]
+            if 0 < len(held) < len(own):
+                dataset.documents = [d for d in own if text_position(d.text) < 1 - recipe.held_out]
+                dev.append(replace(dataset, documents=held))
+    # Documents held out by their hash are kept apart already, and may well resemble the rest.
+    kept_out = [load_documents(data.source, notify) for data in recipe.keep_out]
+    held_out = HeldOutText(chain(*kept_out, *(d.documents for d in dev if recipe.dev)))
+    for dataset in (dataset for dataset in train if dataset.data.use != "names"):
+        kept = [document for document in dataset.documents if not held_out.overlaps(document)]
+        if removed := len(dataset.documents) - len(kept):
+            notify(f"{dataset.name}: documents removed as also in held-out data: {removed:,}.")
+        if not kept:
+            raise InputError("All of it is also in the held-out data.", source=dataset.name)
+        dataset.documents = _with_context(kept) if dataset.corpus else kept
+    return train, dev
+
+
+def _retyped(document: Document, data: Data) -> Document:
+    """Changes the document in place, as copying would check every offset again."""
+    if data.use == "text":
+        document.mentions = document.labelled_types = None
+    if document.mentions is not None:
+        names = {mapped_name(name, data.type_map) for name in document.labelled_types or []}
+        document.labelled_types = sorted(names if data.types is None else names & {*data.types})
+        for mention in document.mentions:
+            mention.type = mapped_name(mention.type, data.type_map)
+        document.mentions = [m for m in document.mentions if m.type in document.labelled_types]
+    return document
+
+
+def _labelled_only(dataset: Dataset, notify: Notify) -> Dataset:
+    if dataset.data.use == "text":
+        return dataset
+    labelled = [document for document in dataset.documents if document.labelled_types]
+    if not labelled:
+        raise InputError("No document in it is labelled.", source=dataset.data.source)
+    if unlabelled := len(dataset.documents) - len(labelled):
+        notify(f"{dataset.name}: unlabelled documents, which are not used: {unlabelled:,}.")
+    return replace(dataset, documents=labelled)
+
+
+def _with_context(documents: list[Document]) -> list[Document]:
+    """A corpus of single sentences keeps them in order, so neighbours make a document again."""
+    if not all([p.type for p in document.passages] == [SENTENCE] for document in documents):
+        return documents
+    joined = []
+    for first in range(0, len(documents), _SENTENCES_JOINED):
+        group = documents[first : first + _SENTENCES_JOINED]
+        mentions, passages, start = [], [], 0
+        for sentence in group:
+            mentions += [
+                Mention(start + m.start, start + m.end, m.type) for m in sentence.mentions or []
+            ]
+            passages.append(Passage(start, start + len(sentence.text), SENTENCE))
+            start += len(sentence.text) + 1
+        joined.append(
+            replace(
+                group[0],
+                text=" ".join(sentence.text for sentence in group),
+                mentions=None if group[0].mentions is None else mentions,
+                passages=passages,
+            )
+        )
+    return joined

@@ -1,0 +1,201 @@
+"""From labelled documents to the windows that a network trains on."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from random import Random
+from typing import NamedTuple, Self
+
+from bioner_core.documents import Document, EntityType
+from bioner_core.entity_types import COMMON_TYPES
+from bioner_core.errors import InputError
+from bioner_core.learning.datasets import Dataset
+from bioner_core.learning.task import Start
+from bioner_core.models.subwords import CutWord
+from bioner_core.text.segments import Segments, segment
+
+# The share of windows that are made short, as a user may give one sentence alone.
+_SHORT_WINDOWS = 0.25
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    label: int
+    probability: float
+
+
+@dataclass
+class Labels:
+    """What a network has outputs for: the model's types, then types of one data set alone."""
+
+    types: list[EntityType]
+    own: dict[tuple[str, str], int]
+    """By a data set's family and a type's name."""
+
+    @classmethod
+    def of(cls, start: Start) -> Self:
+        labelled = [n for d in start.datasets if d.data.use == "labels" for n in d.types]
+        known = [*start.base_types, *start.teaching.types]
+        known += [entity_type for entity_type in COMMON_TYPES if entity_type.name in labelled]
+        types: dict[str, EntityType] = {}
+        for entity_type in [*known, *map(EntityType, labelled)]:
+            types.setdefault(entity_type.name, entity_type)
+        if not types:
+            raise InputError("No data set gives labels to learn from.")
+        side = [(d.family, n) for d in start.datasets if d.data.use == "side" for n in d.types]
+        numbered = enumerate(dict.fromkeys(side), start=len(types))
+        return cls(list(types.values()), {key: index for index, key in numbered})
+
+    def __len__(self) -> int:
+        return max([len(self.types), *(index + 1 for index in self.own.values())])
+
+    def shared(self) -> dict[str, int]:
+        return {entity_type.name: index for index, entity_type in enumerate(self.types)}
+
+    def all_named(self, type_name: str) -> list[int]:
+        """The labels that stand for a type of the model."""
+        return [index for index, own in enumerate(self.types) if own.name == type_name]
+
+    def of_dataset(self, dataset: Dataset) -> dict[str, int]:
+        own = {
+            name: index for (family, name), index in self.own.items() if family == dataset.family
+        }
+        return own or self.shared()
+
+
+@dataclass(slots=True)
+class CutText:
+    dataset: Dataset
+    words: list[CutWord]
+    spans: list[Span]
+    gold_labels: list[int]
+    taught_labels: list[int]
+    cuts: list[int]
+    """The words at which a window may start or end: sentence edges, never inside a mention."""
+    subwords_before: list[int]
+    """For each of `cuts`."""
+
+
+class Example(NamedTuple):
+    text: CutText
+    words: list[CutWord]
+    spans: list[Span]
+
+
+class Excerpt(NamedTuple):
+    """An example before it is copied out: a text's index, a range of its words, and their size."""
+
+    text_index: int
+    start: int
+    end: int
+    subwords: int
+
+    def of(self, texts: Sequence[CutText]) -> Example:
+        text, first = texts[self.text_index], self.start
+        near = text.spans[bisect_left(text.spans, (first,)) : bisect_left(text.spans, (self.end,))]
+        spans = [Span(a - first, b - first, label, p) for a, b, label, p in near if b <= self.end]
+        return Example(text, text.words[first : self.end], spans)
+
+
+def cut_documents(
+    start: Start, labels: Labels, max_subwords: int, *, nested: bool
+) -> list[CutText]:
+    """Mentions that the method cannot represent are left out, counted and reported."""
+    texts = []
+    shared = labels.shared()
+    teachable = {t.name: shared[t.name] for t in start.teaching.types if t.name in shared}
+    for dataset in (dataset for dataset in start.datasets if dataset.data.use != "names"):
+        known, problems = labels.of_dataset(dataset), Counter[str]()
+        for document in dataset.documents:
+            segments = segment(document)
+            gold = {name: known[name] for name in document.labelled_types or [] if name in known}
+            spans = _gold_spans(document, segments, gold, problems, nested=nested)
+            taught = {name: i for name, i in teachable.items() if i not in gold.values()}
+            words = start.base.subwords.cut(segments)
+            before = [0, *accumulate(len(word.pieces) for word in words)]
+            cuts = list(_cuts(before, segments.sentence_starts, spans, max_subwords))
+            for first, last, name, probability in start.teaching.guesses.get(document.text, ()):
+                if name in taught:
+                    spans.append(
+                        Span(*segments.chars_to_words(first, last), taught[name], probability)
+                    )
+            supervised = [*gold.values()], [*taught.values()]
+            sizes = [before[cut] for cut in cuts]
+            texts.append(CutText(dataset, words, sorted(spans), *supervised, cuts, sizes))
+        for problem, count in problems.items():
+            start.notify(f"{dataset.name}: {problem}: {count:,}.")
+    return texts
+
+
+def _gold_spans(
+    document: Document,
+    segments: Segments,
+    labels: dict[str, int],
+    problems: Counter[str],
+    *,
+    nested: bool,
+) -> list[Span]:
+    spans = set()
+    for mention in (m for m in document.mentions or [] if m.type in labels):
+        start, end = segments.chars_to_words(mention.start, mention.end)
+        if len(mention.ranges) > 1 or start == end:
+            problems["discontinuous or blank mentions, which are left out"] += 1
+            continue
+        first, last = segments.words_to_chars(start, end)
+        if first < mention.start or last > mention.end:
+            problems["mentions of part of a word, which are learnt as the whole word"] += 1
+        spans.add(Span(start, end, labels[mention.type], 1.0))
+    kept = []
+    open_ends: defaultdict[int, list[int]] = defaultdict(list)
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        ends = open_ends[span.label] = [end for end in open_ends[span.label] if end > span.start]
+        if ends and (not nested or span.end > ends[-1]):
+            verb = "cross" if nested else "overlap"
+            problems[f"mentions that {verb} another of their type, which are left out"] += 1
+        else:
+            ends.append(span.end)
+            kept.append(span)
+    return kept
+
+
+def _cuts(
+    before: list[int], sentence_starts: list[int], spans: Iterable[Span], max_subwords: int
+) -> Iterator[int]:
+    inside = {word for span in spans for word in range(span.start + 1, span.end)}
+    previous = 0
+    yield previous
+    for edge in (e for e in [*sentence_starts, len(before) - 1] if e and e not in inside):
+        while before[edge] - before[previous] > max_subwords:
+            furthest = bisect_left(before, before[previous] + max_subwords + 1) - 1
+            free = (word for word in range(furthest, previous, -1) if word not in inside)
+            yield (previous := next(free, furthest))
+        yield (previous := edge)
+
+
+def plan_epoch(
+    texts: Sequence[CutText], random: Random, *, max_subwords: int, batch_subwords: int
+) -> list[list[Excerpt]]:
+    """Batches of windows of similar length, in random order. Windows differ from epoch to epoch."""
+    excerpts = []
+    for index, text in enumerate(texts):
+        for _ in range(int(text.dataset.data.repeat + random.random())):
+            cuts, before, first = text.cuts, text.subwords_before, 0
+            while first < len(cuts) - 1:
+                short = random.random() < _SHORT_WINDOWS
+                reach = before[first] + max_subwords * (random.random() if short else 1)
+                last = max(first + 1, bisect_left(before, reach + 1e-6) - 1)
+                excerpts.append(
+                    Excerpt(index, cuts[first], cuts[last], before[last] - before[first])
+                )
+                first = last
+    random.shuffle(excerpts)
+    batches: list[list[Excerpt]] = []
+    for excerpt in sorted(excerpts, key=lambda excerpt: excerpt.subwords):
+        if not batches or (len(batches[-1]) + 1) * excerpt.subwords > batch_subwords:
+            batches.append([])
+        batches[-1].append(excerpt)
+    random.shuffle(batches)
+    return batches

@@ -1,0 +1,209 @@
+"""The training loop. All chance comes from the seed and the step, so a resumed run is the same run."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs
+from torch.utils.data import DataLoader
+
+from bioner_core import paths
+from bioner_core.errors import ModelError
+from bioner_core.learning.examples import Excerpt, plan_epoch
+from bioner_core.learning.recipe import Recipe
+from bioner_core.learning.task import Task
+from bioner_core.models.devices import chosen_device
+from bioner_core.models.torch_encoder import Batch
+
+_REPORT_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    step: int
+    steps: int
+    loss: float
+    subwords_per_second: float
+    dev_f1: dict[str, float] = field(default_factory=dict)
+
+
+def make_accelerator(recipe: Recipe) -> Accelerator:
+    on_cpu = chosen_device() == "cpu"
+    precision: str = recipe.precision
+    if precision == "auto" and on_cpu:
+        # Without its own instructions, bf16 is slower than float32.
+        fast = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        precision = "bf16" if fast else "fp32"
+    elif precision == "auto":
+        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    return Accelerator(
+        cpu=on_cpu,
+        mixed_precision="no" if precision == "fp32" else precision,
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
+
+
+class _Batches(torch.utils.data.Dataset[Batch]):
+    def __init__(self, task: Task, plan: Sequence[list[Excerpt]], seed: int) -> None:
+        self._task, self._plan, self._seed = task, plan, seed
+
+    def __getitem__(self, index: int) -> Batch:
+        examples = [excerpt.of(self._task.texts) for excerpt in self._plan[index]]
+        return self._task.collate(examples, Random(f"{self._seed} batch {index}"))
+
+
+class Loop:
+    """Trains a task's network, and leaves it at the checkpoint with the best development score."""
+
+    def __init__(
+        self,
+        task: Task,
+        recipe: Recipe,
+        accelerator: Accelerator,
+        *,
+        checkpoint: Path,
+        evaluate: Callable[[], dict[str, float]],
+    ) -> None:
+        self._task, self._recipe, self._accelerator = task, recipe, accelerator
+        self._checkpoint, self._evaluate = checkpoint, evaluate
+        self._plan = self._planned()
+        self.steps = math.ceil(len(self._plan) / accelerator.num_processes)
+        task.network.to(accelerator.device)
+        self._trained = {n: p for n, p in task.network.named_parameters() if p.requires_grad}
+        self._network, self._optimizer = accelerator.prepare(task.network, self._make_optimizer())
+        self.step = 0
+        self._best_score = -math.inf
+        self._best: dict[str, torch.Tensor] = {}
+        if checkpoint.is_file():
+            self._resume()
+
+    def run(self) -> Iterator[Progress]:
+        recipe = self._recipe
+        evaluations = {
+            math.ceil(self.steps * (i + 1) / recipe.evaluations) for i in range(recipe.evaluations)
+        }
+        losses, subwords = [], 0
+        reported = saved = time.monotonic()
+        self._network.train()
+        for batch in self._loader():
+            subwords += int(batch["mask"].sum()) * self._accelerator.num_processes
+            losses.append(self._take_step(batch))
+            seconds = time.monotonic() - reported
+            if (
+                seconds < min(_REPORT_SECONDS, recipe.checkpoint_seconds)
+                and self.step not in evaluations
+            ):
+                continue
+            loss = torch.stack(losses).mean().item()
+            if not math.isfinite(loss):
+                raise ModelError(f"The loss diverged at step {self.step}. Lower learning_rate.")
+            scores = self._keep_if_best() if self.step in evaluations else {}
+            if time.monotonic() - saved >= recipe.checkpoint_seconds:
+                self._save()
+                saved = time.monotonic()
+            yield Progress(self.step, self.steps, loss, subwords / max(seconds, 1e-9), scores)
+            losses, subwords, reported = [], 0, time.monotonic()
+        self._task.network.load_state_dict(self._best, strict=False)
+        self._task.network.eval()
+
+    def _planned(self) -> list[list[Excerpt]]:
+        recipe, plan = self._recipe, []
+        for epoch in range(math.ceil(recipe.epochs)):
+            batches = plan_epoch(
+                self._task.texts,
+                Random(f"{recipe.seed} epoch {epoch}"),
+                max_subwords=self._task.max_subwords,
+                batch_subwords=recipe.batch_subwords,
+            )
+            plan += batches[: math.ceil(len(batches) * min(1, recipe.epochs - epoch))]
+        if not plan:
+            raise ModelError("The data holds no words to train on.")
+        return plan
+
+    def _loader(self) -> DataLoader[Batch]:
+        accelerator = self._accelerator
+        first = self.step * accelerator.num_processes + accelerator.process_index
+        shares = range(first, self.steps * accelerator.num_processes, accelerator.num_processes)
+        on_gpu = accelerator.device.type == "cuda"
+        # A GPU outruns one core's batching. Only forked workers share the texts without a copy.
+        workers = 2 if on_gpu and torch.multiprocessing.get_start_method() == "fork" else 0
+        return DataLoader(
+            _Batches(self._task, self._plan, self._recipe.seed),
+            batch_size=None,
+            sampler=[index % len(self._plan) for index in shares],
+            num_workers=workers,
+        )
+
+    def _make_optimizer(self) -> torch.optim.Optimizer:
+        recipe = self._recipe
+        groups: dict[tuple[float, float], list[Any]] = {}
+        for name, parameter in self._trained.items():
+            pretrained = name.startswith("encoder.transformer.")
+            rate = recipe.learning_rate if pretrained else recipe.head_learning_rate
+            decay = recipe.weight_decay if parameter.ndim > 1 else 0.0
+            groups.setdefault((rate, decay), []).append(parameter)
+        return torch.optim.AdamW(
+            [{"params": p, "peak": rate, "weight_decay": d} for (rate, d), p in groups.items()],
+            betas=(0.9, 0.98),
+            eps=1e-6,
+            fused=True,
+        )
+
+    def _take_step(self, batch: Batch) -> torch.Tensor:
+        recipe, accelerator = self._recipe, self._accelerator
+        torch.manual_seed(hash((recipe.seed, self.step, accelerator.process_index)))
+        rising = (self.step + 1) / max(1, recipe.warmup * self.steps)
+        falling = (self.steps - self.step) / ((1 - recipe.warmup) * self.steps)
+        for group in self._optimizer.param_groups:
+            group["lr"] = group["peak"] * min(1, rising, falling)
+        placed = {
+            name: tensor.to(accelerator.device, non_blocking=True) for name, tensor in batch.items()
+        }
+        loss: torch.Tensor = self._network(placed)
+        accelerator.backward(loss)
+        accelerator.clip_grad_norm_(self._trained.values(), recipe.gradient_clip)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        self.step += 1
+        return loss.detach()
+
+    def _keep_if_best(self) -> dict[str, float]:
+        self._network.eval()
+        scores = self._evaluate() if self._accelerator.is_main_process else {}
+        self._network.train()
+        if scores and (mean := sum(scores.values()) / len(scores)) >= self._best_score:
+            self._best_score, self._best = mean, self._weights()
+        return scores
+
+    def _weights(self) -> dict[str, torch.Tensor]:
+        return {name: p.detach().to("cpu", copy=True) for name, p in self._trained.items()}
+
+    def _save(self) -> None:
+        if not self._accelerator.is_main_process:
+            return
+        scaler = self._accelerator.scaler
+        state = {
+            "step": self.step,
+            "weights": self._weights(),
+            "optimizer": self._optimizer.state_dict(),
+            "scaler": scaler.state_dict() if scaler else {},
+            "best": self._best,
+            "best_score": self._best_score,
+        }
+        self._checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        with paths.replacing(self._checkpoint) as temporary, temporary.open("wb") as file:
+            torch.save(state, file)
+
+    def _resume(self) -> None:
+        state = torch.load(self._checkpoint, map_location="cpu", weights_only=True)
+        self._task.network.load_state_dict(state["weights"], strict=False)
+        self._optimizer.load_state_dict(state["optimizer"])
+        if self._accelerator.scaler and state["scaler"]:
+            self._accelerator.scaler.load_state_dict(state["scaler"])
+        self.step, self._best, self._best_score = state["step"], state["best"], state["best_score"]

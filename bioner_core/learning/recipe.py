@@ -1,0 +1,143 @@
+"""Recipes: TOML files that say what to train, on what, and how."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from bioner_core import paths
+from bioner_core.errors import InputError
+from bioner_core.methods import method_part
+
+FORMAT_VERSION = 1
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    source: str = Field(description="A known corpus as NAME/SPLIT, or a file.")
+    use: Literal["labels", "side", "text", "names"] = Field(
+        "labels",
+        description="Its labels teach the model; or train side heads, which are thrown away; or "
+        "are ignored; or it gives names to swap into other texts.",
+    )
+    repeat: float = Field(1, gt=0, description="How often it is seen in an epoch.")
+    part: tuple[float, float] = Field((0, 1), description="A share of it, by a hash of the text.")
+    types: list[str] | None = Field(None, description="Use only these of its types.")
+    type_map: dict[str, str] = {}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _sources(value: Any) -> Any:
+    return [{"source": item} if isinstance(item, str) else item for item in _listed(value)]
+
+
+Sources = Annotated[list[Data], BeforeValidator(_sources)]
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    format_version: Literal[1] = FORMAT_VERSION
+    method: str
+    name: str = Field(pattern=r"^\w[\w.-]{0,79}$", description="Letters, digits, . _ and -.")
+    summary: str = ""
+    base: str = Field(description="A model's name or folder, or ORG/NAME on the Hub.")
+    layers: int | None = Field(None, ge=1, description="Keep only this many of the base's layers.")
+    output: str | None = Field(None, description="A folder to save in, instead of under its name.")
+    scripts: list[str] | None = Field(None, description="The Unicode scripts that it can read.")
+
+    data: Sources = Field(min_length=1)
+    dev: Sources = Field([], description="Picks the checkpoint. By default, part of the data.")
+    held_out: float = Field(0.15, ge=0, lt=1, description="That part, where there is no `dev`.")
+    keep_out: Sources = Field([], description="Text found in these is removed from the data.")
+    teachers: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="Models that label each document for the types that it lacks."
+    )
+
+    seed: int = 1
+    epochs: float = Field(3, gt=0)
+    batch_subwords: int = Field(2048, ge=16)
+    learning_rate: float = Field(1e-4, gt=0)
+    head_learning_rate: float = Field(1e-3, gt=0)
+    warmup: float = Field(0.06, ge=0, lt=1, description="The share of steps that warm up.")
+    weight_decay: float = Field(0.01, ge=0)
+    gradient_clip: float = Field(1.0, gt=0)
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    lora_rank: int = Field(0, ge=0, description="Above 0, trains a LoRA adapter of this rank.")
+    store_adapter: bool = Field(False, description="Store the adapter alone, not merged weights.")
+    evaluations: int = Field(4, ge=1, description="How often the development data is scored.")
+    checkpoint_seconds: float = Field(120, ge=0)
+
+    settings: dict[str, Any] = Field({}, description="The method's own settings.")
+
+    @model_validator(mode="after")
+    def _adapter_needs_lora(self) -> Self:
+        if self.store_adapter and (not self.lora_rank or self.layers):
+            raise ValueError("store_adapter needs a lora_rank, and all of the base's layers")
+        return self
+
+    def method_settings(self) -> Any:
+        return method_part(self.method, "task").Settings.model_validate(self.settings)
+
+
+def bundled_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(paths.bundled("training/recipes").glob("*.toml"))}
+
+
+def load_recipe(recipe: str, overrides: Iterable[str] = ()) -> Recipe:
+    """A bundled recipe by name, or a file. An override is `KEY=VALUE`, with the value in TOML."""
+    table = _read(recipe, ())
+    for override in overrides:
+        key, equals, value = (part.strip() for part in override.partition("="))
+        if not equals or not key:
+            raise InputError(f"--set needs KEY=VALUE, not {override!r}.")
+        key = key.removeprefix("settings.")
+        target = table if key in Recipe.model_fields else table.setdefault("settings", {})
+        target[key] = value if key == "name" else _value(value)
+    try:
+        loaded = Recipe.model_validate(table)
+        loaded.method_settings()
+    except ValidationError as error:
+        raise InputError(" ".join(map(_problem, error.errors())), source=recipe) from None
+    return loaded
+
+
+def _read(recipe: str, extended: tuple[Path, ...]) -> dict[str, Any]:
+    """A recipe that `extends` another replaces the keys that it gives; `settings` are merged."""
+    beside = extended[-1].parent if extended else Path()
+    path = beside / recipe if (beside / recipe).is_file() else bundled_recipes().get(recipe)
+    if path is None:
+        known = ", ".join(bundled_recipes())
+        raise InputError(f"There is no recipe {recipe!r}. Give a TOML file, or one of: {known}.")
+    if path.resolve() in extended:
+        raise InputError("The recipe extends itself.", source=str(path))
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"This is not valid TOML: {error}", source=str(path)) from None
+    if "extends" not in table:
+        return table
+    parent = _read(str(table.pop("extends")), (*extended, path.resolve()))
+    return parent | table | {"settings": parent.get("settings", {}) | table.get("settings", {})}
+
+
+def _value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _problem(error: Any) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "missing":
+        return f"“{key}” is needed: add --set {key}=…"
+    if error["type"] == "extra_forbidden":
+        return f"There is no setting “{key}”."
+    return f"“{key}”: {error['msg']}." if key else f"{error['msg']}."

@@ -1,0 +1,38 @@
+"""Writing a trained network as a model's folder."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save
+
+from bioner_core.learning.recipe import Recipe
+from bioner_core.learning.task import Task
+from bioner_core.models import weights
+from bioner_core.models.torch_encoder import WordEncoder
+
+
+def write_weights(task: Task, recipe: Recipe, folder: Path) -> None:
+    encoder: WordEncoder = task.network.encoder
+    (folder / weights.HEAD_FILE).write_bytes(save(task.head()))
+    if recipe.store_adapter:
+        (folder / weights.ADAPTER_FILE).write_bytes(save(_adapter(encoder)))
+        return
+    if recipe.lora_rank:
+        encoder.transformer = encoder.transformer.merge_and_unload()
+    (folder / weights.ENCODER_FILE).write_bytes(save(weights.quantised(encoder.to_arrays())))
+    config = json.loads(encoder.transformer.config.to_json_string(use_diff=False))
+    config.pop("_name_or_path", None)
+    (folder / weights.CONFIG_FILE).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
+    task.subwords.tokenizer.save(str(folder / weights.TOKENIZER_FILE), pretty=False)
+
+
+def _adapter(encoder: WordEncoder) -> weights.Tensors:
+    """Each changed matrix is its base plus `lora_b @ lora_a`."""
+    tensors = {weights.SHAPES_TENSOR: encoder.word_shapes.weight}
+    for name, module in encoder.transformer.get_base_model().named_modules():
+        if hasattr(module, "lora_A"):
+            scaled = module.lora_B["default"].weight * module.scaling["default"]
+            tensors[f"{name}.weight{weights.LORA_A}"] = module.lora_A["default"].weight
+            tensors[f"{name}.weight{weights.LORA_B}"] = scaled
+    return {name: t.detach().cpu().numpy().astype(np.float16) for name, t in tensors.items()}

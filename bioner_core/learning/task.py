@@ -1,0 +1,62 @@
+"""What a method gives the training loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import BaseModel
+
+from bioner_core.documents import EntityType
+from bioner_core.errors import Notify
+from bioner_core.learning.base import LoadedBase
+from bioner_core.learning.datasets import Dataset
+from bioner_core.learning.teachers import Teaching
+from bioner_core.models.encoders import Encoder
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.torch_encoder import Batch
+from bioner_core.models.weights import Tensors
+from bioner_core.tagger import Tagger
+
+if TYPE_CHECKING:
+    from bioner_core.learning.examples import CutText, Example
+
+
+@dataclass
+class Start:
+    base: LoadedBase
+    datasets: list[Dataset]
+    teaching: Teaching
+    notify: Notify
+    base_types: list[EntityType]
+    """The base's types that the new model goes on finding."""
+
+
+class Task(ABC):
+    Settings: ClassVar[type[BaseModel]]
+    """A recipe's `[settings]`."""
+    StoredSettings: ClassVar[type[BaseModel]]
+    """Those of them that tagging needs, which go into the manifest."""
+
+    network: Any
+    """A module from a batch to its loss, with the base's encoder as `encoder`."""
+    texts: list["CutText"]
+
+    def __init__(self, start: Start, settings: Any) -> None:
+        self.subwords = start.base.subwords
+        self.max_subwords: int = settings.max_subwords
+        self.stored_settings = settings.model_dump(include=set(self.StoredSettings.model_fields))
+        self.types: list[EntityType] = []
+
+    @abstractmethod
+    def collate(self, examples: Sequence["Example"], random: Random) -> Batch:
+        """It may run in another process, and takes all of its chance from `random`."""
+
+    @abstractmethod
+    def head(self) -> Tensors:
+        """What the model stores beside its encoder."""
+
+    def tagger(self, manifest: Manifest, encoder: Encoder) -> Tagger | None:
+        """The model as it is now, for development scores. None if it finds no mentions."""
+        return None

@@ -1,0 +1,56 @@
+"""Distilling: other models label a document for the types that nobody labelled it for."""
+
+import gzip
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bioner_core import paths
+from bioner_core.documents import Document, EntityType
+from bioner_core.models.registry import load
+from bioner_core.tagger import Tagger, candidates_of
+
+Guess = tuple[int, int, str, float]
+"""A span of characters, its type and its probability."""
+
+
+class Teaching(NamedTuple):
+    types: list[EntityType]
+    guesses: dict[str, list[Guess]]
+    """By a document's text: the mean over the teachers that know each type."""
+
+
+def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
+    documents = list({document.text: document for document in documents}.values())
+    sums: list[defaultdict[tuple[int, int, str], float]] = [defaultdict(float) for _ in documents]
+    knowing: defaultdict[str, list[EntityType]] = defaultdict(list)
+    for tagger in map(load, teachers):
+        for entity_type in tagger.manifest.types:
+            knowing[entity_type.name].append(entity_type)
+        for total, guesses in zip(sums, _guesses(tagger, documents), strict=True):
+            for start, end, type_name, probability in guesses:
+                total[start, end, type_name] += probability
+    means = {
+        document.text: [(*span, value / len(knowing[span[2]])) for span, value in total.items()]
+        for document, total in zip(documents, sums, strict=True)
+    }
+    return Teaching([described[0] for described in knowing.values()], means)
+
+
+def _guesses(tagger: Tagger, documents: Sequence[Document]) -> list[list[Guess]]:
+    """Kept on disk, since they are slow to make, and a resumed run needs the same ones."""
+    key = [tagger.manifest.sha256, tagger.manifest.settings, [d.text for d in documents]]
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    path = paths.home() / "cache" / "teachers" / f"{digest}.json.gz"
+    if not path.is_file():
+        found = [
+            [(m.start, m.end, m.type, m.score or 0.0) for m in mentions]
+            for mentions in candidates_of(tagger, documents)
+        ]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with paths.replacing(path) as temporary:
+            temporary.write_bytes(gzip.compress(json.dumps(found).encode(), compresslevel=3))
+    guesses: list[list[Guess]] = json.loads(gzip.decompress(path.read_bytes()))
+    return guesses

@@ -1,0 +1,165 @@
+"""From a recipe to a saved model."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from bioner_core import paths
+from bioner_core.errors import ModelError, Notify, warn
+from bioner_core.evaluation.scores import score_documents
+from bioner_core.formats.jsonl import document_to_json, json_line
+from bioner_core.learning.base import load_base
+from bioner_core.learning.datasets import Dataset, load_datasets
+from bioner_core.learning.loop import Loop, Progress, make_accelerator
+from bioner_core.learning.recipe import Recipe
+from bioner_core.learning.saving import write_weights
+from bioner_core.learning.task import Start, Task
+from bioner_core.learning.teachers import teach
+from bioner_core.methods import method_part
+from bioner_core.models.card import write_card
+from bioner_core.models.encoders import Encoder
+from bioner_core.models.manifest import Manifest, MeasuredScore, TrainingData
+from bioner_core.models.registry import is_bundled, load, trained_models_folder
+from bioner_core.models.torch_runtime import TorchRuntime
+from bioner_core.models.weights import weights_hash
+from bioner_core.tagger import Tagger
+
+
+def train(
+    recipe: Recipe,
+    *,
+    notify: Notify = warn,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Path:
+    """Train, and return the model's folder. The same call again resumes a run that was stopped."""
+    if not recipe.output and is_bundled(recipe.name):
+        notify(f"{recipe.name} is a bundled model's name, so this one is my-{recipe.name}.")
+        recipe = recipe.model_copy(update={"name": f"my-{recipe.name}"})
+    target = (
+        Path(recipe.output).expanduser() if recipe.output else trained_models_folder() / recipe.name
+    )
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise ModelError(f"{target} exists already. Choose another name, or delete it.")
+    accelerator = make_accelerator(recipe)
+    datasets, dev = load_datasets(recipe, notify)
+    start = _start(recipe, datasets, notify)
+    task: Task = method_part(recipe.method, "task")(start, recipe.method_settings())
+    manifest = _manifest(recipe, start, task)
+
+    def evaluate() -> dict[str, float]:
+        tagger = task.tagger(manifest, Encoder(task.subwords, TorchRuntime(task.network.encoder)))
+        return {score.data: score.f1 for score in measure(tagger, dev)} if tagger else {}
+
+    run = paths.home() / "runs" / _fingerprint(recipe, start, accelerator.num_processes)
+    loop = Loop(task, recipe, accelerator, checkpoint=run / "checkpoint.pt", evaluate=evaluate)
+    if loop.step:
+        notify(f"Resuming at step {loop.step:,} of {loop.steps:,}.")
+    try:
+        for progress in loop.run():
+            if accelerator.is_main_process:
+                on_progress(progress)
+    except torch.OutOfMemoryError as error:
+        raise ModelError("The GPU ran out of memory. Lower batch_subwords.") from error
+    if accelerator.is_main_process:
+        _save(task, recipe, manifest, dev, target)
+        shutil.rmtree(run, ignore_errors=True)
+    return target
+
+
+def measure(tagger: Tagger, datasets: Sequence[Dataset], split: str = "dev") -> list[MeasuredScore]:
+    scores = []
+    for dataset in datasets:
+        pairs = zip(dataset.documents, tagger.stream(dataset.documents), strict=True)
+        report = score_documents(pairs)
+        scores.append(
+            MeasuredScore(
+                data=dataset.name,
+                split=split,
+                documents=report.documents,
+                **{
+                    key: round(getattr(report.overall, key), 4)
+                    for key in ("precision", "recall", "f1")
+                },
+                f1_by_type={name: round(score.f1, 4) for name, score in report.types.items()},
+            )
+        )
+    return scores
+
+
+def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
+    texts = [d for dataset in datasets if dataset.data.use != "names" for d in dataset.documents]
+    teaching = teach(recipe.teachers, texts)
+    torch.manual_seed(recipe.seed)
+    base = load_base(recipe)
+    # A type that neither the data nor a teacher speaks of would be forgotten, so it is dropped.
+    supervised = {t.name for t in teaching.types} | {n for d in datasets for n in d.types}
+    types = base.manifest.types if base.manifest and base.manifest.method == recipe.method else []
+    if dropped := [t.name for t in types if t.name not in supervised]:
+        notify(
+            f"The new model will not find {', '.join(dropped)}, which the data does not label. "
+            f"To keep them, add --set teachers={recipe.base}"
+        )
+    return Start(base, datasets, teaching, notify, [t for t in types if t.name in supervised])
+
+
+def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
+    parent = start.base.manifest
+    own = [
+        TrainingData(
+            name=dataset.name,
+            documents=len(dataset.documents),
+            use=dataset.data.use,
+            credit=dataset.corpus.credit if dataset.corpus else "",
+            terms=dataset.corpus.terms if dataset.corpus else "",
+        )
+        for dataset in start.datasets
+    ]
+    # The terms of whatever the base learnt from still apply.
+    inherited = [
+        data.model_copy(update={"use": "base"})
+        for data in (parent.training_data if parent else [])
+        if data.name not in {dataset.name for dataset in start.datasets}
+    ]
+    return Manifest(
+        name=recipe.name,
+        method=recipe.method,
+        summary=recipe.summary,
+        types=task.types,
+        scripts=recipe.scripts if recipe.scripts is not None else parent.scripts if parent else [],
+        base=start.base.reference,
+        settings=task.stored_settings,
+        training_data=own + inherited,
+        recipe=recipe.model_dump(mode="json", exclude_unset=True, exclude={"output"}),
+    )
+
+
+def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
+    """A checkpoint serves only the run that made it: the same recipe, base and documents."""
+    settings = recipe.model_dump_json(exclude={"checkpoint_seconds"})
+    digest = hashlib.sha256(f"{settings} {start.base.reference.sha256} {processes}".encode())
+    for dataset in (dataset for dataset in start.datasets if not dataset.corpus):
+        for document in dataset.documents:
+            digest.update(json_line(document_to_json(document)).encode())
+    return f"{recipe.name}-{digest.hexdigest()[:16]}"
+
+
+def _save(task: Task, recipe: Recipe, manifest: Manifest, dev: list[Dataset], target: Path) -> None:
+    """The folder appears whole or not at all. Its scores are those of the stored weights."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".saving-", dir=target.parent) as staging:
+        folder = Path(staging, "model")
+        folder.mkdir()
+        write_weights(task, recipe, folder)
+        manifest.sha256 = weights_hash(folder)
+        manifest.write(folder)
+        if task.types:
+            manifest.scores = measure(load(folder), dev)
+            manifest.write(folder)
+        write_card(manifest, folder)
+        if target.exists():
+            target.rmdir()
+        folder.rename(target)

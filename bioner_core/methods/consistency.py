@@ -1,0 +1,87 @@
+"""Making a document agree with itself: repeats of one string, and abbreviations."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from bioner_core.methods.spans import Candidates, WordSpan
+from bioner_core.text.abbreviations import find_abbreviations
+from bioner_core.text.segments import Segments
+
+_LEAST_VOTING_SCORE = 0.1
+
+Phrase = tuple[str, ...]
+
+
+def vote(
+    candidates: Candidates, segments: Segments, *, weight: float, types: Collection[int]
+) -> Candidates:
+    """Move each span's score, by `weight`, towards the mean over that string's repeats.
+
+    A repeat counts only so far as it is free: `cancer` in `breast cancer` neither votes nor gains.
+    """
+    words = [_folded(word) for word in segments.word_texts()]
+    phrase_types = defaultdict(set)
+    covering: defaultdict[int, list[tuple[int, int, float]]] = defaultdict(list)
+    for (start, end, type_index), score in candidates.items():
+        if score >= _LEAST_VOTING_SCORE and type_index in types:
+            phrase_types[tuple(words[start:end])].add(type_index)
+        for word in range(start, end):
+            covering[word].append((start, end, score))
+    repeats = defaultdict(list)
+    for phrase, start, end in _occurrences(phrase_types, words, segments):
+        longer = (p for a, b, p in covering.get(start, ()) if b >= end and b - a > end - start)
+        repeats[phrase].append((start, end, max(0.0, 1 - sum(longer))))
+    voted = dict(candidates)
+    for phrase, places in repeats.items():
+        for type_index in phrase_types[phrase] if len(places) > 1 else ():
+            scores = [candidates.get((start, end, type_index), 0.0) for start, end, _ in places]
+            mean = sum(scores) / max(sum(free for *_, free in places), sum(scores))
+            for (start, end, free), score in zip(places, scores, strict=True):
+                voted[start, end, type_index] = (1 - weight) * score + weight * free * mean
+    return voted
+
+
+def follow_long_forms(chosen: Candidates, segments: Segments) -> Candidates:
+    """Give an abbreviation, wherever it stands by itself, the type of its long form."""
+    words = segments.word_texts()
+    at_word: defaultdict[int, list[WordSpan]] = defaultdict(list)
+    for span in chosen:
+        for word in range(span[0], span[1]):
+            at_word[word].append(span)
+    long_forms: dict[Phrase, WordSpan] = {}
+    for pair in find_abbreviations(segments.text):
+        start, end = segments.chars_to_words(*pair.long)
+        whole = [span for span in at_word[start] if span[1] == end]
+        if whole and (short := tuple(words[slice(*segments.chars_to_words(*pair.short))])):
+            long_forms.setdefault(short, max(whole, key=chosen.__getitem__))
+    result = dict(chosen)
+    for short, start, end in _occurrences(long_forms, words, segments):
+        touching = {span for word in range(start, end) for span in at_word[word]}
+        if all(start <= first and last <= end for first, last, _ in touching):
+            span = (start, end, long_forms[short][2])
+            for other in touching:
+                result.pop(other, None)
+            result[span] = max(chosen.get(span, 0.0), chosen[long_forms[short]])
+            for word in range(start, end):
+                at_word[word] = [span]
+    return result
+
+
+def _folded(word: str) -> str:
+    """A capital that only begins a sentence makes no other word; the capitals of `WAS` do."""
+    return word.lower() if len(word) > 3 and word[1:].islower() else word
+
+
+def _occurrences(
+    phrases: Iterable[Phrase], words: list[str], segments: Segments
+) -> Iterator[tuple[Phrase, int, int]]:
+    wanted = set(phrases)
+    lengths = defaultdict(set)
+    for phrase in wanted:
+        lengths[phrase[0]].add(len(phrase))
+    breaks = {*segments.paragraph_starts, len(words)}
+    for start, word in enumerate(words):
+        for length in sorted(lengths.get(word, ())):
+            phrase = tuple(words[start : start + length])
+            if phrase in wanted and breaks.isdisjoint(range(start + 1, start + length)):
+                yield phrase, start, start + length

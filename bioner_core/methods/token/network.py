@@ -1,0 +1,40 @@
+"""The token network and its loss. `decoding` explains the three outputs for each type."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE
+from bioner_core.models.torch_encoder import Batch, WordEncoder
+
+
+class TokenNetwork(nn.Module):
+    def __init__(self, encoder: WordEncoder, label_count: int, *, dropout: float) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.dropout = nn.Dropout(dropout)
+        self.head = nn.Linear(encoder.width, OUTPUTS_PER_TYPE * label_count)
+        # Few words begin a mention. Starting from that spares the encoder a violent first step.
+        with torch.no_grad():
+            self.head.bias.copy_(torch.tensor([-4.0, -4.0, 0.0]).repeat(label_count))
+
+    def forward(self, batch: Batch) -> Tensor:
+        words = self.encoder(batch)[:, 1 : 1 + batch["begins"].shape[1]]
+        logits = self.head(self.dropout(words)).float().unflatten(-1, (-1, OUTPUTS_PER_TYPE))
+        losses = chain_losses(logits, batch["begins"], batch["continues"])
+        weights = batch["is_word"][..., None] * batch["label_weights"][:, None]
+        return (losses * weights).sum() / batch["is_word"].sum()
+
+
+def chain_losses(logits: Tensor, begins: Tensor, continues: Tensor) -> Tensor:
+    """Each word's cross-entropy for each type. The targets are probabilities: 0 or 1 for gold."""
+    after_inside = functional.pad(begins + continues, (0, 0, 1, -1))
+    ended = (after_inside - continues).clamp(min=0)
+    begins_inside = begins * ended
+    begins_outside = begins - begins_inside
+    stays_outside = (1 - after_inside - begins_outside).clamp(min=0)
+    outside = begins_outside * functional.logsigmoid(logits[..., 0])
+    outside = outside + stays_outside * functional.logsigmoid(-logits[..., 0])
+    inside_targets = torch.stack([ended - begins_inside, begins_inside, continues], dim=-1)
+    inside = functional.pad(logits[..., 1:], (1, 0)).log_softmax(-1) * inside_targets
+    return -(outside + inside.sum(-1))

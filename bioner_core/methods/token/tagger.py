@@ -1,0 +1,62 @@
+"""Tagging with a trained token model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from pathlib import Path
+
+import numpy as np
+
+from bioner_core.documents import Document, Mention
+from bioner_core.methods.consistency import follow_long_forms, vote
+from bioner_core.methods.spans import Candidates, likeliest, spans_to_mentions
+from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE, logits_to_candidates
+from bioner_core.methods.token.settings import TokenSettings
+from bioner_core.models.encoders import Encoder, load_encoder
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.weights import HEAD_FILE, Array, Tensors, read_tensors
+from bioner_core.tagger import Tagger
+from bioner_core.text.segments import Segments, segment
+
+
+class TokenTagger(Tagger):
+    def __init__(self, manifest: Manifest, encoder: Encoder, head: Tensors) -> None:
+        super().__init__(manifest, memory_bytes=encoder.memory_bytes)
+        self._encoder, self._head = encoder, head
+        self._settings = TokenSettings.model_validate(manifest.settings)
+
+    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+        settings = self._settings
+        for segments, candidates in self._candidates(documents):
+            chosen = likeliest(
+                candidates, threshold=settings.threshold, types_overlap=settings.types_overlap
+            )
+            chosen = follow_long_forms(chosen, segments)
+            yield spans_to_mentions(chosen, segments, self.manifest.types)
+
+    def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+        for segments, candidates in self._candidates(documents):
+            yield spans_to_mentions(candidates, segments, self.manifest.types)
+
+    def _candidates(self, documents: Sequence[Document]) -> Iterator[tuple[Segments, Candidates]]:
+        settings, types = self._settings, self.manifest.types
+        voting = {
+            i for i, entity_type in enumerate(types) if entity_type.name not in settings.no_vote
+        }
+        texts = [segment(document) for document in documents]
+        windows = chain.from_iterable(self._encoder.read(texts, max_subwords=settings.max_subwords))
+        logits = {
+            index: np.concatenate([self._logits(window.own_vectors) for window in own])
+            for index, own in groupby(windows, key=lambda window: window.text_index)
+        }
+        for index, text in enumerate(texts):
+            found = logits_to_candidates(logits[index], text.paragraph_starts) if text.words else {}
+            yield text, vote(found, text, weight=settings.vote_weight, types=voting)
+
+    def _logits(self, vectors: Array) -> Array:
+        # Not a BLAS product, whose idle threads would spin on the cores that the encoder needs.
+        logits: Array = np.einsum("wd,od->wo", vectors, self._head["weight"]) + self._head["bias"]
+        return logits.reshape(len(vectors), -1, OUTPUTS_PER_TYPE)
+
+
+def load_token_tagger(folder: Path, manifest: Manifest) -> TokenTagger:
+    return TokenTagger(manifest, load_encoder(folder, manifest), read_tensors(folder / HEAD_FILE))

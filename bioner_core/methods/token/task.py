@@ -1,0 +1,83 @@
+"""Training a token model on several corpora, learning from each only the types that it labels."""
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from bioner_core.learning.augment import AugmentSettings, Augmenter
+from bioner_core.learning.examples import Example, Labels, cut_documents
+from bioner_core.learning.task import Start, Task
+from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE
+from bioner_core.methods.token.network import TokenNetwork
+from bioner_core.methods.token.settings import TokenSettings
+from bioner_core.methods.token.tagger import TokenTagger
+from bioner_core.models.encoders import Encoder
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.torch_encoder import Batch, windows_to_batch
+from bioner_core.models.weights import Tensors
+
+
+class TokenTraining(TokenSettings, AugmentSettings):
+    dropout: float = Field(0.1, ge=0, lt=1, description="Dropout before the head.")
+    side_weight: float = Field(0.5, ge=0, description="The weight of side data's own types.")
+    teacher_weight: float = Field(1.0, ge=0, description="The weight of the teachers' labels.")
+
+
+class TokenTask(Task):
+    Settings = TokenTraining
+    StoredSettings = TokenSettings
+
+    def __init__(self, start: Start, settings: TokenTraining) -> None:
+        super().__init__(start, settings)
+        self._settings = settings
+        self._labels = Labels.of(start)
+        self.types = self._labels.types
+        self.texts = cut_documents(start, self._labels, settings.max_subwords, nested=False)
+        self._augmenter = Augmenter(start, self._labels, self.texts, settings)
+        self.network = TokenNetwork(start.base.encoder, len(self._labels), dropout=settings.dropout)
+        self._keep_head(start)
+
+    def _keep_head(self, start: Start) -> None:
+        """The base's types come first in ours, and start from its head."""
+        if not start.base.manifest or not start.base_types:
+            return
+        kept = [start.base.manifest.types.index(entity_type) for entity_type in start.base_types]
+        rows = [OUTPUTS_PER_TYPE * i + output for i in kept for output in range(OUTPUTS_PER_TYPE)]
+        with torch.no_grad():
+            for name, tensor in start.base.head.items():
+                getattr(self.network.head, name)[: len(rows)] = torch.tensor(tensor[rows])
+
+    def collate(self, examples: Sequence[Example], random: Random) -> Batch:
+        examples = [self._augmenter.varied(example, random) for example in examples]
+        batch = windows_to_batch([self.subwords.window_input(e.words) for e in examples])
+        size = (len(examples), max(len(example.words) for example in examples), len(self._labels))
+        begins, continues = np.zeros((2, *size), np.float32)
+        is_word, weights = np.zeros(size[:2], np.float32), np.zeros(size[::2], np.float32)
+        for row, example in enumerate(examples):
+            is_word[row, : len(example.words)] = 1
+            weights[row, example.text.taught_labels] = self._settings.teacher_weight
+            weights[row, example.text.gold_labels] = 1
+            for start, end, label, probability in example.spans:
+                begins[row, start, label] += probability
+                continues[row, start + 1 : end, label] += probability
+        weights[:, len(self.types) :] *= self._settings.side_weight
+        # Voting can lift a teacher's overlapping spans to a sum above 1.
+        excess = np.maximum(begins + continues, 1)
+        targets = {
+            "begins": begins / excess,
+            "continues": continues / excess,
+            "is_word": is_word,
+            "label_weights": weights,
+        }
+        return batch | {name: torch.from_numpy(array) for name, array in targets.items()}
+
+    def head(self) -> Tensors:
+        rows = OUTPUTS_PER_TYPE * len(self.types)
+        state = self.network.head.state_dict()
+        return {name: tensor[:rows].float().cpu().numpy() for name, tensor in state.items()}
+
+    def tagger(self, manifest: Manifest, encoder: Encoder) -> TokenTagger:
+        return TokenTagger(manifest, encoder, self.head())

@@ -1,0 +1,33 @@
+"""Choosing where a model runs. Finding that there is no GPU does not import torch."""
+
+import os
+import shutil
+
+from bioner_core.errors import BionerError
+
+
+def usable_cores() -> int:
+    """A Space sees all of its host's cores, and states its own share in `CPU_CORES`."""
+    for variable in ("BIONER_THREADS", "CPU_CORES"):
+        if (value := os.environ.get(variable, "")).isdecimal() and int(value):
+            return int(value)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def chosen_device() -> str:
+    """`BIONER_DEVICE`, or else "cuda" where PyTorch can use a GPU, or else "cpu"."""
+    wanted = os.environ.get("BIONER_DEVICE", "").lower()
+    if wanted.partition(":")[0] not in ("", "cpu", "cuda"):
+        raise BionerError(f"BIONER_DEVICE must be cpu, cuda or cuda:N, not {wanted!r}.")
+    has_driver = os.path.exists("/dev/nvidiactl") or shutil.which("nvidia-smi")
+    if wanted == "cpu" or not (wanted or has_driver):
+        return "cpu"
+    import torch
+
+    if torch.cuda.is_available():
+        return wanted or "cuda"
+    if wanted:
+        raise BionerError(f"BIONER_DEVICE is {wanted}, but PyTorch finds no GPU.")
+    return "cpu"

@@ -1,0 +1,90 @@
+"""Loading a model's encoder into the runtime that suits this machine, and reading text with it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from tokenizers import Tokenizer
+
+from bioner_core.models.devices import chosen_device
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.subwords import EncoderInput, Subwords
+from bioner_core.models.weights import (
+    CONFIG_FILE,
+    TOKENIZER_FILE,
+    Array,
+    encoder_folder,
+    read_encoder,
+)
+from bioner_core.text.segments import Segments
+from bioner_core.text.windows import Window, plan_windows
+
+# Bounds the memory that word vectors take, however long a document is.
+_SUBWORDS_AT_ONCE = 65_536
+
+
+class Runtime(Protocol):
+    def word_vectors(self, windows: Sequence[EncoderInput]) -> list[Array]:
+        """For each window, a row for its opening token, for each word, and for its closing one."""
+
+
+class ReadWindow(NamedTuple):
+    text_index: int
+    window: Window
+    vectors: Array
+
+    @property
+    def own_vectors(self) -> Array:
+        """The rows of the words that this window decides."""
+        first = 1 - self.window.start
+        return self.vectors[first + self.window.own_start : first + self.window.own_end]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    subwords: Subwords
+    runtime: Runtime
+    memory_bytes: int = 0
+
+    def read(self, texts: Sequence[Segments], *, max_subwords: int) -> Iterator[list[ReadWindow]]:
+        """Every window of every text, in order, a group at a time."""
+        planned = self._planned(texts, max_subwords)
+        while group := list(islice(planned, _SUBWORDS_AT_ONCE // max_subwords)):
+            vectors = self.runtime.word_vectors([inputs for _, _, inputs in group])
+            yield [ReadWindow(*item[:2], rows) for item, rows in zip(group, vectors, strict=True)]
+
+    def _planned(
+        self, texts: Sequence[Segments], max_subwords: int
+    ) -> Iterator[tuple[int, Window, EncoderInput]]:
+        for index, text in enumerate(texts):
+            words = self.subwords.cut(text)
+            counts = [len(word.pieces) for word in words]
+            for window in plan_windows(counts, text.sentence_starts, max_subwords=max_subwords):
+                yield index, window, self.subwords.window_input(words[window.start : window.end])
+
+
+def read_subwords(folder: Path) -> Subwords:
+    return Subwords(Tokenizer.from_str((folder / TOKENIZER_FILE).read_text(encoding="utf-8")))
+
+
+def load_encoder(folder: Path, manifest: Manifest) -> Encoder:
+    """ONNX Runtime for a BERT on a CPU; PyTorch on a GPU, and for any other architecture."""
+    from bioner_core.models.onnx_graph import is_supported
+
+    weights = read_encoder(folder, manifest)
+    source = encoder_folder(folder, manifest)
+    config = json.loads((source / CONFIG_FILE).read_bytes())
+    size = sum(tensor.nbytes for tensor in weights.values())
+    device = chosen_device()
+    if device == "cpu" and is_supported(config):
+        from bioner_core.models.onnx_runtime import OnnxRuntime
+
+        return Encoder(read_subwords(source), OnnxRuntime(config, weights), 2 * size)
+    from bioner_core.models.torch_encoder import WordEncoder
+    from bioner_core.models.torch_runtime import TorchRuntime
+
+    runtime = TorchRuntime.placed(WordEncoder.from_stored(config, weights), device)
+    return Encoder(read_subwords(source), runtime, 4 * size)

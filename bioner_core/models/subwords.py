@@ -1,0 +1,73 @@
+"""From words to an encoder's input. Each word is cut by itself, so its pieces are always known."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from bioner_core.text.segments import Segments
+
+SHAPE_COUNT = 12
+NO_SHAPE = 0
+# A longer word, such as a DNA sequence, is judged by its beginning. It is still marked whole.
+MOST_PIECES = 16
+_MOST_WORD_CHARS = 100
+
+
+class CutWord(NamedTuple):
+    pieces: tuple[int, ...]
+    shape: int
+
+
+class EncoderInput(NamedTuple):
+    """One window. `word_edges` has each word's first position, then the last word's end."""
+
+    ids: list[int]
+    shapes: list[int]
+    word_edges: list[int]
+
+
+def word_shape(word: str) -> int:
+    """Case and digits, which an uncased encoder cannot see, and which tell `AR` from `ar`."""
+    letters = "".join(filter(str.isalpha, word))
+    if not letters:
+        return 1 if word.isalnum() else 2
+    if len(word) == 1 and word.isupper():
+        return 3
+    cases = (letters.islower(), letters.isupper(), letters.istitle(), True)
+    return 4 + cases.index(True) + 4 * any(map(str.isdigit, word))
+
+
+class Subwords:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.tokenizer = tokenizer
+        sample = tokenizer.encode("a")
+        content = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
+        self.opening, self.closing = sample.ids[: content[0]], sample.ids[content[-1] + 1 :]
+        self._unreadable = tuple(tokenizer.encode("?", add_special_tokens=False).ids)
+        self._cut_word = lru_cache(maxsize=200_000)(self._cut_uncached)
+
+    def cut(self, segments: Segments) -> list[CutWord]:
+        # Byte-level tokenizers cut a word differently after a space.
+        cut, text, previous_end = [], segments.text, -1
+        for start, end in segments.words:
+            word = text[start : min(end, start + _MOST_WORD_CHARS)]
+            cut.append(self._cut_word(word, start != previous_end))
+            previous_end = end
+        return cut
+
+    def window_input(self, words: Sequence[CutWord]) -> EncoderInput:
+        ids, shapes = list(self.opening), [NO_SHAPE] * len(self.opening)
+        for pieces, shape in words:
+            ids += pieces
+            shapes += [shape] * len(pieces)
+        edges = accumulate((len(word.pieces) for word in words), initial=len(self.opening))
+        return EncoderInput(ids + self.closing, shapes + [NO_SHAPE] * len(self.closing), [*edges])
+
+    def _cut_uncached(self, word: str, after_space: bool) -> CutWord:
+        ids = self.tokenizer.encode(" " * after_space + word, add_special_tokens=False).ids
+        return CutWord(tuple(ids[:MOST_PIECES]) or self._unreadable, word_shape(word))

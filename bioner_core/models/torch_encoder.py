@@ -1,0 +1,72 @@
+"""The encoder in PyTorch: any transformer, with word shapes going in and word vectors coming out."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel
+
+from bioner_core.models.subwords import SHAPE_COUNT, EncoderInput
+from bioner_core.models.weights import SHAPES_TENSOR, Tensors, dequantised
+
+Batch = dict[str, Tensor]
+
+
+def windows_to_batch(windows: Sequence[EncoderInput], *, length: int = 0, rows: int = 0) -> Batch:
+    """Pad to at least `rows` by `length`. `slots` says which word each piece belongs to."""
+    length = max(length, *(len(window.ids) for window in windows))
+    ids, shapes, mask, slots = np.zeros((4, max(rows, len(windows)), length), np.int64)
+    slots[:], mask[:, 0] = length, 1
+    for row, window in enumerate(windows):
+        size = len(window.ids)
+        ids[row, :size], shapes[row, :size], mask[row, :size] = window.ids, window.shapes, 1
+        counts = np.diff([0, *window.word_edges, size])
+        slots[row, :size] = np.repeat(np.arange(len(counts)), counts)
+    arrays = {"ids": ids, "shapes": shapes, "mask": mask, "slots": slots}
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+class WordEncoder(nn.Module):
+    def __init__(self, transformer: Any) -> None:
+        super().__init__()
+        # Only sentence classifiers use the pooler.
+        if getattr(transformer, "pooler", None) is not None:
+            transformer.pooler = None
+        self.transformer = transformer
+        self.width: int = transformer.config.hidden_size
+        self.word_shapes = nn.Embedding(
+            SHAPE_COUNT, transformer.get_input_embeddings().embedding_dim
+        )
+        # From zero, so that training starts from the base model exactly.
+        nn.init.zeros_(self.word_shapes.weight)
+
+    @classmethod
+    def from_stored(cls, config: dict[str, Any], weights: Tensors) -> Self:
+        encoder = cls(AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32))
+        state = {name: torch.tensor(tensor) for name, tensor in dequantised(weights).items()}
+        encoder.word_shapes.load_state_dict({"weight": state.pop(SHAPES_TENSOR)})
+        encoder.transformer.load_state_dict(state)
+        return encoder
+
+    def to_arrays(self) -> Tensors:
+        state = self.transformer.state_dict() | {SHAPES_TENSOR: self.word_shapes.weight}
+        return {name: tensor.detach().float().cpu().numpy() for name, tensor in state.items()}
+
+    def piece_vectors(self, batch: Batch) -> Tensor:
+        embedded = self.transformer.get_input_embeddings()(batch["ids"])
+        # A product, since the gradient of a lookup in so small a table is slow on a GPU.
+        shapes = nn.functional.one_hot(batch["shapes"], SHAPE_COUNT).to(embedded.dtype)
+        embedded = embedded + shapes @ self.word_shapes.weight
+        output = self.transformer(inputs_embeds=embedded, attention_mask=batch["mask"])
+        vectors: Tensor = output.last_hidden_state
+        return vectors
+
+    def forward(self, batch: Batch) -> Tensor:
+        """The maximum over each word's pieces, after a row for the opening token."""
+        pieces = self.piece_vectors(batch)
+        rows, length, width = pieces.shape
+        slots = batch["slots"][..., None].expand_as(pieces)
+        pooled = pieces.new_zeros(rows, length + 1, width)
+        return pooled.scatter_reduce(1, slots, pieces, "amax", include_self=False)[:, :length]
