@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -22,16 +22,18 @@ from bioner_core.formats.table_rows import (
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _DOCUMENTS_AT_ONCE = 200
 
+HeaderFinder = Callable[[list[str]], dict[str, int] | None]
+
 
 def read(source: Source) -> Iterator[Document]:
-    return rows_to_documents(_rows(source), source)
+    return rows_to_documents(csv_rows(source, find_columns), source)
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def csv_rows(source: Source, find_header: HeaderFinder) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * source.limits.document_chars))
     lines = source.raw_lines()
     top = list(islice(lines, ROWS_ABOVE_HEADER))
-    delimiter, header = _delimiter(top)
+    delimiter, header = _delimiter(top, find_header)
     # With one column there is no separator, so an unquoted comma is part of the text.
     single = len(header) == 1
     ours = "document_text" in header
@@ -59,14 +61,14 @@ def _rows(source: Source) -> Iterator[Row]:
         ) from None
 
 
-def _delimiter(top: list[str]) -> tuple[str, list[str]]:
+def _delimiter(top: list[str], find_header: HeaderFinder) -> tuple[str, list[str]]:
     """The separator that gives the best header, and that header."""
     headers = [
         (len(columns), len(cells), -order, delimiter, cells)
         for order, delimiter in enumerate(",;\t|")
         for line in top
         if len(line) < 10_000
-        and (columns := find_columns(cells := next(csv.reader([line], delimiter=delimiter), [])))
+        and (columns := find_header(cells := next(csv.reader([line], delimiter=delimiter), [])))
     ]
     return max(headers)[3:] if headers else (",", [])
 

@@ -4,11 +4,12 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
-from bioner_core.documents import Document
 from bioner_core.errors import InputError
 from bioner_core.formats.source import Source
+
+Item = TypeVar("Item")
 
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -93,17 +94,17 @@ def to_name(value: Any, name: str) -> str:
 
 
 def read_records(
-    source: Source, parse: Callable[[Record, Source, int], Iterable[Document]]
-) -> Iterator[Document]:
+    source: Source, parse: Callable[[Record, Source, int], Iterable[Item]]
+) -> Iterator[Item]:
     for line, value in _values(source):
         in_list = isinstance(value, list)
         for number, item in enumerate(value if in_list else [value], start=1):
             with source.at(line, f"Item {number}" if in_list else ""):
-                yield from parse(Record(item, "A document"), source, line)
+                yield from parse(Record(item, "An entry"), source, line)
 
 
 def _values(source: Source) -> Iterator[tuple[int, Any]]:
-    lines = ((number, line) for number, line in source.lines())
+    lines = source.lines()
     for index, (number, line) in enumerate(pair for pair in lines if pair[1].strip()):
         try:
             yield from list(_decoded(source, line, number))

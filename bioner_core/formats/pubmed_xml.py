@@ -9,12 +9,13 @@ from bioner_core.formats.sections import sections_to_document
 from bioner_core.formats.source import Source
 from bioner_core.formats.xml_elements import elements
 
+RECORDS = ("PubmedArticle", "PubmedBookArticle")
 # Line breaks and indentation are the XML's layout. Other spaces, such as thin ones, are text.
 _LAYOUT = re.compile(r"[ \t\r\n]+")
 
 
 def read(source: Source) -> Iterator[Document]:
-    for record in elements(source, ("PubmedArticle", "PubmedBookArticle")):
+    for record in elements(source, RECORDS):
         document = record_to_document(record)
         if not has_abstract(document):
             source.notice(f"{document.id} has no abstract. Its title is its text.")

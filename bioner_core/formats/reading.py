@@ -5,7 +5,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -38,6 +38,13 @@ def with_labelled_types(documents: list[Document]) -> list[Document]:
         if document.mentions is not None and document.labelled_types is None and found:
             document.labelled_types = list(found)
     return documents
+
+
+def without_brat_halves(names: Iterable[str]) -> list[str]:
+    """`folder/*` names both files of a brat document, and either reads the other."""
+    names = list(names)
+    texts = {name.removesuffix(".txt") for name in names if name.endswith(".txt")}
+    return [name for name in names if not (name.endswith(".ann") and name[:-4] in texts)]
 
 
 def stream(

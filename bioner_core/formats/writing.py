@@ -28,9 +28,7 @@ def write(
     replaced only once all is written. Returns, and warns of, whatever the format could not hold.
     """
     path = Path(target) if isinstance(target, str | os.PathLike) else None
-    if not format:
-        named = format_by_suffix(path.name) if path else None
-        format = named if named in WRITABLE else "jsonl"
+    format = output_format(target, format)
     writer = format_function(format, "writer")
     losses = Losses(FORMATS[format].title)
     watched = losses.watching(documents, FORMATS[format].lacks)
@@ -51,6 +49,11 @@ def write(
     for notice in notices:
         notify(notice)
     return notices
+
+
+def output_format(target: Output, format: str | None) -> str:
+    named = format_by_suffix(os.fspath(target)) if isinstance(target, str | os.PathLike) else None
+    return format or (named if named in WRITABLE else "jsonl")
 
 
 def _opened(path: Path, compressed: bool) -> BinaryIO:

@@ -63,22 +63,28 @@ def find_model(model: str | os.PathLike[str]) -> Path | None:
     return next((f for f in candidates if os.path.isfile(f / MANIFEST_FILE)), None)
 
 
+def check_model(model: str) -> str:
+    """Refuse a name that stands for no model, without loading it. The Hub is not asked."""
+    is_transformers_folder = os.path.isfile(Path(model).expanduser() / "config.json")
+    if find_model(model) or model.startswith(HUB_PREFIX) or is_transformers_folder:
+        return model
+    known = [name for stored in list_models() for name in (*stored.aliases, stored.name)]
+    raise ModelError(
+        f"There is no model {model!r}. Choose one of {', '.join(known)}, "
+        f"a model's folder, or {HUB_PREFIX}ORG/NAME."
+    )
+
+
 def load(model: str | os.PathLike[str] = "default") -> Tagger:
     """Load a bundled or trained model by name, `hf:ORG/NAME` from the Hub, or a folder."""
     if folder := find_model(model):
         manifest = Manifest.read(folder)
         tagger: Tagger = method_part(manifest.method, "loader")(folder, manifest)
         return tagger
-    name = os.fspath(model)
-    if name.startswith(HUB_PREFIX) or os.path.isfile(Path(name).expanduser() / "config.json"):
-        from bioner_core.methods.token.hub import load_hub_tagger
+    name = check_model(os.fspath(model))
+    from bioner_core.methods.token.hub import load_hub_tagger
 
-        return load_hub_tagger(name)
-    known = [n for stored in list_models() for n in (*stored.aliases, stored.name)]
-    raise ModelError(
-        f"There is no model {name!r}. Choose one of {', '.join(known)}, "
-        f"a model's folder, or {HUB_PREFIX}ORG/NAME."
-    )
+    return load_hub_tagger(name)
 
 
 def _bundled_folder() -> Path:

@@ -10,7 +10,7 @@ import typer
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError
 from bioner_core.formats import READABLE, WRITABLE
-from bioner_core.formats.reading import stream
+from bioner_core.formats.reading import stream, without_brat_halves
 from bioner_core.formats.writing import write
 from bioner_ui.cli.console import notify, progress
 
@@ -40,17 +40,11 @@ Output = Annotated[
 
 def read_inputs(inputs: Iterable[str], format: str | None) -> Iterator[Document]:
     format = format and format.lower()
-    for name in _without_brat_halves(list(inputs)):
+    for name in without_brat_halves(inputs):
         if name == "-":
             yield from stream(sys.stdin.buffer, format, name="standard input", notify=notify)
         else:
             yield from stream(name, format, notify=notify)
-
-
-def _without_brat_halves(names: list[str]) -> list[str]:
-    """`folder/*` names both files of a brat document, and either reads the other."""
-    texts = {name.removesuffix(".txt") for name in names if name.endswith(".txt")}
-    return [name for name in names if not (name.endswith(".ann") and name[:-4] in texts)]
 
 
 def write_output(documents: Iterable[Document], output: Path | None, format: str | None) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from bioner_core.learning.augment import AugmentSettings, Augmenter
+from bioner_core.learning.augment import Augmenter, AugmentSettings
 from bioner_core.learning.examples import Example, Labels, cut_documents
 from bioner_core.learning.task import Start, Task
 from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE

@@ -1,0 +1,145 @@
+"""Saving edits. An edit says what it saw as well as what it wants, so none overwrites another."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from bioner_core.curation.decisions import Decision, Key, read_decision, write_decision
+from bioner_core.curation.project import Project, now
+from bioner_core.curation.project_types import active_types
+from bioner_core.documents import Document, Mention
+from bioner_core.errors import BionerError, InputError
+
+_UNDO_DEPTH = 300
+# A longer pause is a break, and does not count towards the pace.
+_LONGEST_PAUSE_SECONDS = 120
+
+
+class ConflictError(BionerError):
+    """The same mention was changed from somewhere else first."""
+
+
+class Change(BaseModel):
+    """None stands for no decision."""
+
+    before: Decision | None
+    after: Decision | None
+
+    @model_validator(mode="after")
+    def _one_mention(self) -> Self:
+        if len({decision.key for decision in (self.before, self.after) if decision}) != 1:
+            raise ValueError("a change is to one mention")
+        return self
+
+    @property
+    def key(self) -> Key:
+        return next(decision.key for decision in (self.before, self.after) if decision)
+
+
+class Edit(BaseModel):
+    """One undoable step in one document."""
+
+    name: str = Field(min_length=1, max_length=100)
+    document: int = Field(ge=0, lt=2**63)
+    kind: Literal["do", "undo", "redo", "elsewhere"] = "do"
+    """"elsewhere" is part of a batch that began in another document, and is undone there."""
+    label: str = Field("", max_length=300)
+    changes: list[Change] = []
+    finished: bool | None = None
+    """Finishes the document, or opens it again."""
+    batch: str | None = None
+    seconds: float = Field(0, ge=0)
+    insist: bool = False
+    """The curator has seen the conflict, and wants this version."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    status: str = "new"
+    revision: int = 0
+
+
+def read_progress(project: Project, document: int) -> Progress:
+    query = "SELECT status, revision FROM progress WHERE document = ? AND layer = ?"
+    rows = project.rows(query, document, project.layer)
+    return Progress(*rows[0]) if rows else Progress()
+
+
+def save_edit(project: Project, edit: Edit) -> int:
+    """Save it whole, unless it is saved already. Returns the document's revision."""
+    with project.transaction():
+        if not project.value("SELECT 1 FROM edits WHERE name = ?", edit.name):
+            _apply(project, edit)
+        return read_progress(project, edit.document).revision
+
+
+def _apply(project: Project, edit: Edit) -> None:
+    document = Document(project.text(edit.document))
+    types = [entity_type.id for entity_type in active_types(project)]
+    for change in edit.changes:
+        key = change.key
+        document.check(Mention(key.start, key.end, "any", fragments=list(key.fragments)))
+        if key.type not in types:
+            raise InputError("The mention's type is no longer one of the project's.")
+        current = read_decision(project, edit.document, key)
+        if current not in (change.before, change.after) and not edit.insist:
+            quoted = document.text[key.start : key.end][:60]
+            raise ConflictError(f"“{quoted}” was changed in another tab or window.")
+        write_decision(project, edit.document, key, change.after)
+    status = read_progress(project, edit.document).status
+    if edit.finished is not None:
+        status = "finished" if edit.finished else "started"
+    elif status == "new" and edit.kind != "elsewhere":
+        status = "started"
+    project.db.execute(
+        """INSERT INTO progress (layer, document, status, revision, seconds)
+        VALUES (:layer, :document, :status, 1, :seconds) ON CONFLICT DO UPDATE
+        SET status = :status, revision = revision + 1, seconds = seconds + :seconds""",
+        {
+            "layer": project.layer,
+            "document": edit.document,
+            "status": status,
+            "seconds": min(edit.seconds, _LONGEST_PAUSE_SECONDS),
+        },
+    )
+    if edit.finished:
+        mark_finished(project, edit.document, [type_id for type_id in types if type_id])
+    project.insert(
+        "edits",
+        name=edit.name,
+        layer=project.layer,
+        document=edit.document,
+        batch=edit.batch,
+        edit=edit.model_dump_json(),
+        author=project.curator,
+        at=now(),
+    )
+
+
+def mark_finished(project: Project, document: int, types: list[int]) -> None:
+    """It is labelled for these types, and not for any that the project gains later."""
+    project.db.execute(
+        """INSERT INTO progress (layer, document, status, types, finished_at)
+        VALUES (:layer, :document, 'finished', :types, :at) ON CONFLICT DO UPDATE
+        SET status = 'finished', types = :types, finished_at = :at""",
+        {"layer": project.layer, "document": document, "types": json.dumps(types), "at": now()},
+    )
+
+
+def undo_stacks(project: Project, document: int) -> tuple[list[Edit], list[Edit]]:
+    """What undo and redo would take next is last. They outlast a reload, and a restart."""
+    query = "SELECT edit FROM edits WHERE document = ? AND layer = ? ORDER BY id DESC LIMIT ?"
+    done: list[Edit] = []
+    undone: list[Edit] = []
+    for row in reversed(project.rows(query, document, project.layer, _UNDO_DEPTH)):
+        edit = Edit.model_validate_json(row["edit"])
+        if edit.kind == "do":
+            done.append(edit)
+            undone.clear()
+        elif edit.kind == "undo" and done:
+            undone.append(done.pop())
+        elif edit.kind == "redo" and undone:
+            done.append(undone.pop())
+    return done, undone

@@ -1,0 +1,178 @@
+"""Applying one decision to every occurrence of a string in a project, as one undoable step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from bioner_core.curation.decisions import Decision, Key, read_decision, read_decisions
+from bioner_core.curation.edits import Change, Edit, read_progress, save_edit
+from bioner_core.curation.project import Project
+from bioner_core.curation.suggestions import (
+    KeyIndex,
+    Suggestion,
+    current_taggings,
+    shown_suggestions,
+)
+from bioner_core.text.words import find_whole_words, spellings
+
+_PREVIEWED = 40
+_CONTEXT_CHARS = 50
+
+
+class Rule(BaseModel):
+    text: str = Field(min_length=1, max_length=1000)
+    status: Literal["accepted", "rejected"]
+    type: int | None = Field(None, ge=0, lt=2**63)
+    """A rejection with no type rejects the string as any type."""
+    concept_ids: tuple[str, ...] = ()
+    overrule: bool = False
+    """Also change finished documents, and places where the curator decided otherwise."""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    document: int
+    name: str
+    before: str
+    text: str
+    after: str
+    was: list[int]
+    """The types that it has now."""
+
+
+@dataclass
+class Plan:
+    changes: dict[int, list[Change]] = field(default_factory=dict)
+    places: int = 0
+    preview: list[Place] = field(default_factory=list)
+    protected: int = 0
+    """Places that only `overrule` would change."""
+    inside_longer: int = 0
+
+
+def plan(project: Project, rule: Rule) -> Plan:
+    result = Plan()
+    query = """SELECT id, name, text FROM documents JOIN texts ON id = document
+        WHERE instr(text, ?) OR instr(text, ?) ORDER BY id"""
+    forms = spellings(rule.text)
+    for document, name, text in project.db.execute(query, (forms[0], forms[-1])):
+        if not (places := list(find_whole_words(text, rule.text))):
+            continue
+        decisions = read_decisions(project, document)
+        finished = read_progress(project, document).status == "finished"
+        suggested = (
+            {} if finished else shown_suggestions(current_taggings(project, document), decisions)
+        )
+        rejected = {key for key, decision in decisions.items() if decision.status == "rejected"}
+        standing = KeyIndex((decisions.keys() | suggested.keys()) - rejected)
+        for start, end in places:
+            here = standing.overlapping(start, end)
+            exact = sorted(k for k in here if (k.start, k.end, k.fragments) == (start, end, ()))
+            if not exact and any(key.start < start or key.end > end for key in here):
+                result.inside_longer += 1
+                continue
+            inner = [k for k in here if start <= k.start and k.end <= end and k not in exact]
+            changes = list(_changes(rule, (start, end), exact, inner, decisions, suggested))
+            # A rejection of what nobody marked only stops later suggestions, and shows nothing.
+            visible = any(c.key in here or rule.status == "accepted" for c in changes)
+            reverses = any(
+                c.before and c.after and c.before.status not in ("open", c.after.status)
+                for c in changes
+            )
+            if visible and (finished or reverses) and not rule.overrule:
+                result.protected += 1
+            elif changes and (visible or not finished):
+                result.changes.setdefault(document, []).extend(changes)
+                result.places += visible
+                if visible and len(result.preview) < _PREVIEWED:
+                    context = text[max(0, start - _CONTEXT_CHARS) : start], text[start:end]
+                    after = text[end : end + _CONTEXT_CHARS]
+                    result.preview.append(
+                        Place(document, name, *context, after, [k.type for k in exact])
+                    )
+    return result
+
+
+def _changes(
+    rule: Rule,
+    span: tuple[int, int],
+    exact: list[Key],
+    inner: list[Key],
+    decisions: dict[Key, Decision],
+    suggested: dict[Key, Suggestion],
+) -> Iterator[Change]:
+    def decided(key: Key, status: str, like: Key) -> Decision:
+        """`key` with this status, and with the note, ids and origin that `like` has."""
+        carried = decisions[like].model_dump() if like in decisions else {}
+        if not carried and like in suggested:
+            carried = {"concept_ids": suggested[like].concept_ids, "origin": suggested[like].origin}
+        if status == "accepted" and not carried.get("concept_ids"):
+            carried["concept_ids"] = rule.concept_ids
+        return Decision(**carried | key._asdict() | {"status": status, "how": "repeated"})
+
+    wanted = {key: decided(key, "rejected", key) for key in exact if rule.type is None}
+    if rule.type is not None:
+        target = Key(*span, rule.type)
+        like = exact[0] if exact and target not in exact and rule.status == "accepted" else target
+        wanted[target] = decided(target, rule.status, like)
+        if rule.status == "accepted":
+            rivals = [key for key in exact + inner if key.clashes(target)]
+            wanted |= {key: decided(key, "rejected", key) for key in rivals}
+    for key, after in wanted.items():
+        before = decisions.get(key)
+        if not before or (before.status, before.concept_ids) != (after.status, after.concept_ids):
+            yield Change(before=before, after=after)
+
+
+def apply(project: Project, rule: Rule, *, home: int | None = None) -> tuple[str, Plan]:
+    """Returns the batch's name. The step joins the undo history of the document `home`."""
+    batch = uuid4().hex
+    with project.transaction():
+        planned = plan(project, rule)
+        label = f"“{rule.text[:60]}” in the whole project"
+        _save(project, batch, planned.changes, home, "do", label, original=True)
+    return batch, planned
+
+
+def revert(project: Project, batch: str, *, home: int | None = None, redo: bool = False) -> int:
+    """Undo or redo a batch. Mentions that were changed since stay so; returns how many they are."""
+    changes: dict[int, list[Change]] = {}
+    changed_since = 0
+    with project.transaction():
+        query = "SELECT edit FROM edits WHERE batch = ? AND layer = ?"
+        for row in project.rows(query, batch, project.layer):
+            edit = Edit.model_validate_json(row["edit"])
+            for done in edit.changes:
+                change = done if redo else Change(before=done.after, after=done.before)
+                current = read_decision(project, edit.document, change.key)
+                if current == change.before:
+                    changes.setdefault(edit.document, []).append(change)
+                else:
+                    changed_since += current != change.after
+        _save(project, batch, changes, home, "redo" if redo else "undo", "", original=False)
+    return changed_since
+
+
+def _save(
+    project: Project,
+    batch: str,
+    changes: dict[int, list[Change]],
+    home: int | None,
+    kind: Literal["do", "undo", "redo"],
+    label: str,
+    *,
+    original: bool,
+) -> None:
+    for document, own in (({} if home is None else {home: []}) | changes).items():
+        edit = Edit(
+            name=uuid4().hex,
+            document=document,
+            kind=kind if document == home else "elsewhere",
+            label=label,
+            changes=own,
+            batch=batch if original else None,
+        )
+        save_edit(project, edit)

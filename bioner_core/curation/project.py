@@ -1,0 +1,114 @@
+"""One open project, as one curator sees it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from bioner_core.curation.schema import migrate
+from bioner_core.errors import BionerError, InputError
+
+OWNER = "owner"
+"""The curator in a workspace that has one. A backup therefore opens the same on any machine."""
+_WAIT_SECONDS = 30
+
+
+class StorageError(BionerError):
+    """The project's file could not be read or written. The same request may succeed later."""
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Project:
+    """Use it in a `with` block, on one thread. Any number may be open on one file."""
+
+    def __init__(self, path: Path, curator: str = OWNER) -> None:
+        self.path, self.curator = path, curator
+
+    def __enter__(self) -> Self:
+        with _storage_errors():
+            # mode=rw, so that a project deleted meanwhile does not come back empty.
+            address = f"{self.path.absolute().as_uri()}?mode=rw"
+            self.db = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+            try:
+                self._prepare()
+            except BaseException:
+                self.db.close()
+                raise
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.db.close()
+        if isinstance(error, sqlite3.Error):
+            with _storage_errors():
+                raise error
+
+    def _prepare(self) -> None:
+        self.db.row_factory = sqlite3.Row
+        # FULL: an edit that is reported as saved survives a power cut too.
+        for setting in ("trusted_schema = 0", "foreign_keys = 1", "synchronous = FULL"):
+            self.db.execute(f"PRAGMA {setting}")
+        migrate(self.db, self.path.name)
+        self.db.execute("PRAGMA journal_mode = WAL")
+        finding = "SELECT id FROM layers WHERE curator = ?"
+        if self.value(finding, self.curator) is None:
+            self.db.execute("INSERT OR IGNORE INTO layers (curator) VALUES (?)", [self.curator])
+        self.layer: int = self.value(finding, self.curator)
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @contextmanager
+    def transaction(self, *, writing: bool = True) -> Iterator[None]:
+        """All or nothing, on one unchanging view of the project. Transactions may nest."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        with self.db:
+            yield
+
+    def rows(self, query: str, *values: Any) -> list[sqlite3.Row]:
+        return self.db.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: Any) -> Any:
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    def insert(self, table: str, *, replace: bool = False, **columns: Any) -> int:
+        """`table` and the columns' names come from the code, never from a user."""
+        verb, marks = "REPLACE" if replace else "INSERT", ", ".join("?" * len(columns))
+        query = f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+        return self.db.execute(query, list(columns.values())).lastrowid or 0
+
+    def setting(self, key: str) -> str:
+        """`name`, `guideline`, or `model`: the one that tags new documents."""
+        return self.value("SELECT value FROM settings WHERE key = ?", key) or ""
+
+    def change_setting(self, key: str, value: str) -> None:
+        self.insert("settings", replace=True, key=key, value=value)
+
+    def text(self, document: int) -> str:
+        text: str | None = self.value("SELECT text FROM texts WHERE document = ?", document)
+        if text is None:
+            raise InputError("This document is no longer in the project.")
+        return text
+
+
+@contextmanager
+def _storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise StorageError(f"The disk is full or cannot be written to ({error}).") from error
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise StorageError(f"The project's file is damaged ({error}).") from error
+        raise StorageError(f"The project's file cannot be used ({error}).") from error

@@ -1,0 +1,132 @@
+"""A project's entity types. Everything else refers to them by id, so a rename changes one row."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel
+
+from bioner_core.colours import OTHER_COLOURS, type_colour
+from bioner_core.curation.project import Project
+from bioner_core.entity_types import common_name
+from bioner_core.errors import InputError
+
+TYPE_KEYS = "1234567890hlmostvz"
+"""The keys that the editor's own commands leave free."""
+_LONGEST_NAME = 100
+
+
+class ProjectType(BaseModel):
+    id: int | None = None
+    name: str
+    description: str = ""
+    colour: str = ""
+    key: str = ""
+
+
+def active_types(project: Project) -> list[ProjectType]:
+    rows = project.rows("SELECT * FROM entity_types WHERE active ORDER BY position, id")
+    return [ProjectType(**row) for row in rows]
+
+
+def type_names(project: Project) -> dict[int, str]:
+    return {row["id"]: row["name"] for row in project.rows("SELECT id, name FROM entity_types")}
+
+
+def save_types(project: Project, types: Sequence[ProjectType]) -> None:
+    """Make these the project's types. A missing colour or key is chosen for it."""
+    types = _completed(types)
+    with project.transaction():
+        names = type_names(project)
+        ids = {name: type_id for type_id, name in names.items()}
+        wanted = {t.id for t in types}
+        for entity_type in (t for t in types if t.id not in names):
+            # A type that was removed, or only suggested, comes back with its suggestions.
+            known = ids.get(entity_type.name)
+            entity_type.id = None if known in wanted else known
+        wanted = {t.id for t in types}
+        for removed in (t for t in active_types(project) if t.id not in wanted):
+            if count := _confirmed_count(project, removed.id):
+                raise InputError(
+                    f"“{removed.name}” cannot be removed, as mentions have it ({count:,}). "
+                    "Retype or reject them first."
+                )
+        project.db.execute("UPDATE entity_types SET active = 0")
+        for entity_type in types:
+            # Frees the name, which an inactive type or another of these may still hold.
+            project.db.execute(
+                "UPDATE entity_types SET name = name || ' (' || id || ')' WHERE name = ?",
+                [entity_type.name],
+            )
+        for position, entity_type in enumerate(types):
+            project.db.execute(
+                """INSERT INTO entity_types (id, name, description, colour, key, position, active)
+                VALUES (:id, :name, :description, :colour, :key, :position, 1)
+                ON CONFLICT (id) DO UPDATE SET name = :name, description = :description,
+                    colour = :colour, key = :key, position = :position, active = 1""",
+                entity_type.model_dump() | {"position": position},
+            )
+
+
+def ids_for_import(project: Project, names: Iterable[str]) -> dict[str, int]:
+    """A file's types become the project's, under the file's own names, so that they export the same.
+
+    An unused `Gene` gives way to a file's `GeneOrGeneProduct`, instead of standing beside it.
+    """
+    names, types = list(dict.fromkeys(names)), active_types(project)
+    if missing := [name for name in names if name not in {t.name for t in types}]:
+        for name in missing:
+            twins = (t for t in types if t.name == common_name(name) and t.name not in names)
+            twin = next((t for t in twins if not _confirmed_count(project, t.id)), None)
+            if twin:
+                twin.name = name
+            else:
+                types.append(ProjectType(name=name))
+        save_types(project, types)
+    return {t.name: t.id for t in active_types(project) if t.id}
+
+
+def ids_for_model(project: Project, names: Iterable[str]) -> dict[str, int]:
+    """A model's `Gene` is the project's type of that meaning. Other types are stored, unseen."""
+    rows = project.rows("SELECT id, name, active FROM entity_types ORDER BY position, id")
+    ids = {}
+    for name in names:
+        fitting = [row for row in rows if common_name(row["name"]) == common_name(name)]
+        best = max(fitting, key=lambda row: (row["active"], row["name"] == name), default=None)
+        ids[name] = (
+            best["id"]
+            if best
+            else project.insert("entity_types", name=name, colour=type_colour(name), active=0)
+        )
+    return ids
+
+
+def _confirmed_count(project: Project, type_id: int | None) -> int:
+    query = "SELECT count(*) FROM decisions WHERE type = ? AND status = 'accepted'"
+    return int(project.value(query, type_id))
+
+
+def _completed(types: Sequence[ProjectType]) -> list[ProjectType]:
+    types = [t.model_copy(update={"name": t.name.strip(), "key": t.key.lower()}) for t in types]
+    if not types:
+        raise InputError("A project needs at least one entity type.")
+    keys, colours = [t.key for t in types], {t.colour for t in types}
+    names: set[str] = set()
+    for entity_type in types:
+        name, key = entity_type.name, entity_type.key
+        if not 0 < len(name) <= _LONGEST_NAME:
+            raise InputError(f"Every type needs a name of 1 to {_LONGEST_NAME} characters.")
+        if name in names:
+            raise InputError(f"Two types are called “{name}”.")
+        names.add(name)
+        if key and (len(key) > 1 or key not in TYPE_KEYS or keys.count(key) > 1):
+            raise InputError(f"The key “{key}” of “{name}” is taken. Keys: {' '.join(TYPE_KEYS)}.")
+        if not re.fullmatch(r"(#[0-9a-fA-F]{6})?", entity_type.colour):
+            raise InputError(f"The colour of “{name}” must be written like #2f7de1.")
+        if not key:
+            entity_type.key = next((free for free in TYPE_KEYS if free not in keys), "")
+            keys.append(entity_type.key)
+        if not entity_type.colour:
+            choices = (type_colour(name), *OTHER_COLOURS)
+            entity_type.colour = next((c for c in choices if c not in colours), choices[0])
+            colours.add(entity_type.colour)
+    return types

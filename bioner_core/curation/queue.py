@@ -1,0 +1,91 @@
+"""The queue: which documents a curator works through, and in what order."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from bioner_core.curation.project import Project
+
+_ORDERS = {"file": "0.0", "uncertain": "-d.uncertainty", "disagreement": "-d.disagreement"}
+_STATUS = "coalesce(p.status, 'new')"
+_DOUBTED = """d.id IN (SELECT document FROM decisions
+    WHERE layer = :layer AND doubt AND status != 'rejected')"""
+_FOUND = r"""(d.name LIKE :search ESCAPE '\'
+    OR EXISTS (SELECT 1 FROM texts WHERE document = d.id AND text LIKE :search ESCAPE '\'))"""
+_CONFIRMED_OR_SUGGESTED = f"""(
+    EXISTS (SELECT 1 FROM decisions
+        WHERE document = d.id AND layer = :layer AND type = :type AND status != 'rejected')
+    OR {_STATUS} != 'finished' AND EXISTS (SELECT 1 FROM suggestions s
+        WHERE tagging IN (SELECT max(id) FROM taggings WHERE document = d.id GROUP BY model)
+        AND s.type = :type AND NOT EXISTS (SELECT 1 FROM decisions x WHERE x.document = d.id
+            AND x.layer = :layer AND (x.start, x.end, x.type) = (s.start, s.end, s.type))))"""
+
+
+class QueueFilter(BaseModel):
+    search: str = Field("", max_length=1000)
+    status: Literal["any", "unfinished", "new", "started", "finished"] = "any"
+    type: int | None = Field(None, ge=0, lt=2**63)
+    doubted: bool = False
+    order: Literal["file", "uncertain", "disagreement"] = "file"
+
+
+@dataclass(frozen=True, slots=True)
+class QueueEntry:
+    id: int
+    name: str
+    opening: str
+    status: str
+    doubted: bool
+
+
+class Queue:
+    def __init__(self, project: Project, chosen: QueueFilter) -> None:
+        self._project, self._rank = project, _ORDERS[chosen.order]
+        conditions = [
+            (chosen.status == "unfinished", f"{_STATUS} != 'finished'"),
+            (chosen.status not in ("any", "unfinished"), f"{_STATUS} = :status"),
+            (chosen.doubted, _DOUBTED),
+            (bool(chosen.search.strip()), _FOUND),
+            (chosen.type is not None, _CONFIRMED_OR_SUGGESTED),
+        ]
+        self._matching = (
+            "FROM documents d LEFT JOIN progress p ON p.document = d.id AND p.layer = :layer WHERE "
+            + (" AND ".join(condition for wanted, condition in conditions if wanted) or "1")
+        )
+        self._values = {
+            "layer": project.layer,
+            "status": chosen.status,
+            "type": chosen.type,
+            "search": "%" + re.sub(r"[%_\\]", r"\\\g<0>", chosen.search.strip()) + "%",
+        }
+
+    def count(self, *, before: int | None = None) -> int:
+        """How many match, or how many of them come before a document."""
+        ahead = "" if before is None else f"AND {self._beside('<')}"
+        return int(self._rows(f"SELECT count(*) {self._matching} {ahead}", here=before)[0][0])
+
+    def page(self, *, offset: int, size: int) -> list[QueueEntry]:
+        rows = self._rows(
+            f"""SELECT d.id, d.name, d.opening, {_STATUS}, {_DOUBTED} {self._matching}
+            ORDER BY {self._rank}, d.id LIMIT :size OFFSET :offset""",
+            size=size,
+            offset=offset,
+        )
+        return [QueueEntry(*row[:4], doubted=bool(row[4])) for row in rows]  # type: ignore[misc]
+
+    def neighbour(self, document: int | None, *, backwards: bool = False) -> int | None:
+        """The next one after a document, which need not match any more; or else the first."""
+        sign, direction = ("<", "DESC") if backwards else (">", "ASC")
+        beyond = "" if document is None else f"AND {self._beside(sign)}"
+        order = f"ORDER BY {self._rank} {direction}, d.id {direction}"
+        rows = self._rows(f"SELECT d.id {self._matching} {beyond} {order} LIMIT 1", here=document)
+        return rows[0][0] if rows else None
+
+    def _beside(self, sign: str) -> str:
+        place = f"{self._rank}, d.id"
+        return f"({place}) {sign} (SELECT {place} FROM documents d WHERE d.id = :here)"
+
+    def _rows(self, query: str, **values: Any) -> list[Any]:
+        return self._project.db.execute(query, self._values | values).fetchall()

@@ -1,0 +1,149 @@
+"""A project's tables. To change them, add a migration: released ones are never edited."""
+
+import sqlite3
+
+from bioner_core.errors import InputError
+
+APPLICATION_ID = 0x42694E52
+
+_VERSION_1 = """
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+-- An inactive type was removed, or is one that a model suggests and the project does not want.
+CREATE TABLE entity_types (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    description TEXT NOT NULL DEFAULT '',
+    colour TEXT NOT NULL,
+    key TEXT NOT NULL DEFAULT '',
+    position INTEGER NOT NULL DEFAULT 0,
+    active INTEGER NOT NULL
+);
+
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    opening TEXT NOT NULL,
+    text_hash BLOB NOT NULL UNIQUE,
+    uncertainty REAL NOT NULL DEFAULT -1,
+    disagreement REAL NOT NULL DEFAULT -1
+);
+CREATE INDEX documents_by_name ON documents (name);
+
+-- Apart, so that the queue never reads a text. `details` is JSON: passages, relations and meta.
+CREATE TABLE texts (
+    document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    details TEXT NOT NULL
+);
+
+-- What an imported mention came with, kept for export. It follows the mention through edits.
+CREATE TABLE origins (
+    id INTEGER PRIMARY KEY,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    mention_id TEXT NOT NULL,
+    score REAL,
+    meta TEXT NOT NULL
+);
+CREATE INDEX origins_by_document ON origins (document);
+
+-- `types` is a JSON list of the ids of the types that the model finds.
+CREATE TABLE taggings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    model TEXT NOT NULL,
+    model_sha256 TEXT NOT NULL,
+    types TEXT NOT NULL,
+    notices TEXT NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE INDEX taggings_by_document ON taggings (document, model);
+
+CREATE TABLE suggestions (
+    tagging INTEGER NOT NULL REFERENCES taggings ON DELETE CASCADE,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    type INTEGER NOT NULL REFERENCES entity_types,
+    fragments TEXT NOT NULL,
+    score REAL,
+    concept_ids TEXT NOT NULL,
+    origin INTEGER,
+    PRIMARY KEY (tagging, start, end, type, fragments)
+) WITHOUT ROWID;
+
+CREATE TABLE tagging_queue (
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    model TEXT NOT NULL,
+    urgency REAL NOT NULL DEFAULT 0,
+    PRIMARY KEY (document, model)
+);
+
+CREATE TABLE layers (id INTEGER PRIMARY KEY, curator TEXT NOT NULL UNIQUE);
+
+CREATE TABLE decisions (
+    layer INTEGER NOT NULL REFERENCES layers,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    type INTEGER NOT NULL REFERENCES entity_types,
+    fragments TEXT NOT NULL,
+    status TEXT NOT NULL,
+    how TEXT NOT NULL,
+    note TEXT NOT NULL,
+    doubt INTEGER NOT NULL,
+    concept_ids TEXT NOT NULL,
+    origin INTEGER,
+    author TEXT NOT NULL,
+    at TEXT NOT NULL,
+    PRIMARY KEY (document, layer, start, end, type, fragments)
+) WITHOUT ROWID;
+CREATE INDEX decisions_in_doubt ON decisions (layer, document) WHERE doubt AND status != 'rejected';
+
+-- `types` is a JSON list of the ids of the types that a finished document is labelled for.
+CREATE TABLE progress (
+    layer INTEGER NOT NULL REFERENCES layers,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    status TEXT NOT NULL DEFAULT 'new',
+    revision INTEGER NOT NULL DEFAULT 0,
+    seconds REAL NOT NULL DEFAULT 0,
+    types TEXT NOT NULL DEFAULT '[]',
+    finished_at TEXT,
+    PRIMARY KEY (document, layer)
+) WITHOUT ROWID;
+
+-- Every edit, as JSON, in order. `name` comes from its sender, so one sent twice counts once.
+CREATE TABLE edits (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    layer INTEGER NOT NULL REFERENCES layers,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    batch TEXT,
+    edit TEXT NOT NULL,
+    author TEXT NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE INDEX edits_by_document ON edits (document, layer);
+CREATE INDEX edits_by_batch ON edits (batch) WHERE batch IS NOT NULL;
+"""
+
+MIGRATIONS = [_VERSION_1]
+
+
+def migrate(connection: sqlite3.Connection, source: str) -> None:
+    """Bring a project up to date. Each migration happens whole, or not at all."""
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise InputError("A newer BioNER Workbench saved this. Upgrade to open it.", source=source)
+    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+        stamps = f"PRAGMA user_version = {number}; PRAGMA application_id = {APPLICATION_ID};"
+        connection.executescript(f"BEGIN IMMEDIATE; {script} {stamps} COMMIT;")
+
+
+def has_our_tables(connection: sqlite3.Connection) -> bool:
+    """Whether it holds exactly our tables, and so no trigger or view of someone else's."""
+    listing = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite_stat%' ORDER BY name"
+    fresh = sqlite3.connect(":memory:")
+    migrate(fresh, "")
+    ours = fresh.execute(listing).fetchall()
+    fresh.close()
+    return [tuple(row) for row in connection.execute(listing)] == ours

@@ -1,0 +1,133 @@
+"""Models' suggestions: storing them, and working out which ones a curator is shown."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from bioner_core.curation.decisions import Decision, Key
+from bioner_core.curation.project import Project, now
+
+# A document is as uncertain as its few weakest suggestions, however many sure ones it has.
+_WEAKEST = 3
+_BUCKET_CHARS = 64
+
+
+@dataclass(slots=True)
+class Suggestion:
+    key: Key
+    score: float | None = None
+    concept_ids: list[str] = field(default_factory=list)
+    origin: int | None = None
+    model: str = ""
+
+
+@dataclass(slots=True)
+class Tagging:
+    model: str
+    types: list[int]
+    suggestions: list[Suggestion]
+    sha256: str = ""
+    notices: list[str] = field(default_factory=list)
+
+
+def store_tagging(project: Project, document: int, tagging: Tagging) -> None:
+    """Earlier taggings stay on record. Only the latest by each model is shown."""
+    with project.transaction():
+        tagging_id = project.insert(
+            "taggings",
+            document=document,
+            model=tagging.model,
+            model_sha256=tagging.sha256,
+            types=json.dumps(tagging.types),
+            notices=json.dumps(tagging.notices),
+            at=now(),
+        )
+        for suggestion in tagging.suggestions:
+            project.insert(
+                "suggestions",
+                replace=True,
+                tagging=tagging_id,
+                score=suggestion.score,
+                concept_ids=json.dumps(suggestion.concept_ids),
+                origin=suggestion.origin,
+                **suggestion.key.columns(),
+            )
+        taggings = current_taggings(project, document)
+        project.db.execute(
+            "UPDATE documents SET uncertainty = ?, disagreement = ? WHERE id = ?",
+            (_uncertainty(taggings), _disagreement(taggings), document),
+        )
+
+
+def current_taggings(project: Project, document: int) -> list[Tagging]:
+    """Each model's latest, newest first, with its suggestions of the project's types."""
+    taggings = []
+    latest = "SELECT *, max(id) FROM taggings WHERE document = ? GROUP BY model ORDER BY id DESC"
+    wanted = """SELECT s.* FROM suggestions s JOIN entity_types t ON t.id = s.type
+        WHERE tagging = ? AND active"""
+    for row in project.rows(latest, document):
+        suggestions = [
+            Suggestion(
+                Key.of_row(s), s["score"], json.loads(s["concept_ids"]), s["origin"], row["model"]
+            )
+            for s in project.rows(wanted, row["id"])
+        ]
+        types, notices = json.loads(row["types"]), json.loads(row["notices"])
+        taggings.append(Tagging(row["model"], types, suggestions, row["model_sha256"], notices))
+    return taggings
+
+
+def shown_suggestions(
+    taggings: list[Tagging], decisions: Mapping[Key, Decision]
+) -> dict[Key, Suggestion]:
+    """All models' suggestions, less any that rivals a confirmed mention or a newer model's.
+
+    Those with a decision are included, since undoing it makes them suggestions again.
+    """
+    standing = KeyIndex(key for key, decision in decisions.items() if decision.status == "accepted")
+    shown: dict[Key, Suggestion] = {}
+    for tagging in taggings:
+        # A model's own mentions may nest in one another.
+        own = {suggestion.key for suggestion in tagging.suggestions}
+        for suggestion in tagging.suggestions:
+            key = suggestion.key
+            rivals = (
+                other for other in standing.overlapping(key.start, key.end) if other not in own
+            )
+            if key in decisions or not any(map(key.clashes, rivals)):
+                shown.setdefault(key, suggestion)
+        standing.add(own & shown.keys())
+    return shown
+
+
+class KeyIndex:
+    """Finds the mentions at a place without going through them all."""
+
+    def __init__(self, keys: Iterable[Key]) -> None:
+        self._buckets: defaultdict[int, set[Key]] = defaultdict(set)
+        self.add(keys)
+
+    def add(self, keys: Iterable[Key]) -> None:
+        for key in keys:
+            for bucket in range(key.start // _BUCKET_CHARS, key.end // _BUCKET_CHARS + 1):
+                self._buckets[bucket].add(key)
+
+    def overlapping(self, start: int, end: int) -> set[Key]:
+        buckets = range(start // _BUCKET_CHARS, end // _BUCKET_CHARS + 1)
+        near = (key for bucket in buckets for key in self._buckets.get(bucket, ()))
+        return {key for key in near if key.start < end and start < key.end}
+
+
+def _uncertainty(taggings: list[Tagging]) -> float:
+    scores = sorted(s.score for t in taggings for s in t.suggestions if s.score is not None)
+    return sum(1 - score for score in scores[:_WEAKEST]) / _WEAKEST
+
+
+def _disagreement(taggings: list[Tagging]) -> float:
+    """How many suggestions some other model, which knows their type, did not make."""
+    made = [{suggestion.key for suggestion in tagging.suggestions} for tagging in taggings]
+    return sum(
+        any(key.type in t.types and key not in own for t, own in zip(taggings, made, strict=True))
+        for key in set().union(*made)
+    )

@@ -1,0 +1,118 @@
+"""Tagging a project's documents. The queue is in the project, so it outlasts a restart."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock, Thread
+
+from bioner_core.curation.decisions import Key
+from bioner_core.curation.exporting import stored_document
+from bioner_core.curation.project import Project
+from bioner_core.curation.project_types import ids_for_model
+from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
+from bioner_core.errors import BionerError
+from bioner_core.tagger import Tagger
+
+# Few, so that a document which a curator has just opened waits only a moment for its turn.
+_DOCUMENTS_AT_ONCE = 4
+
+
+def queue_all(project: Project, model: str) -> int:
+    """Finished documents too: they show no suggestions, but they tell how good a model is."""
+    query = "INSERT OR IGNORE INTO tagging_queue (document, model) SELECT id, ? FROM documents"
+    return project.db.execute(query, [model]).rowcount
+
+
+def waiting_count(project: Project) -> int:
+    return int(project.value("SELECT count(*) FROM tagging_queue"))
+
+
+def clear_queue(project: Project) -> None:
+    project.db.execute("DELETE FROM tagging_queue")
+
+
+def hurry(project: Project, document: int) -> bool:
+    """Move a document to the front of the queue. Returns whether it was waiting."""
+    if not project.value("SELECT 1 FROM tagging_queue WHERE document = ?", document):
+        return False
+    query = "UPDATE tagging_queue SET urgency = ? WHERE document = ?"
+    project.db.execute(query, (time.time(), document))
+    return True
+
+
+def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
+    """Tag a few waiting documents. Returns how many, which is 0 once none waits."""
+    query = "SELECT document, model FROM tagging_queue ORDER BY urgency DESC, document LIMIT ?"
+    with project.transaction(writing=False):
+        rows = project.rows(query, _DOCUMENTS_AT_ONCE)
+        if not rows:
+            return 0
+        model = rows[0]["model"]
+        ids = [row["document"] for row in rows if row["model"] == model]
+        documents = [stored_document(project, document_id) for document_id in ids]
+    for document in documents:
+        document.relations = []
+    tagger = load(model)
+    results, manifest = tagger.tag(documents), tagger.manifest
+    with project.transaction():
+        type_ids = ids_for_model(project, [entity_type.name for entity_type in manifest.types])
+        for document_id, result in zip(ids, results, strict=True):
+            taking = "DELETE FROM tagging_queue WHERE document = ? AND model = ?"
+            # It is gone if it was cancelled, or tagged by another process, meanwhile.
+            if not project.db.execute(taking, (document_id, model)).rowcount:
+                continue
+            suggestions = [
+                Suggestion(Key(m.start, m.end, type_ids[m.type]), m.score, m.concept_ids)
+                for m in result.mentions or []
+            ]
+            types = list(type_ids.values())
+            tagging = Tagging(manifest.name, types, suggestions, manifest.sha256, result.notices)
+            store_tagging(project, document_id, tagging)
+    return len(ids)
+
+
+@dataclass
+class _Job:
+    running: bool = True
+    again: bool = False
+    failure: str = ""
+
+
+class BackgroundTagging:
+    """A thread for each project that has documents waiting."""
+
+    def __init__(self, load: Callable[[str], Tagger]) -> None:
+        self._load = load
+        self._jobs: dict[Path, _Job] = {}
+        self._lock = Lock()
+
+    def start(self, project: Project, *, retry: bool = True) -> None:
+        with self._lock:
+            job = self._jobs.get(project.path)
+            if job and job.running:
+                job.again = True
+            elif retry or not job:
+                job = self._jobs[project.path] = _Job()
+                own = Project(project.path, project.curator)
+                Thread(target=self._run, args=(own, job), daemon=True).start()
+
+    def failure(self, project: Project) -> str:
+        job = self._jobs.get(project.path)
+        return job.failure if job else ""
+
+    def _run(self, project: Project, job: _Job) -> None:
+        try:
+            while True:
+                # Opened for each round, so that a project can be deleted in between.
+                with project:
+                    tagged = tag_next(project, self._load)
+                with self._lock:
+                    if not tagged and not job.again:
+                        del self._jobs[project.path]
+                        return
+                    job.again = False
+        except Exception as error:
+            job.failure, job.running = str(error) or type(error).__name__, False
+            if not isinstance(error, BionerError):
+                raise

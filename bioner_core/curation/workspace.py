@@ -1,0 +1,145 @@
+"""A folder of projects: creating, finding, renaming, deleting, backing up and restoring them."""
+
+import re
+import shutil
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from uuid import uuid4
+
+from bioner_core import paths
+from bioner_core.curation.project import OWNER, Project, StorageError
+from bioner_core.curation.project_types import ProjectType, save_types
+from bioner_core.curation.schema import APPLICATION_ID, has_our_tables
+from bioner_core.documents import EntityType
+from bioner_core.entity_types import COMMON_TYPES
+from bioner_core.errors import BionerError, InputError, Notify, warn
+
+BACKUP_SUFFIX = ".bioner"
+_LONGEST_NAME = 100
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectListing:
+    id: str
+    name: str
+    documents: int
+    finished: int
+
+
+class Workspace:
+    """A project's file is named by a random id, so any name is safe and renaming moves nothing."""
+
+    def __init__(self, folder: Path | None = None, curator: str = OWNER) -> None:
+        self.folder = (folder or paths.home()) / "projects"
+        self.curator = curator
+
+    def projects(self, notify: Notify = warn) -> list[ProjectListing]:
+        listings = []
+        for path in self.folder.glob("*.sqlite"):
+            try:
+                with Project(path, self.curator) as project:
+                    total = project.value("SELECT count(*) FROM documents")
+                    finished = project.value(
+                        "SELECT count(*) FROM progress WHERE layer = ? AND status = 'finished'",
+                        project.layer,
+                    )
+                    listings.append(
+                        ProjectListing(path.stem, project.setting("name"), total, finished)
+                    )
+            except BionerError as error:
+                notify(f"{path} cannot be opened. {error}")
+        return sorted(listings, key=lambda listing: listing.name.casefold())
+
+    def project(self, project_id: str) -> Project:
+        path = self._path(project_id)
+        if not re.fullmatch(r"[\w-]+", project_id) or not path.is_file():
+            raise InputError("This project no longer exists.")
+        return Project(path, self.curator)
+
+    def named(self, name: str) -> Project:
+        listings = self.projects()
+        for listing in listings:
+            if listing.name.casefold() == name.strip().casefold():
+                return self.project(listing.id)
+        known = ", ".join(listing.name for listing in listings) or "none yet"
+        raise InputError(f"There is no project “{name}”. Projects: {known}.")
+
+    def create(
+        self, name: str, *, types: Sequence[EntityType] = COMMON_TYPES, model: str = "default"
+    ) -> Project:
+        name, path = self._free_name(name), self._new_path()
+        with paths.replacing(path) as temporary:
+            temporary.touch()
+            with Project(temporary, self.curator) as project, project.transaction():
+                project.change_setting("name", name)
+                project.change_setting("model", model)
+                save_types(
+                    project, [ProjectType(name=t.name, description=t.description) for t in types]
+                )
+        return Project(path, self.curator)
+
+    def rename(self, project: Project, name: str) -> None:
+        project.change_setting("name", self._free_name(name, unless=project.id))
+
+    def delete(self, project_id: str) -> None:
+        path = self.project(project_id).path
+        for ending in ("", "-wal", "-shm"):
+            Path(f"{path}{ending}").unlink(missing_ok=True)
+
+    def restore(self, backup: Path, *, name: str | None = None) -> Project:
+        """As a new project. Nothing that is here is replaced."""
+        path = self._new_path()
+        with backup.open("rb") as file:
+            header = file.read(72)
+        if not header.startswith(b"SQLite format 3") or header[68:] != APPLICATION_ID.to_bytes(4):
+            raise InputError("This is not a project's backup.", source=backup.name)
+        with paths.replacing(path) as temporary:
+            shutil.copyfile(backup, temporary)
+            try:
+                with Project(temporary, self.curator) as project:
+                    if project.value("PRAGMA integrity_check") != "ok" or not has_our_tables(
+                        project.db
+                    ):
+                        raise StorageError("It is damaged, or another program has changed it.")
+                    chosen = (
+                        self._free_name(name) if name else self._numbered(project.setting("name"))
+                    )
+                    project.change_setting("name", chosen)
+            except (StorageError, InputError) as error:
+                problem = getattr(error, "problem", error)
+                raise InputError(f"It cannot be restored. {problem}", source=backup.name) from None
+        return Project(path, self.curator)
+
+    def _path(self, project_id: str) -> Path:
+        return self.folder / f"{project_id}.sqlite"
+
+    def _new_path(self) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self._path(uuid4().hex)
+
+    def _taken_names(self, unless: str = "") -> set[str]:
+        return {p.name.casefold() for p in self.projects(lambda notice: None) if p.id != unless}
+
+    def _free_name(self, name: str, *, unless: str = "") -> str:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= _LONGEST_NAME:
+            raise InputError(f"A project needs a name of 1 to {_LONGEST_NAME} characters.")
+        if name.casefold() in self._taken_names(unless):
+            raise InputError(f"There is a project called “{name}” already.")
+        return name
+
+    def _numbered(self, name: str) -> str:
+        taken = self._taken_names()
+        names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+        return next(name for name in names if name.casefold() not in taken)
+
+
+def back_up(project: Project, target: Path) -> None:
+    """One whole, closed file, safe to make while curators work."""
+    with paths.replacing(target) as temporary, closing(sqlite3.connect(temporary)) as copy:
+        project.db.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")

@@ -1,0 +1,92 @@
+import json
+from itertools import pairwise
+from typing import Annotated
+
+import typer
+
+from bioner_core.documents import Document
+from bioner_core.entity_types import mapped_name
+from bioner_core.errors import InputError
+from bioner_ui.cli.console import notify, progress
+from bioner_ui.cli.files import FromFormat, read_inputs
+from bioner_ui.cli.tag import MODEL_HELP
+
+
+def evaluate(
+    gold: Annotated[str, typer.Argument(help="A labelled file, or a corpus such as biored/dev.")],
+    model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None,
+    predictions: Annotated[str | None, typer.Option(help="A file of predictions.")] = None,
+    type_map: Annotated[
+        list[str] | None, typer.Option(metavar="A=B", help="Score type A as B, on both sides.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, scored from 0 to 1.")
+    ] = False,
+    from_format: FromFormat = None,
+) -> None:
+    """Score a model, or its predictions, against gold: exact span and type."""
+    from bioner_core.evaluation.error_classes import ERROR_CLASSES
+    from bioner_core.evaluation.pairing import pair_by_text
+    from bioner_core.evaluation.scores import score_documents
+    from bioner_core.evaluation.tables import score_table
+    from bioner_core.evaluation.tag_scores import seqeval_scores
+    from bioner_core.formats.conll import is_tokenised
+    from bioner_core.formats.reading import with_labelled_types
+    from bioner_core.learning.datasets import load_documents
+    from bioner_core.models.registry import load
+
+    if (model is None) == (predictions is None):
+        raise InputError("Give either --model or --predictions.")
+    names = _parsed_map(type_map or [])
+    documents = (
+        with_labelled_types(list(read_inputs([gold], from_format)))
+        if gold == "-"
+        else load_documents(gold, notify, from_format)
+    )
+    labelled = [document for document in documents if document.mentions is not None]
+    if not labelled:
+        raise InputError("No document is labelled, so there is nothing to score.", source=gold)
+    if unlabelled := len(documents) - len(labelled):
+        notify(f"Unlabelled gold documents, which are not scored: {unlabelled:,}.")
+    if model is not None:
+        pairs = list(zip(labelled, progress(load(model).stream(labelled)), strict=True))
+    else:
+        pairs = list(pair_by_text(labelled, read_inputs([predictions or ""], None), notify))
+    report = score_documents(pairs, type_map=names)
+    known = {mapped_name(n, names) for _, found in pairs for n in found.labelled_types or []}
+    if unknown := [n for n, s in report.types.items() if not s.predicted and n not in known]:
+        notify(
+            f"Nothing was predicted as {', '.join(unknown[:10])}, so those count as missed. "
+            "If a predicted type means the same, add --type-map A=B."
+        )
+    flat = all(map(is_tokenised, labelled)) and not any(map(_has_overlaps, labelled))
+    by_tokens = seqeval_scores(pairs, type_map=names) if flat else None
+    if as_json:
+        print(
+            json.dumps(report.to_json() | ({"seqeval": by_tokens} if by_tokens else {}), indent=2)
+        )
+        return
+    print(score_table(report).to_string(index=False), end="\n\n")
+    for name, count in report.errors.items():
+        print(f"{count:>7,}  {name.replace('_', ' ')}: {ERROR_CLASSES[name]}")
+    if report.unscored_types:
+        print(
+            f"\nNot scored, as the gold is not labelled for them: {', '.join(report.unscored_types)}."
+        )
+    if by_tokens:
+        print(f"\nF1 by seqeval, over the file's own tokens: {100 * by_tokens['f1']:.1f}.")
+
+
+def _has_overlaps(document: Document) -> bool:
+    spans = sorted((mention.start, mention.end) for mention in document.mentions or [])
+    return any(following[0] < first[1] for first, following in pairwise(spans))
+
+
+def _parsed_map(entries: list[str]) -> dict[str, str]:
+    names = {}
+    for entry in entries:
+        old, _, new = (part.strip() for part in entry.partition("="))
+        if not old or not new:
+            raise InputError(f"--type-map needs A=B, not {entry!r}.")
+        names[old] = new
+    return names

@@ -1,0 +1,214 @@
+"""`bioner project …`: what the Curate tab does with whole projects, from a shell."""
+
+import json
+import sys
+from dataclasses import asdict
+from functools import cache
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bioner_core.curation import exporting, tagging
+from bioner_core.curation.consistency import find_inconsistencies
+from bioner_core.curation.importing import Importer, MentionsAre
+from bioner_core.curation.project import Project
+from bioner_core.curation.project_types import ProjectType, active_types, save_types, type_names
+from bioner_core.curation.summary import summarise
+from bioner_core.curation.workspace import Workspace, back_up
+from bioner_core.documents import Document
+from bioner_core.entity_types import COMMON_TYPES
+from bioner_core.errors import InputError
+from bioner_core.formats.types_file import read_types
+from bioner_core.models.registry import check_model, load
+from bioner_ui.cli.console import notify, print_table, progress
+from bioner_ui.cli.files import FromFormat, OptionalInputs, Output, ToFormat, read_inputs
+from bioner_ui.cli.tag import MODEL_HELP
+
+project = typer.Typer(
+    help="Create, fill, export and back up curation projects.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Name = Annotated[str, typer.Argument(help="The project's name.")]
+TypesFile = Annotated[
+    Path | None, typer.Option("--types", help="A list of names and descriptions, in JSON or CSV.")
+]
+Guideline = Annotated[Path | None, typer.Option(help="A text file with the guideline.")]
+NewModel = Annotated[
+    str | None, typer.Option("--model", help="The model that tags new documents, or none.")
+]
+
+
+@project.command("list")
+def list_projects() -> None:
+    """List the projects."""
+    rows = [(p.name, p.documents, p.finished) for p in Workspace().projects(notify)]
+    print_table(("Name", "Documents", "Finished"), rows)
+
+
+@project.command()
+def create(
+    name: Name, types: TypesFile = None, guideline: Guideline = None, model: NewModel = None
+) -> None:
+    """Create a project, with the six common types unless others are given."""
+    text, chosen = _guideline_text(guideline), _model_setting(model or "default")
+    entity_types = read_types(types) if types else COMMON_TYPES
+    with Workspace().create(name, types=entity_types, model=chosen) as opened:
+        opened.change_setting("guideline", text)
+
+
+@project.command("set")
+def change(
+    name: Name, types: TypesFile = None, guideline: Guideline = None, model: NewModel = None
+) -> None:
+    """Change a project's types, guideline or model."""
+    with Workspace().named(name) as opened, opened.transaction():
+        if types:
+            current = {t.name: t.model_dump() for t in active_types(opened)}
+            save_types(
+                opened,
+                [ProjectType(**current.get(t.name, {}) | asdict(t)) for t in read_types(types)],
+            )
+        if guideline:
+            opened.change_setting("guideline", _guideline_text(guideline))
+        if model:
+            opened.change_setting("model", _model_setting(model))
+
+
+@project.command()
+def add(
+    name: Name,
+    inputs: OptionalInputs = None,
+    text: Annotated[list[str] | None, typer.Option(help="Add this text as a document.")] = None,
+    pubmed: Annotated[str, typer.Option(metavar="IDS", help="Fetch these PubMed ids.")] = "",
+    mentions: Annotated[
+        MentionsAre,
+        typer.Option(
+            help="What the files' mentions become. auto: suggestions, if they have scores."
+        ),
+    ] = "auto",
+    tag_now: Annotated[
+        bool, typer.Option("--tag/--no-tag", help="Tag now, or when the app opens the project.")
+    ] = True,
+    from_format: FromFormat = None,
+) -> None:
+    """Add documents. The exit status is 1 if any failed; the others are added all the same."""
+    if not (inputs or text or pubmed):
+        raise InputError("Give files, --text or --pubmed.")
+    with Workspace().named(name) as opened:
+        importer = Importer(opened, mentions)
+        importer.add(map(Document, text or []), source="--text")
+        importer.add_files([Path(item) for item in inputs or [] if item != "-"], from_format)
+        if "-" in (inputs or []):
+            importer.add(read_inputs(["-"], from_format), source="standard input")
+        importer.add_pubmed(pubmed)
+        report = importer.report
+        for notice in chain(report.notices, report.duplicates, report.failures):
+            notify(notice)
+        print(
+            f"Added: {report.added:,}. Duplicates: {len(report.duplicates):,}. "
+            f"Failures: {len(report.failures):,}."
+        )
+        if tag_now:
+            _tag_waiting(opened)
+    if report.failures:
+        raise typer.Exit(1)
+
+
+@project.command()
+def tag(name: Name, model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None) -> None:
+    """Tag every document again. Decisions stay as they are."""
+    with Workspace().named(name) as opened:
+        tagging.queue_all(opened, _model_setting(model or opened.setting("model") or "default"))
+        _tag_waiting(opened)
+
+
+@project.command()
+def export(
+    name: Name,
+    to: ToFormat = None,
+    output: Output = None,
+    unfinished: Annotated[
+        bool, typer.Option("--all", help="Unfinished documents too, with their suggestions.")
+    ] = False,
+) -> None:
+    """Write the finished documents."""
+    with Workspace().named(name) as opened:
+        exporting.export(
+            opened, output or sys.stdout.buffer, to, unfinished=unfinished, notify=notify
+        )
+
+
+@project.command()
+def summary(name: Name) -> None:
+    """Print progress, pace and each model's record, as JSON."""
+    with Workspace().named(name) as opened:
+        print(json.dumps(asdict(summarise(opened)), indent=2, ensure_ascii=False))
+
+
+@project.command()
+def consistency(name: Name) -> None:
+    """List the strings that are treated in more than one way."""
+    with Workspace().named(name) as opened:
+        names = type_names(opened)
+        rows = [
+            (
+                item.text,
+                ", ".join(
+                    f"{names.get(t.type or 0, 'unmarked')} {t.places}" for t in item.treatments
+                ),
+            )
+            for item in find_inconsistencies(opened)
+        ]
+    print_table(("String", "Treated as"), rows)
+
+
+@project.command()
+def rename(name: Name, new_name: str) -> None:
+    """Rename a project."""
+    with Workspace().named(name) as opened:
+        Workspace().rename(opened, new_name)
+
+
+@project.command()
+def delete(
+    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Delete a project for good."""
+    found = Workspace().named(name)
+    if yes or typer.confirm(f"Delete “{name}” and all its work?", abort=True, err=True):
+        Workspace().delete(found.id)
+
+
+@project.command()
+def backup(name: Name, file: Path) -> None:
+    """Copy a project into one file. Curators can go on working meanwhile."""
+    with Workspace().named(name) as opened:
+        back_up(opened, file)
+
+
+@project.command()
+def restore(
+    file: Path, name: Annotated[str | None, typer.Option(help="A name other than its own.")] = None
+) -> None:
+    """Open a backup as a new project, and print its name."""
+    with Workspace().restore(file, name=name) as opened:
+        print(opened.setting("name"))
+
+
+def _tag_waiting(opened: Project) -> None:
+    loaded = cache(load)
+    rounds = iter(lambda: tagging.tag_next(opened, loaded), 0)
+    for _ in progress(chain.from_iterable(repeat(None, count) for count in rounds)):
+        pass
+
+
+def _model_setting(model: str) -> str:
+    return "" if model == "none" else check_model(model)
+
+
+def _guideline_text(path: Path | None) -> str:
+    return next(read_inputs([str(path)], "text")).text if path else ""
