@@ -20,11 +20,11 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|$~#!&]|(?<!\w)_|_(?!\w)|:(?=//)")
 
 def card_markdown(manifest: Manifest) -> str:
     method = METHODS.get(manifest.method)
-    facts = [f"Method: {_plain(method.title if method else manifest.method)}."]
+    facts = [f"Method: {plain_markdown(method.title if method else manifest.method)}."]
     if manifest.base:
-        facts.append(f"Trained from {_plain(manifest.base.name)}.")
+        facts.append(f"Trained from {plain_markdown(manifest.base.name)}.")
     if manifest.scripts:
-        facts.append(f"Reads {_plain(' and '.join(manifest.scripts))} script.")
+        facts.append(f"Reads {plain_markdown(' and '.join(manifest.scripts))} script.")
     types = [(entity_type.name, entity_type.description) for entity_type in manifest.types]
     scores = [
         (
@@ -40,7 +40,7 @@ def card_markdown(manifest: Manifest) -> str:
         for d in manifest.training_data
     ]
     parts = [
-        _plain(manifest.summary),
+        plain_markdown(manifest.summary),
         " ".join(facts),
         _table("What it finds", ("Type", "Description"), types),
         _table(
@@ -54,16 +54,16 @@ def card_markdown(manifest: Manifest) -> str:
 
 
 def write_card(manifest: Manifest, folder: Path) -> None:
-    card = f"# {_plain(manifest.name)}\n\n{card_markdown(manifest)}"
+    card = f"# {plain_markdown(manifest.name)}\n\n{card_markdown(manifest)}"
     (folder / CARD_FILE).write_text(card, encoding="utf-8")
 
 
 def _table(title: str, header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    lines = [f"| {' | '.join(map(_plain, row))} |" for row in rows]
+    lines = [f"| {' | '.join(map(plain_markdown, row))} |" for row in rows]
     top = [f"### {title}", "", f"| {' | '.join(header)} |", "|---" * len(header) + "|"]
     return "\n".join(top + lines) if lines else ""
 
 
-def _plain(text: str) -> str:
+def plain_markdown(text: str) -> str:
     """Users name their own types and files, and those stay text."""
     return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", " ".join(text.split()))

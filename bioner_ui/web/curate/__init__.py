@@ -1,0 +1,1 @@
+"""The Curate tab. The page is drawn by `static/curate`, which calls the functions here."""

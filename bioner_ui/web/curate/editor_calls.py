@@ -1,0 +1,131 @@
+"""What the editor and the queue ask for."""
+
+from itertools import chain
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from bioner_core.curation import everywhere, tagging
+from bioner_core.curation.decisions import read_decisions
+from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_edit, undo_stacks
+from bioner_core.curation.exporting import stored_document
+from bioner_core.curation.project import Project
+from bioner_core.curation.project_types import active_types
+from bioner_core.curation.queue import Queue, QueueFilter
+from bioner_core.curation.suggestions import current_taggings, shown_suggestions
+from bioner_core.errors import InputError
+from bioner_core.text.segments import segment
+from bioner_ui.web.caller import Caller
+from bioner_ui.web.page import drawable
+
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+_PAGE_DOCUMENTS = 50
+
+
+def queue_page(
+    caller: Caller,
+    project_id: str,
+    chosen: QueueFilter,
+    page: Number | None = None,
+    around: Number | None = None,
+) -> dict[str, Any]:
+    """The page that is asked for, or else the one with the document `around`."""
+    with caller.workspace.project(project_id) as project, project.transaction(writing=False):
+        queue = Queue(project, chosen)
+        total = queue.count()
+        if page is None:
+            page = (0 if around is None else queue.count(before=around)) // _PAGE_DOCUMENTS
+        offset = min(page, max(0, total - 1) // _PAGE_DOCUMENTS) * _PAGE_DOCUMENTS
+        entries = queue.page(offset=offset, size=_PAGE_DOCUMENTS)
+    return {"total": total, "offset": offset, "size": _PAGE_DOCUMENTS, "entries": entries}
+
+
+def open_document(
+    caller: Caller,
+    project_id: str,
+    chosen: QueueFilter,
+    document: Number | None = None,
+    move: Literal["stay", "next", "previous", "unfinished"] = "stay",
+) -> dict[str, Any] | None:
+    """A document, or its neighbour in the queue. "unfinished" goes round to the start if need be."""
+    with caller.workspace.project(project_id) as project:
+        if move == "unfinished":
+            unfinished = chosen.status in ("any", "finished")
+            queue = Queue(
+                project,
+                chosen.model_copy(update={"status": "unfinished"}) if unfinished else chosen,
+            )
+            document = queue.neighbour(document) or queue.neighbour(None)
+        elif move != "stay" or document is None:
+            document = Queue(project, chosen).neighbour(document, backwards=move == "previous")
+        return None if document is None else _view(project, document)
+
+
+def _view(project: Project, document_id: int) -> dict[str, Any]:
+    waiting = tagging.hurry(project, document_id)
+    with project.transaction(writing=False):
+        document = stored_document(project, document_id)
+        decisions = read_decisions(project, document_id)
+        taggings = current_taggings(project, document_id)
+        progress = read_progress(project, document_id)
+        done, undone = undo_stacks(project, document_id)
+        types = active_types(project)
+    segments = segment(document)
+    return drawable(document, segments) | {
+        "id": document_id,
+        "name": document.id,
+        "word_edges": list(chain.from_iterable(segments.words)),
+        "types": types,
+        "decisions": list(decisions.values()),
+        "suggestions": [
+            s.key._asdict()
+            | {"score": s.score, "concept_ids": s.concept_ids, "origin": s.origin, "model": s.model}
+            for s in shown_suggestions(taggings, decisions).values()
+        ],
+        "notices": list(dict.fromkeys(n for t in taggings for n in t.notices)),
+        "finished": progress.status == "finished",
+        "revision": progress.revision,
+        "waiting": waiting,
+        "done": done,
+        "undone": undone,
+    }
+
+
+def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
+    """In order, up to the first that is refused. Gives each saved edit's revision."""
+    revisions: list[int] = []
+    try:
+        with caller.workspace.project(project_id) as project:
+            for edit in edits:
+                revisions.append(save_edit(project, edit))
+    except (ConflictError, InputError) as error:
+        refusal = {"message": str(error), "conflict": isinstance(error, ConflictError)}
+        return {"revisions": revisions, "refusal": refusal}
+    return {"revisions": revisions}
+
+
+def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> dict[str, Any]:
+    with caller.workspace.project(project_id) as project, project.transaction(writing=False):
+        plan = everywhere.plan(project, rule)
+    return {key: getattr(plan, key) for key in ("places", "preview", "protected", "inside_longer")}
+
+
+def apply_everywhere(
+    caller: Caller, project_id: str, rule: everywhere.Rule, home: Number | None = None
+) -> dict[str, Any]:
+    with caller.workspace.project(project_id) as project:
+        batch, plan = everywhere.apply(project, rule, home=home)
+    return {"batch": batch, "places": plan.places}
+
+
+def revert_everywhere(
+    caller: Caller, project_id: str, batch: str, home: Number | None = None, redo: bool = False
+) -> int:
+    with caller.workspace.project(project_id) as project:
+        return everywhere.revert(project, batch, home=home, redo=redo)
+
+
+CALLS: list[Any] = [
+    *(queue_page, open_document, save),
+    *(preview_everywhere, apply_everywhere, revert_everywhere),
+]

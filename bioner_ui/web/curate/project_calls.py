@@ -1,0 +1,168 @@
+"""What the page asks of whole projects."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from bioner_core.curation import exporting, tagging
+from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
+from bioner_core.curation.importing import Importer, MentionsAre
+from bioner_core.curation.project import Project
+from bioner_core.curation.project_types import TYPE_KEYS, ProjectType, active_types, save_types
+from bioner_core.curation.summary import Summary, summarise
+from bioner_core.curation.workspace import BACKUP_SUFFIX, back_up
+from bioner_core.documents import Document
+from bioner_core.errors import InputError
+from bioner_core.formats import FORMATS, READABLE, WRITABLE, format_function
+from bioner_core.limits import Limits
+from bioner_core.text.sentences import paragraph_ranges
+from bioner_ui.web.caller import MODELS, Caller, is_public
+from bioner_ui.web.files import new_download, uploads_together
+from bioner_ui.web.page import examples
+from bioner_ui.web.tag.running import read_uploads
+
+TAGGING = tagging.BackgroundTagging(MODELS.get)
+# What a PubMed id counts for, against a limit in characters.
+_ABSTRACT_CHARS = 1500
+
+
+def list_projects(caller: Caller) -> dict[str, Any]:
+    notices: list[str] = []
+    return {
+        "projects": caller.workspace.projects(notices.append),
+        "notices": notices,
+        "temporary": is_public(),
+        "models": ["default" if "default" in m.aliases else m.name for m in caller.models()],
+        "readable": [[name, FORMATS[name].title] for name in READABLE],
+        "writable": [[name, FORMATS[name].title] for name in WRITABLE],
+        "type_keys": TYPE_KEYS,
+        "upload_bytes": Limits.from_environment().upload_bytes,
+    }
+
+
+def create_project(caller: Caller, name: str, with_examples: bool = False) -> str:
+    with caller.workspace.create(name) as project:
+        if with_examples:
+            Importer(project).add(examples().values(), source="examples")
+        return project.id
+
+
+def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
+    with caller.workspace.project(project_id) as project:
+        if tagging.waiting_count(project):
+            TAGGING.start(project, retry=False)
+        settings = {key: project.setting(key) for key in ("name", "guideline", "model")}
+        return settings | {"id": project.id, "types": active_types(project)}
+
+
+def activity(caller: Caller, project_id: str) -> dict[str, Any]:
+    with caller.workspace.project(project_id) as project:
+        return {
+            "documents": project.value("SELECT count(*) FROM documents"),
+            "waiting": tagging.waiting_count(project),
+            "failure": TAGGING.failure(project),
+        }
+
+
+def save_settings(
+    caller: Caller, project_id: str, name: str, guideline: str, model: str, types: list[ProjectType]
+) -> None:
+    model = model.strip() and caller.allowed_model(model.strip())
+    with caller.workspace.project(project_id) as project, project.transaction():
+        caller.workspace.rename(project, name)
+        project.change_setting("guideline", guideline)
+        project.change_setting("model", model)
+        save_types(project, types)
+
+
+def delete_project(caller: Caller, project_id: str) -> None:
+    caller.workspace.delete(project_id)
+
+
+def back_up_project(caller: Caller, project_id: str) -> str:
+    with caller.workspace.project(project_id) as project:
+        path, address = new_download(caller, _file_stem(project) + BACKUP_SUFFIX)
+        back_up(project, path)
+    return address
+
+
+def restore_project(caller: Caller, upload: str) -> str:
+    with uploads_together([upload]) as (backup,):
+        restored = caller.workspace.restore(backup)
+    with restored as project:
+        # A backup may name any model, which this caller need not be allowed to load.
+        tagging.clear_queue(project)
+    return restored.id
+
+
+def add_documents(
+    caller: Caller,
+    project_id: str,
+    text: str = "",
+    by_paragraph: bool = False,
+    uploads: tuple[str, ...] = (),
+    format: str = "",
+    mentions_are: MentionsAre = "auto",
+    pubmed_ids: str = "",
+) -> dict[str, Any]:
+    if not (text.strip() or uploads or pubmed_ids.strip()):
+        raise InputError("Paste some text, choose files or give PubMed ids.")
+    caller.check_size(len(text) + _ABSTRACT_CHARS * len(re.findall(r"\d+", pubmed_ids)))
+    if uploads and is_public():
+        read_uploads(caller, uploads, lambda notice: None)
+    ranges = paragraph_ranges(text) if by_paragraph or not text.strip() else [(0, len(text))]
+    with caller.workspace.project(project_id) as project, uploads_together(uploads) as files:
+        if model := project.setting("model"):
+            caller.allowed_model(model)
+        importer = Importer(project, mentions_are)
+        importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
+        importer.add_files(files, format or None, upload=True)
+        importer.add_pubmed(pubmed_ids)
+        TAGGING.start(project)
+    return asdict(importer.report)
+
+
+def tag_again(caller: Caller, project_id: str, model: str) -> None:
+    with caller.workspace.project(project_id) as project:
+        if TAGGING.failure(project):
+            tagging.clear_queue(project)
+        tagging.queue_all(project, caller.allowed_model(model.strip()))
+        TAGGING.start(project)
+
+
+def stop_tagging(caller: Caller, project_id: str) -> None:
+    with caller.workspace.project(project_id) as project:
+        tagging.clear_queue(project)
+        TAGGING.start(project)
+
+
+def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> dict[str, Any]:
+    format_function(format, "writer")
+    notices: list[str] = []
+    with caller.workspace.project(project_id) as project:
+        path, address = new_download(caller, _file_stem(project) + FORMATS[format].suffixes[0])
+        count = exporting.export(
+            project, path, format, unfinished=unfinished, notify=notices.append
+        )
+    return {"download": address, "documents": count, "notices": notices}
+
+
+def summary(caller: Caller, project_id: str) -> Summary:
+    with caller.workspace.project(project_id) as project:
+        return summarise(project)
+
+
+def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
+    with caller.workspace.project(project_id) as project:
+        return find_inconsistencies(project)
+
+
+def _file_stem(project: Project) -> str:
+    return re.sub(r"\W+", "-", project.setting("name")).strip("-")[:40] or "project"
+
+
+CALLS: list[Any] = [
+    *(list_projects, create_project, open_project, activity, save_settings, delete_project),
+    *(back_up_project, restore_project, add_documents, tag_again, stop_tagging, export),
+    *(summary, inconsistencies),
+]

@@ -1,0 +1,48 @@
+"""What the tabs share: components drawn by a script, and texts in the shape that scripts draw."""
+
+import json
+from typing import Any
+
+import gradio as gr
+
+from bioner_core import paths
+from bioner_core.documents import Document
+from bioner_core.formats.sections import sections_to_document
+from bioner_core.text.blocks import block_starts
+from bioner_core.text.segments import Segments
+
+STATIC_ROUTE = "/bioner/static"
+
+
+def scripted(module: str, **options: Any) -> gr.HTML:
+    """A component that a module in `static` draws. Users' text never goes into a template."""
+    address = f"new URL('{STATIC_ROUTE.lstrip('/')}/{module}', document.baseURI)"
+    return gr.HTML(
+        html_template='<div class="bioner"></div>',
+        js_on_load=f"""import({address}).then((module) => module.mount(
+            element.querySelector(".bioner"), {{ props, watch, server, upload }}));""",
+        apply_default_css=False,
+        **options,
+    )
+
+
+def drawable(document: Document, segments: Segments) -> dict[str, Any]:
+    """The text, and its blocks with the kind and label of the passage that each opens."""
+    opened = {passage.start: passage for passage in document.passages}
+    blocks = []
+    for start in block_starts(segments):
+        passage = opened.get(start)
+        is_title = passage is not None and passage.type.lower().startswith(("title", "front"))
+        label = str(passage.meta.get("label", "")) if passage else ""
+        blocks.append({"start": start, "title": is_title, "label": label})
+    return {"text": document.text, "blocks": blocks}
+
+
+def examples() -> dict[str, Document]:
+    """Invented abstracts, by name."""
+    return {
+        item["name"]: sections_to_document(
+            item["name"], [(part, item[part], {}) for part in ("title", "abstract")], {}
+        )
+        for item in json.loads(paths.bundled("assets/examples.json").read_bytes())
+    }

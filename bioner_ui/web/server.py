@@ -1,0 +1,92 @@
+"""Putting the tabs together, and serving them."""
+
+import os
+import warnings
+from pathlib import Path
+
+import gradio as gr
+from starlette.middleware import Middleware
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from bioner_core import paths
+from bioner_core.errors import BionerWarning
+from bioner_core.limits import Limits
+from bioner_ui.web.caller import VisitorCookie, is_public
+from bioner_ui.web.curate.tab import curate_tab
+from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
+from bioner_ui.web.page import STATIC_ROUTE
+from bioner_ui.web.tag.tab import tag_tab
+
+_STYLES = ("app.css", "curate/curate.css")
+_HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
+<p>Find biomedical entities in text, and curate them.</p></header>"""
+_THEME = gr.themes.Default(primary_hue="indigo", neutral_hue="slate").set(
+    button_primary_background_fill="*primary_600",
+    button_primary_background_fill_hover="*primary_700",
+    body_text_color_subdued="*neutral_500",
+)
+_DAY_SECONDS = 86_400
+
+
+class _Scripts(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        # After an upgrade, a browser must not mix its old scripts with the new server.
+        response.headers["cache-control"] = "no-cache"
+        if path.endswith(".js"):
+            # Windows may have .js registered as plain text, which browsers refuse to run.
+            response.headers["content-type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+def build_app() -> gr.Blocks:
+    # Gradio keeps a copy of every upload. They go after a day, and when the server stops.
+    with gr.Blocks(
+        title="BioNER Workbench",
+        analytics_enabled=False,
+        fill_width=True,
+        delete_cache=(_DAY_SECONDS // 24, _DAY_SECONDS),
+    ) as app:
+        gr.HTML(_HEADER, apply_default_css=False, js_on_load=None)
+        with gr.Tab("Tag"):
+            tag_tab(app)
+        with gr.Tab("Curate"):
+            curate_tab()
+    built: gr.Blocks = app
+    return built
+
+
+def own_routes() -> list[BaseRoute]:
+    return [
+        Mount(STATIC_ROUTE, _Scripts(directory=Path(__file__).parent / "static")),
+        Route(DOWNLOAD_ROUTE, serve_download),
+    ]
+
+
+def launch(*, host: str | None = None, port: int | None = None, open_browser: bool = False) -> None:
+    host = (
+        host or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if is_public() else "127.0.0.1")
+    )
+    if host not in ("127.0.0.1", "localhost", "::1") and not is_public():
+        notice = (
+            f"There is no login: anyone who can reach {host} can read and change your projects."
+        )
+        warnings.warn(notice, BionerWarning, stacklevel=2)
+    links = [f'<link rel="stylesheet" href="{STATIC_ROUTE[1:]}/{name}">' for name in _STYLES]
+    mention_style = paths.bundled("assets/mentions.css").read_text(encoding="utf-8")
+    build_app().launch(
+        server_name=host,
+        server_port=port,
+        inbrowser=open_browser,
+        theme=_THEME,
+        head="".join([f"<style>{mention_style}</style>", *links]),
+        max_file_size=Limits.from_environment().upload_bytes,
+        # It would copy users' text into the browser's storage.
+        run_history=False,
+        ssr_mode=False,
+        footer_links=["api", "settings"],
+        app_kwargs={"routes": own_routes(), "middleware": [Middleware(VisitorCookie)]},
+    )

@@ -1,0 +1,38 @@
+// Calling the server. Gradio resolves a failed call to nothing, so every answer says how it went.
+
+export class CallError extends Error {
+  /** `retry`: the same request may succeed later. */
+  constructor(message, retry) {
+    super(message);
+    this.retry = retry;
+  }
+}
+
+export function connect(server) {
+  return async function call(name, values = {}, { patience } = {}) {
+    const waits = [server.call({ name, with: values }).catch(() => null)];
+    if (patience) waits.push(new Promise((resolve) => setTimeout(resolve, patience)));
+    const answer = await Promise.race(waits);
+    if (answer?.ok) return answer.result;
+    if (answer?.error) throw new CallError(answer.error, Boolean(answer.retry));
+    throw new CallError("The server is not answering.", true);
+  };
+}
+
+/** The browser's storage, which may be full or forbidden. The page works without it. */
+export const stored = {
+  attempt(action) {
+    try {
+      return action(localStorage);
+    } catch {
+      return null;
+    }
+  },
+  get: (key) => stored.attempt((storage) => JSON.parse(storage.getItem(`bioner:${key}`))),
+  set: (key, value) => stored.attempt((storage) => storage.setItem(`bioner:${key}`, JSON.stringify(value))),
+  remove: (key) => stored.attempt((storage) => storage.removeItem(`bioner:${key}`)),
+  keys: (prefix) =>
+    (stored.attempt(Object.keys) ?? [])
+      .filter((key) => key.startsWith(`bioner:${prefix}`))
+      .map((key) => key.slice("bioner:".length)),
+};

@@ -1,0 +1,61 @@
+// Dialogs and form fields.
+
+import { el, fill, messages } from "../dom.js";
+
+/**
+ * `action` is `{label, run, danger}`. The dialog closes with what `run` gives, unless that is
+ * undefined. An error from `run` is shown in it. `closed` resolves to the value, or to null.
+ */
+export function openDialog(app, title, content, action = null) {
+  const problems = el("");
+  const submit = action && el(action.danger ? "button.danger" : "button.primary", action.label);
+  const cancel = el("button", { type: "button", onclick: () => node.close() }, action ? "Cancel" : "Close");
+  let value = null;
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const result = await attempt(submit, problems, action.run);
+    if (result === undefined) return;
+    value = result;
+    node.close();
+  };
+  const form = el("form", { onsubmit }, el("h2", title), el(".content", content), problems, el(".buttons", cancel, submit));
+  const node = el("dialog", { "aria-label": title }, form);
+  const closed = new Promise((resolve) => {
+    node.onclose = () => {
+      node.remove();
+      if (!app.root.querySelector("dialog")) app.editor?.focus();
+      resolve(value);
+    };
+  });
+  app.root.append(node);
+  node.showModal();
+  (node.querySelector("[autofocus]") ?? submit ?? cancel).focus({ preventScroll: true });
+  return { node, submit, cancel, closed };
+}
+
+/** Runs `work` with `button` disabled, and shows any error in `problems`. */
+export async function attempt(button, problems, work) {
+  button.disabled = true;
+  fill(problems);
+  try {
+    return await work();
+  } catch (error) {
+    fill(problems, messages("error", [error.message]));
+  } finally {
+    button.disabled = false;
+  }
+}
+
+export function field(label, control, hint = "") {
+  return el("label.field", el("span", label), control, hint && el("small.quiet", hint));
+}
+
+export function checkbox(label, properties = {}) {
+  const input = el("input", { type: "checkbox", ...properties });
+  return [input, el("label.check", input, label)];
+}
+
+/** `options` are pairs of value and label. */
+export function select(options, properties = {}) {
+  return el("select", properties, options.map(([value, label]) => el("option", { value }, label)));
+}

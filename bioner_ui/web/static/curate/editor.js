@@ -1,0 +1,238 @@
+// The editor: opens documents, takes keys and clicks in order, and draws each edit at once.
+
+import { counted, el, fill, messages } from "../dom.js";
+import { MarkedText } from "../marked_text.js";
+import { stored } from "./api.js";
+import { COMMANDS, giveType } from "./commands.js";
+import { previewEverywhere } from "./everywhere.js";
+import { guidelineDialog, helpDialog } from "./help.js";
+import { Inspector } from "./inspector.js";
+import { watchMouse } from "./mouse.js";
+import { keyOf, Sheet } from "./sheet.js";
+import { Toolbar } from "./toolbar.js";
+
+const WAITING_POLL_MS = 400;
+const OPEN_PATIENCE_MS = 20000;
+
+export class Editor {
+  /** `app` gives `call`, `outbox`, `project`, `filter` and `documentChanged`. */
+  constructor(app) {
+    this.app = app;
+    this.sheet = null;
+    this.visited = [];
+    this.pending = [];
+    this.toolbar = new Toolbar(this);
+    this.inspector = new Inspector(this);
+    this.notices = el("");
+    this.page = el(".page", { tabIndex: 0, role: "group", "aria-label": "The document. Press ? for keys." });
+    this.node = el(".editor", this.toolbar.node, this.notices, this.page, this.inspector.node);
+    watchMouse(this);
+  }
+
+  get mention() {
+    return this.sheet.byKey.get(this.selectedKey) ?? null;
+  }
+
+  focus() {
+    this.page.focus({ preventScroll: true });
+  }
+
+  /** Returns whether the key is one of the editor's. */
+  press(event) {
+    let key = event.key.toLowerCase();
+    if (event.ctrlKey || event.metaKey) {
+      key = { z: event.shiftKey ? "y" : "u", y: "y" }[key];
+    } else if (event.altKey && !(event.shiftKey && key.startsWith("arrow"))) {
+      return false;
+    }
+    const command = COMMANDS.find(({ keys }) => keys.includes(key));
+    const type = [...(this.sheet?.types.values() ?? [])].find((each) => each.key === key);
+    // A held key must not finish document after document.
+    if (command?.name === "finish" && event.repeat) return true;
+    if (command) this.run(command.name, { shift: event.shiftKey, alt: event.altKey });
+    else if (type) this.perform(() => giveType(this, type));
+    return Boolean(command || type);
+  }
+
+  run(name, held = {}) {
+    const command = COMMANDS.find((each) => each.name === name);
+    this.perform(() =>
+      command.needs && !this.mention ? this.say("Select a mention first.") : command.run(this, this.mention, held),
+    );
+  }
+
+  /** Actions wait for one that needs the server, so keys typed meanwhile arrive in order. */
+  perform(action, { needsDocument = true } = {}) {
+    this.pending.push(() => (this.sheet || !needsDocument) && action());
+    if (!this.busy) this.drain();
+  }
+
+  async drain() {
+    this.busy = true;
+    while (this.pending.length) {
+      try {
+        const result = this.pending.shift()();
+        this.draw();
+        if (result instanceof Promise) await result.finally(() => this.draw());
+      } catch (error) {
+        // What was typed ahead was meant for a document that did not open.
+        const dropped = this.pending.splice(0).length;
+        this.say(`${error.message}${dropped ? ` ${counted(dropped, "later key")} had no effect.` : ""}`);
+        if (error.retry === undefined) reportError(error);
+      }
+    }
+    this.busy = false;
+  }
+
+  /** `{document}` opens that one; `{move}` goes through the queue from the open one. */
+  async open({ document = this.sheet?.id ?? null, move = "stay", remember = true }) {
+    const view = await this.fetch(document, move);
+    if (!view) {
+      const none = move === "unfinished" ? "Every document in this queue is finished." : "The queue has no more.";
+      return this.say(none);
+    }
+    if (this.sheet && remember && this.sheet.id !== view.id) this.visited.push(this.sheet.id);
+    this.marked = new MarkedText(view);
+    fill(this.page, this.marked.node).scrollTop = 0;
+    this.adopt(view);
+    this.select(this.sheet.mentions.find((mention) => !mention.confirmed) ?? null, { at: 0 });
+    this.wantsScroll = false;
+    this.lastActionAt = performance.now();
+    this.say("");
+    stored.set(`document:${this.app.project.id}`, view.id);
+    this.app.documentChanged();
+  }
+
+  back() {
+    const document = this.visited.pop();
+    return this.open(document ? { document, remember: false } : { move: "previous", remember: false });
+  }
+
+  async fetch(document, move) {
+    const { call, outbox, project, filter } = this.app;
+    await outbox.settled();
+    return call("open_document", { project_id: project.id, chosen: filter, document, move }, { patience: OPEN_PATIENCE_MS });
+  }
+
+  adopt(view) {
+    this.sheet = new Sheet(view);
+    for (const edit of this.app.outbox.waitingFor(this.app.project.id, view.id)) this.sheet.apply(edit);
+    fill(this.notices, messages("notice", view.notices));
+    clearTimeout(this.pollTimer);
+    if (view.waiting) this.pollTimer = setTimeout(() => this.refresh(), WAITING_POLL_MS);
+  }
+
+  /** Read the document again, without holding up the curator's keys. */
+  async refresh() {
+    const { sheet, commits } = this;
+    if (!sheet || !this.node.isConnected) return;
+    const view = await this.fetch(sheet.id, "stay").catch(() => null);
+    if (sheet !== this.sheet) return;
+    if (!view || commits !== this.commits || this.busy) {
+      clearTimeout(this.pollTimer);
+      if (view || sheet.waiting) this.pollTimer = setTimeout(() => this.refresh(), WAITING_POLL_MS);
+      return;
+    }
+    this.adopt(view);
+    if (view.revision !== sheet.revision) this.say("This document was changed elsewhere. It is up to date now.");
+    if (sheet.waiting && !this.range && !this.mention) {
+      this.selectedKey = this.sheet.mentions.find((mention) => !mention.confirmed)?.key;
+    }
+    this.draw();
+  }
+
+  /** Hears of each saved edit. A revision that skips shows that another tab has edited too. */
+  saved({ project, edit, revision }) {
+    if (project !== this.app.project.id || edit.document !== this.sheet?.id) return;
+    if (revision === this.sheet.revision + 1) this.sheet.revision = revision;
+    else if (revision > this.sheet.revision) this.refresh();
+  }
+
+  commit({ kind = "do", label, changes, finished = null }) {
+    if (kind === "do" && !changes.length && finished === null) return;
+    const now = performance.now();
+    const name = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+    const seconds = (now - this.lastActionAt) / 1000;
+    const shortLabel = Array.from(label).slice(0, 200).join("");
+    const edit = { name, document: this.sheet.id, kind, label: shortLabel, changes, finished, seconds };
+    this.lastActionAt = now;
+    this.commits = (this.commits ?? 0) + 1;
+    this.sheet.apply(edit);
+    this.app.outbox.add(this.app.project.id, edit);
+  }
+
+  replay(kind) {
+    const edit = (kind === "undo" ? this.sheet.done : this.sheet.undone).at(-1);
+    const done = `${kind === "undo" ? "Undone" : "Redone"}: ${edit?.label}.`;
+    if (!edit) return this.say(`There is nothing to ${kind} in this document.`);
+    if (edit.batch) return this.replayBatch(edit.batch, kind, done);
+    const replayed = this.sheet.replayed(edit, kind);
+    this.commit(replayed);
+    const keys = replayed.changes.map(({ before, after }) => keyOf(before ?? after));
+    const touched = keys.map((key) => this.sheet.byKey.get(key)).find(Boolean);
+    this.select(edit.finished === null ? (touched ?? null) : null);
+    this.say(done + changedSince(edit.changes.length - replayed.changes.length));
+  }
+
+  async replayBatch(batch, kind, done) {
+    const values = { project_id: this.app.project.id, batch, home: this.sheet.id, redo: kind === "redo" };
+    await this.app.allSaved();
+    const left = await this.app.call("revert_everywhere", values);
+    this.adopt(await this.fetch(this.sheet.id, "stay"));
+    this.say(done + changedSince(left));
+  }
+
+  async applyInProject(rule) {
+    const applied = await previewEverywhere(this.app, rule, this.sheet.id);
+    if (!applied) return;
+    this.adopt(await this.fetch(this.sheet.id, "stay"));
+    this.say(`Changed ${counted(applied.places, "place")} in the project. U takes them all back.`);
+  }
+
+  showHelp() {
+    helpDialog(this.app, [...this.sheet.types.values()]);
+  }
+
+  showGuideline() {
+    guidelineDialog(this.app, [...this.sheet.types.values()]);
+  }
+
+  /** A mention, a range of characters, or null. `at` is where to go on from if it is null. */
+  select(target, { at = this.cursor } = {}) {
+    this.range = Array.isArray(target) ? target : null;
+    this.selectedKey = target?.key ?? null;
+    this.cursor = this.range?.[0] ?? target?.start ?? at;
+    this.lastRule = null;
+    this.growingLeft = false;
+    this.wantsScroll = true;
+  }
+
+  say(message) {
+    this.inspector.say(message);
+  }
+
+  draw() {
+    if (!this.sheet) return;
+    this.marked.draw(this.sheet.mentions.map((mention) => this.mark(mention)), this.range);
+    this.toolbar.draw();
+    this.inspector.draw();
+    if (this.wantsScroll) this.page.querySelector(".selected, .highlight")?.scrollIntoView({ block: "nearest" });
+    this.wantsScroll = false;
+  }
+
+  mark({ key, start, end, fragments, type, confirmed, doubt, note, concept_ids: ids }) {
+    const { name, colour } = this.sheet.types.get(type);
+    return {
+      key,
+      colour,
+      ranges: fragments.length ? fragments : [[start, end]],
+      label: `${fragments.length ? "… " : ""}${name}${ids.length ? " #" : ""}${note ? " ✎" : ""}${doubt ? " ⚑" : ""}`,
+      title: [confirmed ? "Confirmed" : "Suggested", ...ids, note].filter(Boolean).join(" · "),
+      classes: `${confirmed ? "confirmed" : "suggested"}${key === this.selectedKey ? " selected" : ""}`,
+    };
+  }
+}
+
+function changedSince(count) {
+  return count ? ` ${counted(count, "mention")} changed since then stayed as now.` : "";
+}

@@ -1,0 +1,179 @@
+// The Curate tab: the bar of projects and views, and whichever view is chosen.
+
+import { el, fill, messages } from "../dom.js";
+import { CallError, connect, stored } from "./api.js";
+import { SaveStatus, TaggingStatus } from "./banners.js";
+import { attempt, select } from "./dialog.js";
+import { Editor } from "./editor.js";
+import { Outbox } from "./outbox.js";
+import { QueuePanel } from "./queue.js";
+import { consistencyView, summaryView } from "./reports.js";
+import { newProjectDialog, restoreDialog, settingsView } from "./settings.js";
+import { addDocumentsDialog, exportDialog } from "./transfer.js";
+
+const VIEWS = { Documents: null, Consistency: consistencyView, Summary: summaryView, Settings: settingsView };
+const ALL = { search: "", status: "any", type: null, doubted: false, order: "file" };
+const TEMPORARY = "This is a public demo, and your projects here are temporary. Settings has a backup to download.";
+const QUEUE_PAUSE_MS = 400;
+
+export function mount(root, { server, upload }) {
+  const app = new App(root, connect(server), upload);
+  app.guarded(() => app.start());
+}
+
+class App {
+  constructor(root, call, upload) {
+    Object.assign(this, { root, call, uploadFile: upload, outbox: new Outbox(call) });
+    this.saveStatus = new SaveStatus(this);
+    this.tagging = new TaggingStatus(this);
+    this.bar = el(".row.bar");
+    this.notices = el("");
+    this.body = el(".body");
+    fill(root, this.bar, this.saveStatus.banner, this.tagging.banner, this.notices, this.body);
+    this.outbox.addEventListener("saved", ({ detail }) => {
+      this.editor?.saved(detail);
+      clearTimeout(this.queueTimer);
+      this.queueTimer = setTimeout(() => this.queue?.reload(), QUEUE_PAUSE_MS);
+    });
+    addEventListener("keydown", (event) => this.isForEditor(event) && this.editor.press(event) && event.preventDefault());
+    addEventListener("focus", () => this.editor?.refresh());
+  }
+
+  /** Keys reach the editor wherever the focus is, unless a field or a button has a use for them. */
+  isForEditor({ target, key, defaultPrevented }) {
+    if (defaultPrevented || !key || !this.editor?.node.checkVisibility() || this.root.querySelector("dialog[open]")) return false;
+    if (target.closest("input, textarea, select, [contenteditable]")) return false;
+    return !(target.closest("button, a, summary") && ["Enter", " "].includes(key));
+  }
+
+  async guarded(work) {
+    try {
+      await work();
+    } catch (error) {
+      fill(this.notices, messages("error", [error.message]));
+      if (!(error instanceof CallError)) reportError(error);
+    }
+  }
+
+  async upload(file) {
+    const { upload_bytes: most } = this.lists;
+    if (file.size > most) throw new Error(`${file.name} is over the limit of ${most.toLocaleString("en")} bytes.`);
+    const uploaded = await this.uploadFile(file).catch(() => null);
+    if (!uploaded?.path) throw new Error(`${file.name} could not be uploaded.`);
+    return uploaded.path;
+  }
+
+  async allSaved() {
+    if (!(await this.outbox.settled())) throw new CallError("Some edits are not saved yet, so this must wait.", true);
+  }
+
+  async start() {
+    await this.loadProject(null);
+    const { projects } = this.lists;
+    const last = projects.find(({ id }) => id === stored.get("project")) ?? projects[0];
+    if (last) await this.showProject(last.id);
+    else fill(this.body, this.welcome());
+  }
+
+  async loadProject(id) {
+    const asked = [this.call("list_projects"), id && this.call("open_project", { project_id: id })];
+    [this.lists, this.project] = await Promise.all(asked);
+    this.editor = this.queue = null;
+    fill(this.notices, messages("notice", this.lists.temporary ? [TEMPORARY] : []), messages("error", this.lists.notices));
+    this.drawBar();
+  }
+
+  async showProject(id) {
+    await this.loadProject(id);
+    stored.set("project", id);
+    this.filter = { ...ALL, ...stored.get(`filter:${id}`) };
+    if (!this.project.types.some((type) => type.id === this.filter.type)) this.filter.type = null;
+    await this.show("Documents");
+  }
+
+  showDocument(id) {
+    stored.set(`document:${this.project.id}`, id);
+    this.guarded(() => this.show("Documents"));
+  }
+
+  async show(view) {
+    const request = (this.request = {});
+    this.view = view;
+    this.editor = this.queue = null;
+    this.drawBar();
+    fill(this.body, el("p.quiet.none", "Loading…"));
+    await this.outbox.settled();
+    const documents = await this.tagging.poll();
+    const node = await VIEWS[view]?.(this);
+    if (request !== this.request) return;
+    if (node) fill(this.body, node);
+    else if (documents === 0) fill(this.body, this.emptyProject());
+    else this.showEditor();
+  }
+
+  showEditor() {
+    const editor = (this.editor = new Editor(this));
+    this.queue = new QueuePanel(this);
+    fill(this.body, el(".workbench", this.queue.node, editor.node));
+    const open = async () => {
+      const last = stored.get(`document:${this.project.id}`);
+      await editor.open(last ? { document: last } : { move: "unfinished" });
+      if (!editor.sheet) await editor.open({});
+      if (!editor.sheet) await this.queue.load();
+    };
+    editor.perform(open, { needsDocument: false });
+    if (!this.root.querySelector("dialog[open]")) editor.focus();
+  }
+
+  setFilter(values) {
+    Object.assign(this.filter, values);
+    stored.set(`filter:${this.project.id}`, { ...this.filter, search: "" });
+  }
+
+  documentChanged() {
+    this.queue?.load();
+  }
+
+  drawBar() {
+    if (!this.project) return fill(this.bar);
+    const onchange = ({ target }) => this.guarded(() => this.showProject(target.value));
+    const projects = this.lists.projects.map(({ id, name }) => [id, name]);
+    const tab = (view) => el("button", { "aria-pressed": view === this.view, onclick: () => this.guarded(() => this.show(view)) }, view);
+    fill(
+      this.bar,
+      el(".group", select(projects, { value: this.project.id, "aria-label": "Project", onchange }), this.button("New project", newProjectDialog)),
+      el("nav.group.joined", { "aria-label": "Views" }, Object.keys(VIEWS).map(tab)),
+      el(".group.end", this.tagging.node, this.saveStatus.pill, this.button("Add documents", addDocumentsDialog), this.button("Export", exportDialog)),
+    );
+  }
+
+  button(label, openDialog, selector = "button") {
+    return el(selector, { onclick: () => openDialog(this) }, label);
+  }
+
+  welcome() {
+    const problems = el("");
+    const tryExamples = async () => this.showProject(await this.call("create_project", { name: "Examples", with_examples: true }));
+    return el(
+      ".card.empty",
+      el("h2", "Turn suggestions into checked annotations"),
+      el("p.quiet", "A project holds your documents, a model's suggestions and your decisions. Every edit is saved as you make it."),
+      el(
+        ".group",
+        this.button("New project", newProjectDialog, "button.primary"),
+        el("button", { onclick: ({ target }) => attempt(target, problems, tryExamples) }, "Try it on examples"),
+        this.button("Restore a backup", restoreDialog),
+      ),
+      problems,
+    );
+  }
+
+  emptyProject() {
+    return el(
+      ".card.empty",
+      el("h2", "No documents yet"),
+      el("p.quiet", "Paste text, upload files or give PubMed ids. They are tagged in the background while you start."),
+      el(".group", this.button("Add your first documents", addDocumentsDialog, "button.primary")),
+    );
+  }
+}

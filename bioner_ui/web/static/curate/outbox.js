@@ -1,0 +1,94 @@
+// Edits on their way to the server: sent in order, one request at a time, until each is saved.
+// They wait in the browser's storage, so they outlast a reload. The server ignores a repeat.
+
+import { stored } from "./api.js";
+
+const EDITS_AT_ONCE = 50;
+const RETRY_MS = 1000;
+const PATIENCE_MS = 8000;
+
+export class Outbox extends EventTarget {
+  /** Fires "change", and "saved" with the edit and its document's revision. */
+  constructor(call) {
+    super();
+    this.call = call;
+    this.items = stored.keys("edit:").sort().map(stored.get).filter(Boolean);
+    /** Why the first edit is not saved: `message`, and `refused` if the curator must decide. */
+    this.trouble = null;
+    this.sending = null;
+    this.lastTime = 0;
+    addEventListener("beforeunload", (event) => this.items.length && event.preventDefault());
+    this.send();
+  }
+
+  add(project, edit) {
+    this.lastTime = Math.max(Date.now(), this.lastTime + 1);
+    const item = { key: `edit:${this.lastTime}:${edit.name}`, project, edit };
+    stored.set(item.key, item);
+    this.items.push(item);
+    this.changed();
+    if (!this.trouble) this.send();
+  }
+
+  waitingFor(project, documentId) {
+    const own = this.items.filter((item) => item.project === project);
+    return own.map((item) => item.edit).filter((edit) => edit.document === documentId);
+  }
+
+  /** Resolves once all is saved, or as much as can be for now. Gives whether all is. */
+  async settled() {
+    await this.send();
+    return !this.items.length;
+  }
+
+  /** The curator's answer to a refusal. */
+  resolve({ insist }) {
+    if (insist) this.items[0].edit.insist = true;
+    else stored.remove(this.items.shift().key);
+    this.trouble = null;
+    this.changed();
+    return this.send();
+  }
+
+  send() {
+    this.sending ??= this.sendAll().finally(() => {
+      this.sending = null;
+      if (this.items.length && !this.trouble) this.send();
+    });
+    return this.sending;
+  }
+
+  async sendAll() {
+    clearTimeout(this.retryTimer);
+    let size = EDITS_AT_ONCE;
+    while (this.items.length && !this.trouble?.refused) {
+      const { project } = this.items[0];
+      const others = this.items.findIndex((item) => item.project !== project);
+      const edits = this.items.slice(0, Math.min(size, others < 0 ? size : others)).map((item) => item.edit);
+      try {
+        const answer = await this.call("save", { project_id: project, edits }, { patience: PATIENCE_MS });
+        this.trouble = answer.refusal ? { ...answer.refusal, refused: true } : null;
+        for (const revision of answer.revisions) {
+          const item = this.items.shift();
+          stored.remove(item.key);
+          this.dispatchEvent(new CustomEvent("saved", { detail: { ...item, revision } }));
+        }
+      } catch (error) {
+        if (!error.retry && edits.length > 1) {
+          // One of them is malformed. Singly, only that one is refused.
+          size = 1;
+          continue;
+        }
+        this.trouble = { message: error.message, refused: !error.retry };
+        if (error.retry) this.retryTimer = setTimeout(() => this.send(), RETRY_MS);
+        break;
+      } finally {
+        this.changed();
+      }
+    }
+  }
+
+  changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

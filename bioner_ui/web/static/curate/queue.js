@@ -1,0 +1,90 @@
+// The list of documents beside the editor, with its search, filters and order.
+
+import { counted, el, fill, messages } from "../dom.js";
+import { checkbox, select } from "./dialog.js";
+
+const STATUSES = [["any", "Any status"], ["unfinished", "Unfinished"], ["new", "Not started"], ["started", "Started"], ["finished", "Finished"]];
+const ORDERS = [["file", "In file order"], ["uncertain", "Least certain first"], ["disagreement", "Most disagreement first"]];
+const SIGNS = { new: "", started: "Started", finished: "✓ Finished" };
+const TYPING_PAUSE_MS = 250;
+
+export class QueuePanel {
+  constructor(app) {
+    this.app = app;
+    this.list = el("ol.entries");
+    this.footer = el(".row.footer");
+    const { filter, project } = app;
+    const change = (values) => {
+      app.setFilter(values);
+      this.load({ page: 0 });
+    };
+    const choice = (name, label, options, parse = String) =>
+      select(options, { value: filter[name] ?? "", "aria-label": label, onchange: ({ target }) => change({ [name]: parse(target.value) }) });
+    const oninput = ({ target }) => {
+      clearTimeout(this.typingTimer);
+      this.typingTimer = setTimeout(() => change({ search: target.value.toWellFormed() }), TYPING_PAUSE_MS);
+    };
+    const types = [["", "Any type"], ...project.types.map((type) => [type.id, type.name])];
+    const [, doubted] = checkbox("In doubt", { checked: filter.doubted, onchange: ({ target }) => change({ doubted: target.checked }) });
+    this.node = el(
+      "aside.queue",
+      { "aria-label": "Queue" },
+      el(
+        ".filters",
+        el("input", { type: "search", value: filter.search, placeholder: "Search text or id", "aria-label": "Search", maxLength: 1000, oninput }),
+        choice("status", "Status", STATUSES),
+        choice("type", "Type", types, (value) => (value ? Number(value) : null)),
+        el(".order", choice("order", "Order", ORDERS), doubted),
+      ),
+      this.list,
+      this.footer,
+    );
+  }
+
+  /** A page of the queue; by default the one with the open document. */
+  async load({ page = null } = {}) {
+    const { call, project, filter, editor } = this.app;
+    const request = (this.request = call("queue_page", { project_id: project.id, chosen: filter, page, around: editor.sheet?.id ?? null }));
+    try {
+      const answer = await request;
+      if (request === this.request) this.draw(answer);
+    } catch (error) {
+      if (!error.retry) fill(this.footer, messages("error", [error.message]));
+    }
+  }
+
+  reload() {
+    return this.load({ page: this.page });
+  }
+
+  draw({ entries, total, offset, size }) {
+    this.page = offset / size;
+    const scrolled = this.list.scrollTop;
+    fill(this.list, entries.map((entry) => this.entry(entry)), !total && el("li.quiet.none", "No document matches."));
+    this.list.scrollTop = scrolled;
+    const current = this.list.querySelector("[aria-current=true]");
+    if (current !== null && this.shownId !== this.app.editor.sheet.id) {
+      this.list.scrollTop = current.offsetTop - this.list.offsetTop - this.list.clientHeight / 3;
+      this.shownId = this.app.editor.sheet.id;
+    }
+    const turn = (label, name, step, disabled) =>
+      el("button", { disabled, "aria-label": name, onclick: () => this.load({ page: this.page + step }) }, label);
+    const shown = total > size ? `${(offset + 1).toLocaleString("en")}–${(offset + entries.length).toLocaleString("en")} of ` : "";
+    fill(
+      this.footer,
+      el("span.quiet", shown + counted(total, "document")),
+      total > size && el(".group", turn("‹", "Previous page", -1, !offset), turn("›", "Next page", 1, offset + size >= total)),
+    );
+  }
+
+  entry({ id, name, opening, status, doubted }) {
+    const { editor } = this.app;
+    const onclick = () => {
+      editor.focus();
+      editor.perform(() => editor.open({ document: id }), { needsDocument: false });
+    };
+    const state = el(`span.state.${status}`, doubted && el("span.flag", { title: "In doubt" }, "⚑ "), SIGNS[status]);
+    const properties = { onclick, "aria-current": id === editor.sheet?.id };
+    return el("li", el("button.entry", properties, el("span.top", el("strong", name), state), el("span.opening", opening)));
+  }
+}

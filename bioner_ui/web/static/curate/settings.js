@@ -1,0 +1,111 @@
+// The Settings view, and creating, restoring and deleting projects.
+
+import { download, el, fill } from "../dom.js";
+import { attempt, field, openDialog, select } from "./dialog.js";
+
+export function settingsView(app) {
+  const { project } = app;
+  const values = { project_id: project.id };
+  const name = el("input", { type: "text", value: project.name, required: true, maxLength: 100 });
+  const guideline = el("textarea", { rows: 5, value: project.guideline });
+  const model = el("input", { type: "text", value: project.model, list: "bioner-models", placeholder: "None" });
+  const other = el("input", { type: "text", value: project.model, list: "bioner-models", "aria-label": "Model to tag again with" });
+  const rows = el(".type-rows", project.types.map((type) => typeRow(app, type)));
+  const [problems, otherProblems] = [el(""), el("")];
+  const saved = el("span.quiet", { role: "status" });
+  const saveButton = el("button.primary", "Save settings");
+
+  const save = async () => {
+    await app.allSaved();
+    const types = Array.from(rows.children, (row) => row.read());
+    await app.call("save_settings", { ...values, name: name.value, guideline: guideline.value, model: model.value, types });
+    await app.loadProject(project.id);
+    fill(rows, app.project.types.map((type) => typeRow(app, type)));
+    saved.textContent = "Saved.";
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    attempt(saveButton, problems, save);
+  };
+  const addType = () => {
+    rows.append(typeRow(app, { id: null, name: "", description: "", colour: "", key: "" }));
+    rows.lastChild.querySelector("input[type=text]").focus();
+  };
+  const action = (label, work, selector = "button") =>
+    el(selector, { onclick: ({ target }) => attempt(target, otherProblems, work) }, label);
+  const tagAgain = async () => {
+    await app.call("tag_again", { ...values, model: other.value });
+    await app.showProject(project.id);
+  };
+  const backUp = async () => {
+    await app.allSaved();
+    download(await app.call("back_up_project", values));
+  };
+
+  return el(
+    "",
+    el(
+      "form.card.view",
+      { onsubmit, oninput: () => (saved.textContent = "") },
+      el(".two", field("Project name", name), field("Model for new documents", model)),
+      el("datalist", { id: "bioner-models" }, app.lists.models.map((value) => el("option", { value }))),
+      field("Guideline", guideline, "Press G in the editor to read it."),
+      el("h2", "Entity types"),
+      rows,
+      el(".row", el("button", { type: "button", onclick: addType }, "Add a type"), el(".group", saved, saveButton)),
+      problems,
+    ),
+    el(
+      ".card.view",
+      el("h2", "Tag every document again"),
+      el("p.quiet", "Your decisions stay, and nothing that you rejected comes back."),
+      el(".group", other, action("Tag again", tagAgain)),
+      el("h2", "The whole project"),
+      el(".group", action("Download a backup", backUp), action("Restore a backup…", () => restoreDialog(app)), action("Delete…", () => deleteDialog(app), "button.danger")),
+      otherProblems,
+    ),
+  );
+}
+
+function typeRow(app, type) {
+  const colour = el("input", { type: "color", value: type.colour || "#8892a0", "aria-label": "Colour" });
+  const name = el("input", { type: "text", value: type.name, placeholder: "Name", "aria-label": "Type name", required: true });
+  const description = el("input", { type: "text", value: type.description, placeholder: "Description", "aria-label": "Description" });
+  const keys = [["", "Any key"], ...Array.from(app.lists.type_keys, (key) => [key, `Key ${key.toUpperCase()}`])];
+  const key = select(keys, { value: type.key, "aria-label": "Key" });
+  const row = el(".type-row", colour, name, description, key, el("button", { type: "button", onclick: () => row.remove() }, "Remove"));
+  // The server chooses the colour of a new type, unless the curator has.
+  let chosenColour = type.colour;
+  colour.oninput = () => (chosenColour = colour.value);
+  row.read = () => ({ id: type.id, name: name.value, description: description.value, colour: chosenColour, key: key.value });
+  return row;
+}
+
+export function newProjectDialog(app) {
+  const name = el("input", { type: "text", autofocus: true, required: true, maxLength: 100 });
+  const run = async () => {
+    await app.showProject(await app.call("create_project", { name: name.value }));
+    return true;
+  };
+  const hint = "It starts with the six common types. Change them under Settings.";
+  openDialog(app, "New project", field("Name", name, hint), { label: "Create", run });
+}
+
+export function restoreDialog(app) {
+  const file = el("input", { type: "file", required: true, autofocus: true });
+  const run = async () => {
+    await app.showProject(await app.call("restore_project", { upload: await app.upload(file.files[0]) }));
+    return true;
+  };
+  openDialog(app, "Restore a backup", field("Backup file", file, "It becomes a new project. Nothing is replaced."), { label: "Restore", run });
+}
+
+function deleteDialog(app) {
+  const run = async () => {
+    await app.call("delete_project", { project_id: app.project.id });
+    await app.start();
+    return true;
+  };
+  const warning = el("p", "Its documents and every decision go for good. Only a backup can bring them back.");
+  openDialog(app, `Delete “${app.project.name}”?`, warning, { label: "Delete", run, danger: true }).cancel.focus();
+}

@@ -1,0 +1,145 @@
+// One open document: its suggestions and decisions, and the edits that change them.
+// An edit is a list of changes, each a mention's decision before and after, as the server takes it.
+
+import { CodePoints } from "../code_points.js";
+import { Words } from "./words.js";
+
+export function keyOf({ start, end, type, fragments }) {
+  return `${start}-${end}:${type}${fragments.length ? `:${fragments.join(";")}` : ""}`;
+}
+
+const overlap = (a, b) => a.start < b.end && b.start < a.end;
+const sameSpan = (a, b) => a.start === b.start && a.end === b.end;
+const within = (inner, outer) => inner.start >= outer.start && inner.end <= outer.end;
+/** Rival readings: one span with two types, or one type with two spans. */
+const clash = (a, b) => keyOf(a) !== keyOf(b) && overlap(a, b) && (sameSpan(a, b) || a.type === b.type);
+
+export class Sheet {
+  constructor(view) {
+    const { id, name, finished, revision, done, undone, notices, waiting } = view;
+    Object.assign(this, { id, name, finished, revision, done, undone, notices, waiting });
+    this.text = new CodePoints(view.text);
+    this.words = new Words(view.word_edges, this.text);
+    this.types = new Map(view.types.map((type) => [type.id, type]));
+    this.suggestions = new Map(view.suggestions.map((item) => [keyOf(item), item]));
+    this.decisions = new Map(view.decisions.map((item) => [keyOf(item), item]));
+    this.listMentions();
+  }
+
+  /** What is shown: confirmed mentions, and suggestions while the document is unfinished. */
+  listMentions() {
+    this.byKey = new Map();
+    for (const key of new Set([...this.suggestions.keys(), ...this.decisions.keys()])) {
+      const [suggestion, decision] = [this.suggestions.get(key), this.decisions.get(key)];
+      const confirmed = decision?.status === "accepted";
+      const suggested = !this.finished && decision?.status !== "rejected";
+      const mention = { note: "", doubt: false, ...suggestion, ...decision, key, confirmed };
+      if ((confirmed || suggested) && this.types.has(mention.type)) this.byKey.set(key, mention);
+    }
+    this.mentions = [...this.byKey.values()].sort((a, b) => a.start - b.start || b.end - a.end || a.type - b.type);
+  }
+
+  textOf({ start, end, fragments }) {
+    const ranges = fragments?.length ? fragments : [[start, end]];
+    return ranges.map((range) => this.text.slice(...range)).join(" … ");
+  }
+
+  /** Carry out an edit, and keep the undo history as the server does. */
+  apply(edit) {
+    for (const { before, after } of edit.changes) {
+      if (after) this.decisions.set(keyOf(after), after);
+      else this.decisions.delete(keyOf(before));
+    }
+    this.finished = edit.finished ?? this.finished;
+    if (edit.kind === "do") {
+      this.done.push(edit);
+      this.undone = [];
+    } else {
+      const [from, to] = edit.kind === "undo" ? [this.done, this.undone] : [this.undone, this.done];
+      to.push(...from.splice(-1));
+    }
+    this.listMentions();
+  }
+
+  /** The edit that undoes or redoes `edit`. Mentions that were changed since are left so. */
+  replayed(edit, kind) {
+    const undoing = kind === "undo";
+    const changes = edit.changes
+      .map(({ before, after }) => (undoing ? { before: after, after: before } : { before, after }))
+      .filter(({ before, after }) => same(this.decisions.get(keyOf(before ?? after)), before));
+    const finished = edit.finished === null ? null : edit.finished !== undoing;
+    return { kind, label: edit.label, changes, finished };
+  }
+}
+
+function same(a, b) {
+  const fields = (decision) => decision && ["status", "note", "doubt", "concept_ids"].map((name) => decision[name]);
+  return JSON.stringify(fields(a) ?? null) === JSON.stringify(fields(b) ?? null);
+}
+
+/** Gathers the changes of one undoable step. */
+export class Step {
+  constructor(sheet, how = "direct") {
+    this.sheet = sheet;
+    this.how = how;
+    this.wanted = new Map();
+  }
+
+  decide(mention, values) {
+    const { start, end, type, fragments = [], note = "", doubt = false, concept_ids = [], origin = null } = mention;
+    const { status = "open", how = this.how } = mention;
+    const decision = { start, end, type, fragments, status, how, note, doubt, concept_ids, origin, ...values };
+    this.wanted.set(keyOf(decision), decision);
+    return decision;
+  }
+
+  accept(mention) {
+    return this.decide(mention, { status: "accepted", how: mention.confirmed ? mention.how : this.how });
+  }
+
+  reject(mention) {
+    return this.decide(mention, { status: "rejected", how: this.how });
+  }
+
+  /** Confirm a mention, and reject the suggestions that it makes wrong. */
+  add(mention) {
+    const fresh = { fragments: [], ...mention, confirmed: false };
+    for (const other of this.sheet.mentions) if (!other.confirmed && clash(other, fresh)) this.reject(other);
+    const existing = this.sheet.byKey.get(keyOf(fresh));
+    return this.accept(existing?.confirmed || (existing && !mention.key) ? existing : fresh);
+  }
+
+  /** Another type or span. The note, the doubt and the ids go with it. */
+  replace(mention, values) {
+    this.reject(mention);
+    return this.add({ ...mention, ...values });
+  }
+
+  /** Give every occurrence of a string one decision. Returns how many places that changes. */
+  repeat({ text, type, status, concept_ids }) {
+    let changed = 0;
+    for (const [start, end] of this.sheet.words.occurrences(text)) {
+      const place = { start, end, type, fragments: [] };
+      const here = this.sheet.mentions.filter((other) => overlap(other, place));
+      const exact = here.filter((other) => sameSpan(other, place) && !other.fragments.length);
+      if (!exact.length && here.some((other) => !within(other, place))) continue;
+      const own = exact.find((other) => other.type === type);
+      const before = this.changes().length;
+      if (status === "rejected") {
+        if (own) this.reject(own);
+      } else {
+        const like = own ?? exact[0];
+        for (const other of here) if (within(other, place) && clash(other, place)) this.reject(other);
+        const ids = like?.concept_ids.length ? like.concept_ids : concept_ids;
+        this.accept({ ...like, ...place, concept_ids: ids, confirmed: own?.confirmed });
+      }
+      changed += this.changes().length > before;
+    }
+    return changed;
+  }
+
+  changes() {
+    const changes = Array.from(this.wanted, ([key, after]) => ({ before: this.sheet.decisions.get(key) ?? null, after }));
+    return changes.filter(({ before, after }) => !same(before, after));
+  }
+}

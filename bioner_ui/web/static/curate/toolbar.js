@@ -1,0 +1,78 @@
+// Above the text: the document's name and state, its types, and its own commands.
+
+import { counted, el, fill } from "../dom.js";
+import { COMMANDS, giveType } from "./commands.js";
+
+const KEY_NAMES = { " ": "Space", arrowdown: "↓", arrowup: "↑", arrowleft: "←", arrowright: "→", escape: "Esc" };
+
+export function keyName(key) {
+  return KEY_NAMES[key] ?? key[0].toUpperCase() + key.slice(1);
+}
+
+/** A button that hands the focus back to the text, so that keys go on working. */
+function editorButton(editor, selector, properties, action, ...content) {
+  const onclick = (event) => {
+    editor.focus();
+    action(event);
+  };
+  return el(selector, { ...properties, onclick }, content);
+}
+
+export function commandButton(editor, name, label, { withKey = false, selector = "button" } = {}) {
+  const { help, keys } = COMMANDS.find((command) => command.name === name);
+  const key = keyName(keys[0]);
+  const properties = { title: `${help} (${key})`, "data-command": name };
+  if (label.length < 3) properties["aria-label"] = help;
+  const action = (event) => editor.run(name, { mouse: true, shift: event.shiftKey });
+  return editorButton(editor, selector, properties, action, label, withKey && el("kbd", key));
+}
+
+export function typeButtons(editor, { withKeys }) {
+  return Array.from(editor.sheet.types.values(), (type) =>
+    editorButton(
+      editor,
+      "button.type",
+      { "--colour": type.colour, title: type.description },
+      () => editor.perform(() => giveType(editor, type)),
+      type.name,
+      withKeys && type.key && el("kbd", keyName(type.key)),
+    ),
+  );
+}
+
+export class Toolbar {
+  constructor(editor) {
+    this.editor = editor;
+    this.heading = el(".heading");
+    this.types = el(".group");
+    this.undo = commandButton(editor, "undo", "Undo");
+    this.redo = commandButton(editor, "redo", "Redo");
+    this.finish = commandButton(editor, "finish", "Finish", { withKey: true, selector: "button.primary" });
+    const reopen = () => editor.perform(() => editor.commit({ label: "Reopened the document", changes: [], finished: false }));
+    this.reopen = editorButton(editor, "button", { hidden: true }, reopen, "Reopen");
+    this.node = el(
+      ".toolbar",
+      el(".row", this.heading, el(".group", commandButton(editor, "back", "Back"), commandButton(editor, "next", "Next"), this.reopen, this.finish)),
+      el(".row", this.types, el(".group", this.undo, this.redo, commandButton(editor, "guideline", "Guideline"), commandButton(editor, "help", "Keys", { withKey: true }))),
+    );
+  }
+
+  draw() {
+    const { sheet } = this.editor;
+    const open = sheet.mentions.filter((mention) => !mention.confirmed).length;
+    const counts = [`${sheet.mentions.length - open} confirmed`, open > 0 && counted(open, "suggestion")];
+    fill(
+      this.heading,
+      el("h2", { title: sheet.name }, sheet.name),
+      sheet.finished && el("span.badge.finished", "Finished"),
+      sheet.waiting && !sheet.finished && el("span.badge", "Tagging…"),
+      el("span.quiet", counts.filter(Boolean).join(" · ")),
+    );
+    if (this.drawnTypes !== sheet.types) fill(this.types, typeButtons(this.editor, { withKeys: true }));
+    this.drawnTypes = sheet.types;
+    this.undo.disabled = !sheet.done.length;
+    this.redo.disabled = !sheet.undone.length;
+    this.finish.hidden = sheet.finished;
+    this.reopen.hidden = !sheet.finished;
+  }
+}

@@ -1,0 +1,26 @@
+// A line of status, with any progress, error and notices. It also starts a download.
+
+import { download, el, fill, messages } from "./dom.js";
+
+export function mount(root, { props, watch }) {
+  const draw = () => {
+    const { message, progress, error, notices = [] } = props.value ?? {};
+    fill(
+      root,
+      message &&
+        el(
+          ".status-line",
+          { role: "status" },
+          message,
+          progress !== undefined && el("progress", { value: progress, "aria-label": "Progress" }),
+        ),
+      messages("error", error ? [error] : []),
+      messages("notice", notices),
+    );
+  };
+  watch("value", () => {
+    draw();
+    if (props.value?.download) download(props.value.download);
+  });
+  draw();
+}

@@ -1,0 +1,52 @@
+// The Tag tab's page of documents, with a column for each model.
+
+import { counted, el, fill, messages } from "./dom.js";
+import { MarkedText } from "./marked_text.js";
+
+export function mount(root, { props, watch }) {
+  const draw = () => {
+    const view = props.value;
+    if (view) fill(root, view.documents.map((shown) => article(shown, view)));
+  };
+  watch("value", draw);
+  draw();
+}
+
+function article(shown, { models, colours, named }) {
+  const columns = models.map((model, index) => {
+    const mentions = shown.mentions[index];
+    const disputed = mentions.filter((mention) => mention.disputed).length;
+    const heading =
+      models.length > 1 &&
+      el(
+        "h4",
+        model,
+        el("span.quiet", counted(mentions.length, "mention")),
+        disputed > 0 && el("span.disputed-key", `${disputed} disputed`),
+      );
+    const empty = !mentions.length && el("p.quiet", "No mentions.");
+    return el("section", heading, drawn(shown, mentions, new Map(colours)), empty);
+  });
+  return el(
+    "article.card",
+    named && el("h3", `Document ${shown.name}`),
+    messages("notice", shown.notices),
+    el(".columns", columns),
+  );
+}
+
+function drawn(shown, mentions, colours) {
+  const text = new MarkedText(shown);
+  text.draw(
+    mentions.map(({ ranges, type, score, disputed }) => ({
+      ranges,
+      label: type,
+      colour: colours.get(type),
+      classes: disputed ? "disputed" : "",
+      title: [type, score !== null && `score ${score.toFixed(2)}`, disputed && "the models disagree"]
+        .filter(Boolean)
+        .join(" · "),
+    })),
+  );
+  return text.node;
+}

@@ -1,0 +1,1 @@
+"""The Tag tab, and the API endpoint that does the same job."""

@@ -1,0 +1,138 @@
+"""What the Tag tab's controls do."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import gradio as gr
+import pandas as pd
+
+from bioner_core.documents import Document
+from bioner_core.errors import BionerError, InputError
+from bioner_core.evaluation.tables import mention_table
+from bioner_core.formats import FORMATS
+from bioner_core.formats.writing import write
+from bioner_core.models.card import card_markdown, plain_markdown
+from bioner_ui.web.caller import Caller, Right, handler
+from bioner_ui.web.files import new_download
+from bioner_ui.web.page import examples
+from bioner_ui.web.tag.chart import commonest_chart
+from bioner_ui.web.tag.results import Results, Selection
+from bioner_ui.web.tag.running import read_uploads, run
+
+_TABLE_ROWS = 2000
+
+
+@handler
+def list_models(caller: Caller) -> Any:
+    choices = [
+        (f"default ({m.name})", "default") if "default" in m.aliases else (m.name, m.name)
+        for m in caller.models()
+    ]
+    typed = Right.ANY_MODEL in caller.rights
+    info = "Choose several to compare them." + " Type hf:ORG/NAME for one from the Hub." * typed
+    return gr.update(choices=choices, info=info)
+
+
+@handler
+def cards(caller: Caller, models: list[str]) -> str:
+    stored = {name: m.manifest for m in caller.models() for name in (m.name, *m.aliases)}
+    unknown = "This model is not stored here. Its own page says what it learnt from."
+    return "\n\n".join(
+        f"## {plain_markdown(name)}\n\n{card_markdown(stored[name]) if name in stored else unknown}"
+        for name in models
+    )
+
+
+@handler
+def example_text(caller: Caller, name: str) -> tuple[str, None]:
+    document = examples()[name]
+    return "\n\n".join(document.text[p.start : p.end] for p in document.passages), None
+
+
+@handler
+def begin(caller: Caller, earlier: Results) -> Results:
+    earlier.stopped = True
+    return Results()
+
+
+@handler
+def stop(caller: Caller, results: Results) -> None:
+    results.stopped = True
+
+
+@handler
+def tag(
+    caller: Caller, results: Results, text: str, uploads: list[str] | None, models: list[str]
+) -> Iterator[tuple[Any, ...]]:
+    """Yields the status, the Stop button and the type filter. Uploads take the text's place."""
+    try:
+        yield _status(results, "Reading…" if uploads else "Tagging…"), gr.skip(), gr.skip()
+        if not uploads and not text.strip():
+            raise InputError("Paste some text, pick an example or upload a file.")
+        documents = (
+            read_uploads(caller, uploads, results.notices.append)
+            if uploads
+            else [Document(text, id="1")]
+        )
+        for _ in run(caller, documents, models, results):
+            if results.done < results.total:
+                message = f"Tagged {results.done:,} of {results.total:,} documents…"
+                progress = _status(results, message) | {"progress": results.done / results.total}
+                yield progress, gr.update(visible=True), gr.skip()
+    except (BionerError, OSError) as error:
+        status = _status(results, "") | {"error": str(error)}
+    else:
+        count = f"{results.done:,} document{'s' * (results.done != 1)}"
+        stopped = f"Stopped after {count} of {results.total:,}."
+        done = f"Tagged {count} in {results.seconds:.2f} s."
+        status = _status(results, stopped if results.done < results.total else done)
+    yield status, gr.update(visible=False), gr.update(choices=results.types, value=results.types)
+
+
+def _status(results: Results, message: str) -> dict[str, Any]:
+    # The time makes each value new, since the page hears nothing of an equal one.
+    return {"message": message, "notices": results.notices, "at": time.time()}
+
+
+@handler
+def show(
+    caller: Caller, results: Results, types: list[str], threshold: float, page: int | None
+) -> tuple[Any, ...]:
+    """The panel, the text, the pager, the page, the table, the chart and the model to download."""
+    if not results.done:
+        return gr.update(visible=False), *[gr.skip()] * 6
+    selection, models = Selection(results, types, threshold), list(results.tagged)
+    page = min(max(1, int(page or 1)), results.pages)
+    on_page = pd.concat(
+        mention_table(selection.documents(model, page)).assign(model=model) for model in models
+    ).sort_values(["position", "start"], kind="stable")
+    columns = ["document"] * (results.total > 1) + ["model"] * (len(models) > 1)
+    table = on_page[[*columns, "text", "type", "score", "start", "end"]].round({"score": 2})
+    label = "Mentions" + " on this page" * (results.pages > 1)
+    if len(table) > _TABLE_ROWS:
+        label += f": the first {_TABLE_ROWS:,} of {len(table):,}. A download has them all."
+    return (
+        gr.update(visible=True),
+        selection.page_view(page) | {"at": time.time()},
+        gr.update(visible=results.pages > 1),
+        gr.update(value=page, label=f"Page, of {results.pages:,}"),
+        gr.update(value=table.head(_TABLE_ROWS).rename(columns=str.capitalize), label=label),
+        gr.update(
+            value=commonest_chart(mention_table(selection.documents(models[0]))),
+            label="Commonest mentions" + f", by {models[0]}" * (len(models) > 1),
+        ),
+        gr.update(choices=models, value=models[0], visible=len(models) > 1),
+    )
+
+
+@handler
+def download(
+    caller: Caller, results: Results, types: list[str], threshold: float, model: str, format: str
+) -> dict[str, Any]:
+    if model not in results.tagged:
+        raise BionerError("These results have expired. Tag the text again.")
+    path, address = new_download(caller, f"mentions{FORMATS[format].suffixes[0]}")
+    documents = Selection(results, types, threshold).documents(model)
+    notices = write(documents, path, format, notify=lambda notice: None)
+    return {"download": address, "notices": notices}

@@ -1,0 +1,119 @@
+"""The Tag tab's layout and wiring."""
+
+from typing import Any
+
+import gradio as gr
+
+from bioner_core.formats import FORMATS, WRITABLE
+from bioner_ui.web.page import examples, scripted
+from bioner_ui.web.tag import api, handlers
+from bioner_ui.web.tag.results import Results
+from bioner_ui.web.tag.running import MOST_MODELS
+
+_PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+# Quick handlers must not wait behind a long run.
+_QUICK = _PRIVATE | {"concurrency_limit": None}
+_RUNS_AT_ONCE = 4
+
+
+def tag_tab(app: gr.Blocks) -> None:
+    results = gr.State(Results())
+    with gr.Row():
+        with gr.Column(scale=5, min_width=300):
+            text = gr.Textbox(
+                label="Text",
+                placeholder="Paste an abstract…",
+                lines=8,
+                max_lines=12,
+                elem_id="tag-text",
+            )
+            with gr.Row(elem_classes="example-row"):
+                gr.HTML("Invented examples:", elem_classes="row-label", js_on_load=None)
+                example_buttons = [gr.Button(name, size="sm") for name in examples()]
+        with gr.Column(scale=3, min_width=280):
+            uploads = gr.File(
+                label="Or files: text, PubMed, PubTator, BioC, CSV, zip…",
+                file_count="multiple",
+                height=112,
+                elem_id="tag-files",
+            )
+            models = gr.Dropdown(
+                ["default"],
+                value=["default"],
+                label="Models",
+                multiselect=True,
+                max_choices=MOST_MODELS,
+                allow_custom_value=True,
+                elem_id="tag-models",
+            )
+            with gr.Row():
+                tag_button = gr.Button(
+                    "Tag", variant="primary", elem_id="tag-button", min_width=100
+                )
+                stop_button = gr.Button("Stop", variant="stop", visible=False, min_width=100)
+    status = scripted("status.js", elem_id="tag-status")
+
+    with gr.Column(visible=False, elem_id="tag-results") as panel:
+        with gr.Row():
+            types = gr.CheckboxGroup(label="Types", scale=3, min_width=280, elem_id="tag-types")
+            threshold = gr.Slider(
+                0, 1, value=0, step=0.01, label="Lowest score", scale=1, min_width=220
+            )
+        viewer = scripted("viewer.js", elem_id="tag-viewer")
+        with gr.Row(visible=False, elem_classes="pager") as pager:
+            previous = gr.Button("Previous", size="md", min_width=90)
+            page = gr.Number(1, label="Page", precision=0, min_width=110, elem_id="tag-page")
+            following = gr.Button("Next", size="md", min_width=90)
+        with gr.Row():
+            with gr.Column(scale=3, min_width=300):
+                table = gr.Dataframe(interactive=False, max_height=372, elem_id="tag-table")
+            with gr.Column(scale=2, min_width=300):
+                chart = gr.Plot(elem_id="tag-chart")
+        with gr.Row(elem_classes="download-row"):
+            chosen_model = gr.Dropdown(label="Model", allow_custom_value=True, visible=False)
+            formats = [(FORMATS[name].title, name) for name in WRITABLE]
+            format = gr.Dropdown(formats, value="csv", label="Format", elem_id="tag-format")
+            download_button = gr.Button("Download", size="md")
+        downloaded = scripted("status.js", elem_id="tag-downloaded")
+    with gr.Accordion("About the chosen models", open=False, elem_id="tag-cards"):
+        cards = gr.Markdown(latex_delimiters=[])
+
+    filters = [results, types, threshold]
+    shown = [panel, viewer, pager, page, table, chart, chosen_model]
+
+    def then_tag(event: Any) -> None:
+        tagged = event.then(
+            handlers.tag,
+            [results, text, uploads, models],
+            [status, stop_button, types],
+            concurrency_limit=_RUNS_AT_ONCE,
+            concurrency_id="tag",
+            **_PRIVATE,
+        )
+        tagged.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
+
+    def with_example(event: Any, name: str) -> None:
+        filled = event(handlers.example_text, gr.State(name), [text, uploads], **_QUICK)
+        then_tag(filled.then(handlers.begin, results, results, **_QUICK))
+
+    starts = [tag_button.click, text.submit, uploads.upload]
+    then_tag(gr.on(starts, handlers.begin, results, results, **_QUICK))
+    for button, name in zip(example_buttons, examples(), strict=True):
+        with_example(button.click, name)
+    with_example(app.load, next(iter(examples())))
+    # Whichever the user gave last is what gets tagged.
+    text.input(None, outputs=uploads, js="() => null", api_visibility="private")
+    uploads.upload(None, outputs=text, js="() => ''", api_visibility="private")
+    stop_button.click(handlers.stop, results, **_QUICK)
+
+    changes = [types.input, threshold.input, page.submit]
+    gr.on(changes, handlers.show, [*filters, page], shown, trigger_mode="always_last", **_QUICK)
+    for button, step in ((previous, -1), (following, 1)):
+        turned = f"(results, types, lowest, page) => [results, types, lowest, page + {step}]"
+        button.click(handlers.show, [*filters, page], shown, js=turned, **_QUICK)
+    download_button.click(handlers.download, [*filters, chosen_model, format], downloaded, **_QUICK)
+    gr.on([app.load, models.focus], handlers.list_models, outputs=models, **_QUICK)
+    gr.on([app.load, models.change], handlers.cards, models, cards, **_QUICK)
+
+    for endpoint in (api.tag, api.tag_many):
+        gr.api(endpoint, concurrency_limit=_RUNS_AT_ONCE, concurrency_id="api")
