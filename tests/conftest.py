@@ -1,5 +1,13 @@
+import os
+
+# Before any library reads it: no test may reach the Hub.
+os.environ["HF_HUB_OFFLINE"] = "1"
+
 import pytest
 from hypothesis import settings
+
+import bioner_core
+from tests import toy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -11,4 +19,41 @@ def private_home(tmp_path, monkeypatch):
     home = tmp_path / "bioner-home"
     monkeypatch.setenv("BIONER_HOME", str(home))
     monkeypatch.delenv("BIONER_CORPORA", raising=False)
+    monkeypatch.delenv("SPACE_ID", raising=False)
     return home
+
+
+@pytest.fixture(scope="session")
+def default():
+    return bioner_core.load("default")
+
+
+@pytest.fixture(scope="session")
+def tiny_base(tmp_path_factory):
+    """An untrained BERT, as the Hub would give it."""
+    return toy.save_bert(tmp_path_factory.mktemp("tiny-base"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_base, tmp_path_factory):
+    """A real token model that knows the toy chemicals and diseases."""
+    folder = tmp_path_factory.mktemp("tiny-model")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BIONER_HOME", str(folder))
+        return toy.train(tiny_base, toy.write_corpus(folder / "toy.jsonl"), name="tiny")
+
+
+@pytest.fixture
+def bioner(capfd):
+    """Runs the command line in this process. Gives its exit status, output and errors."""
+    from bioner_ui.cli import main
+
+    def run(*arguments):
+        try:
+            main([str(argument) for argument in arguments])
+            status = 0
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capfd.readouterr()
+
+    return run

@@ -57,7 +57,7 @@ class Recipe(BaseModel):
     held_out: float = Field(0.15, ge=0, lt=1, description="That part, where there is no `dev`.")
     keep_out: Sources = Field([], description="Text found in these is removed from the data.")
     teachers: Annotated[list[str], BeforeValidator(_listed)] = Field(
-        [], description="Models that label each document for the types that it lacks."
+        [], description="Models, or “base”, that label each document for the types that it lacks."
     )
 
     seed: int = 1

@@ -92,7 +92,7 @@ def measure(tagger: Tagger, datasets: Sequence[Dataset], split: str = "dev") -> 
 
 def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
     texts = [d for dataset in datasets if dataset.data.use != "names" for d in dataset.documents]
-    teaching = teach(recipe.teachers, texts)
+    teaching = teach([recipe.base if name == "base" else name for name in recipe.teachers], texts)
     torch.manual_seed(recipe.seed)
     base = load_base(recipe)
     # A type that neither the data nor a teacher speaks of would be forgotten, so it is dropped.
@@ -101,7 +101,7 @@ def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
     if dropped := [t.name for t in types if t.name not in supervised]:
         notify(
             f"The new model will not find {', '.join(dropped)}, which the data does not label. "
-            f"To keep them, add --set teachers={recipe.base}"
+            "To keep them, add --set teachers=base"
         )
     return Start(base, datasets, teaching, notify, [t for t in types if t.name in supervised])
 

@@ -23,7 +23,11 @@ from bioner_ui.web.tag.tab import tag_tab
 _STYLES = ("app.css", "curate/curate.css")
 _HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
 <p>Find biomedical entities in text, and curate them.</p></header>"""
-_THEME = gr.themes.Default(primary_hue="indigo", neutral_hue="slate").set(
+_THEME = gr.themes.Default(
+    primary_hue="indigo",
+    neutral_hue="slate",
+    font=[gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+).set(
     button_primary_background_fill="*primary_600",
     button_primary_background_fill_hover="*primary_700",
     body_text_color_subdued="*neutral_500",

@@ -12,7 +12,7 @@ export class MarkedText {
     this.blocks = drawable.blocks.map((block, index, all) => ({
       start: block.start,
       end: all[index + 1]?.start ?? this.text.length,
-      node: el(block.title ? ".block.passage-title" : ".block", { "data-section": block.label }),
+      node: el(block.title ? ".passage.passage-title" : ".passage", { "data-section": block.label }),
       drawn: null,
     }));
     this.node = el(".marked-text", this.blocks.map((block) => block.node));

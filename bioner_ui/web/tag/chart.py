@@ -16,30 +16,25 @@ _INK = "#7c8798"
 
 def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
     top = commonest_mentions(mentions, most=_BARS).reset_index(drop=True)
-    figure = go.Figure()
-    for name, rows in top.groupby("type", sort=False):
-        figure.add_bar(
-            x=rows["count"].tolist(),
-            y=rows.index.tolist(),
-            text=rows["count"].tolist(),
-            name=_plain(str(name)),
-            marker_color=type_colour(str(name)),
-            orientation="h",
-            textposition="outside",
-            cliponaxis=False,
-            hoverinfo="skip",
-        )
+    bars = go.Bar(
+        x=top["count"].tolist(),
+        y=top.index.tolist(),
+        text=[f"{n:,} · {_plain(name)}" for n, name in zip(top["count"], top["type"], strict=True)],
+        marker_color=[type_colour(name) for name in top["type"]],
+        orientation="h",
+        width=0.66,
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure = go.Figure(bars)
     figure.update_layout(
         template="none",
         height=400,
-        margin={"l": 10, "r": 36, "t": 36, "b": 10},
+        margin={"l": 10, "r": 96, "t": 36, "b": 10},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
         font={"color": _INK, "size": 13, "family": "IBM Plex Sans, system-ui, sans-serif"},
-        legend={"orientation": "h", "y": 0, "yanchor": "top", "xref": "container", "x": 0.03},
-        showlegend=True,
-        barmode="overlay",
-        bargap=0.3,
         modebar={"remove": ["zoom", "pan", "select", "lasso", "zoomin", "zoomout", "autoscale"]},
         xaxis={"visible": False, "fixedrange": True},
         yaxis={

@@ -23,13 +23,14 @@ def tag_tab(app: gr.Blocks) -> None:
             text = gr.Textbox(
                 label="Text",
                 placeholder="Paste an abstract…",
-                lines=8,
+                lines=7,
                 max_lines=12,
                 elem_id="tag-text",
             )
             with gr.Row(elem_classes="example-row"):
                 gr.HTML("Invented examples:", elem_classes="row-label", js_on_load=None)
                 example_buttons = [gr.Button(name, size="sm") for name in examples()]
+            status = scripted("status.js", elem_id="tag-status")
         with gr.Column(scale=3, min_width=280):
             uploads = gr.File(
                 label="Or files: text, PubMed, PubTator, BioC, CSV, zip…",
@@ -51,7 +52,6 @@ def tag_tab(app: gr.Blocks) -> None:
                     "Tag", variant="primary", elem_id="tag-button", min_width=100
                 )
                 stop_button = gr.Button("Stop", variant="stop", visible=False, min_width=100)
-    status = scripted("status.js", elem_id="tag-status")
 
     with gr.Column(visible=False, elem_id="tag-results") as panel:
         with gr.Row():
@@ -70,9 +70,13 @@ def tag_tab(app: gr.Blocks) -> None:
             with gr.Column(scale=2, min_width=300):
                 chart = gr.Plot(elem_id="tag-chart")
         with gr.Row(elem_classes="download-row"):
-            chosen_model = gr.Dropdown(label="Model", allow_custom_value=True, visible=False)
+            chosen_model = gr.Dropdown(
+                label="Model", container=False, allow_custom_value=True, visible=False
+            )
             formats = [(FORMATS[name].title, name) for name in WRITABLE]
-            format = gr.Dropdown(formats, value="csv", label="Format", elem_id="tag-format")
+            format = gr.Dropdown(
+                formats, value="csv", label="Format", container=False, elem_id="tag-format"
+            )
             download_button = gr.Button("Download", size="md")
         downloaded = scripted("status.js", elem_id="tag-downloaded")
     with gr.Accordion("About the chosen models", open=False, elem_id="tag-cards"):

@@ -202,6 +202,7 @@ export class Editor {
     this.range = Array.isArray(target) ? target : null;
     this.selectedKey = target?.key ?? null;
     this.cursor = this.range?.[0] ?? target?.start ?? at;
+    this.say("");
     this.lastRule = null;
     this.growingLeft = false;
     this.wantsScroll = true;

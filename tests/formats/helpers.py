@@ -1,0 +1,23 @@
+import io
+
+import bioner_core
+from bioner_core.formats.reading import stream
+
+
+def parse(content, name="file", format=None, **options):
+    """The documents in `content`, and the notices."""
+    notices = []
+    binary = io.BytesIO(content if isinstance(content, bytes) else content.encode())
+    return list(stream(binary, format, name=name, notify=notices.append, **options)), notices
+
+
+def export(documents, format):
+    """The bytes of an export, and what it left out."""
+    losses = bioner_core.write(
+        documents, output := io.BytesIO(), format, notify=lambda notice: None
+    )
+    return output.getvalue(), losses
+
+
+def spans(document):
+    return [(m.start, m.end, m.type) for m in document.mentions]

@@ -1,0 +1,251 @@
+import csv
+import io
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from bioc import biocjson, biocxml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl import load_workbook
+
+import bioner_core
+from bioner_core import BionerError, Document, Mention, Passage, Relation
+from bioner_core.formats import READABLE, WRITABLE
+from bioner_core.formats.concept_ids import WRITTEN_AS
+from bioner_core.formats.tags import spans_to_tags, tags_to_spans
+from tests import strategies
+from tests.formats.helpers import export, parse, spans
+
+BOTH_WAYS = [name for name in WRITABLE if name in READABLE]
+
+# For each thing that a document holds: how to see it, and the words that may excuse its loss.
+ASPECTS = {
+    "text": (lambda d: d.text, ["line breaks", "control characters", "spacing"]),
+    "id": (lambda d: d.id, ["document id"]),
+    "meta": (lambda d: d.meta, ["fields of documents"]),
+    "spans": (
+        lambda d: sorted((m.ranges, m.type) for m in d.mentions or []),
+        ["discontinuous", "overlap", "white space", "spacing", "spaces in", "without a word"],
+    ),
+    "scores": (
+        lambda d: sorted(m.score for m in d.mentions or [] if m.score is not None),
+        ["scores"],
+    ),
+    "concept ids": (
+        lambda d: sorted(m.concept_ids for m in d.mentions or [] if m.concept_ids),
+        ["concept id", "discontinuous", "mentions of white space"],
+    ),
+    "mention meta": (
+        lambda d: sorted(
+            str(i) for m in d.mentions or [] for i in m.meta.items() if i[0] != WRITTEN_AS
+        ),
+        ["fields of mentions", "discontinuous", "mentions of white space"],
+    ),
+    "relations": (lambda d: d.relations, ["relation"]),
+}
+
+
+@pytest.mark.parametrize("format", BOTH_WAYS)
+@settings(max_examples=120)
+@given(strategies.documents())
+def test_a_format_round_trips_or_reports_the_loss(format, document):
+    content, losses = export([document], format)
+    if any("documents without a word" in loss for loss in losses):
+        return
+    (back,), _ = parse(content, format=format)
+    for aspect, (view, excuses) in ASPECTS.items():
+        if view(back) != view(document):
+            if format == "brat" and aspect == "spans" and len(document.text.splitlines()) > 1:
+                # brat can only write a line break as a gap between fragments.
+                assert (
+                    all(
+                        a.text.split() == b.text.split()
+                        for a, b in zip(back.mentions, document.mentions, strict=True)
+                    )
+                    or losses
+                )
+                continue
+            assert any(excuse in loss for loss in losses for excuse in excuses), aspect
+    if any(
+        passage not in back.passages for passage in document.passages if passage.end > passage.start
+    ):
+        assert any("passages" in loss for loss in losses)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "bioc-json", "bioc-xml"])
+@given(strategies.documents().filter(lambda document: "\x0c" not in document.text))
+def test_lossless_formats_lose_nothing(format, document):
+    content, losses = export([document], format)
+    (back,), notices = parse(content)
+    back.mentions = sorted(back.mentions or [], key=lambda mention: mention.id)
+    assert (back, losses, notices) == (document, [], [])
+
+
+@pytest.mark.parametrize("format", ["jsonl", "bioc-json", "bioc-xml", "brat", "csv", "xlsx"])
+def test_unlabelled_is_not_negative(format):
+    documents = [
+        Document("Nobody looked.", id="1"),
+        Document("None here.", id="2", mentions=[]),
+        Document("Gout.", id="3", mentions=[Mention(0, 4, "Disease")]),
+    ]
+    back = bioner_core.read(io.BytesIO(export(documents, format)[0]))
+    assert [d.mentions for d in back] == [d.mentions for d in documents]
+    assert [d.labelled_types for d in back] == [None, ["Disease"], ["Disease"]]
+
+
+@given(st.lists(st.sampled_from(["O", "B-X", "I-X", "B-Y", "I-Y", "S-X", "E-X"]), max_size=12))
+def test_tags_and_spans_convert_both_ways(tags):
+    found = tags_to_spans(tags)
+    assert tags_to_spans(spans_to_tags(found, len(tags))) == found
+    assert sum(end - start for start, end, _ in found) == sum(tag != "O" for tag in tags)
+
+
+CRLF = Document("Fever.\r\nAspirin helped.", id="1", mentions=[Mention(8, 15, "Chemical")])
+NESTED = Document(
+    "BRCA1 deficiency syndrome", id="1", mentions=[Mention(0, 5, "Gene"), Mention(0, 25, "Disease")]
+)
+
+
+def test_crlf_survives_bioc_xml():
+    (back,), _ = parse(export([CRLF], "bioc-xml")[0])
+    assert (back.text, back.mentions[0].text) == (CRLF.text, "Aspirin")
+
+
+@pytest.mark.parametrize(("format", "library"), [("bioc-xml", biocxml), ("bioc-json", biocjson)])
+def test_the_bioc_library_finds_our_passages_and_offsets(format, library):
+    passages = [Passage(0, 5, "title"), Passage(6, 23, "abstract")]
+    document = Document(
+        "Gout. Colchicine works.", passages=passages, mentions=[Mention(6, 16, "Chemical")]
+    )
+    content, _ = export([document], format)
+    opened = io.BytesIO(content) if library is biocxml else io.StringIO(content.decode())
+    title, abstract = library.load(opened).documents[0].passages
+    assert [(p.offset, p.text) for p in (title, abstract)] == [
+        (0, "Gout."),
+        (6, "Colchicine works."),
+    ]
+    assert abstract.annotations[0].total_span.offset == 6
+    assert spans(parse(content)[0][0]) == [(6, 16, "Chemical")]
+
+
+@pytest.mark.parametrize("format", ["bioc-xml", "bioc-json", "brat", "jsonl"])
+def test_nested_mentions_survive(format):
+    assert spans(parse(export([NESTED], format)[0])[0][0]) == spans(NESTED)
+
+
+def test_conll_lists_the_nested_mention_that_it_drops():
+    content, losses = export([NESTED], "conll")
+    assert b"BRCA1\tB-Disease" in content
+    assert "Gene “BRCA1” at 0-5" in losses[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("anti-TNF therapy", ["anti\tO", "-\tO", "TNF\tB-Gene"]),
+        ("anti hTNF", ["anti\tO", "h\tO", "TNF\tB-Gene"]),
+    ],
+)
+def test_conll_cuts_a_token_at_a_mention(text, lines):
+    start = text.index("TNF")
+    content, _ = export([Document(text, mentions=[Mention(start, start + 3, "Gene")])], "conll")
+    assert content.decode().splitlines()[2:5] == lines
+
+
+def test_brat_cuts_a_mention_at_a_line_break_and_joins_it_again(tmp_path):
+    document = Document("lung\n  cancer", id="a", mentions=[Mention(0, 13, "Disease")])
+    bioner_core.write([document], tmp_path / "out", "brat")
+    assert (tmp_path / "out" / "a.ann").read_text() == "T1\tDisease 0 4;7 13\tlung cancer\n"
+    assert bioner_core.read(tmp_path / "out")[0].mentions == document.mentions
+    with pytest.raises(BionerError, match="is in use"):
+        bioner_core.write([document], tmp_path / "out", "brat")
+
+
+def test_brat_file_names_stay_inside_the_folder_and_apart(tmp_path):
+    documents = [Document(f"Text {n}", id=name) for n, name in enumerate(["../x", "A", "a"])]
+    losses = bioner_core.write(documents, tmp_path / "out", "brat", notify=lambda notice: None)
+    assert sorted(d.text for d in bioner_core.read(tmp_path / "out")) == [
+        "Text 0",
+        "Text 1",
+        "Text 2",
+    ]
+    assert "../x is now" in losses[0]
+
+
+FORMULA = Document("=1+1 @x", id="-7", mentions=[Mention(0, 4, "+Type")])
+
+
+def test_csv_cells_that_look_like_formulas_stay_text():
+    content, _ = export([FORMULA], "csv")
+    _, row = csv.reader(io.StringIO(content.decode("utf-8-sig")))
+    assert not any(cell.startswith(tuple("=+-@")) for cell in row)
+    assert parse(content, "a.csv")[0] == [FORMULA]
+
+
+def test_xlsx_cells_that_look_like_formulas_stay_text_and_a_long_text_is_whole():
+    long = replace(FORMULA, text=FORMULA.text + " 🧬" * 30_000)
+    content, losses = export([long], "xlsx")
+    cells = [cell for row in load_workbook(io.BytesIO(content)).active.rows for cell in row]
+    assert all(cell.data_type != "f" and len(str(cell.value)) <= 32_767 for cell in cells)
+    assert (parse(content)[0], losses) == ([long], [])
+
+
+def test_a_mention_table_may_be_sorted_in_a_spreadsheet():
+    documents = [NESTED, replace(CRLF, id="2")]
+    header, *rows = csv.reader(
+        io.StringIO(export(documents, "csv")[0].decode("utf-8-sig"), newline="")
+    )
+    csv.writer(shuffled := io.StringIO()).writerows([header, rows[1], rows[2], rows[0]])
+    back, _ = parse(shuffled.getvalue(), "a.csv")
+    assert [(d.text, set(spans(d))) for d in back] == [(d.text, set(spans(d))) for d in documents]
+
+
+class Report(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.labels, self.text, self.inside = set(), [], "", False
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.inside |= tag == "div"
+        self.labels += [value for name, value in attributes if name == "data-label" and self.inside]
+
+    def handle_endtag(self, tag):
+        self.inside &= tag != "div"
+
+    def handle_data(self, data):
+        self.text += data * self.inside
+
+
+@given(strategies.documents())
+def test_the_html_report_shows_the_text_once_and_labels_every_mention(document):
+    report = Report(export([document], "html")[0].decode())
+    assert report.text == document.text
+    assert sorted(report.labels) == sorted(m.type for m in document.mentions for _ in m.ranges)
+
+
+def test_markup_stays_text_in_the_html_report():
+    evil = '"><script>x</script> ${6*7} {{x}}'
+    document = Document(
+        evil,
+        id=evil,
+        mentions=[Mention(0, 9, evil, concept_ids=[evil])],
+        relations=[Relation(evil, "T1", evil)],
+    )
+    assert "script" not in Report(export([document], "html")[0].decode()).tags
+
+
+def test_a_failed_write_leaves_the_old_file_and_gz_is_honoured(tmp_path):
+    def failing():
+        yield NESTED
+        raise BionerError("stop")
+
+    target = tmp_path / "out.pubtator.gz"
+    bioner_core.write([NESTED], target)
+    with pytest.raises(BionerError):
+        bioner_core.write(failing(), target)
+    assert [path.name for path in tmp_path.iterdir()] == [target.name]
+    assert target.read_bytes()[:2] == b"\x1f\x8b"
+    assert spans(bioner_core.read(target)[0]) == spans(NESTED)

@@ -1,0 +1,126 @@
+"""Starting the real app, and working its page. The benchmarks and screenshots use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+class Server:
+    def __init__(self, home, **environment):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.home, self.url = home, f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | {
+            "BIONER_HOME": str(home),
+            "GRADIO_TEMP_DIR": str(home / "uploads"),
+            **environment,
+        }
+
+    def start(self):
+        command = ["-m", "bioner_ui.cli", "serve", "--host", "127.0.0.1", "--port", str(self.port)]
+        self.process = subprocess.Popen([sys.executable, *command], env=self.environment)
+        self.wait_until_up(lambda: self.process.poll() is None)
+
+    def wait_until_up(self, is_alive):
+        deadline = time.monotonic() + 120
+        while is_alive() and time.monotonic() < deadline:
+            try:
+                self.config = httpx.get(f"{self.url}/config", timeout=30).raise_for_status().json()
+                return
+            except httpx.HTTPError:
+                time.sleep(0.05)
+        raise RuntimeError("The server did not start.")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+
+    def call(self, name, /, *, client=httpx, headers=None, **values):
+        """What the Curate tab's script does."""
+        components = self.config["components"]
+        component = next(c["id"] for c in components if c["props"].get("elem_id") == "curate")
+        body = {"component_id": component, "fn_name": "call", "session_hash": "test"}
+        address = f"{self.url}/gradio_api/component_server/"
+        message = {"name": name, "with": values}
+        return client.post(
+            address, json=body | {"data": message}, headers=headers, timeout=60
+        ).json()
+
+
+@contextmanager
+def chromium():
+    """The system's Chromium, or else Playwright's own."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+def open_curate(page, server, project_id=None):
+    if project_id:
+        page.add_init_script(f"localStorage.setItem('bioner:project', '\"{project_id}\"')")
+    page.goto(server.url)
+    page.get_by_role("tab", name="Curate").click()
+    if project_id:
+        page.locator("#curate .marked-text").wait_for()
+        page.locator("#curate .page").focus()
+
+
+def wait_until_saved(page):
+    expect(page.locator(".save-status")).to_have_text("Saved")
+
+
+def marks(page, within="#curate"):
+    """Each drawn mention as (text, label, first class)."""
+    script = "(all) => all.map((m) => [m.textContent, m.dataset.label, m.classList[0] ?? ''])"
+    return [tuple(m) for m in page.locator(f"{within} mark[data-label]").evaluate_all(script)]
+
+
+_CHARACTER_BOX = """([point]) => {
+  const root = document.querySelector("#curate .marked-text");
+  let unit = Array.from(root.textContent).slice(0, point).join("").length;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode() && unit >= walker.currentNode.length) unit -= walker.currentNode.length;
+  const range = document.createRange();
+  range.setStart(walker.currentNode, unit);
+  range.setEnd(walker.currentNode, unit + 1);
+  const page = root.parentElement;
+  const [view, before] = [page.getBoundingClientRect(), range.getBoundingClientRect()];
+  if (before.top < view.top + 10 || before.bottom > view.bottom - 50) {
+    page.scrollTop += before.top - view.top - view.height / 2;
+  }
+  const box = [...range.getClientRects()].at(-1);
+  return { left: box.left, right: box.right, middle: (box.top + box.bottom) / 2 };
+}"""
+
+
+def drag_over(page, start, end):
+    """Select the characters from `start` to `end` with the real mouse."""
+    page.evaluate(_CHARACTER_BOX, [end - 1])
+    first, last = (page.evaluate(_CHARACTER_BOX, [point]) for point in (start, end - 1))
+    page.mouse.move(first["left"] + 0.5, first["middle"])
+    page.mouse.down()
+    page.mouse.move(last["right"] - 0.5, last["middle"], steps=2)
+    page.mouse.up()
+
+
+def click_on(page, point):
+    box = page.evaluate(_CHARACTER_BOX, [point])
+    page.mouse.click((box["left"] + box["right"]) / 2, box["middle"])
