@@ -42,6 +42,8 @@ def checked_members(archive: zipfile.ZipFile, limits: Limits) -> list[zipfile.Zi
         path = PureWindowsPath(member.filename)
         if path.anchor or ".." in path.parts:
             raise InputError(f"The path “{member.filename}” leaves the archive, so it is refused.")
+        if member.header_offset < 0:
+            raise zipfile.BadZipFile("its start is missing")
         if member.flag_bits & 1:
             raise InputError("The archive has a password. Unpack it first.")
         check_ratio(member.compress_size, member.file_size)

@@ -47,7 +47,7 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
 
     collection = BioCCollection()
     collection.source, collection.date = COLLECTION_SOURCE, f"{date.today():%Y%m%d}"
-    with biocxml.iterwrite(output) as writer:
+    with biocxml.iterwrite(output, encoding="utf-8") as writer:
         writer.write_collection_info(collection)
         for document in documents:
             record = _storable(document_to_bioc(document, losses), losses)

@@ -20,7 +20,9 @@ OTHER_LINES = "brat_lines"
 _ATTRIBUTES = "attributes"
 # brat wants `database:id`, so a bare id gets this database.
 _NO_DATABASE = "Concept:"
-_MENTION = re.compile(r"(T\S*)\s+(\S+) +(\d+ +\d+(?: *; *\d+ +\d+)*)(?:\s(.*))?", re.DOTALL)
+_MENTION = re.compile(
+    r"(T\S*)\s+(\S+) +(\d{1,15} +\d{1,15}(?: *; *\d{1,15} +\d{1,15})*)(?:\s(.*))?", re.DOTALL
+)
 _LINE = re.compile(r"[^\s](?:[^\r\n\x0b\x0c\x1c-\x1e\x85\u2028\u2029]*[^\s])?")
 
 
@@ -50,13 +52,19 @@ def _annotated(document: Document, source: Source) -> Document:
     return replace(document, mentions=list(mentions.values()))
 
 
-def _mention(match: re.Match[str], document: Document) -> Mention:
+def _unwrapped(pieces: Iterable[tuple[int, ...]], text: str) -> list[tuple[int, int]]:
+    """brat cuts a mention at a line break. That is layout, not a discontinuous mention."""
     ranges: list[tuple[int, int]] = []
-    for start, end in sorted(tuple(map(int, part.split())) for part in match[3].split(";")):
-        gap = document.text[ranges[-1][1] : start] if ranges else ""
-        # brat cuts a mention at a line break. That is layout, not a discontinuous mention.
+    for start, end in sorted(pieces):
+        gap = text[ranges[-1][1] : start] if ranges else ""
         wrapped = gap.isspace() and not _LINE.fullmatch(f"x{gap}x")
         ranges.append((ranges.pop()[0] if wrapped else start, end))
+    return ranges
+
+
+def _mention(match: re.Match[str], document: Document) -> Mention:
+    pieces = (tuple(map(int, part.split())) for part in match[3].split(";"))
+    ranges = _unwrapped(pieces, document.text)
     fragments = ranges if len(ranges) > 1 else []
     mention = Mention(
         ranges[0][0], ranges[-1][1], match[2], text=match[4] or "", id=match[1], fragments=fragments
@@ -146,8 +154,10 @@ def _lines(document: Document, losses: Losses) -> Iterator[str]:
         if not ranges:
             losses.add_mention("mentions of white space", document, mention)
             continue
-        if (ranges[0][0], ranges[-1][1]) != (mention.start, mention.end):
-            losses.add_mention("white space at the edge of a mention", document, mention)
+        if _unwrapped(ranges, document.text) != mention.ranges:
+            losses.add_mention(
+                "white space at the edge of a mention or fragment", document, mention
+            )
         fits = re.fullmatch(r"T\d+", mention.id) and mention.id not in ids
         name = ids[mention.id] = mention.id if fits else new_id("T")
         losses.add("mention ids that are not like T1; they are renumbered", count=not fits)

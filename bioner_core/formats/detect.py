@@ -13,7 +13,7 @@ _PUBTATOR = re.compile(r"^[^|\s][^|\t\n]*\|t\|", re.MULTILINE | re.IGNORECASE)
 _MEDLINE = re.compile(r"^PMID- ", re.MULTILINE)
 _TABLE_HEADER = re.compile(
     r'(?:"?[\w ]{0,30}"?[,;\t])*"?(?:id|pmid|document_id)"?[,;\t](?:"?[\w ]{0,30}"?[,;\t])*'
-    r'"?(?:text|abstract)"?(?:[,;\t]|\r?\n)',
+    r'"?(?:text|abstract)"?[,;\t\r\n]',
     re.IGNORECASE,
 )
 _BINARY_KINDS = {

@@ -72,8 +72,6 @@ def _document(block: _Block, source: Source) -> Document:
         # The space after an empty title counts in the offsets.
         abstract = replace(document.passages[0], start=1, end=len(document.text) + 1)
         document = replace(document, text=f" {document.text}", passages=[abstract])
-    elif not block.abstract:
-        document.passages = []
     mentions = []
     for number, columns in block.rows:
         with source.at(number):

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError
 from xml.parsers import expat
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from bioner_core.formats.source import Source
 
@@ -23,21 +23,21 @@ _CUT_OFF = {
 
 def elements(source: Source, tags: Collection[str]) -> Iterator[Element]:
     """Each element with one of `tags`. It is freed once the next is asked for."""
+    # Named here, since the bioc library declares “utf8”, a spelling that expat misreads.
+    parser = DefusedXMLParser(encoding="utf-8")
     root = None
     try:
-        for event, element in iterparse(source.binary, events=("start", "end")):
+        for event, element in iterparse(source.binary, ("start", "end"), parser):
             root = element if root is None else root
             if event == "end" and element.tag in tags:
                 yield element
                 root.clear()
     except DefusedXmlException:
         raise source.error("The XML declares entities, which are refused as unsafe.") from None
-    except LookupError as error:
-        raise source.error(f"The XML names an {error}. Save it as UTF-8.") from None
     except ParseError as error:
         problem = (
             "The XML stops early, so the file may be cut off."
             if error.code in _CUT_OFF
-            else f"This is not valid XML: {expat.ErrorString(error.code)}."
+            else f"This is not valid XML in UTF-8: {expat.ErrorString(error.code)}."
         )
         raise source.error(problem, error.position[0]) from None

@@ -122,7 +122,7 @@ def _mesh_names(tree_numbers: Path) -> list[Document]:
         if kinds != ["Species"]:
             names.append(_name(re.sub(r"\b[A-Z][a-z]+", lambda m: m[0].lower(), running), kinds[0]))
         elif re.fullmatch(r"[A-Z][a-z]+ [a-z]+", name):
-            names.append(_name(name, "Species"))
+            names += [_name(name, "Species"), _name(re.sub(r"[a-z]+ ", ". ", name), "Species")]
     return names
 
 

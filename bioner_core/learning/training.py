@@ -10,7 +10,7 @@ import torch
 
 from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
-from bioner_core.evaluation.scores import score_documents
+from bioner_core.evaluation.scores import Report, score_documents
 from bioner_core.formats.jsonl import document_to_json, json_line
 from bioner_core.learning.base import load_base
 from bioner_core.learning.datasets import Dataset, load_datasets
@@ -70,24 +70,21 @@ def train(
     return target
 
 
-def measure(tagger: Tagger, datasets: Sequence[Dataset], split: str = "dev") -> list[MeasuredScore]:
-    scores = []
-    for dataset in datasets:
-        pairs = zip(dataset.documents, tagger.stream(dataset.documents), strict=True)
-        report = score_documents(pairs)
-        scores.append(
-            MeasuredScore(
-                data=dataset.name,
-                split=split,
-                documents=report.documents,
-                **{
-                    key: round(getattr(report.overall, key), 4)
-                    for key in ("precision", "recall", "f1")
-                },
-                f1_by_type={name: round(score.f1, 4) for name, score in report.types.items()},
-            )
-        )
-    return scores
+def measure(tagger: Tagger, datasets: Sequence[Dataset]) -> list[MeasuredScore]:
+    reports = (
+        score_documents(zip(d.documents, tagger.stream(d.documents), strict=True)) for d in datasets
+    )
+    return [to_measured(r, d.name, "dev") for r, d in zip(reports, datasets, strict=True)]
+
+
+def to_measured(report: Report, data: str, split: str) -> MeasuredScore:
+    return MeasuredScore(
+        data=data,
+        split=split,
+        documents=report.documents,
+        **{key: round(getattr(report.overall, key), 4) for key in ("precision", "recall", "f1")},
+        f1_by_type={name: round(score.f1, 4) for name, score in report.types.items()},
+    )
 
 
 def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:

@@ -26,7 +26,15 @@ ASPECTS = {
     "meta": (lambda d: d.meta, ["fields of documents"]),
     "spans": (
         lambda d: sorted((m.ranges, m.type) for m in d.mentions or []),
-        ["discontinuous", "overlap", "white space", "spacing", "spaces in", "without a word"],
+        [
+            "discontinuous",
+            "overlap",
+            "white space",
+            "line break",
+            "spacing",
+            "spaces in",
+            "without a word",
+        ],
     ),
     "scores": (
         lambda d: sorted(m.score for m in d.mentions or [] if m.score is not None),
@@ -56,16 +64,6 @@ def test_a_format_round_trips_or_reports_the_loss(format, document):
     (back,), _ = parse(content, format=format)
     for aspect, (view, excuses) in ASPECTS.items():
         if view(back) != view(document):
-            if format == "brat" and aspect == "spans" and len(document.text.splitlines()) > 1:
-                # brat can only write a line break as a gap between fragments.
-                assert (
-                    all(
-                        a.text.split() == b.text.split()
-                        for a, b in zip(back.mentions, document.mentions, strict=True)
-                    )
-                    or losses
-                )
-                continue
             assert any(excuse in loss for loss in losses for excuse in excuses), aspect
     if any(
         passage not in back.passages for passage in document.passages if passage.end > passage.start

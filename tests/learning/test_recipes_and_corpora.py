@@ -137,4 +137,5 @@ def test_corpora_in_layouts_of_their_own(tmp_path):
     assert read_layout("mesh-names", tmp_path, tree) == [
         ("invented fever", "Disease"),
         ("Ficta bacillus", "Species"),
+        ("F. bacillus", "Species"),
     ]

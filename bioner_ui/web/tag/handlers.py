@@ -62,10 +62,11 @@ def stop(caller: Caller, results: Results) -> None:
 
 
 @handler
-def tag(
+def tag_input(
     caller: Caller, results: Results, text: str, uploads: list[str] | None, models: list[str]
 ) -> Iterator[tuple[Any, ...]]:
-    """Yields the status, the Stop button and the type filter. Uploads take the text's place."""
+    """Yields the status, the Stop button and the type filter. Text comes before uploads."""
+    uploads = None if text.strip() else uploads
     try:
         yield _status(results, "Reading…" if uploads else "Tagging…"), gr.skip(), gr.skip()
         if not uploads and not text.strip():

@@ -87,7 +87,7 @@ def tag_tab(app: gr.Blocks) -> None:
 
     def then_tag(event: Any) -> None:
         tagged = event.then(
-            handlers.tag,
+            handlers.tag_input,
             [results, text, uploads, models],
             [status, stop_button, types],
             concurrency_limit=_RUNS_AT_ONCE,
@@ -106,8 +106,8 @@ def tag_tab(app: gr.Blocks) -> None:
         with_example(button.click, name)
     with_example(app.load, next(iter(examples())))
     # Whichever the user gave last is what gets tagged.
-    text.input(None, outputs=uploads, js="() => null", api_visibility="private")
-    uploads.upload(None, outputs=text, js="() => ''", api_visibility="private")
+    text.input(None, outputs=uploads, js="() => [null]", api_visibility="private")
+    uploads.upload(None, outputs=text, js="() => ['']", api_visibility="private")
     stop_button.click(handlers.stop, results, **_QUICK)
 
     changes = [types.input, threshold.input, page.submit]

@@ -22,7 +22,11 @@ export function helpDialog(app, types) {
   const content = el(".keys", section("Mark or retype", typeRows), groups, section("Held together", MODIFIERS));
   const { node } = openDialog(app, "Keys", content);
   node.classList.add("wide");
-  node.onkeydown = (event) => event.key === "?" && node.close();
+  node.addEventListener("keydown", (event) => {
+    if (event.key !== "?") return;
+    event.preventDefault();
+    node.close();
+  });
 }
 
 export function guidelineDialog(app, types) {

@@ -27,7 +27,7 @@ export class Outbox extends EventTarget {
     stored.set(item.key, item);
     this.items.push(item);
     this.changed();
-    if (!this.trouble) this.send();
+    this.send();
   }
 
   waitingFor(project, documentId) {

@@ -1,0 +1,82 @@
+"""How soon the editor draws, saves and opens, in Chromium, in a project of 10,000 abstracts."""
+
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.common import dataset, machine, p95
+from bioner_core import Document, Mention
+from bioner_core.curation.importing import Importer
+from bioner_core.curation.workspace import Workspace
+from bioner_core.text.words import word_ranges
+from tests.web.driving import Server, chromium, open_curate
+
+ABSTRACTS, DOCUMENTS_TIMED = 10_000, 40
+FULL_TEXT_CHARS, FULL_TEXT_MENTIONS = 100_000, 2000
+
+# Each time runs from the key's own timestamp. "Drawn" is after the next frame has been painted.
+TIMER = """() => addEventListener("keydown", (event) => {
+  const since = () => performance.now() - event.timeStamp;
+  const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(since()))));
+  const when = (node, holds) => new Promise((done) => {
+    const observer = new MutationObserver(() => holds() && (observer.disconnect(), done()));
+    observer.observe(node, { childList: true });
+  });
+  const [status, page] = [".save-status", "#curate .page"].map((s) => document.querySelector(s));
+  window.timing = Promise.all(event.key === "f"
+    ? [when(page, () => true).then(painted)]
+    : [painted(), when(status, () => status.textContent === "Saved").then(since)]);
+}, { capture: true })"""
+
+
+def timed(page, key):
+    page.keyboard.press(key)
+    return page.evaluate("timing")
+
+
+def abstracts():
+    """BC5CDR's abstracts, each numbered to make it distinct. Their mentions become suggestions."""
+    originals = [d for d in dataset("bc5cdr-pubtator/dev").documents if len(d.mentions) >= 6]
+    for number, document in enumerate(islice(cycle(originals), ABSTRACTS)):
+        yield replace(document, id=str(number), text=f"{document.text} ({number})")
+
+
+def full_text():
+    """One paragraph, which is the hardest to lay out."""
+    text = " ".join(document.text for document in islice(abstracts(), 200))[:FULL_TEXT_CHARS]
+    words = word_ranges(text)
+    chosen = words[:: len(words) // FULL_TEXT_MENTIONS][:FULL_TEXT_MENTIONS]
+    return Document(text, mentions=[Mention(start, end, "Disease") for start, end in chosen])
+
+
+def main():
+    with TemporaryDirectory() as home, Server(Path(home)) as server, chromium() as browser:
+
+        def opened(name, documents):
+            with Workspace(Path(home)).create(name, model="") as project:
+                Importer(project, "suggestions").add(documents, source="gold")
+            open_curate(page := browser.new_page(), server, project.id)
+            page.evaluate(TIMER)
+            return page
+
+        page, edits, openings = opened("Abstracts", abstracts()), [], []
+        for _ in range(DOCUMENTS_TIMED):
+            edits += [timed(page, key) for key in ("Enter", "x", "3", "d", "u")]
+            openings += timed(page, "f")
+        page.close()
+        page = opened("Full text", [full_text()])
+        long_edits = [timed(page, key) for key in ("Enter", "x", "3", "d", "u") * 20]
+    print(f"{machine()}; 95th percentiles")
+    for name, times in (("10,000 abstracts", edits), ("A full text", long_edits)):
+        drawn, saved = zip(*times, strict=True)
+        print(
+            f"{name}, {len(times)} edits: drawn in {p95(drawn):.0f} ms, saved in {p95(saved):.0f} ms"
+        )
+    print(
+        f"Finishing, and drawing the next document, {len(openings)} times: {p95(openings):.0f} ms"
+    )
+
+
+if __name__ == "__main__":
+    main()

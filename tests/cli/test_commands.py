@@ -1,0 +1,147 @@
+import io
+import json
+import sys
+
+import pytest
+
+import bioner_core
+from tests import toy
+
+
+def lines(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_tag_a_text(bioner):
+    status, output, errors = bioner("tag", "--text", "Aspirin eased gout.")
+    (document,) = lines(output)
+    assert (status, errors) == (0, "")
+    assert [(m["start"], m["end"], m["type"]) for m in document["mentions"]] == [
+        (0, 7, "Chemical"),
+        (14, 18, "Disease"),
+    ]
+
+
+def test_tag_standard_input_into_a_file_named_for_its_format(
+    bioner, tiny_model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(
+        sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1|t|We gave aspirin daily.\n1|a|\n"))
+    )
+    status, output, errors = bioner(
+        "tag", "-", "--model", tiny_model, "-o", tmp_path / "out.pubtator"
+    )
+    assert (status, output) == (0, "")
+    assert "1\t8\t15\taspirin\tChemical" in (tmp_path / "out.pubtator").read_text()
+    assert "left out scores (1)" in errors
+
+
+def test_tag_streams(tiny_model):
+    taken = 0
+
+    def endless():
+        nonlocal taken
+        while True:
+            taken += 1
+            yield "We gave aspirin daily."
+
+    assert next(bioner_core.load(tiny_model).stream(endless())).mentions
+    assert taken < 1000
+
+
+def test_the_documents_before_a_fault_are_still_written(bioner, tiny_model, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "gout"}\n{"text": "cu')
+    status, output, errors = bioner("tag", tmp_path / "in.jsonl", "--model", tiny_model)
+    assert (status, len(lines(output))) == (1, 1)
+    assert (
+        errors
+        == f"Error: {tmp_path / 'in.jsonl'}, line 2: The JSON stops early, so the file may be cut off.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["tag", "nowhere.txt"], "nowhere.txt: There is no such file"),
+        (["tag", "--text", "a", "--model", "nope"], "no model 'nope'"),
+        (["tag", "--text", "a", "--to", "pdf"], "'pdf' is not a format that can be written"),
+        (["tag", "--text", "a", "-o", "no/folder/x.jsonl"], "there is no folder"),
+        (["evaluate", "a.jsonl"], "either --model or --predictions"),
+        (["train", "nope"], "no recipe 'nope'"),
+        (["corpora", "fetch", "nope"], "no corpus 'nope'"),
+        (["project", "export", "nope"], "no project “nope”"),
+    ],
+)
+def test_a_mistake_gets_one_line(bioner, arguments, message):
+    status, output, errors = bioner(*arguments)
+    assert (status, output, errors.count("\n")) == (1, "", 1)
+    assert message in errors
+
+
+def test_convert_keeps_every_document_and_may_replace_its_input(bioner, tmp_path):
+    path = tmp_path / "a.jsonl"
+    path.write_text('{"text": "Unread."}\n{"text": "gout", "label": [[0, 4, "D"]]}')
+    assert bioner("convert", path, "--to", "jsonl", "-o", path)[0] == 0
+    assert ["mentions" in document for document in lines(path.read_text())] == [False, True]
+
+
+def test_evaluate_gives_the_same_for_a_model_and_for_its_predictions(bioner, tiny_model, tmp_path):
+    gold = toy.write_corpus(tmp_path / "gold.jsonl", 10, seed=9, types=["Disease"])
+    bioner("tag", gold, "--model", tiny_model, "-o", tmp_path / "found.jsonl")
+    direct = json.loads(bioner("evaluate", gold, "--model", tiny_model, "--json")[1])
+    assert direct == json.loads(
+        bioner("evaluate", gold, "--predictions", tmp_path / "found.jsonl", "--json")[1]
+    )
+    assert (direct["f1"], list(direct["types"]), direct["unscored_types"]) == (
+        1,
+        ["Disease"],
+        ["Chemical"],
+    )
+
+
+def test_evaluate_conll_with_a_type_map(bioner, tiny_model, tmp_path):
+    (gold := tmp_path / "gold.conll").write_text("We O\ngave O\naspirin B-Drug\ndaily O\n. O\n")
+    assert "add --type-map" in bioner("evaluate", gold, "--model", tiny_model)[2]
+    _, output, errors = bioner(
+        "evaluate", gold, "--model", tiny_model, "--type-map", "Drug=Chemical"
+    )
+    assert (output.splitlines()[2].split()[:4], errors) == (["All", "100.0", "100.0", "100.0"], "")
+    assert "F1 by seqeval, over the file's own tokens: 100.0" in output
+
+
+def test_help_lists_every_command_and_models_lists_the_bundled_one(bioner):
+    commands = ["serve", "tag", "convert", "evaluate", "train", "models", "corpora", "project"]
+    assert all(f"\n  {command} " in bioner("--help")[1] for command in commands)
+    assert "default, " in bioner("models")[1]
+    assert "What it learnt from" in bioner("models", "default")[1]
+
+
+def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
+    def project(*arguments):
+        status, output, errors = bioner("project", *arguments)
+        assert status == 0, errors
+        return output
+
+    (tmp_path / "types.csv").write_text("name,description\nDisease,Ill\n")
+    project("create", "Pilot", "--model", tiny_model, "--types", tmp_path / "types.csv")
+    assert "Added: 1." in project("add", "pilot", "--text", "Here aspirin eased gout.")
+    project(
+        "add",
+        "Pilot",
+        toy.write_corpus(tmp_path / "gold.jsonl", 3, types=["Disease"]),
+        "--mentions",
+        "finished",
+    )
+    project("tag", "Pilot")
+    assert [m["text"] for m in lines(project("export", "Pilot", "--all"))[0]["mentions"]] == [
+        "gout"
+    ]
+    (record,) = json.loads(project("summary", "Pilot"))["models"]
+    assert record["kept"] == record["suggested"] > 0
+    assert project("consistency", "Pilot").count("\n") == 1
+    project("backup", "Pilot", tmp_path / "pilot.bioner")
+    project("rename", "Pilot", "Main")
+    project("delete", "Main", "--yes")
+    assert project("restore", tmp_path / "pilot.bioner") == "Pilot\n"
+    assert project("list").splitlines()[1:] == ["Pilot  4          3"]
+    assert len(lines(project("export", "Pilot"))) == 3

@@ -1,0 +1,46 @@
+from uuid import uuid4
+
+import pytest
+
+from bioner_core.curation.workspace import Workspace
+from tests.curation.helpers import add
+from tests.web.driving import Server, chromium, open_curate
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("served")) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a script fails, or if the page asks anything of another host."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
+    context.on("weberror", lambda error: faults.append(error.error.stack))
+    context.on(
+        "request",
+        lambda r: "//127.0.0.1" in r.url or r.url.startswith("data:") or faults.append(r.url),
+    )
+    yield context.new_page()
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def curate(server, page):
+    """Opens the editor on a new project with these documents, and gives the project."""
+
+    def start(*documents, on=server):
+        with Workspace(on.home).create(uuid4().hex[:8], model="") as project:
+            add(project, *documents)
+        open_curate(page, on, project.id)
+        return project
+
+    return start

@@ -1,0 +1,80 @@
+"""Around the editor: creating a project, getting text in, the queue and the other views."""
+
+from playwright.sync_api import expect
+
+from tests.curation.helpers import finish, marked
+from tests.web.driving import marks
+
+
+def click(page, name, within="#curate"):
+    page.locator(within).get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_new_project_takes_text_and_files_and_is_tagged_in_the_background(page, curate):
+    curate("Another project.")
+    click(page, "New project")
+    page.keyboard.type("Gout <i>study</i>\n")
+    click(page, "Add your first documents")
+    page.get_by_label("Paste text").fill("Aspirin eased gout.\n\nAspirin eased gout.")
+    page.get_by_label("A blank line starts").check()
+    files = {"b.txt": b"TNF rose.", "b.ann": b"T1\tGene 0 3\tTNF", "empty.csv": b""}
+    payloads = [
+        {"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()
+    ]
+    page.get_by_label("Upload files").set_input_files(payloads)
+    click(page, "Add", "dialog")
+    report = page.get_by_role("dialog", name="Added 2 documents")
+    expect(report).to_contain_text("empty.csv: The file is empty")
+    expect(report).to_contain_text("has the same text as")
+    click(page, "Close", "dialog")
+    expect(page.locator("#curate mark.suggested")).to_have_text(["Aspirin", "gout"])
+    page.get_by_label("Search", exact=True).fill("tnf")
+    expect(page.locator(".entry")).to_have_count(1)
+    page.locator(".entry").click()
+    expect(page.locator("#curate mark.confirmed")).to_have_text(["TNF"])
+
+
+def test_consistency_is_mended_and_the_summary_counts_it(page, curate):
+    project = curate(
+        marked("gout one", ("gout", "Disease")),
+        marked("gout two", ("gout", "Disease")),
+        "gout three",
+    )
+    with project:
+        finish(project, 3)
+    click(page, "Consistency")
+    expect(page.locator("#curate tbody .type")).to_have_text(["Disease × 2", "Unmarked × 1"])
+    click(page, "Mend…")
+    click(page, "Apply", "dialog")
+    expect(page.locator("#curate .view")).to_contain_text("Every string is treated the same way")
+    click(page, "Summary")
+    for figure in ("1 of 3", "Disease 3"):
+        expect(page.locator("#curate .view")).to_contain_text(figure)
+
+
+def test_settings_backup_delete_and_restore(page, curate):
+    curate(marked("gout", ("gout", "Disease")))
+    click(page, "Settings")
+    page.get_by_label("Project name").fill("Renamed")
+    page.get_by_label("Guideline").fill("Mark <b>whole</b> names.")
+    page.get_by_label("Type name").nth(1).fill("Illness")
+    click(page, "Add a type")
+    page.keyboard.type("Assay")
+    click(page, "Save settings")
+    expect(page.locator("#curate .view").first).to_contain_text("Saved.")
+    with page.expect_download() as download:
+        click(page, "Download a backup")
+    click(page, "Delete…")
+    click(page, "Delete", "dialog")
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator("#curate option", has_text="Renamed")).to_have_count(0)
+
+    if page.locator("#curate nav").count():
+        click(page, "Settings")
+    page.get_by_role("button", name="Restore a backup").click()
+    page.get_by_label("Backup file").set_input_files(download.value.path())
+    click(page, "Restore", "dialog")
+    expect(page.locator(".toolbar .type").last).to_have_text("Assay7")
+    assert marks(page) == [("gout", "Illness", "confirmed")]
+    click(page, "Guideline")
+    expect(page.locator("dialog .guideline")).to_have_text("Mark <b>whole</b> names.")
