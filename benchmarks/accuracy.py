@@ -1,4 +1,4 @@
-"""Exact-span F1 on raw test abstracts. `--int8-cost` also runs the weights in float32 in PyTorch."""
+"""Exact-span F1 on raw test abstracts. `--int8-cost` also runs it in float32, in PyTorch."""
 
 import argparse
 import json

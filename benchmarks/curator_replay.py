@@ -128,9 +128,7 @@ def main():
     print(f"from nothing, with A for repeats: {alone:.1f} ({helped / alone:.2f} as many)")
     # A drag and a key for each mention, and one key to finish.
     plain = 2 * mentions + 1
-    print(
-        f"from nothing, a mention at a time (worked out): {plain:.1f} ({helped / plain:.2f} as many)"
-    )
+    print(f"from nothing, one by one (worked out): {plain:.1f} ({helped / plain:.2f} as many)")
 
 
 if __name__ == "__main__":

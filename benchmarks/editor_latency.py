@@ -18,7 +18,8 @@ FULL_TEXT_CHARS, FULL_TEXT_MENTIONS = 100_000, 2000
 # Each time runs from the key's own timestamp. "Drawn" is after the next frame has been painted.
 TIMER = """() => addEventListener("keydown", (event) => {
   const since = () => performance.now() - event.timeStamp;
-  const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(since()))));
+  const painted = () => new Promise((done) =>
+    requestAnimationFrame(() => setTimeout(() => done(since()))));
   const when = (node, holds) => new Promise((done) => {
     const observer = new MutationObserver(() => holds() && (observer.disconnect(), done()));
     observer.observe(node, { childList: true });
@@ -70,9 +71,7 @@ def main():
     print(f"{machine()}; 95th percentiles")
     for name, times in (("10,000 abstracts", edits), ("A full text", long_edits)):
         drawn, saved = zip(*times, strict=True)
-        print(
-            f"{name}, {len(times)} edits: drawn in {p95(drawn):.0f} ms, saved in {p95(saved):.0f} ms"
-        )
+        print(f"{name}, {len(times)} edits: drawn {p95(drawn):.0f} ms, saved {p95(saved):.0f} ms")
     print(
         f"Finishing, and drawing the next document, {len(openings)} times: {p95(openings):.0f} ms"
     )

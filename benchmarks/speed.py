@@ -37,9 +37,7 @@ def main():
     rates = [(rate(tagger.tag, own), rate(baseline, own[:BASELINE])) for own in rounds]
     print(f"{machine()}; on {device}")
     for ours, theirs in rates:
-        print(
-            f"default {ours:,.0f}, baseline {theirs:,.0f} characters a second: {ours / theirs:.1f} times"
-        )
+        print(f"{ours:,.0f} against {theirs:,.0f} characters a second: {ours / theirs:.1f} times")
     print(f"Median: {median(ours / theirs for ours, theirs in rates):.1f} times")
 
 

@@ -45,12 +45,12 @@ class Edit(BaseModel):
     document: int = Field(ge=0, lt=2**63)
     kind: Literal["do", "undo", "redo", "elsewhere"] = "do"
     """"elsewhere" is part of a batch that began in another document, and is undone there."""
-    label: str = Field("", max_length=300)
+    label: str = Field(default="", max_length=300)
     changes: list[Change] = []
     finished: bool | None = None
     """Finishes the document, or opens it again."""
     batch: str | None = None
-    seconds: float = Field(0, ge=0)
+    seconds: float = Field(default=0, ge=0)
     insist: bool = False
     """The curator has seen the conflict, and wants this version."""
 

@@ -111,7 +111,9 @@ def _changes(
             carried = {"concept_ids": suggested[like].concept_ids, "origin": suggested[like].origin}
         if status == "accepted" and not carried.get("concept_ids"):
             carried["concept_ids"] = rule.concept_ids
-        return Decision(**carried | key._asdict() | {"status": status, "how": "repeated"})
+        return Decision.model_validate(
+            carried | key._asdict() | {"status": status, "how": "repeated"}
+        )
 
     wanted = {key: decided(key, "rejected", key) for key in exact if rule.type is None}
     if rule.type is not None:
@@ -166,13 +168,13 @@ def _save(
     *,
     original: bool,
 ) -> None:
-    for document, own in (({} if home is None else {home: []}) | changes).items():
+    for document in sorted({*changes, *([] if home is None else [home])}):
         edit = Edit(
             name=uuid4().hex,
             document=document,
             kind=kind if document == home else "elsewhere",
             label=label,
-            changes=own,
+            changes=changes.get(document, []),
             batch=batch if original else None,
         )
         save_edit(project, edit)

@@ -73,9 +73,10 @@ def _curated(
     if finished_types is None:
         suggestions = shown_suggestions(current_taggings(project, document_id), decisions)
         for key, suggestion in suggestions.items():
-            ids, origin = tuple(suggestion.concept_ids), suggestion.origin
+            ids = tuple(suggestion.concept_ids)
             decisions.setdefault(
-                key, Decision(**key._asdict(), status="open", concept_ids=ids, origin=origin)
+                key,
+                Decision(**key._asdict(), status="open", concept_ids=ids, origin=suggestion.origin),
             )
         standing |= {key: d for key, d in decisions.items() if d.status == "open"}
     origins = {

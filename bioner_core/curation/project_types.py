@@ -68,7 +68,7 @@ def save_types(project: Project, types: Sequence[ProjectType]) -> None:
 
 
 def ids_for_import(project: Project, names: Iterable[str]) -> dict[str, int]:
-    """A file's types become the project's, under the file's own names, so that they export the same.
+    """A file's types join the project under the file's own names, so that they export the same.
 
     An unused `Gene` gives way to a file's `GeneOrGeneProduct`, instead of standing beside it.
     """

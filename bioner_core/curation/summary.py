@@ -53,7 +53,7 @@ def summarise(project: Project) -> Summary:
         finished=len(times),
         started=sum(row["status"] == "started" for row in progress),
         doubts=doubts,
-        mentions={name: count for name, count in mentions},
+        mentions={row[0]: row[1] for row in mentions},
         seconds_per_document=pace,
         hours_left=pace and pace * (total - len(times)) / 3600,
         models=models,

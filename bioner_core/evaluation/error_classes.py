@@ -32,7 +32,7 @@ class _Coverage:
 
 def classify_errors(gold: set[Key], predicted: set[Key]) -> Counter[str]:
     """Each wrong prediction falls into the first class that fits it."""
-    ranges_by_type = defaultdict(list)
+    ranges_by_type: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
     for key in gold:
         ranges_by_type[key.type] += key.ranges
     by_type = {name: _Coverage(ranges) for name, ranges in ranges_by_type.items()}

@@ -99,7 +99,7 @@ def _scores(counts: Any) -> list[Score]:
     intervals = np.nanpercentile(rates, [2.5, 97.5], axis=0).transpose(1, 2, 0).tolist()
     totals = counts.sum(axis=0)
     return [
-        Score(*point, *map(tuple, interval), *map(int, total))  # type: ignore[call-arg]
+        Score(*point, *map(tuple, interval), *map(int, total))
         for point, interval, total in zip(_rates(totals).tolist(), intervals, totals, strict=True)
     ]
 

@@ -1,6 +1,6 @@
 """From a BioC document, in the shape of its JSON, to a `Document`.
 
-Files disagree on whether offsets count characters or UTF-8 bytes. The annotations' own texts decide.
+Files disagree on whether offsets count characters or UTF-8 bytes. The annotations' texts decide.
 """
 
 import json

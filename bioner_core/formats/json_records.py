@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _REQUIRED: Any = object()
-_KINDS = {str: "text", list: "a list", dict: "an object"}
+_KINDS: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 
 
 class Record:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bioner_core.documents import Document
-from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.sections import abstract_to_document
 from bioner_core.formats.source import Source
 
 _FIELD = re.compile(r"([A-Z][A-Z0-9]{0,3}) *-(?: (.*))?")
@@ -36,9 +36,9 @@ def read(source: Source) -> Iterator[Document]:
 
 def _document(fields: dict[str, list[str]], source: Source, line: int) -> Document:
     pmid = "".join(fields.pop("PMID", []))
-    title = " ".join(fields.pop("TI", None) or fields.pop("BTI", []))
+    title = " ".join(fields.pop("TI", []) or fields.pop("BTI", []))
     abstract = " ".join(fields.pop("AB", []))
     if not abstract:
         source.notice(f"{pmid} has no abstract. Its title is its text.", line)
     meta: dict[str, Any] = {k: v[0] if len(v) == 1 else v for k, v in fields.items()}
-    return sections_to_document(pmid, [("title", title, {}), ("abstract", abstract, {})], meta)
+    return abstract_to_document(pmid, title, abstract, meta)

@@ -29,7 +29,7 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
         yield Document(text, id=document_id, meta=record.meta())
         return
     labelled = answer == "accept" or record.has("spans")
-    mentions = []
+    mentions: list[Mention] = []
     for span in record.records("A span", "spans"):
         if span.peek("answer") in (None, "accept"):
             mentions.append(_mention(span, f"T{len(mentions) + 1}"))

@@ -9,7 +9,7 @@ from bioner_core.documents import Document, Mention, Relation
 from bioner_core.errors import InputError
 from bioner_core.formats.concept_ids import ids_field, set_ids, split_ids
 from bioner_core.formats.losses import Losses
-from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.sections import abstract_to_document
 from bioner_core.formats.source import Source, unlabelled_if_bare
 
 EXTRA_COLUMNS = "pubtator_columns"
@@ -66,8 +66,7 @@ def _blocks(source: Source) -> Iterator[_Block]:
 
 
 def _document(block: _Block, source: Source) -> Document:
-    sections = [("title", block.title, {}), ("abstract", block.abstract or "", {})]  # type: ignore[var-annotated]
-    document = sections_to_document(block.id, sections, {})
+    document = abstract_to_document(block.id, block.title, block.abstract or "")
     if block.abstract and not block.title:
         # The space after an empty title counts in the offsets.
         abstract = replace(document.passages[0], start=1, end=len(document.text) + 1)

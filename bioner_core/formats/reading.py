@@ -83,6 +83,10 @@ def stream(
     repeats.finish_notices()
 
 
+def _opener(path: Path) -> _Opener:
+    return lambda: path.open("rb")
+
+
 @dataclass
 class _Reading:
     format: str | None
@@ -95,7 +99,7 @@ class _Reading:
     def path(self, path: Path, name: str) -> Iterator[Document]:
         if path.is_dir():
             files = sorted(file for file in path.rglob("*") if file.is_file())
-            openers = {f.relative_to(path).as_posix(): partial(f.open, "rb") for f in files}
+            openers = {f.relative_to(path).as_posix(): _opener(f) for f in files}
             yield from self._members(name, openers)
             return
         if not path.exists():
@@ -105,7 +109,7 @@ class _Reading:
 
         def sibling(suffix: str) -> Source | None:
             other = path.with_suffix(suffix)
-            opener = partial(other.open, "rb") if other.is_file() else None
+            opener = _opener(other) if other.is_file() else None
             return self._beside(os.path.splitext(name)[0] + suffix, opener)
 
         with path.open("rb") as binary:

@@ -18,3 +18,11 @@ def sections_to_document(
             passages.append(Passage(start, start + len(text), section_type, meta=section_meta))
             texts.append(text)
     return Document(" ".join(texts), id=document_id, passages=passages, meta=meta)
+
+
+def abstract_to_document(
+    document_id: str, title: str, abstract: str, meta: dict[str, Any] | None = None
+) -> Document:
+    return sections_to_document(
+        document_id, [("title", title, {}), ("abstract", abstract, {})], meta or {}
+    )

@@ -14,7 +14,7 @@ from bioner_core.documents import Document, Mention
 from bioner_core.errors import InputError
 from bioner_core.formats.json_records import to_offset, to_score
 from bioner_core.formats.losses import Losses
-from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.sections import abstract_to_document
 from bioner_core.formats.source import Source
 
 COLUMNS = [
@@ -94,8 +94,7 @@ def _from_document_rows(
             if cell.strip() and index not in columns.values()
         }
         title, text = row.get("title", ""), row.get("text", "")
-        sections: Any = [("title", title, {}), ("abstract", text, {})]
-        document = sections_to_document(_id(row.get("document_id", "")), sections, meta)
+        document = abstract_to_document(_id(row.get("document_id", "")), title, text, meta)
         if not document.text.strip():
             source.notice("The row has no text. It is kept, as an empty document.", line)
         yield document if "title" in columns else replace(document, passages=[])

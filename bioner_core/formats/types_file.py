@@ -27,7 +27,7 @@ def _from_record(record: Record, source: Source, line: int) -> list[EntityType]:
 
 def _find_columns(cells: list[str]) -> dict[str, int] | None:
     names = [cell.strip().lower() for cell in cells]
-    found = {column: names.index(column) for column in ("name", "description") if column in names}
+    found = {name: names.index(name) for name in names if name in ("name", "description")}
     return found if "name" in found else None
 
 

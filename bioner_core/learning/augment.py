@@ -1,4 +1,4 @@
-"""Varying training windows, so that a model learns contexts and names instead of whole sentences."""
+"""Varying training windows, so that a model learns contexts and names and not whole sentences."""
 
 from collections import defaultdict
 from collections.abc import Sequence

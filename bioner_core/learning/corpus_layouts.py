@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
@@ -15,7 +16,7 @@ from defusedxml import ElementTree
 from bioner_core.documents import Document, Mention, Passage
 from bioner_core.formats.conll import SENTENCE
 from bioner_core.formats.reading import stream
-from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.sections import abstract_to_document
 
 _GENIA_TYPE = re.compile(r"G#(protein|DNA|RNA|cell_line|cell_type)")
 # Branches of MeSH's tree whose names are what the common types mean. Proteins, nucleic acids and
@@ -43,10 +44,7 @@ def _chemprot(abstracts: Path, entities: Path) -> list[Document]:
     for pmid, mention_id, type_name, start, end, _ in (row.split("\t") for row in _lines(entities)):
         mentions[pmid].append(Mention(int(start), int(end), type_name, id=mention_id))
     return [
-        replace(
-            sections_to_document(pmid, [("title", title, {}), ("abstract", abstract, {})], {}),
-            mentions=mentions[pmid],
-        )
+        replace(abstract_to_document(pmid, title, abstract), mentions=mentions[pmid])
         for pmid, title, abstract in (row.split("\t") for row in _lines(abstracts))
     ]
 
@@ -68,7 +66,7 @@ def _genia(*files: Path) -> list[Document]:
     ]
 
 
-def _genia_tokens(record: dict[str, list]) -> tuple[str, list[Mention]]:  # type: ignore[type-arg]
+def _genia_tokens(record: dict[str, Any]) -> tuple[str, list[Mention]]:
     starts = [0, *accumulate(len(token) + 1 for token in record["tokens"])]
     return " ".join(record["tokens"]), [
         Mention(starts[span["start"]], starts[span["end"]] - 1, span["entity_type"])
@@ -127,7 +125,7 @@ def _mesh_names(tree_numbers: Path) -> list[Document]:
 
 
 def _obo_diseases(ontology: Path) -> list[Document]:
-    names = set()
+    names: set[str] = set()
     for term in "\n".join(_lines(ontology)).split("[Term]")[1:]:
         if "is_obsolete: true" not in term:
             found = re.findall(r'^name: (.+)|^synonym: "(.+?)" EXACT', term, re.MULTILINE)

@@ -1,4 +1,4 @@
-"""The training loop. All chance comes from the seed and the step, so a resumed run is the same run."""
+"""The training loop. Chance comes from the seed and the step, so resuming changes nothing."""
 
 import math
 import time

@@ -11,8 +11,6 @@ from bioner_core import paths
 from bioner_core.errors import InputError
 from bioner_core.methods import method_part
 
-FORMAT_VERSION = 1
-
 
 class Data(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -43,7 +41,7 @@ Sources = Annotated[list[Data], BeforeValidator(_sources)]
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
-    format_version: Literal[1] = FORMAT_VERSION
+    format_version: Literal[1] = 1
     method: str
     name: str = Field(pattern=r"^\w[\w.-]{0,79}$", description="Letters, digits, . _ and -.")
     summary: str = ""

@@ -1,4 +1,4 @@
-"""The encoder in PyTorch: any transformer, with word shapes going in and word vectors coming out."""
+"""The encoder in PyTorch: any transformer, with word shapes in and word vectors out."""
 
 from collections.abc import Sequence
 from typing import Any, Self

@@ -70,9 +70,7 @@ def evaluate(
     for name, count in report.errors.items():
         print(f"{count:>7,}  {name.replace('_', ' ')}: {ERROR_CLASSES[name]}")
     if report.unscored_types:
-        print(
-            f"\nNot scored, as the gold is not labelled for them: {', '.join(report.unscored_types)}."
-        )
+        print(f"\nNot scored, as the gold does not label them: {', '.join(report.unscored_types)}.")
     if by_tokens:
         print(f"\nF1 by seqeval, over the file's own tokens: {100 * by_tokens['f1']:.1f}.")
 

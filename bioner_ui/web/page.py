@@ -7,7 +7,7 @@ import gradio as gr
 
 from bioner_core import paths
 from bioner_core.documents import Document
-from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.sections import abstract_to_document
 from bioner_core.text.blocks import block_starts
 from bioner_core.text.segments import Segments
 
@@ -41,8 +41,6 @@ def drawable(document: Document, segments: Segments) -> dict[str, Any]:
 def examples() -> dict[str, Document]:
     """Invented abstracts, by name."""
     return {
-        item["name"]: sections_to_document(
-            item["name"], [(part, item[part], {}) for part in ("title", "abstract")], {}
-        )
+        item["name"]: abstract_to_document(item["name"], item["title"], item["abstract"])
         for item in json.loads(paths.bundled("assets/examples.json").read_bytes())
     }

@@ -20,7 +20,7 @@ from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.page import STATIC_ROUTE
 from bioner_ui.web.tag.tab import tag_tab
 
-_STYLES = ("app.css", "curate/curate.css")
+_STYLES = ("app.css", "curate/controls.css", "curate/views.css", "curate/workbench.css")
 _HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
 <p>Find biomedical entities in text, and curate them.</p></header>"""
 _THEME = gr.themes.Default(

@@ -93,7 +93,7 @@ def test_a_relation_follows_a_resized_mention_and_goes_with_a_rejected_one(proje
 def test_a_files_types_join_the_project_without_doubling_the_common_ones(project):
     add(project, GOLD, mentions_are="finished")
     types = active_types(project)
-    assert [t.name for t in types][:2] + [types[-1].name] == [
+    assert [t.name for t in [*types[:2], types[-1]]] == [
         "ChemicalEntity",
         "Disease",
         "Illness",

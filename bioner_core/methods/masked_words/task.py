@@ -56,7 +56,7 @@ class MaskedWordsTask(Task):
             words = list(example.words)
             chosen = random.sample(range(len(words)), max(1, round(self._mask_rate * len(words))))
             for index in chosen:
-                # Some are left in place, since the encoder will mostly see words that are not hidden.
+                # Some stay in place, since the encoder will mostly see words that are not hidden.
                 if random.random() < 0.9:
                     words[index] = CutWord((self._mask,) * len(words[index].pieces), NO_SHAPE)
             windows.append(self.subwords.window_input(words))

@@ -47,7 +47,7 @@ def open_document(
     document: Number | None = None,
     move: Literal["stay", "next", "previous", "unfinished"] = "stay",
 ) -> dict[str, Any] | None:
-    """A document, or its neighbour in the queue. "unfinished" goes round to the start if need be."""
+    """A document, or its neighbour in the queue. "unfinished" goes round to the start."""
     with caller.workspace.project(project_id) as project:
         if move == "unfinished":
             unfinished = chosen.status in ("any", "finished")

@@ -12,7 +12,7 @@ from bioner_ui.web.curate import editor_calls, project_calls
 from bioner_ui.web.page import scripted
 
 CALLS = {
-    function.__name__: validate_call(function, config={"arbitrary_types_allowed": True})
+    function.__name__: validate_call(config={"arbitrary_types_allowed": True})(function)
     for function in [*project_calls.CALLS, *editor_calls.CALLS]
 }
 

@@ -9,7 +9,8 @@ export function el(selector, ...content) {
   fill(node, ...content);
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("--")) node.style.setProperty(name, value);
-    else if (name.includes("-") || name === "role" || name === "list") node.setAttribute(name, value);
+    else if (name.includes("-") || name === "role" || name === "list")
+      node.setAttribute(name, value);
     else node[name] = value;
   }
   return node;
@@ -38,7 +39,10 @@ export function messages(kind, lines, heading = "") {
       `.messages.${kind}`,
       { role: kind === "error" ? "alert" : "status" },
       heading && el("strong", heading),
-      el("ul", lines.map((line) => el("li", line))),
+      el(
+        "ul",
+        lines.map((line) => el("li", line)),
+      ),
     )
   );
 }

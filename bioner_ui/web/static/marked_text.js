@@ -12,10 +12,15 @@ export class MarkedText {
     this.blocks = drawable.blocks.map((block, index, all) => ({
       start: block.start,
       end: all[index + 1]?.start ?? this.text.length,
-      node: el(block.title ? ".passage.passage-title" : ".passage", { "data-section": block.label }),
+      node: el(block.title ? ".passage.passage-title" : ".passage", {
+        "data-section": block.label,
+      }),
       drawn: null,
     }));
-    this.node = el(".marked-text", this.blocks.map((block) => block.node));
+    this.node = el(
+      ".marked-text",
+      this.blocks.map((block) => block.node),
+    );
   }
 
   /**
@@ -64,7 +69,9 @@ export class MarkedText {
         if (piece.end === edge) node.dataset.label = piece.mark.label;
         else reopened.push(piece);
       }
-      for (const piece of [...reopened, ...(opening.get(edge) ?? [])].sort((a, b) => b.end - a.end)) {
+      for (const piece of [...reopened, ...(opening.get(edge) ?? [])].sort(
+        (a, b) => b.end - a.end,
+      )) {
         const { colour, title, classes, key = "" } = piece.mark;
         const node = el("mark", { className: classes, title, "--colour": colour, "data-key": key });
         stack.at(-1).node.append(node);
@@ -75,7 +82,10 @@ export class MarkedText {
   }
 
   blockAt(point) {
-    return Math.max(0, firstIndex(this.blocks.length, (index) => this.blocks[index].start > point) - 1);
+    return Math.max(
+      0,
+      firstIndex(this.blocks.length, (index) => this.blocks[index].start > point) - 1,
+    );
   }
 
   /** The offset of a place in the page. A place outside the text gives its nearer end. */

@@ -6,7 +6,11 @@ import { MarkedText } from "./marked_text.js";
 export function mount(root, { props, watch }) {
   const draw = () => {
     const view = props.value;
-    if (view) fill(root, view.documents.map((shown) => article(shown, view)));
+    if (view)
+      fill(
+        root,
+        view.documents.map((shown) => article(shown, view)),
+      );
   };
   watch("value", draw);
   draw();
@@ -43,7 +47,11 @@ function drawn(shown, mentions, colours) {
       label: type,
       colour: colours.get(type),
       classes: disputed ? "disputed" : "",
-      title: [type, score !== null && `score ${score.toFixed(2)}`, disputed && "the models disagree"]
+      title: [
+        type,
+        score !== null && `score ${score.toFixed(2)}`,
+        disputed && "the models disagree",
+      ]
         .filter(Boolean)
         .join(" · "),
     })),

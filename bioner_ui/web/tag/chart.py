@@ -10,7 +10,7 @@ from bioner_core.evaluation.tables import commonest_mentions
 
 _BARS = 12
 _LABEL_CHARS = 30
-# Gradio does not restyle a figure for dark mode, so it has no background and a grey that suits both.
+# Gradio does not restyle a figure for dark mode, so it has a grey that suits both modes.
 _INK = "#7c8798"
 
 

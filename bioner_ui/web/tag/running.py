@@ -19,7 +19,8 @@ _ROUND_CHARS = 20_000
 
 def read_uploads(caller: Caller, uploads: Sequence[str], notify: Notify) -> list[Document]:
     """A bad file is reported, and the others are read, unless none can be."""
-    documents, failures, chars = [], [], 0
+    documents, chars = [], 0
+    failures: list[InputError] = []
     with uploads_together(uploads) as files:
         for path in map(Path, without_brat_halves(map(fspath, files))):
             try:

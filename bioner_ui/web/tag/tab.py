@@ -3,6 +3,7 @@
 from typing import Any
 
 import gradio as gr
+from gradio.events import api as api_endpoint
 
 from bioner_core.formats import FORMATS, WRITABLE
 from bioner_ui.web.page import examples, scripted
@@ -12,7 +13,7 @@ from bioner_ui.web.tag.running import MOST_MODELS
 
 _PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 # Quick handlers must not wait behind a long run.
-_QUICK = _PRIVATE | {"concurrency_limit": None}
+_QUICK: dict[str, Any] = _PRIVATE | {"concurrency_limit": None}
 _RUNS_AT_ONCE = 4
 
 
@@ -120,4 +121,4 @@ def tag_tab(app: gr.Blocks) -> None:
     gr.on([app.load, models.change], handlers.cards, models, cards, **_QUICK)
 
     for endpoint in (api.tag, api.tag_many):
-        gr.api(endpoint, concurrency_limit=_RUNS_AT_ONCE, concurrency_id="api")
+        api_endpoint(endpoint, concurrency_limit=_RUNS_AT_ONCE, concurrency_id="api")

@@ -29,7 +29,8 @@ export const stored = {
     }
   },
   get: (key) => stored.attempt((storage) => JSON.parse(storage.getItem(`bioner:${key}`))),
-  set: (key, value) => stored.attempt((storage) => storage.setItem(`bioner:${key}`, JSON.stringify(value))),
+  set: (key, value) =>
+    stored.attempt((storage) => storage.setItem(`bioner:${key}`, JSON.stringify(value))),
   remove: (key) => stored.attempt((storage) => storage.removeItem(`bioner:${key}`)),
   keys: (prefix) =>
     (stored.attempt(Object.keys) ?? [])

@@ -26,9 +26,15 @@ export class SaveStatus {
       el(
         ".messages.error.row",
         { role: "alert" },
-        el("span", `${trouble.message} ${trouble.refused ? `Not saved: ${items[0].edit.label}.` : waiting}`),
-        trouble.conflict && el(".group", answer("Keep mine", true), answer("Keep the other", false)),
-        trouble.refused && !trouble.conflict && el(".group", answer("Try again", true), answer("Discard this edit", false)),
+        el(
+          "span",
+          `${trouble.message} ${trouble.refused ? `Not saved: ${items[0].edit.label}.` : waiting}`,
+        ),
+        trouble.conflict &&
+          el(".group", answer("Keep mine", true), answer("Keep the other", false)),
+        trouble.refused &&
+          !trouble.conflict &&
+          el(".group", answer("Try again", true), answer("Discard this edit", false)),
       ),
     );
   }
@@ -60,8 +66,25 @@ export class TaggingStatus {
       await this.poll();
     };
     const stopButton = (label) => el("button", { onclick: stop }, label);
-    fill(this.node, waiting > 0 && !failure && [el("span.quiet", `Tagging: ${waiting.toLocaleString("en")} to go`), stopButton("Stop")]);
-    fill(this.banner, waiting > 0 && failure && el(".messages.error.row", { role: "alert" }, el("span", `Tagging stopped. ${failure}`), stopButton("Go on without suggestions")));
+    fill(
+      this.node,
+      waiting > 0 &&
+        !failure && [
+          el("span.quiet", `Tagging: ${waiting.toLocaleString("en")} to go`),
+          stopButton("Stop"),
+        ],
+    );
+    fill(
+      this.banner,
+      waiting > 0 &&
+        failure &&
+        el(
+          ".messages.error.row",
+          { role: "alert" },
+          el("span", `Tagging stopped. ${failure}`),
+          stopButton("Go on without suggestions"),
+        ),
+    );
     if (waiting && !failure) this.timer = setTimeout(() => this.poll(), POLL_MS);
     else if (this.wasWaiting) this.app.queue?.reload();
     this.wasWaiting = waiting > 0;

@@ -5,34 +5,160 @@ import { keyOf, Step } from "./sheet.js";
 
 /** `keys` are `event.key` values in lower case. A command that `needs` a mention gets it. */
 export const COMMANDS = [
-  { group: "Decide", name: "accept", help: "Accept, and go on", keys: ["enter", " "], needs: true, run: accept },
-  { group: "Decide", name: "reject", help: "Reject, and go on", keys: ["x", "delete", "backspace"], needs: true, run: reject },
-  { group: "Decide", name: "repeat", help: "Do the same everywhere in this document", keys: ["a"], run: repeat },
-  { group: "Decide", name: "project", help: "Do the same in the whole project…", keys: ["p"], run: (editor) => withRule(editor, (rule) => editor.applyInProject(rule)) },
-  { group: "Decide", name: "undo", help: "Undo", keys: ["u"], run: (editor) => editor.replay("undo") },
-  { group: "Decide", name: "redo", help: "Redo", keys: ["y"], run: (editor) => editor.replay("redo") },
+  {
+    group: "Decide",
+    name: "accept",
+    help: "Accept, and go on",
+    keys: ["enter", " "],
+    needs: true,
+    run: accept,
+  },
+  {
+    group: "Decide",
+    name: "reject",
+    help: "Reject, and go on",
+    keys: ["x", "delete", "backspace"],
+    needs: true,
+    run: reject,
+  },
+  {
+    group: "Decide",
+    name: "repeat",
+    help: "Do the same everywhere in this document",
+    keys: ["a"],
+    run: repeat,
+  },
+  {
+    group: "Decide",
+    name: "project",
+    help: "Do the same in the whole project…",
+    keys: ["p"],
+    run: (editor) => withRule(editor, (rule) => editor.applyInProject(rule)),
+  },
+  {
+    group: "Decide",
+    name: "undo",
+    help: "Undo",
+    keys: ["u"],
+    run: (editor) => editor.replay("undo"),
+  },
+  {
+    group: "Decide",
+    name: "redo",
+    help: "Redo",
+    keys: ["y"],
+    run: (editor) => editor.replay("redo"),
+  },
   edge("growStart", "Grow at the start", "q", true, -1),
   edge("shrinkStart", "Shrink at the start", "w", true, 1),
   edge("shrinkEnd", "Shrink at the end", "e", false, -1),
   edge("growEnd", "Grow at the end", "r", false, 1),
-  { group: "Annotate", name: "doubt", help: "Flag or clear a doubt", keys: ["d"], needs: true, run: (editor, mention) => annotate(editor, mention, { doubt: !mention.doubt }) },
-  { group: "Annotate", name: "note", help: "Write a note", keys: ["c"], needs: true, run: (editor) => editor.inspector.edit("note") },
-  { group: "Annotate", name: "ids", help: "Type concept ids", keys: ["i"], needs: true, run: (editor) => editor.inspector.edit("ids") },
-  { group: "Move", name: "nextMention", help: "Next mention", keys: ["j", "arrowdown"], run: (editor) => stepMention(editor, 1) },
-  { group: "Move", name: "previousMention", help: "Previous mention", keys: ["k", "arrowup"], run: (editor) => stepMention(editor, -1) },
-  { group: "Move", name: "nextWord", help: "Select the next word", keys: ["arrowright"], run: (editor, _, held) => stepWord(editor, 1, held) },
-  { group: "Move", name: "previousWord", help: "Select the previous word", keys: ["arrowleft"], run: (editor, _, held) => stepWord(editor, -1, held) },
-  { group: "Move", name: "find", help: "Find text, and select it", keys: ["/"], run: (editor) => editor.inspector.edit("find") },
-  { group: "Move", name: "clear", help: "Select nothing", keys: ["escape"], run: (editor) => editor.select(null) },
-  { group: "Document", name: "finish", help: "Finish, and open the next unfinished", keys: ["f"], run: finish },
-  { group: "Document", name: "next", help: "Next document", keys: ["n"], run: (editor) => editor.open({ move: "next" }) },
-  { group: "Document", name: "back", help: "Back to the document before", keys: ["b"], run: (editor) => editor.back() },
-  { group: "Document", name: "guideline", help: "Show the guideline", keys: ["g"], run: (editor) => editor.showGuideline() },
-  { group: "Document", name: "help", help: "Show these keys", keys: ["?"], run: (editor) => editor.showHelp() },
+  {
+    group: "Annotate",
+    name: "doubt",
+    help: "Flag or clear a doubt",
+    keys: ["d"],
+    needs: true,
+    run: (editor, mention) => annotate(editor, mention, { doubt: !mention.doubt }),
+  },
+  {
+    group: "Annotate",
+    name: "note",
+    help: "Write a note",
+    keys: ["c"],
+    needs: true,
+    run: (editor) => editor.inspector.edit("note"),
+  },
+  {
+    group: "Annotate",
+    name: "ids",
+    help: "Type concept ids",
+    keys: ["i"],
+    needs: true,
+    run: (editor) => editor.inspector.edit("ids"),
+  },
+  {
+    group: "Move",
+    name: "nextMention",
+    help: "Next mention",
+    keys: ["j", "arrowdown"],
+    run: (editor) => stepMention(editor, 1),
+  },
+  {
+    group: "Move",
+    name: "previousMention",
+    help: "Previous mention",
+    keys: ["k", "arrowup"],
+    run: (editor) => stepMention(editor, -1),
+  },
+  {
+    group: "Move",
+    name: "nextWord",
+    help: "Select the next word",
+    keys: ["arrowright"],
+    run: (editor, _, held) => stepWord(editor, 1, held),
+  },
+  {
+    group: "Move",
+    name: "previousWord",
+    help: "Select the previous word",
+    keys: ["arrowleft"],
+    run: (editor, _, held) => stepWord(editor, -1, held),
+  },
+  {
+    group: "Move",
+    name: "find",
+    help: "Find text, and select it",
+    keys: ["/"],
+    run: (editor) => editor.inspector.edit("find"),
+  },
+  {
+    group: "Move",
+    name: "clear",
+    help: "Select nothing",
+    keys: ["escape"],
+    run: (editor) => editor.select(null),
+  },
+  {
+    group: "Document",
+    name: "finish",
+    help: "Finish, and open the next unfinished",
+    keys: ["f"],
+    run: finish,
+  },
+  {
+    group: "Document",
+    name: "next",
+    help: "Next document",
+    keys: ["n"],
+    run: (editor) => editor.open({ move: "next" }),
+  },
+  {
+    group: "Document",
+    name: "back",
+    help: "Back to the document before",
+    keys: ["b"],
+    run: (editor) => editor.back(),
+  },
+  {
+    group: "Document",
+    name: "guideline",
+    help: "Show the guideline",
+    keys: ["g"],
+    run: (editor) => editor.showGuideline(),
+  },
+  {
+    group: "Document",
+    name: "help",
+    help: "Show these keys",
+    keys: ["?"],
+    run: (editor) => editor.showHelp(),
+  },
 ];
 
 function edge(name, help, key, isStart, direction) {
-  const run = (editor, _, { shift }) => moveEdge(editor, { isStart, direction, byCharacter: Boolean(shift) });
+  const run = (editor, _, { shift }) =>
+    moveEdge(editor, { isStart, direction, byCharacter: Boolean(shift) });
   return { group: "Edges", name, help, keys: [key], run };
 }
 
@@ -43,18 +169,29 @@ export function giveType(editor, type) {
   const step = new Step(sheet);
   let decision;
   if (range) decision = step.add({ start: range[0], end: range[1], type: type.id });
-  else decision = mention.type === type.id ? step.accept(mention) : step.replace(mention, { type: type.id });
-  decided(editor, step, decision, `${range ? "Marked" : "Retyped"} “${sheet.textOf(decision)}” as ${type.name}`);
+  else
+    decision =
+      mention.type === type.id ? step.accept(mention) : step.replace(mention, { type: type.id });
+  decided(
+    editor,
+    step,
+    decision,
+    `${range ? "Marked" : "Retyped"} “${sheet.textOf(decision)}” as ${type.name}`,
+  );
 }
 
 function accept(editor, mention, { mouse }) {
   const step = new Step(editor.sheet);
-  decided(editor, step, step.accept(mention), `Accepted “${editor.sheet.textOf(mention)}”`, { onward: !mouse });
+  decided(editor, step, step.accept(mention), `Accepted “${editor.sheet.textOf(mention)}”`, {
+    onward: !mouse,
+  });
 }
 
 function reject(editor, mention, { mouse }) {
   const step = new Step(editor.sheet);
-  decided(editor, step, step.reject(mention), `Rejected “${editor.sheet.textOf(mention)}”`, { onward: !mouse });
+  decided(editor, step, step.reject(mention), `Rejected “${editor.sheet.textOf(mention)}”`, {
+    onward: !mouse,
+  });
 }
 
 function decided(editor, step, decision, label, { onward = false } = {}) {
@@ -65,12 +202,19 @@ function decided(editor, step, decision, label, { onward = false } = {}) {
   editor.select(later ?? sheet.byKey.get(keyOf(decision)) ?? null, { at: decision.start });
   editor.lastRule = ruleOf(sheet, decision);
   const others = editor.lastRule ? new Step(sheet).repeat(editor.lastRule) : 0;
-  editor.say(`${label}.${others ? ` Press A to do the same in ${counted(others, "other place")}.` : ""}`);
+  editor.say(
+    `${label}.${others ? ` Press A to do the same in ${counted(others, "other place")}.` : ""}`,
+  );
 }
 
 function ruleOf(sheet, { start, end, type, fragments, status, concept_ids }) {
   if (fragments.length) return null;
-  return { text: sheet.text.slice(start, end), type, status: status === "rejected" ? status : "accepted", concept_ids };
+  return {
+    text: sheet.text.slice(start, end),
+    type,
+    status: status === "rejected" ? status : "accepted",
+    concept_ids,
+  };
 }
 
 /** The decision just made; or, once the curator has moved on, to accept the selected mention. */
@@ -100,15 +244,24 @@ export function annotate(editor, mention, values) {
 function moveEdge(editor, move) {
   const { sheet, mention, range } = editor;
   if (!mention && !range) return editor.say("Select some words or a mention first.");
-  const pieces = range ? [range] : mention.fragments.length ? mention.fragments : [[mention.start, mention.end]];
+  const pieces = range
+    ? [range]
+    : mention.fragments.length
+      ? mention.fragments
+      : [[mention.start, mention.end]];
   const moved = pieces.map((piece) => [...piece]);
   const [piece, side] = move.isStart ? [moved[0], 0] : [moved.at(-1), 1];
   const before = piece[side];
   piece[side] = sheet.words.moved(before, move);
-  if (piece[side] === before || piece[0] >= piece[1]) return editor.say("That edge can move no further.");
+  if (piece[side] === before || piece[0] >= piece[1])
+    return editor.say("That edge can move no further.");
   if (range) return editor.select(piece);
   const step = new Step(sheet);
-  const span = { start: moved[0][0], end: moved.at(-1)[1], fragments: moved.length > 1 ? moved : [] };
+  const span = {
+    start: moved[0][0],
+    end: moved.at(-1)[1],
+    fragments: moved.length > 1 ? moved : [],
+  };
   const decision = step.replace(mention, span);
   decided(editor, step, decision, `Resized to “${sheet.textOf(decision)}”`);
 }
@@ -116,7 +269,10 @@ function moveEdge(editor, move) {
 function stepMention(editor, direction) {
   const { mentions } = editor.sheet;
   const from = editor.range?.[0] ?? editor.cursor;
-  const fallback = direction > 0 ? mentions.find((m) => m.start >= from) : mentions.findLast((m) => m.start < from);
+  const fallback =
+    direction > 0
+      ? mentions.find((m) => m.start >= from)
+      : mentions.findLast((m) => m.start < from);
   const next = editor.mention ? mentions[mentions.indexOf(editor.mention) + direction] : fallback;
   if (next) editor.select(next);
   else editor.say(`There is no ${direction > 0 ? "later" : "earlier"} mention.`);
@@ -130,7 +286,10 @@ function stepWord(editor, direction, { shift, alt }) {
   if (shift && current) {
     const byCharacter = Boolean(alt);
     const stepped = (isStart) => {
-      const [start, end] = current.with(+!isStart, words.moved(current[+!isStart], { isStart, direction, byCharacter }));
+      const [start, end] = current.with(
+        +!isStart,
+        words.moved(current[+!isStart], { isStart, direction, byCharacter }),
+      );
       return start < end ? [start, end] : null;
     };
     const isStart = Boolean(range && editor.growingLeft);
@@ -146,7 +305,8 @@ function stepWord(editor, direction, { shift, alt }) {
 
 function finish(editor) {
   const { sheet } = editor;
-  if (sheet.waiting && !sheet.finished) return editor.say("Its suggestions are still on their way.");
+  if (sheet.waiting && !sheet.finished)
+    return editor.say("Its suggestions are still on their way.");
   if (!sheet.finished) {
     const step = new Step(sheet, "bulk");
     for (const mention of sheet.mentions) step.accept(mention);

@@ -9,7 +9,11 @@ import { el, fill, messages } from "../dom.js";
 export function openDialog(app, title, content, action = null) {
   const problems = el("");
   const submit = action && el(action.danger ? "button.danger" : "button.primary", action.label);
-  const cancel = el("button", { type: "button", onclick: () => node.close() }, action ? "Cancel" : "Close");
+  const cancel = el(
+    "button",
+    { type: "button", onclick: () => node.close() },
+    action ? "Cancel" : "Close",
+  );
   let value = null;
   const onsubmit = async (event) => {
     event.preventDefault();
@@ -18,7 +22,14 @@ export function openDialog(app, title, content, action = null) {
     value = result;
     node.close();
   };
-  const form = el("form", { onsubmit }, el("h2", title), el(".content", content), problems, el(".buttons", cancel, submit));
+  const form = el(
+    "form",
+    { onsubmit },
+    el("h2", title),
+    el(".content", content),
+    problems,
+    el(".buttons", cancel, submit),
+  );
   const node = el("dialog", { "aria-label": title }, form);
   const closed = new Promise((resolve) => {
     node.onclose = () => {
@@ -57,5 +68,9 @@ export function checkbox(label, properties = {}) {
 
 /** `options` are pairs of value and label. */
 export function select(options, properties = {}) {
-  return el("select", properties, options.map(([value, label]) => el("option", { value }, label)));
+  return el(
+    "select",
+    properties,
+    options.map(([value, label]) => el("option", { value }, label)),
+  );
 }

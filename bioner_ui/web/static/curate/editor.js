@@ -24,7 +24,11 @@ export class Editor {
     this.toolbar = new Toolbar(this);
     this.inspector = new Inspector(this);
     this.notices = el("");
-    this.page = el(".page", { tabIndex: 0, role: "group", "aria-label": "The document. Press ? for keys." });
+    this.page = el(".page", {
+      tabIndex: 0,
+      role: "group",
+      "aria-label": "The document. Press ? for keys.",
+    });
     this.node = el(".editor", this.toolbar.node, this.notices, this.page, this.inspector.node);
     watchMouse(this);
   }
@@ -57,7 +61,9 @@ export class Editor {
   run(name, held = {}) {
     const command = COMMANDS.find((each) => each.name === name);
     this.perform(() =>
-      command.needs && !this.mention ? this.say("Select a mention first.") : command.run(this, this.mention, held),
+      command.needs && !this.mention
+        ? this.say("Select a mention first.")
+        : command.run(this, this.mention, held),
     );
   }
 
@@ -77,7 +83,9 @@ export class Editor {
       } catch (error) {
         // What was typed ahead was meant for a document that did not open.
         const dropped = this.pending.splice(0).length;
-        this.say(`${error.message}${dropped ? ` ${counted(dropped, "later key")} had no effect.` : ""}`);
+        this.say(
+          `${error.message}${dropped ? ` ${counted(dropped, "later key")} had no effect.` : ""}`,
+        );
         if (error.retry === undefined) reportError(error);
       }
     }
@@ -88,7 +96,10 @@ export class Editor {
   async open({ document = this.sheet?.id ?? null, move = "stay", remember = true }) {
     const view = await this.fetch(document, move);
     if (!view) {
-      const none = move === "unfinished" ? "Every document in this queue is finished." : "The queue has no more.";
+      const none =
+        move === "unfinished"
+          ? "Every document in this queue is finished."
+          : "The queue has no more.";
       return this.say(none);
     }
     if (this.sheet && remember && this.sheet.id !== view.id) this.visited.push(this.sheet.id);
@@ -105,18 +116,25 @@ export class Editor {
 
   back() {
     const document = this.visited.pop();
-    return this.open(document ? { document, remember: false } : { move: "previous", remember: false });
+    return this.open(
+      document ? { document, remember: false } : { move: "previous", remember: false },
+    );
   }
 
   async fetch(document, move) {
     const { call, outbox, project, filter } = this.app;
     await outbox.settled();
-    return call("open_document", { project_id: project.id, chosen: filter, document, move }, { patience: OPEN_PATIENCE_MS });
+    return call(
+      "open_document",
+      { project_id: project.id, chosen: filter, document, move },
+      { patience: OPEN_PATIENCE_MS },
+    );
   }
 
   adopt(view) {
     this.sheet = new Sheet(view);
-    for (const edit of this.app.outbox.waitingFor(this.app.project.id, view.id)) this.sheet.apply(edit);
+    for (const edit of this.app.outbox.waitingFor(this.app.project.id, view.id))
+      this.sheet.apply(edit);
     fill(this.notices, messages("notice", view.notices));
     clearTimeout(this.pollTimer);
     if (view.waiting) this.pollTimer = setTimeout(() => this.refresh(), WAITING_POLL_MS);
@@ -134,7 +152,8 @@ export class Editor {
       return;
     }
     this.adopt(view);
-    if (view.revision !== sheet.revision) this.say("This document was changed elsewhere. It is up to date now.");
+    if (view.revision !== sheet.revision)
+      this.say("This document was changed elsewhere. It is up to date now.");
     if (sheet.waiting && !this.range && !this.mention) {
       this.selectedKey = this.sheet.mentions.find((mention) => !mention.confirmed)?.key;
     }
@@ -154,7 +173,15 @@ export class Editor {
     const name = crypto.getRandomValues(new BigUint64Array(2)).join("-");
     const seconds = (now - this.lastActionAt) / 1000;
     const shortLabel = Array.from(label).slice(0, 200).join("");
-    const edit = { name, document: this.sheet.id, kind, label: shortLabel, changes, finished, seconds };
+    const edit = {
+      name,
+      document: this.sheet.id,
+      kind,
+      label: shortLabel,
+      changes,
+      finished,
+      seconds,
+    };
     this.lastActionAt = now;
     this.commits = (this.commits ?? 0) + 1;
     this.sheet.apply(edit);
@@ -175,7 +202,12 @@ export class Editor {
   }
 
   async replayBatch(batch, kind, done) {
-    const values = { project_id: this.app.project.id, batch, home: this.sheet.id, redo: kind === "redo" };
+    const values = {
+      project_id: this.app.project.id,
+      batch,
+      home: this.sheet.id,
+      redo: kind === "redo",
+    };
     await this.app.allSaved();
     const left = await this.app.call("revert_everywhere", values);
     this.adopt(await this.fetch(this.sheet.id, "stay"));
@@ -214,10 +246,14 @@ export class Editor {
 
   draw() {
     if (!this.sheet) return;
-    this.marked.draw(this.sheet.mentions.map((mention) => this.mark(mention)), this.range);
+    this.marked.draw(
+      this.sheet.mentions.map((mention) => this.mark(mention)),
+      this.range,
+    );
     this.toolbar.draw();
     this.inspector.draw();
-    if (this.wantsScroll) this.page.querySelector(".selected, .highlight")?.scrollIntoView({ block: "nearest" });
+    if (this.wantsScroll)
+      this.page.querySelector(".selected, .highlight")?.scrollIntoView({ block: "nearest" });
     this.wantsScroll = false;
   }
 

@@ -11,19 +11,42 @@ export async function previewEverywhere(app, rule, home = null) {
   const [overrule, overruleRow] = checkbox("", { checked: Boolean(rule.overrule) });
   const [overruleText, preview] = [el("span"), el("")];
   overruleRow.append(overruleText);
-  const values = () => ({ project_id: app.project.id, rule: { ...rule, overrule: overrule.checked } });
+  const values = () => ({
+    project_id: app.project.id,
+    rule: { ...rule, overrule: overrule.checked },
+  });
   const first = await app.call("preview_everywhere", values());
 
-  const title = rule.status === "rejected" ? `Reject every “${rule.text}”${type ? ` as ${type.name}` : ""}` : `Mark every “${rule.text}” as ${type.name}`;
+  const title =
+    rule.status === "rejected"
+      ? `Reject every “${rule.text}”${type ? ` as ${type.name}` : ""}`
+      : `Mark every “${rule.text}” as ${type.name}`;
   const run = () => app.call("apply_everywhere", { ...values(), home });
-  const { submit, closed } = openDialog(app, title, [preview, overruleRow], { label: "Apply", run });
+  const { submit, closed } = openDialog(app, title, [preview, overruleRow], {
+    label: "Apply",
+    run,
+  });
   const show = (plan) => {
     const more = plan.places - plan.preview.length;
     fill(
       preview,
-      el("p", plan.places ? `This changes ${counted(plan.places, "place")}.` : "There is no place to change."),
-      plan.places > 0 && el(".places", plan.preview.map((place) => placeRow(place, types)), more > 0 && el("p.quiet", `And ${more.toLocaleString("en")} more.`)),
-      plan.inside_longer > 0 && el("p.quiet", `Left alone, as part of a longer mention: ${counted(plan.inside_longer, "place")}.`),
+      el(
+        "p",
+        plan.places
+          ? `This changes ${counted(plan.places, "place")}.`
+          : "There is no place to change.",
+      ),
+      plan.places > 0 &&
+        el(
+          ".places",
+          plan.preview.map((place) => placeRow(place, types)),
+          more > 0 && el("p.quiet", `And ${more.toLocaleString("en")} more.`),
+        ),
+      plan.inside_longer > 0 &&
+        el(
+          "p.quiet",
+          `Left alone, as part of a longer mention: ${counted(plan.inside_longer, "place")}.`,
+        ),
     );
     submit.disabled = !plan.places;
   };
@@ -36,5 +59,10 @@ export async function previewEverywhere(app, rule, home = null) {
 
 function placeRow({ name, before, text, after, was }, types) {
   const now = was.map((id) => types.get(id)?.name).join(", ") || "unmarked";
-  return el(".place", el("span.quiet", name), el("span", `…${before}`, el("strong", text), `${after}…`), el("span.quiet", now));
+  return el(
+    ".place",
+    el("span.quiet", name),
+    el("span", `…${before}`, el("strong", text), `${after}…`),
+    el("span.quiet", now),
+  );
 }

@@ -14,12 +14,35 @@ const MODIFIERS = [
 
 export function helpDialog(app, types) {
   const section = (title, rows) =>
-    el("section", el("h3", title), rows.map(([keys, help]) => el(".key-row", el("span", help), el("span", keys.map((key) => el("kbd", key))))));
-  const groups = Array.from(Map.groupBy(COMMANDS, (command) => command.group), ([title, commands]) =>
-    section(title, commands.map(({ keys, help }) => [keys.slice(0, 2).map(keyName), help])),
+    el(
+      "section",
+      el("h3", title),
+      rows.map(([keys, help]) =>
+        el(
+          ".key-row",
+          el("span", help),
+          el(
+            "span",
+            keys.map((key) => el("kbd", key)),
+          ),
+        ),
+      ),
+    );
+  const groups = Array.from(
+    Map.groupBy(COMMANDS, (command) => command.group),
+    ([title, commands]) =>
+      section(
+        title,
+        commands.map(({ keys, help }) => [keys.slice(0, 2).map(keyName), help]),
+      ),
   );
   const typeRows = types.filter((type) => type.key).map((type) => [[keyName(type.key)], type.name]);
-  const content = el(".keys", section("Mark or retype", typeRows), groups, section("Held together", MODIFIERS));
+  const content = el(
+    ".keys",
+    section("Mark or retype", typeRows),
+    groups,
+    section("Held together", MODIFIERS),
+  );
   const { node } = openDialog(app, "Keys", content);
   node.classList.add("wide");
   node.addEventListener("keydown", (event) => {
@@ -32,7 +55,15 @@ export function helpDialog(app, types) {
 export function guidelineDialog(app, types) {
   const { guideline } = app.project;
   openDialog(app, "Guideline", [
-    guideline ? el(".guideline", guideline) : el("p.quiet", "This project has no guideline yet. Write one under Settings."),
-    el("dl.type-list", types.map((type) => [el("dt", el("span.type", { "--colour": type.colour }, type.name)), el("dd", type.description)])),
+    guideline
+      ? el(".guideline", guideline)
+      : el("p.quiet", "This project has no guideline yet. Write one under Settings."),
+    el(
+      "dl.type-list",
+      types.map((type) => [
+        el("dt", el("span.type", { "--colour": type.colour }, type.name)),
+        el("dd", type.description),
+      ]),
+    ),
   ]);
 }

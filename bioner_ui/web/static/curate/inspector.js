@@ -12,7 +12,12 @@ export class Inspector {
     this.fields = {
       ids: this.field("Concept ids (I)", (text) => ({ concept_ids: splitIds(text) })),
       note: this.field("Note (C)", (text) => ({ note: text.trim() })),
-      find: el("input", { type: "text", hidden: true, placeholder: "Find in this document", "aria-label": "Find in this document" }),
+      find: el("input", {
+        type: "text",
+        hidden: true,
+        placeholder: "Find in this document",
+        "aria-label": "Find in this document",
+      }),
     };
     this.watchFind(this.fields.find);
     const button = (name, label, withKey = true) => commandButton(editor, name, label, { withKey });
@@ -20,17 +25,37 @@ export class Inspector {
     this.mentionCommands = el(
       "fieldset.row",
       el(".group", button("accept", "Accept"), button("reject", "Reject"), this.doubt),
-      el(".group.joined", button("growStart", "←[", false), button("shrinkStart", "[→", false), button("shrinkEnd", "←]", false), button("growEnd", "]→", false)),
+      el(
+        ".group.joined",
+        button("growStart", "←[", false),
+        button("shrinkStart", "[→", false),
+        button("shrinkEnd", "←]", false),
+        button("growEnd", "]→", false),
+      ),
       this.fields.ids,
       this.fields.note,
     );
-    this.repeats = el("fieldset.group", button("repeat", "Same in document"), button("project", "Same in project…"));
-    this.node = el(".inspector", el(".row", this.subject, this.fields.find, this.repeats), this.mentionCommands, this.message);
+    this.repeats = el(
+      "fieldset.group",
+      button("repeat", "Same in document"),
+      button("project", "Same in project…"),
+    );
+    this.node = el(
+      ".inspector",
+      el(".row", this.subject, this.fields.find, this.repeats),
+      this.mentionCommands,
+      this.message,
+    );
   }
 
   /** Enter, or leaving the field, saves it. Escape does not. */
   field(label, toValues) {
-    const input = el("input", { type: "text", placeholder: label, "aria-label": label, maxLength: 10000 });
+    const input = el("input", {
+      type: "text",
+      placeholder: label,
+      "aria-label": label,
+      maxLength: 10000,
+    });
     let owner = null;
     input.onfocus = () => (owner = this.editor.mention);
     input.onblur = () => {
@@ -57,9 +82,20 @@ export class Inspector {
       editor.perform(() => {
         const typed = input.value.trim();
         const { words } = editor.sheet;
-        const match = typed && pick(words.search(typed).map((range) => words.snapped(...range)).filter(Boolean));
+        const match =
+          typed &&
+          pick(
+            words
+              .search(typed)
+              .map((range) => words.snapped(...range))
+              .filter(Boolean),
+          );
         if (match) editor.select(match);
-        editor.say(typed && !match ? `“${typed}” is not in this document.` : "↓ and ↑ take another match. Enter keeps it.");
+        editor.say(
+          typed && !match
+            ? `“${typed}” is not in this document.`
+            : "↓ and ↑ take another match. Enter keeps it.",
+        );
       });
     const from = (start) => (all) => all.find((range) => range[0] >= start) ?? all[0];
     input.onfocus = () => (this.findFrom = editor.cursor);
@@ -67,7 +103,8 @@ export class Inspector {
     input.onblur = () => Object.assign(input, { hidden: true, value: "" });
     input.onkeydown = (event) => {
       if (event.key === "ArrowDown") jump(from(editor.cursor + 1));
-      else if (event.key === "ArrowUp") jump((all) => all.findLast((range) => range[0] < editor.cursor) ?? all.at(-1));
+      else if (event.key === "ArrowUp")
+        jump((all) => all.findLast((range) => range[0] < editor.cursor) ?? all.at(-1));
       else if (["Enter", "Escape"].includes(event.key) && !event.isComposing) editor.focus();
       else return;
       event.preventDefault();
@@ -88,17 +125,31 @@ export class Inspector {
     if (mention) {
       const { name, colour } = sheet.types.get(mention.type);
       const score = mention.score == null ? "" : `, score ${mention.score.toFixed(2)}`;
-      const state = mention.confirmed ? `Confirmed${mention.how === "bulk" ? " in bulk" : ""}` : `Suggested by ${mention.model ?? "a model"}${score}`;
-      fill(this.subject, el("strong", sheet.textOf(mention)), el("span.type", { "--colour": colour }, name), el("span.quiet", state));
+      const state = mention.confirmed
+        ? `Confirmed${mention.how === "bulk" ? " in bulk" : ""}`
+        : `Suggested by ${mention.model ?? "a model"}${score}`;
+      fill(
+        this.subject,
+        el("strong", sheet.textOf(mention)),
+        el("span.type", { "--colour": colour }, name),
+        el("span.quiet", state),
+      );
     } else if (range) {
-      fill(this.subject, el("strong", sheet.text.slice(...range)), el("span.quiet", "Press a type's key to mark this."));
+      fill(
+        this.subject,
+        el("strong", sheet.text.slice(...range)),
+        el("span.quiet", "Press a type's key to mark this."),
+      );
     } else {
       fill(this.subject, el("span.quiet", "Click a mention or press J. Select words to add one."));
     }
     this.mentionCommands.disabled = !mention;
     this.repeats.disabled = !mention && !lastRule;
     this.doubt.setAttribute("aria-pressed", Boolean(mention?.doubt));
-    for (const [name, value] of [["ids", mention?.concept_ids.join(", ")], ["note", mention?.note]]) {
+    for (const [name, value] of [
+      ["ids", mention?.concept_ids.join(", ")],
+      ["note", mention?.note],
+    ]) {
       const input = this.fields[name];
       if (document.activeElement === input) continue;
       input.value = value ?? "";

@@ -11,9 +11,15 @@ import { consistencyView, summaryView } from "./reports.js";
 import { newProjectDialog, restoreDialog, settingsView } from "./settings.js";
 import { addDocumentsDialog, exportDialog } from "./transfer.js";
 
-const VIEWS = { Documents: null, Consistency: consistencyView, Summary: summaryView, Settings: settingsView };
+const VIEWS = {
+  Documents: null,
+  Consistency: consistencyView,
+  Summary: summaryView,
+  Settings: settingsView,
+};
 const ALL = { search: "", status: "any", type: null, doubted: false, order: "file" };
-const TEMPORARY = "This is a public demo, and your projects here are temporary. Settings has a backup to download.";
+const TEMPORARY =
+  "This is a public demo, and your projects here are temporary. Settings has a backup to download.";
 const QUEUE_PAUSE_MS = 400;
 
 export function mount(root, { server, upload }) {
@@ -35,13 +41,22 @@ class App {
       clearTimeout(this.queueTimer);
       this.queueTimer = setTimeout(() => this.queue?.reload(), QUEUE_PAUSE_MS);
     });
-    addEventListener("keydown", (event) => this.isForEditor(event) && this.editor.press(event) && event.preventDefault());
+    addEventListener(
+      "keydown",
+      (event) => this.isForEditor(event) && this.editor.press(event) && event.preventDefault(),
+    );
     addEventListener("focus", () => this.editor?.refresh());
   }
 
   /** Keys reach the editor wherever the focus is, unless a field or a button has a use for them. */
   isForEditor({ target, key, defaultPrevented }) {
-    if (defaultPrevented || !key || !this.editor?.node.checkVisibility() || this.root.querySelector("dialog[open]")) return false;
+    if (
+      defaultPrevented ||
+      !key ||
+      !this.editor?.node.checkVisibility() ||
+      this.root.querySelector("dialog[open]")
+    )
+      return false;
     if (target.closest("input, textarea, select, [contenteditable]")) return false;
     return !(target.closest("button, a, summary") && ["Enter", " "].includes(key));
   }
@@ -57,14 +72,16 @@ class App {
 
   async upload(file) {
     const { upload_bytes: most } = this.lists;
-    if (file.size > most) throw new Error(`${file.name} is over the limit of ${most.toLocaleString("en")} bytes.`);
+    if (file.size > most)
+      throw new Error(`${file.name} is over the limit of ${most.toLocaleString("en")} bytes.`);
     const uploaded = await this.uploadFile(file).catch(() => null);
     if (!uploaded?.path) throw new Error(`${file.name} could not be uploaded.`);
     return uploaded.path;
   }
 
   async allSaved() {
-    if (!(await this.outbox.settled())) throw new CallError("Some edits are not saved yet, so this must wait.", true);
+    if (!(await this.outbox.settled()))
+      throw new CallError("Some edits are not saved yet, so this must wait.", true);
   }
 
   async start() {
@@ -79,7 +96,11 @@ class App {
     const asked = [this.call("list_projects"), id && this.call("open_project", { project_id: id })];
     [this.lists, this.project] = await Promise.all(asked);
     this.editor = this.queue = null;
-    fill(this.notices, messages("notice", this.lists.temporary ? [TEMPORARY] : []), messages("error", this.lists.notices));
+    fill(
+      this.notices,
+      messages("notice", this.lists.temporary ? [TEMPORARY] : []),
+      messages("error", this.lists.notices),
+    );
     this.drawBar();
   }
 
@@ -138,12 +159,27 @@ class App {
     if (!this.project) return fill(this.bar);
     const onchange = ({ target }) => this.guarded(() => this.showProject(target.value));
     const projects = this.lists.projects.map(({ id, name }) => [id, name]);
-    const tab = (view) => el("button", { "aria-pressed": view === this.view, onclick: () => this.guarded(() => this.show(view)) }, view);
+    const tab = (view) =>
+      el(
+        "button",
+        { "aria-pressed": view === this.view, onclick: () => this.guarded(() => this.show(view)) },
+        view,
+      );
     fill(
       this.bar,
-      el(".group", select(projects, { value: this.project.id, "aria-label": "Project", onchange }), this.button("New project", newProjectDialog)),
+      el(
+        ".group",
+        select(projects, { value: this.project.id, "aria-label": "Project", onchange }),
+        this.button("New project", newProjectDialog),
+      ),
       el("nav.group.joined", { "aria-label": "Views" }, Object.keys(VIEWS).map(tab)),
-      el(".group.end", this.tagging.node, this.saveStatus.pill, this.button("Add documents", addDocumentsDialog), this.button("Export", exportDialog)),
+      el(
+        ".group.end",
+        this.tagging.node,
+        this.saveStatus.pill,
+        this.button("Add documents", addDocumentsDialog),
+        this.button("Export", exportDialog),
+      ),
     );
   }
 
@@ -153,15 +189,25 @@ class App {
 
   welcome() {
     const problems = el("");
-    const tryExamples = async () => this.showProject(await this.call("create_project", { name: "Examples", with_examples: true }));
+    const tryExamples = async () =>
+      this.showProject(
+        await this.call("create_project", { name: "Examples", with_examples: true }),
+      );
     return el(
       ".card.empty",
       el("h2", "Turn suggestions into checked annotations"),
-      el("p.quiet", "A project holds your documents, a model's suggestions and your decisions. Every edit is saved as you make it."),
+      el(
+        "p.quiet",
+        "A project holds your documents, a model's suggestions and your decisions. Every edit is saved as you make it.",
+      ),
       el(
         ".group",
         this.button("New project", newProjectDialog, "button.primary"),
-        el("button", { onclick: ({ target }) => attempt(target, problems, tryExamples) }, "Try it on examples"),
+        el(
+          "button",
+          { onclick: ({ target }) => attempt(target, problems, tryExamples) },
+          "Try it on examples",
+        ),
         this.button("Restore a backup", restoreDialog),
       ),
       problems,
@@ -172,7 +218,10 @@ class App {
     return el(
       ".card.empty",
       el("h2", "No documents yet"),
-      el("p.quiet", "Paste text, upload files or give PubMed ids. They are tagged in the background while you start."),
+      el(
+        "p.quiet",
+        "Paste text, upload files or give PubMed ids. They are tagged in the background while you start.",
+      ),
       el(".group", this.button("Add your first documents", addDocumentsDialog, "button.primary")),
     );
   }

@@ -46,7 +46,8 @@ function released(editor, menu, pressed, event) {
 /** The innermost mention there. Clicking again takes the one around it. */
 function clickedMention({ sheet, selectedKey }, node) {
   const keys = [];
-  for (let mark = node.closest("mark"); mark; mark = mark.parentElement.closest("mark")) keys.push(mark.dataset.key);
+  for (let mark = node.closest("mark"); mark; mark = mark.parentElement.closest("mark"))
+    keys.push(mark.dataset.key);
   return sheet.byKey.get(keys[(keys.indexOf(selectedKey) + 1) % keys.length]) ?? null;
 }
 
@@ -57,10 +58,20 @@ class Menu {
 
   open() {
     const { editor } = this;
-    const lines = [...editor.page.querySelectorAll(".selected, .highlight")].at(-1)?.getClientRects();
+    const lines = [...editor.page.querySelectorAll(".selected, .highlight")]
+      .at(-1)
+      ?.getClientRects();
     if (!lines?.length) return;
-    const decisions = editor.mention && [commandButton(editor, "accept", "Accept"), commandButton(editor, "reject", "Reject")];
-    this.node = el(".menu", { onclick: () => this.close() }, decisions, typeButtons(editor, { withKeys: false }));
+    const decisions = editor.mention && [
+      commandButton(editor, "accept", "Accept"),
+      commandButton(editor, "reject", "Reject"),
+    ];
+    this.node = el(
+      ".menu",
+      { onclick: () => this.close() },
+      decisions,
+      typeButtons(editor, { withKeys: false }),
+    );
     editor.page.append(this.node);
     const [line, page] = [lines[lines.length - 1], editor.page.getBoundingClientRect()];
     const { offsetWidth: width, offsetHeight: height } = this.node;

@@ -64,9 +64,15 @@ export class Outbox extends EventTarget {
     while (this.items.length && !this.trouble?.refused) {
       const { project } = this.items[0];
       const others = this.items.findIndex((item) => item.project !== project);
-      const edits = this.items.slice(0, Math.min(size, others < 0 ? size : others)).map((item) => item.edit);
+      const edits = this.items
+        .slice(0, Math.min(size, others < 0 ? size : others))
+        .map((item) => item.edit);
       try {
-        const answer = await this.call("save", { project_id: project, edits }, { patience: PATIENCE_MS });
+        const answer = await this.call(
+          "save",
+          { project_id: project, edits },
+          { patience: PATIENCE_MS },
+        );
         this.trouble = answer.refusal ? { ...answer.refusal, refused: true } : null;
         for (const revision of answer.revisions) {
           const item = this.items.shift();

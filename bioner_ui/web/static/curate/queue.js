@@ -3,8 +3,18 @@
 import { counted, el, fill, messages } from "../dom.js";
 import { checkbox, select } from "./dialog.js";
 
-const STATUSES = [["any", "Any status"], ["unfinished", "Unfinished"], ["new", "Not started"], ["started", "Started"], ["finished", "Finished"]];
-const ORDERS = [["file", "In file order"], ["uncertain", "Least certain first"], ["disagreement", "Most disagreement first"]];
+const STATUSES = [
+  ["any", "Any status"],
+  ["unfinished", "Unfinished"],
+  ["new", "Not started"],
+  ["started", "Started"],
+  ["finished", "Finished"],
+];
+const ORDERS = [
+  ["file", "In file order"],
+  ["uncertain", "Least certain first"],
+  ["disagreement", "Most disagreement first"],
+];
 const SIGNS = { new: "", started: "Started", finished: "✓ Finished" };
 const TYPING_PAUSE_MS = 250;
 
@@ -19,19 +29,36 @@ export class QueuePanel {
       this.load({ page: 0 });
     };
     const choice = (name, label, options, parse = String) =>
-      select(options, { value: filter[name] ?? "", "aria-label": label, onchange: ({ target }) => change({ [name]: parse(target.value) }) });
+      select(options, {
+        value: filter[name] ?? "",
+        "aria-label": label,
+        onchange: ({ target }) => change({ [name]: parse(target.value) }),
+      });
     const oninput = ({ target }) => {
       clearTimeout(this.typingTimer);
-      this.typingTimer = setTimeout(() => change({ search: target.value.toWellFormed() }), TYPING_PAUSE_MS);
+      this.typingTimer = setTimeout(
+        () => change({ search: target.value.toWellFormed() }),
+        TYPING_PAUSE_MS,
+      );
     };
     const types = [["", "Any type"], ...project.types.map((type) => [type.id, type.name])];
-    const [, doubted] = checkbox("In doubt", { checked: filter.doubted, onchange: ({ target }) => change({ doubted: target.checked }) });
+    const [, doubted] = checkbox("In doubt", {
+      checked: filter.doubted,
+      onchange: ({ target }) => change({ doubted: target.checked }),
+    });
     this.node = el(
       "aside.queue",
       { "aria-label": "Queue" },
       el(
         ".filters",
-        el("input", { type: "search", value: filter.search, placeholder: "Search text or id", "aria-label": "Search", maxLength: 1000, oninput }),
+        el("input", {
+          type: "search",
+          value: filter.search,
+          placeholder: "Search text or id",
+          "aria-label": "Search",
+          maxLength: 1000,
+          oninput,
+        }),
         choice("status", "Status", STATUSES),
         choice("type", "Type", types, (value) => (value ? Number(value) : null)),
         el(".order", choice("order", "Order", ORDERS), doubted),
@@ -44,7 +71,12 @@ export class QueuePanel {
   /** A page of the queue; by default the one with the open document. */
   async load({ page = null } = {}) {
     const { call, project, filter, editor } = this.app;
-    const request = (this.request = call("queue_page", { project_id: project.id, chosen: filter, page, around: editor.sheet?.id ?? null }));
+    const request = (this.request = call("queue_page", {
+      project_id: project.id,
+      chosen: filter,
+      page,
+      around: editor.sheet?.id ?? null,
+    }));
     try {
       const answer = await request;
       if (request === this.request) this.draw(answer);
@@ -60,7 +92,11 @@ export class QueuePanel {
   draw({ entries, total, offset, size }) {
     this.page = offset / size;
     const scrolled = this.list.scrollTop;
-    fill(this.list, entries.map((entry) => this.entry(entry)), !total && el("li.quiet.none", "No document matches."));
+    fill(
+      this.list,
+      entries.map((entry) => this.entry(entry)),
+      !total && el("li.quiet.none", "No document matches."),
+    );
     this.list.scrollTop = scrolled;
     const current = this.list.querySelector("[aria-current=true]");
     if (current !== null && this.shownId !== this.app.editor.sheet.id) {
@@ -68,12 +104,24 @@ export class QueuePanel {
       this.shownId = this.app.editor.sheet.id;
     }
     const turn = (label, name, step, disabled) =>
-      el("button", { disabled, "aria-label": name, onclick: () => this.load({ page: this.page + step }) }, label);
-    const shown = total > size ? `${(offset + 1).toLocaleString("en")}–${(offset + entries.length).toLocaleString("en")} of ` : "";
+      el(
+        "button",
+        { disabled, "aria-label": name, onclick: () => this.load({ page: this.page + step }) },
+        label,
+      );
+    const shown =
+      total > size
+        ? `${(offset + 1).toLocaleString("en")}–${(offset + entries.length).toLocaleString("en")} of `
+        : "";
     fill(
       this.footer,
       el("span.quiet", shown + counted(total, "document")),
-      total > size && el(".group", turn("‹", "Previous page", -1, !offset), turn("›", "Next page", 1, offset + size >= total)),
+      total > size &&
+        el(
+          ".group",
+          turn("‹", "Previous page", -1, !offset),
+          turn("›", "Next page", 1, offset + size >= total),
+        ),
     );
   }
 
@@ -83,8 +131,20 @@ export class QueuePanel {
       editor.focus();
       editor.perform(() => editor.open({ document: id }), { needsDocument: false });
     };
-    const state = el(`span.state.${status}`, doubted && el("span.flag", { title: "In doubt" }, "⚑ "), SIGNS[status]);
+    const state = el(
+      `span.state.${status}`,
+      doubted && el("span.flag", { title: "In doubt" }, "⚑ "),
+      SIGNS[status],
+    );
     const properties = { onclick, "aria-current": id === editor.sheet?.id };
-    return el("li", el("button.entry", properties, el("span.top", el("strong", name), state), el("span.opening", opening)));
+    return el(
+      "li",
+      el(
+        "button.entry",
+        properties,
+        el("span.top", el("strong", name), state),
+        el("span.opening", opening),
+      ),
+    );
   }
 }

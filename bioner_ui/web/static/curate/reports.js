@@ -7,8 +7,22 @@ import { previewEverywhere } from "./everywhere.js";
 const MOST_ROWS = 200;
 
 function table(headings, rows) {
-  const row = (tag, cells) => el("tr", cells.map((cell) => el(tag, cell)));
-  return el(".scrolling", el("table", el("thead", row("th", headings)), el("tbody", rows.map((cells) => row("td", cells)))));
+  const row = (tag, cells) =>
+    el(
+      "tr",
+      cells.map((cell) => el(tag, cell)),
+    );
+  return el(
+    ".scrolling",
+    el(
+      "table",
+      el("thead", row("th", headings)),
+      el(
+        "tbody",
+        rows.map((cells) => row("td", cells)),
+      ),
+    ),
+  );
 }
 
 export async function consistencyView(app, lastMend = null) {
@@ -21,18 +35,34 @@ export async function consistencyView(app, lastMend = null) {
   const treatment = ({ type, places, documents, example }) =>
     el(
       "button.type",
-      { "--colour": types.get(type)?.colour ?? "#8892a0", title: `In ${counted(documents, "document")}. Open one.`, onclick: () => app.showDocument(example) },
+      {
+        "--colour": types.get(type)?.colour ?? "#8892a0",
+        title: `In ${counted(documents, "document")}. Open one.`,
+        onclick: () => app.showDocument(example),
+      },
       `${types.get(type)?.name ?? "Unmarked"} × ${places}`,
     );
   const mender = ({ text, treatments }) => {
     const options = [...app.project.types.map((type) => [type.id, type.name]), ["", "Unmarked"]];
-    const choice = select(options, { value: treatments[0].type ?? "", "aria-label": `How to treat ${text}` });
+    const choice = select(options, {
+      value: treatments[0].type ?? "",
+      "aria-label": `How to treat ${text}`,
+    });
     const mend = async () => {
       const type = choice.value ? Number(choice.value) : null;
-      const applied = await previewEverywhere(app, { text, type, status: type ? "accepted" : "rejected", overrule: true });
+      const applied = await previewEverywhere(app, {
+        text,
+        type,
+        status: type ? "accepted" : "rejected",
+        overrule: true,
+      });
       if (applied) await again({ ...applied, text });
     };
-    return el(".group", choice, el("button", { onclick: ({ target }) => attempt(target, problems, mend) }, "Mend…"));
+    return el(
+      ".group",
+      choice,
+      el("button", { onclick: ({ target }) => attempt(target, problems, mend) }, "Mend…"),
+    );
   };
   const undo = async () => {
     await app.call("revert_everywhere", { ...values, batch: lastMend.batch });
@@ -41,14 +71,36 @@ export async function consistencyView(app, lastMend = null) {
   const node = el(
     ".card.view",
     el("h2", "Strings treated in more than one way"),
-    el("p.quiet", "Unmarked means rejected, or left bare in a finished document. Some differences are right, so look before you mend."),
+    el(
+      "p.quiet",
+      "Unmarked means rejected, or left bare in a finished document. Some differences are right, so look before you mend.",
+    ),
     lastMend &&
-      el(".row.done", { role: "status" }, `Mended “${lastMend.text}” in ${counted(lastMend.places, "place")}.`, el("button", { onclick: ({ target }) => attempt(target, problems, undo) }, "Undo")),
+      el(
+        ".row.done",
+        { role: "status" },
+        `Mended “${lastMend.text}” in ${counted(lastMend.places, "place")}.`,
+        el("button", { onclick: ({ target }) => attempt(target, problems, undo) }, "Undo"),
+      ),
     problems,
     found.length
-      ? table(["String", "Treated as", "Make them all"], found.slice(0, MOST_ROWS).map((item) => [el("strong", item.text), el(".group", item.treatments.map(treatment)), mender(item)]))
+      ? table(
+          ["String", "Treated as", "Make them all"],
+          found
+            .slice(0, MOST_ROWS)
+            .map((item) => [
+              el("strong", item.text),
+              el(".group", item.treatments.map(treatment)),
+              mender(item),
+            ]),
+        )
       : el("p.none", "Every string is treated the same way so far."),
-    messages("notice", found.length > MOST_ROWS ? [`These are the first ${MOST_ROWS} of ${found.length}. The rest appear as you mend them.`] : []),
+    messages(
+      "notice",
+      found.length > MOST_ROWS
+        ? [`These are the first ${MOST_ROWS} of ${found.length}. The rest appear as you mend them.`]
+        : [],
+    ),
   );
   return node;
 }
@@ -72,12 +124,23 @@ export async function summaryView(app) {
       figure(number(summary.doubts), "mentions in doubt"),
     ),
     el("h2", "Confirmed mentions"),
-    el(".group", app.project.types.map(({ name, colour }) => el("span.type", { "--colour": colour }, `${name} ${number(counts.get(name) ?? 0)}`))),
+    el(
+      ".group",
+      app.project.types.map(({ name, colour }) =>
+        el("span.type", { "--colour": colour }, `${name} ${number(counts.get(name) ?? 0)}`),
+      ),
+    ),
     el("h2", "Suggestions in finished documents"),
     summary.models.length
       ? table(
           ["Model", "Suggested", "Kept", "Of those, in bulk", "Mentions it missed"],
-          summary.models.map((m) => [m.model, number(m.suggested), share(m.kept, m.suggested), share(m.kept_in_bulk, m.kept), number(m.missed)]),
+          summary.models.map((m) => [
+            m.model,
+            number(m.suggested),
+            share(m.kept, m.suggested),
+            share(m.kept_in_bulk, m.kept),
+            number(m.missed),
+          ]),
         )
       : el("p.quiet", "Finish a document to see how often each model's suggestions are kept."),
   );

@@ -8,9 +8,22 @@ export function settingsView(app) {
   const values = { project_id: project.id };
   const name = el("input", { type: "text", value: project.name, required: true, maxLength: 100 });
   const guideline = el("textarea", { rows: 5, value: project.guideline });
-  const model = el("input", { type: "text", value: project.model, list: "bioner-models", placeholder: "None" });
-  const other = el("input", { type: "text", value: project.model, list: "bioner-models", "aria-label": "Model to tag again with" });
-  const rows = el(".type-rows", project.types.map((type) => typeRow(app, type)));
+  const model = el("input", {
+    type: "text",
+    value: project.model,
+    list: "bioner-models",
+    placeholder: "None",
+  });
+  const other = el("input", {
+    type: "text",
+    value: project.model,
+    list: "bioner-models",
+    "aria-label": "Model to tag again with",
+  });
+  const rows = el(
+    ".type-rows",
+    project.types.map((type) => typeRow(app, type)),
+  );
   const [problems, otherProblems] = [el(""), el("")];
   const saved = el("span.quiet", { role: "status" });
   const saveButton = el("button.primary", "Save settings");
@@ -18,9 +31,18 @@ export function settingsView(app) {
   const save = async () => {
     await app.allSaved();
     const types = Array.from(rows.children, (row) => row.read());
-    await app.call("save_settings", { ...values, name: name.value, guideline: guideline.value, model: model.value, types });
+    await app.call("save_settings", {
+      ...values,
+      name: name.value,
+      guideline: guideline.value,
+      model: model.value,
+      types,
+    });
     await app.loadProject(project.id);
-    fill(rows, app.project.types.map((type) => typeRow(app, type)));
+    fill(
+      rows,
+      app.project.types.map((type) => typeRow(app, type)),
+    );
     saved.textContent = "Saved.";
   };
   const onsubmit = (event) => {
@@ -48,11 +70,19 @@ export function settingsView(app) {
       "form.card.view",
       { onsubmit, oninput: () => (saved.textContent = "") },
       el(".two", field("Project name", name), field("Model for new documents", model)),
-      el("datalist", { id: "bioner-models" }, app.lists.models.map((value) => el("option", { value }))),
+      el(
+        "datalist",
+        { id: "bioner-models" },
+        app.lists.models.map((value) => el("option", { value })),
+      ),
       field("Guideline", guideline, "Press G in the editor to read it."),
       el("h2", "Entity types"),
       rows,
-      el(".row", el("button", { type: "button", onclick: addType }, "Add a type"), el(".group", saved, saveButton)),
+      el(
+        ".row",
+        el("button", { type: "button", onclick: addType }, "Add a type"),
+        el(".group", saved, saveButton),
+      ),
       problems,
     ),
     el(
@@ -61,23 +91,59 @@ export function settingsView(app) {
       el("p.quiet", "Your decisions stay, and nothing that you rejected comes back."),
       el(".group", other, action("Tag again", tagAgain)),
       el("h2", "The whole project"),
-      el(".group", action("Download a backup", backUp), action("Restore a backup…", () => restoreDialog(app)), action("Delete…", () => deleteDialog(app), "button.danger")),
+      el(
+        ".group",
+        action("Download a backup", backUp),
+        action("Restore a backup…", () => restoreDialog(app)),
+        action("Delete…", () => deleteDialog(app), "button.danger"),
+      ),
       otherProblems,
     ),
   );
 }
 
 function typeRow(app, type) {
-  const colour = el("input", { type: "color", value: type.colour || "#8892a0", "aria-label": "Colour" });
-  const name = el("input", { type: "text", value: type.name, placeholder: "Name", "aria-label": "Type name", required: true });
-  const description = el("input", { type: "text", value: type.description, placeholder: "Description", "aria-label": "Description" });
-  const keys = [["", "Any key"], ...Array.from(app.lists.type_keys, (key) => [key, `Key ${key.toUpperCase()}`])];
+  const colour = el("input", {
+    type: "color",
+    value: type.colour || "#8892a0",
+    "aria-label": "Colour",
+  });
+  const name = el("input", {
+    type: "text",
+    value: type.name,
+    placeholder: "Name",
+    "aria-label": "Type name",
+    required: true,
+  });
+  const description = el("input", {
+    type: "text",
+    value: type.description,
+    placeholder: "Description",
+    "aria-label": "Description",
+  });
+  const keys = [
+    ["", "Any key"],
+    ...Array.from(app.lists.type_keys, (key) => [key, `Key ${key.toUpperCase()}`]),
+  ];
   const key = select(keys, { value: type.key, "aria-label": "Key" });
-  const row = el(".type-row", colour, name, description, key, el("button", { type: "button", onclick: () => row.remove() }, "Remove"));
+  const row = el(
+    ".type-row",
+    colour,
+    name,
+    description,
+    key,
+    el("button", { type: "button", onclick: () => row.remove() }, "Remove"),
+  );
   // The server chooses the colour of a new type, unless the curator has.
   let chosenColour = type.colour;
   colour.oninput = () => (chosenColour = colour.value);
-  row.read = () => ({ id: type.id, name: name.value, description: description.value, colour: chosenColour, key: key.value });
+  row.read = () => ({
+    id: type.id,
+    name: name.value,
+    description: description.value,
+    colour: chosenColour,
+    key: key.value,
+  });
   return row;
 }
 
@@ -94,10 +160,17 @@ export function newProjectDialog(app) {
 export function restoreDialog(app) {
   const file = el("input", { type: "file", required: true, autofocus: true });
   const run = async () => {
-    await app.showProject(await app.call("restore_project", { upload: await app.upload(file.files[0]) }));
+    await app.showProject(
+      await app.call("restore_project", { upload: await app.upload(file.files[0]) }),
+    );
     return true;
   };
-  openDialog(app, "Restore a backup", field("Backup file", file, "It becomes a new project. Nothing is replaced."), { label: "Restore", run });
+  openDialog(
+    app,
+    "Restore a backup",
+    field("Backup file", file, "It becomes a new project. Nothing is replaced."),
+    { label: "Restore", run },
+  );
 }
 
 function deleteDialog(app) {
@@ -106,6 +179,13 @@ function deleteDialog(app) {
     await app.start();
     return true;
   };
-  const warning = el("p", "Its documents and every decision go for good. Only a backup can bring them back.");
-  openDialog(app, `Delete “${app.project.name}”?`, warning, { label: "Delete", run, danger: true }).cancel.focus();
+  const warning = el(
+    "p",
+    "Its documents and every decision go for good. Only a backup can bring them back.",
+  );
+  openDialog(app, `Delete “${app.project.name}”?`, warning, {
+    label: "Delete",
+    run,
+    danger: true,
+  }).cancel.focus();
 }

@@ -12,7 +12,8 @@ const overlap = (a, b) => a.start < b.end && b.start < a.end;
 const sameSpan = (a, b) => a.start === b.start && a.end === b.end;
 const within = (inner, outer) => inner.start >= outer.start && inner.end <= outer.end;
 /** Rival readings: one span with two types, or one type with two spans. */
-const clash = (a, b) => keyOf(a) !== keyOf(b) && overlap(a, b) && (sameSpan(a, b) || a.type === b.type);
+const clash = (a, b) =>
+  keyOf(a) !== keyOf(b) && overlap(a, b) && (sameSpan(a, b) || a.type === b.type);
 
 export class Sheet {
   constructor(view) {
@@ -36,7 +37,9 @@ export class Sheet {
       const mention = { note: "", doubt: false, ...suggestion, ...decision, key, confirmed };
       if ((confirmed || suggested) && this.types.has(mention.type)) this.byKey.set(key, mention);
     }
-    this.mentions = [...this.byKey.values()].sort((a, b) => a.start - b.start || b.end - a.end || a.type - b.type);
+    this.mentions = [...this.byKey.values()].sort(
+      (a, b) => a.start - b.start || b.end - a.end || a.type - b.type,
+    );
   }
 
   textOf({ start, end, fragments }) {
@@ -73,7 +76,8 @@ export class Sheet {
 }
 
 function same(a, b) {
-  const fields = (decision) => decision && ["status", "note", "doubt", "concept_ids"].map((name) => decision[name]);
+  const fields = (decision) =>
+    decision && ["status", "note", "doubt", "concept_ids"].map((name) => decision[name]);
   return JSON.stringify(fields(a) ?? null) === JSON.stringify(fields(b) ?? null);
 }
 
@@ -86,15 +90,39 @@ export class Step {
   }
 
   decide(mention, values) {
-    const { start, end, type, fragments = [], note = "", doubt = false, concept_ids = [], origin = null } = mention;
+    const {
+      start,
+      end,
+      type,
+      fragments = [],
+      note = "",
+      doubt = false,
+      concept_ids = [],
+      origin = null,
+    } = mention;
     const { status = "open", how = this.how } = mention;
-    const decision = { start, end, type, fragments, status, how, note, doubt, concept_ids, origin, ...values };
+    const decision = {
+      start,
+      end,
+      type,
+      fragments,
+      status,
+      how,
+      note,
+      doubt,
+      concept_ids,
+      origin,
+      ...values,
+    };
     this.wanted.set(keyOf(decision), decision);
     return decision;
   }
 
   accept(mention) {
-    return this.decide(mention, { status: "accepted", how: mention.confirmed ? mention.how : this.how });
+    return this.decide(mention, {
+      status: "accepted",
+      how: mention.confirmed ? mention.how : this.how,
+    });
   }
 
   reject(mention) {
@@ -104,7 +132,8 @@ export class Step {
   /** Confirm a mention, and reject the suggestions that it makes wrong. */
   add(mention) {
     const fresh = { fragments: [], ...mention, confirmed: false };
-    for (const other of this.sheet.mentions) if (!other.confirmed && clash(other, fresh)) this.reject(other);
+    for (const other of this.sheet.mentions)
+      if (!other.confirmed && clash(other, fresh)) this.reject(other);
     const existing = this.sheet.byKey.get(keyOf(fresh));
     return this.accept(existing?.confirmed || (existing && !mention.key) ? existing : fresh);
   }
@@ -129,7 +158,8 @@ export class Step {
         if (own) this.reject(own);
       } else {
         const like = own ?? exact[0];
-        for (const other of here) if (within(other, place) && clash(other, place)) this.reject(other);
+        for (const other of here)
+          if (within(other, place) && clash(other, place)) this.reject(other);
         const ids = like?.concept_ids.length ? like.concept_ids : concept_ids;
         this.accept({ ...like, ...place, concept_ids: ids, confirmed: own?.confirmed });
       }
@@ -139,7 +169,10 @@ export class Step {
   }
 
   changes() {
-    const changes = Array.from(this.wanted, ([key, after]) => ({ before: this.sheet.decisions.get(key) ?? null, after }));
+    const changes = Array.from(this.wanted, ([key, after]) => ({
+      before: this.sheet.decisions.get(key) ?? null,
+      after,
+    }));
     return changes.filter(({ before, after }) => !same(before, after));
   }
 }

@@ -3,7 +3,14 @@
 import { counted, el, fill } from "../dom.js";
 import { COMMANDS, giveType } from "./commands.js";
 
-const KEY_NAMES = { " ": "Space", arrowdown: "↓", arrowup: "↑", arrowleft: "←", arrowright: "→", escape: "Esc" };
+const KEY_NAMES = {
+  " ": "Space",
+  arrowdown: "↓",
+  arrowup: "↑",
+  arrowleft: "←",
+  arrowright: "→",
+  escape: "Esc",
+};
 
 export function keyName(key) {
   return KEY_NAMES[key] ?? key[0].toUpperCase() + key.slice(1);
@@ -47,20 +54,49 @@ export class Toolbar {
     this.types = el(".group");
     this.undo = commandButton(editor, "undo", "Undo");
     this.redo = commandButton(editor, "redo", "Redo");
-    this.finish = commandButton(editor, "finish", "Finish", { withKey: true, selector: "button.primary" });
-    const reopen = () => editor.perform(() => editor.commit({ label: "Reopened the document", changes: [], finished: false }));
+    this.finish = commandButton(editor, "finish", "Finish", {
+      withKey: true,
+      selector: "button.primary",
+    });
+    const reopen = () =>
+      editor.perform(() =>
+        editor.commit({ label: "Reopened the document", changes: [], finished: false }),
+      );
     this.reopen = editorButton(editor, "button", { hidden: true }, reopen, "Reopen");
     this.node = el(
       ".toolbar",
-      el(".row", this.heading, el(".group", commandButton(editor, "back", "Back"), commandButton(editor, "next", "Next"), this.reopen, this.finish)),
-      el(".row", this.types, el(".group", this.undo, this.redo, commandButton(editor, "guideline", "Guideline"), commandButton(editor, "help", "Keys", { withKey: true }))),
+      el(
+        ".row",
+        this.heading,
+        el(
+          ".group",
+          commandButton(editor, "back", "Back"),
+          commandButton(editor, "next", "Next"),
+          this.reopen,
+          this.finish,
+        ),
+      ),
+      el(
+        ".row",
+        this.types,
+        el(
+          ".group",
+          this.undo,
+          this.redo,
+          commandButton(editor, "guideline", "Guideline"),
+          commandButton(editor, "help", "Keys", { withKey: true }),
+        ),
+      ),
     );
   }
 
   draw() {
     const { sheet } = this.editor;
     const open = sheet.mentions.filter((mention) => !mention.confirmed).length;
-    const counts = [`${sheet.mentions.length - open} confirmed`, open > 0 && counted(open, "suggestion")];
+    const counts = [
+      `${sheet.mentions.length - open} confirmed`,
+      open > 0 && counted(open, "suggestion"),
+    ];
     fill(
       this.heading,
       el("h2", { title: sheet.name }, sheet.name),
@@ -68,7 +104,8 @@ export class Toolbar {
       sheet.waiting && !sheet.finished && el("span.badge", "Tagging…"),
       el("span.quiet", counts.filter(Boolean).join(" · ")),
     );
-    if (this.drawnTypes !== sheet.types) fill(this.types, typeButtons(this.editor, { withKeys: true }));
+    if (this.drawnTypes !== sheet.types)
+      fill(this.types, typeButtons(this.editor, { withKeys: true }));
     this.drawnTypes = sheet.types;
     this.undo.disabled = !sheet.done.length;
     this.redo.disabled = !sheet.undone.length;

@@ -18,7 +18,10 @@ export async function addDocumentsDialog(app) {
   const files = el("input", { type: "file", multiple: true });
   const format = select([["", "Recognise it"], ...app.lists.readable]);
   const mentionsAre = select(MENTIONS_ARE);
-  const pubmed = el("textarea", { rows: 2, placeholder: "One or more, with spaces or commas between" });
+  const pubmed = el("textarea", {
+    rows: 2,
+    placeholder: "One or more, with spaces or commas between",
+  });
   const progress = el("p.quiet", { role: "status" });
   const projectId = app.project.id;
 
@@ -31,7 +34,8 @@ export async function addDocumentsDialog(app) {
     progress.textContent = "Adding…";
     const timer = setInterval(async () => {
       const activity = await app.call("activity", { project_id: projectId }).catch(() => null);
-      if (activity && progress.textContent) progress.textContent = `Adding… ${counted(activity.documents, "document")} so far.`;
+      if (activity && progress.textContent)
+        progress.textContent = `Adding… ${counted(activity.documents, "document")} so far.`;
     }, PROGRESS_MS);
     try {
       const report = await app.call("add_documents", {
@@ -44,9 +48,13 @@ export async function addDocumentsDialog(app) {
         pubmed_ids: pubmed.value.toWellFormed(),
       });
       // With nothing added, the form stays as it was filled in.
-      if (!report.added) throw new Error([...report.failures, ...report.duplicates].slice(0, 10).join(" ") || "Nothing was added.");
+      if (!report.added)
+        throw new Error(
+          [...report.failures, ...report.duplicates].slice(0, 10).join(" ") || "Nothing was added.",
+        );
       await app.showProject(projectId);
-      if (report.failures.length + report.duplicates.length + report.notices.length) showReport(app, report);
+      if (report.failures.length + report.duplicates.length + report.notices.length)
+        showReport(app, report);
       return report;
     } finally {
       clearInterval(timer);
@@ -55,18 +63,36 @@ export async function addDocumentsDialog(app) {
   const content = [
     field("Paste text", text),
     byParagraphRow,
-    field("Upload files", files, "Text, PubMed, PubTator, BioC, brat, CoNLL, CSV, Excel, JSON from other tools, or a zip of them."),
+    field(
+      "Upload files",
+      files,
+      "Text, PubMed, PubTator, BioC, brat, CoNLL, CSV, Excel, JSON from other tools, or a zip of them.",
+    ),
     field("Fetch PubMed ids", pubmed, "Only the ids are sent to NCBI."),
-    el("details", el("summary", "Options for files"), el(".two", field("Format", format), field("Their mentions are", mentionsAre))),
+    el(
+      "details",
+      el("summary", "Options for files"),
+      el(".two", field("Format", format), field("Their mentions are", mentionsAre)),
+    ),
     progress,
   ];
-  openDialog(app, "Add documents", content, { label: "Add", run: () => run().finally(() => (progress.textContent = "")) });
+  openDialog(app, "Add documents", content, {
+    label: "Add",
+    run: () => run().finally(() => (progress.textContent = "")),
+  });
 }
 
 function showReport(app, { added, failures, duplicates, notices }) {
   const list = (kind, lines, heading) => {
-    const more = lines.length > MOST_LISTED ? [`And ${(lines.length - MOST_LISTED).toLocaleString("en")} more.`] : [];
-    return messages(kind, [...lines.slice(0, MOST_LISTED), ...more], `${heading} (${lines.length.toLocaleString("en")})`);
+    const more =
+      lines.length > MOST_LISTED
+        ? [`And ${(lines.length - MOST_LISTED).toLocaleString("en")} more.`]
+        : [];
+    return messages(
+      kind,
+      [...lines.slice(0, MOST_LISTED), ...more],
+      `${heading} (${lines.length.toLocaleString("en")})`,
+    );
   };
   openDialog(app, `Added ${counted(added, "document")}`, [
     list("error", failures, "Failed"),
@@ -77,16 +103,31 @@ function showReport(app, { added, failures, duplicates, notices }) {
 
 export function exportDialog(app) {
   const format = select(app.lists.writable, { autofocus: true });
-  const [unfinished, unfinishedRow] = checkbox("Include unfinished documents, with their suggestions");
+  const [unfinished, unfinishedRow] = checkbox(
+    "Include unfinished documents, with their suggestions",
+  );
   const outcome = el("");
   const run = async () => {
     fill(outcome);
     await app.allSaved();
-    const result = await app.call("export", { project_id: app.project.id, format: format.value, unfinished: unfinished.checked });
+    const result = await app.call("export", {
+      project_id: app.project.id,
+      format: format.value,
+      unfinished: unfinished.checked,
+    });
     download(result.download);
-    fill(outcome, el("p", { role: "status" }, `Exported ${counted(result.documents, "document")}.`), messages("notice", result.notices));
+    fill(
+      outcome,
+      el("p", { role: "status" }, `Exported ${counted(result.documents, "document")}.`),
+      messages("notice", result.notices),
+    );
     cancel.textContent = "Close";
   };
   const hint = "JSON Lines and BioC hold everything. The others list what they leave out.";
-  const { cancel } = openDialog(app, "Export", [field("Format", format, hint), unfinishedRow, outcome], { label: "Download", run });
+  const { cancel } = openDialog(
+    app,
+    "Export",
+    [field("Format", format, hint), unfinishedRow, outcome],
+    { label: "Download", run },
+  );
 }

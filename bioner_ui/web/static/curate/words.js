@@ -40,15 +40,18 @@ export class Words {
 
   /** A start or an end, moved by one word or character in a direction (1 or -1). */
   moved(point, { isStart, direction, byCharacter }) {
-    const step = isStart ? Math.min(direction, 0) : Math.max(direction, 0);
     if (isStart) {
-      const word = this.at(direction < 0 ? this.before(point) : this.after(point + byCharacter) + !byCharacter);
+      const word = this.at(
+        direction < 0 ? this.before(point) : this.after(point + byCharacter) + !byCharacter,
+      );
       if (!word) return point;
-      return byCharacter ? Math.max(word[0], Math.min(point + direction, word[1] + step)) : word[0];
+      return byCharacter ? Math.max(word[0], Math.min(point + direction, word[1] - 1)) : word[0];
     }
-    const word = this.at(direction > 0 ? this.after(point) : this.before(point - byCharacter) - !byCharacter);
+    const word = this.at(
+      direction > 0 ? this.after(point) : this.before(point - byCharacter) - !byCharacter,
+    );
     if (!word) return point;
-    return byCharacter ? Math.min(word[1], Math.max(point + direction, word[0] + step)) : word[1];
+    return byCharacter ? Math.min(word[1], Math.max(point + direction, word[0] + 1)) : word[1];
   }
 
   cutsWord(point) {
@@ -58,7 +61,9 @@ export class Words {
   /** Where `string` stands without cutting a word. A capital may only begin a sentence. */
   occurrences(string) {
     const [first, rest] = [string[0], string.slice(1)];
-    const forms = PLAIN_WORD.test(string) ? [first.toLowerCase() + rest, first.toUpperCase() + rest] : [string];
+    const forms = PLAIN_WORD.test(string)
+      ? [first.toLowerCase() + rest, first.toUpperCase() + rest]
+      : [string];
     return this.matches(new RegExp(forms.map(escaped).join("|"), "g")).filter(
       (range) => !range.some((point) => this.cutsWord(point)),
     );
