@@ -43,7 +43,7 @@ class Decision(BaseModel, frozen=True):
     status: Literal["open", "accepted", "rejected"]
     """"open" is a suggestion that has only a note, a doubt or concept ids so far."""
     how: Literal["direct", "repeated", "bulk", "imported"] = "direct"
-    note: str = Field("", max_length=10_000)
+    note: str = ""
     doubt: bool = False
     concept_ids: tuple[str, ...] = ()
     origin: int | None = Field(None, ge=0, lt=2**63)

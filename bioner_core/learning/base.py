@@ -59,19 +59,25 @@ def load_base(recipe: Recipe) -> LoadedBase:
         raise ModelError(f"{recipe.base} is not an encoder of BERT's kind, so it cannot be a base.")
     if recipe.layers:
         _keep_layers(base.encoder, recipe.layers)
+    for name, module in base.encoder.named_modules():
+        if (
+            isinstance(module, nn.Dropout)
+            and name.endswith("self.dropout")
+            and not recipe.attention_dropout
+        ):
+            module.p = 0
     if recipe.lora_rank:
         _add_lora(base.encoder, recipe.lora_rank)
     return base
 
 
 def _keep_layers(encoder: WordEncoder, count: int) -> None:
-    """Evenly spaced layers, with the first and the last."""
+    """The lowest layers: a word's type is settled well before the top."""
     stack = getattr(encoder.transformer, "encoder", None)
     layers = getattr(stack, "layer", [])
     if stack is None or count > len(layers):
         raise ModelError(f"The base does not have {count} BERT layers to keep.")
-    step = (len(layers) - 1) / max(count - 1, 1)
-    stack.layer = nn.ModuleList(layers[round(index * step)] for index in range(count))
+    stack.layer = layers[:count]
     encoder.transformer.config.num_hidden_layers = count
 
 

@@ -73,7 +73,8 @@ class Loop:
         self._task, self._recipe, self._accelerator = task, recipe, accelerator
         self._checkpoint, self._evaluate = checkpoint, evaluate
         self._plan = self._planned()
-        self.steps = math.ceil(len(self._plan) / accelerator.num_processes)
+        self._schedule_steps = math.ceil(len(self._plan) / accelerator.num_processes)
+        self.steps = min(self._schedule_steps, recipe.max_steps or self._schedule_steps)
         task.network.to(accelerator.device)
         self._trained = {n: p for n, p in task.network.named_parameters() if p.requires_grad}
         self._network, self._optimizer = accelerator.prepare(task.network, self._make_optimizer())
@@ -158,8 +159,8 @@ class Loop:
     def _take_step(self, batch: Batch) -> torch.Tensor:
         recipe, accelerator = self._recipe, self._accelerator
         torch.manual_seed(hash((recipe.seed, self.step, accelerator.process_index)))
-        rising = (self.step + 1) / max(1, recipe.warmup * self.steps)
-        falling = (self.steps - self.step) / ((1 - recipe.warmup) * self.steps)
+        rising = (self.step + 1) / max(1, recipe.warmup * self._schedule_steps)
+        falling = (1 - self.step / self._schedule_steps) / (1 - recipe.warmup)
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * min(1, rising, falling)
         placed = {

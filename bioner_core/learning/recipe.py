@@ -46,7 +46,7 @@ class Recipe(BaseModel):
     name: str = Field(pattern=r"^\w[\w.-]{0,79}$", description="Letters, digits, . _ and -.")
     summary: str = ""
     base: str = Field(description="A model's name or folder, or ORG/NAME on the Hub.")
-    layers: int | None = Field(None, ge=1, description="Keep only this many of the base's layers.")
+    layers: int | None = Field(None, ge=1, description="Keep only the base's lowest layers.")
     output: str | None = Field(None, description="A folder to save in, instead of under its name.")
     scripts: list[str] | None = Field(None, description="The Unicode scripts that it can read.")
 
@@ -60,12 +60,16 @@ class Recipe(BaseModel):
 
     seed: int = 1
     epochs: float = Field(3, gt=0)
+    max_steps: int | None = Field(
+        None, ge=1, description="Stop here, part way through the schedule."
+    )
     batch_subwords: int = Field(2048, ge=16)
     learning_rate: float = Field(1e-4, gt=0)
     head_learning_rate: float = Field(1e-3, gt=0)
     warmup: float = Field(0.06, ge=0, lt=1, description="The share of steps that warm up.")
     weight_decay: float = Field(0.01, ge=0)
     gradient_clip: float = Field(1.0, gt=0)
+    attention_dropout: bool = Field(True, description="A CPU trains faster without it.")
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     lora_rank: int = Field(0, ge=0, description="Above 0, trains a LoRA adapter of this rank.")
     store_adapter: bool = Field(False, description="Store the adapter alone, not merged weights.")
@@ -80,8 +84,10 @@ class Recipe(BaseModel):
             raise ValueError("store_adapter needs a lora_rank, and all of the base's layers")
         return self
 
-    def method_settings(self) -> Any:
-        return method_part(self.method, "task").Settings.model_validate(self.settings)
+    def method_settings(self, inherited: dict[str, Any] | None = None) -> Any:
+        """The recipe's own, over those of a base of the same method."""
+        settings = (inherited or {}) | self.settings
+        return method_part(self.method, "task").Settings.model_validate(settings)
 
 
 def bundled_recipes() -> dict[str, Path]:

@@ -47,7 +47,9 @@ def train(
     accelerator = make_accelerator(recipe)
     datasets, dev = load_datasets(recipe, notify)
     start = _start(recipe, datasets, notify)
-    task: Task = method_part(recipe.method, "task")(start, recipe.method_settings())
+    parent = start.base.manifest
+    inherited = parent.settings if parent and parent.method == recipe.method else {}
+    task: Task = method_part(recipe.method, "task")(start, recipe.method_settings(inherited))
     manifest = _manifest(recipe, start, task)
 
     def evaluate() -> dict[str, float]:

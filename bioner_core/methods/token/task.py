@@ -1,6 +1,7 @@
 """Training a token model on several corpora, learning from each only the types that it labels."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -39,6 +40,8 @@ class TokenTask(Task):
         self._augmenter = Augmenter(start, self._labels, self.texts, settings)
         self.network = TokenNetwork(start.base.encoder, len(self._labels), dropout=settings.dropout)
         self._keep_head(start)
+        if not settings.types_overlap:
+            self._report_overlaps(start)
 
     def _keep_head(self, start: Start) -> None:
         """The base's types come first in ours, and start from its head."""
@@ -49,6 +52,17 @@ class TokenTask(Task):
         with torch.no_grad():
             for name, tensor in start.base.head.items():
                 getattr(self.network.head, name)[: len(rows)] = torch.tensor(tensor[rows])
+
+    def _report_overlaps(self, start: Start) -> None:
+        count = 0
+        for text in (text for text in self.texts if text.dataset.data.use == "labels"):
+            gold = [span for span in text.spans if span.label in text.gold_labels]
+            count += sum(later.start < first.end for first, later in pairwise(gold))
+        if count:
+            start.notify(
+                f"Mentions that overlap one of another type: {count:,}. The model will give only "
+                "one of each pair, unless you add --set types_overlap=true"
+            )
 
     def collate(self, examples: Sequence[Example], random: Random) -> Batch:
         examples = [self._augmenter.varied(example, random) for example in examples]

@@ -1,14 +1,14 @@
 """What the Tag tab's controls do."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import gradio as gr
 import pandas as pd
 
 from bioner_core.documents import Document
-from bioner_core.errors import BionerError, InputError
+from bioner_core.errors import BionerError, InputError, Notify
 from bioner_core.evaluation.tables import mention_table
 from bioner_core.formats import FORMATS
 from bioner_core.formats.writing import write
@@ -51,9 +51,8 @@ def example_text(caller: Caller, name: str) -> tuple[str, None]:
 
 
 @handler
-def begin(caller: Caller, earlier: Results) -> Results:
-    earlier.stopped = True
-    return Results()
+def no_text(caller: Caller) -> str:
+    return ""
 
 
 @handler
@@ -62,33 +61,58 @@ def stop(caller: Caller, results: Results) -> None:
 
 
 @handler
+def tag_example(caller: Caller, earlier: Results) -> Iterator[tuple[Any, ...]]:
+    """What the page shows as it opens. It leaves the text box free to paste into."""
+    example, done = next(iter(examples().values())), "Below is an example."
+    if not earlier.started:
+        yield from _tagging(caller, earlier, lambda notify: [example], ["default"], done=done)
+
+
+@handler
 def tag_input(
-    caller: Caller, results: Results, text: str, uploads: list[str] | None, models: list[str]
+    caller: Caller, earlier: Results, text: str, uploads: list[str] | None, models: list[str]
 ) -> Iterator[tuple[Any, ...]]:
-    """Yields the status, the Stop button and the type filter. Text comes before uploads."""
-    uploads = None if text.strip() else uploads
-    try:
-        yield _status(results, "Reading…" if uploads else "Tagging…"), gr.skip(), gr.skip()
-        if not uploads and not text.strip():
+    def documents(notify: Notify) -> list[Document]:
+        if text.strip():
+            return [Document(text, id="1")]
+        if not uploads:
             raise InputError("Paste some text, pick an example or upload a file.")
-        documents = (
-            read_uploads(caller, uploads, results.notices.append)
-            if uploads
-            else [Document(text, id="1")]
-        )
-        for _ in run(caller, documents, models, results):
-            if results.done < results.total:
+        return read_uploads(caller, uploads, notify)
+
+    yield from _tagging(caller, earlier, documents, models)
+
+
+def _tagging(
+    caller: Caller,
+    earlier: Results,
+    documents: Callable[[Notify], list[Document]],
+    models: list[str],
+    *,
+    done: str = "",
+) -> Iterator[tuple[Any, ...]]:
+    """Yields the results, the status, the Stop button and the type filter."""
+    earlier.stopped = earlier.replaced = True
+    results = Results(started=True)
+    yield results, _status(results, "Tagging…"), gr.skip(), gr.skip()
+    try:
+        for _ in run(caller, documents(results.notices.append), models, results):
+            if results.done < results.total and not results.replaced:
                 message = f"Tagged {results.done:,} of {results.total:,} documents…"
                 progress = _status(results, message) | {"progress": results.done / results.total}
-                yield progress, gr.update(visible=True), gr.skip()
+                yield gr.skip(), progress, gr.update(visible=True), gr.skip()
     except (BionerError, OSError) as error:
         status = _status(results, "") | {"error": str(error)}
     else:
         count = f"{results.done:,} document{'s' * (results.done != 1)}"
         stopped = f"Stopped after {count} of {results.total:,}."
-        done = f"Tagged {count} in {results.seconds:.2f} s."
+        done = done or f"Tagged {count} in {results.seconds:.2f} s."
         status = _status(results, stopped if results.done < results.total else done)
-    yield status, gr.update(visible=False), gr.update(choices=results.types, value=results.types)
+    types = gr.update(choices=results.types, value=results.types)
+    yield (
+        (gr.skip(),) * 4
+        if results.replaced
+        else (gr.skip(), status, gr.update(visible=False), types)
+    )
 
 
 def _status(results: Results, message: str) -> dict[str, Any]:

@@ -22,7 +22,10 @@ class Results:
     types: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     seconds: float = 0
+    started: bool = False
     stopped: bool = False
+    replaced: bool = False
+    """A newer run has begun, and this one must leave the page to it."""
 
     @property
     def done(self) -> int:

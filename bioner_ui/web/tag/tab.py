@@ -15,6 +15,11 @@ _PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidde
 # Quick handlers must not wait behind a long run.
 _QUICK: dict[str, Any] = _PRIVATE | {"concurrency_limit": None}
 _RUNS_AT_ONCE = 4
+_RUN: dict[str, Any] = _PRIVATE | {
+    "concurrency_limit": _RUNS_AT_ONCE,
+    "concurrency_id": "tag",
+    "trigger_mode": "multiple",
+}
 
 
 def tag_tab(app: gr.Blocks) -> None:
@@ -86,29 +91,21 @@ def tag_tab(app: gr.Blocks) -> None:
     filters = [results, types, threshold]
     shown = [panel, viewer, pager, page, table, chart, chosen_model]
 
-    def then_tag(event: Any) -> None:
-        tagged = event.then(
-            handlers.tag_input,
-            [results, text, uploads, models],
-            [status, stop_button, types],
-            concurrency_limit=_RUNS_AT_ONCE,
-            concurrency_id="tag",
-            **_PRIVATE,
-        )
-        tagged.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
-
-    def with_example(event: Any, name: str) -> None:
-        filled = event(handlers.example_text, gr.State(name), [text, uploads], **_QUICK)
-        then_tag(filled.then(handlers.begin, results, results, **_QUICK))
-
-    starts = [tag_button.click, text.submit, uploads.upload]
-    then_tag(gr.on(starts, handlers.begin, results, results, **_QUICK))
+    given, outcome = [results, text, uploads, models], [results, status, stop_button, types]
+    starts = [tag_button.click, text.submit]
+    cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
+    runs = [
+        app.load(handlers.tag_example, results, outcome, **_RUN),
+        gr.on(starts, handlers.tag_input, given, outcome, **_RUN),
+        cleared.then(handlers.tag_input, given, outcome, **_RUN),
+    ]
     for button, name in zip(example_buttons, examples(), strict=True):
-        with_example(button.click, name)
-    with_example(app.load, next(iter(examples())))
+        filled = button.click(handlers.example_text, gr.State(name), [text, uploads], **_QUICK)
+        runs.append(filled.then(handlers.tag_input, given, outcome, **_RUN))
+    for run in runs:
+        run.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
     # Whichever the user gave last is what gets tagged.
     text.input(None, outputs=uploads, js="() => [null]", api_visibility="private")
-    uploads.upload(None, outputs=text, js="() => ['']", api_visibility="private")
     stop_button.click(handlers.stop, results, **_QUICK)
 
     changes = [types.input, threshold.input, page.submit]

@@ -69,7 +69,8 @@ export class Sheet {
     const undoing = kind === "undo";
     const changes = edit.changes
       .map(({ before, after }) => (undoing ? { before: after, after: before } : { before, after }))
-      .filter(({ before, after }) => same(this.decisions.get(keyOf(before ?? after)), before));
+      .filter(({ before, after }) => same(this.decisions.get(keyOf(before ?? after)), before))
+      .map(({ before, after }) => ({ before: before && this.decisions.get(keyOf(before)), after }));
     const finished = edit.finished === null ? null : edit.finished !== undoing;
     return { kind, label: edit.label, changes, finished };
   }
