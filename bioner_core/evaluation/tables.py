@@ -33,7 +33,7 @@ def mention_table(documents: Iterable[Document]) -> pd.DataFrame:
     ]
     return pd.DataFrame(
         rows, columns=["position", "document", "text", "type", "score", "start", "end"]
-    )
+    ).astype({"score": float})
 
 
 def commonest_mentions(mentions: pd.DataFrame, *, most: int) -> pd.DataFrame:

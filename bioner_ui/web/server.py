@@ -26,7 +26,8 @@ _HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
 _THEME = gr.themes.Default(
     primary_hue="indigo",
     neutral_hue="slate",
-    font=[gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+    # Gradio's semibold file lacks most Latin letters.
+    font=[gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700)), "system-ui", "sans-serif"],
 ).set(
     button_primary_background_fill="*primary_600",
     button_primary_background_fill_hover="*primary_700",
