@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bioner_core.documents import Document, Mention
 from bioner_core.errors import BionerError, InputError
@@ -15,6 +16,11 @@ _CHUNK_CHARS = 200_000
 _CHUNK_DOCUMENTS = 512
 
 Texts = str | Document | Iterable[str | Document]
+
+
+class Found(NamedTuple):
+    mentions: list[Mention]
+    notices: Sequence[str] = ()
 
 
 class Tagger(ABC):
@@ -38,28 +44,28 @@ class Tagger(ABC):
     def stream(self, texts: Texts) -> Iterator[Document]:
         """Like `tag`, but lazily and in order, so that memory does not grow with the input."""
         for chunk in _chunks([texts] if isinstance(texts, str | Document) else texts):
-            for document, mentions in zip(chunk, self._find_mentions(chunk), strict=True):
-                yield self._tagged(document, mentions)
+            for document, found in zip(chunk, self._find_mentions(chunk), strict=True):
+                yield self._tagged(document, found)
 
     @abstractmethod
-    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         """Each document's mentions, with scores."""
 
     def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
         """What it teaches another model: its mentions, and any near misses that it can score."""
-        return self._find_mentions(documents)
+        return (found.mentions for found in self._find_mentions(documents))
 
-    def _tagged(self, document: Document, mentions: list[Mention]) -> Document:
+    def _tagged(self, document: Document, found: Found) -> Document:
         replaced_ids = {mention.id for mention in document.mentions or []}
         relations = [r for r in document.relations if replaced_ids.isdisjoint((r.head, r.tail))]
-        notices = []
+        notices = list(found.notices)
         if lost := len(document.relations) - len(relations):
             notices.append(f"Relations left out with the mentions that they joined: {lost}.")
         if notice := unreadable_notice(document.text, self.manifest.scripts, self.manifest.name):
             notices.append(notice)
         return replace(
             document,
-            mentions=sorted(mentions, key=lambda m: (m.start, -m.end, m.type)),
+            mentions=sorted(found.mentions, key=lambda m: (m.start, -m.end, m.type)),
             relations=relations,
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
             notices=notices,

@@ -43,6 +43,14 @@ def tiny_model(tiny_base, tmp_path_factory):
         return toy.train(tiny_base, toy.write_corpus(folder / "toy.jsonl"), name="tiny")
 
 
+@pytest.fixture(scope="session")
+def tiny_sru(tiny_base, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny-sru")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BIONER_HOME", str(folder))
+        return toy.train_sru(tiny_base, folder)
+
+
 @pytest.fixture
 def bioner(capfd):
     """Runs the command line in this process. Gives its exit status, output and errors."""

@@ -75,3 +75,22 @@ def train(base, data, *, notify=lambda notice: None, on_progress=lambda progress
 
 def found(tagger, text):
     return [(mention.text, mention.type) for mention in tagger.tag(text)[0].mentions]
+
+
+SRU = {
+    "method": "sru",
+    "epochs": 12,
+    "batch_subwords": 64,
+    "learning_rate": 3e-3,
+    "head_learning_rate": 5e-3,
+    "settings": {"pack_sentences": False},
+}
+
+
+def train_sru(base, folder, **settings):
+    """On two corpora, each labelled for one type."""
+    halves = [
+        str(write_corpus(folder / f"{name}.jsonl", 40, seed=n, types=[name]))
+        for n, name in enumerate(NAMES)
+    ]
+    return train(base, halves, name="tiny-sru", **SRU | {"settings": SRU["settings"] | settings})

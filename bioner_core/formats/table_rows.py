@@ -130,6 +130,9 @@ def _from_mention_rows(
         if any(row[column].strip() for column in ("start", "end", "type")):
             group.rows.append((line, row))
     for group in groups:
+        if group.text is None and not group.rows:
+            source.notice(f"The row “{group.id[:60]}” has no text and no mention, and is passed.")
+            continue
         document = Document(group.text or "", id=group.id)
         mentions = []
         for line, row in group.rows:

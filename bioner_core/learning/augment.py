@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from bioner_core.errors import ModelError
 from bioner_core.learning.examples import CutText, Example, Labels, Span
-from bioner_core.learning.task import Start
+from bioner_core.learning.start import Start
 from bioner_core.models.subwords import CutWord, Subwords, word_shape
 from bioner_core.text.segments import segment
 

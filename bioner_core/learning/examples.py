@@ -1,6 +1,6 @@
 """From labelled documents to the windows that a network trains on."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from bioner_core.documents import Document, EntityType
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
-from bioner_core.learning.task import Start
+from bioner_core.learning.start import Start
 from bioner_core.models.subwords import CutWord
 from bioner_core.text.segments import Segments, segment
 
@@ -34,6 +34,8 @@ class Labels:
     types: list[EntityType]
     own: dict[tuple[str, str], int]
     """By a data set's family and a type's name."""
+    has_shared: bool = True
+    """Whether the model's types have labels themselves, or only through `own`."""
 
     @classmethod
     def of(cls, start: Start) -> Self:
@@ -49,6 +51,12 @@ class Labels:
         numbered = enumerate(dict.fromkeys(side), start=len(types))
         return cls(list(types.values()), {key: index for index, key in numbered})
 
+    @classmethod
+    def for_each_corpus(cls, start: Start) -> Self:
+        pairs = [(d.family, n) for d in start.datasets if d.data.use == "labels" for n in d.types]
+        own = {pair: index for index, pair in enumerate(dict.fromkeys(pairs))}
+        return cls(cls.of(start).types, own, has_shared=False)
+
     def __len__(self) -> int:
         return max([len(self.types), *(index + 1 for index in self.own.values())])
 
@@ -57,7 +65,11 @@ class Labels:
 
     def all_named(self, type_name: str) -> list[int]:
         """The labels that stand for a type of the model."""
-        return [index for index, own in enumerate(self.types) if own.name == type_name]
+        labels = self.shared() if self.has_shared else {}
+        own = (
+            [] if labels else [index for (_, name), index in self.own.items() if name == type_name]
+        )
+        return [labels[type_name]] if type_name in labels else own
 
     def of_dataset(self, dataset: Dataset) -> dict[str, int]:
         own = {
@@ -175,10 +187,8 @@ def _cuts(
         yield (previous := edge)
 
 
-def plan_epoch(
-    texts: Sequence[CutText], random: Random, *, max_subwords: int, batch_subwords: int
-) -> list[list[Excerpt]]:
-    """Batches of windows of similar length, in random order. Windows differ from epoch to epoch."""
+def cut_windows(texts: Sequence[CutText], random: Random, *, max_subwords: int) -> list[Excerpt]:
+    """One epoch's windows, which differ from epoch to epoch. Each has at least one sentence."""
     excerpts = []
     for index, text in enumerate(texts):
         for _ in range(int(text.dataset.data.repeat + random.random())):
@@ -186,11 +196,17 @@ def plan_epoch(
             while first < len(cuts) - 1:
                 short = random.random() < _SHORT_WINDOWS
                 reach = before[first] + max_subwords * (random.random() if short else 1)
-                last = max(first + 1, bisect_left(before, reach + 1e-6) - 1)
-                excerpts.append(
-                    Excerpt(index, cuts[first], cuts[last], before[last] - before[first])
-                )
+                last = max(first + 1, bisect_right(before, reach) - 1)
+                size = before[last] - before[first]
+                excerpts.append(Excerpt(index, cuts[first], cuts[last], size))
                 first = last
+    return excerpts
+
+
+def to_batches(
+    excerpts: list[Excerpt], random: Random, *, batch_subwords: int
+) -> list[list[Excerpt]]:
+    """Batches of windows of similar length, in random order."""
     random.shuffle(excerpts)
     batches: list[list[Excerpt]] = []
     for excerpt in sorted(excerpts, key=lambda excerpt: excerpt.subwords):

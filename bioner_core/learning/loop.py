@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader
 
 from bioner_core import paths
 from bioner_core.errors import ModelError
-from bioner_core.learning.examples import Excerpt, plan_epoch
+from bioner_core.learning.examples import Excerpt, to_batches
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.task import Task
 from bioner_core.models.devices import chosen_device
@@ -116,12 +116,9 @@ class Loop:
     def _planned(self) -> list[list[Excerpt]]:
         recipe, plan = self._recipe, []
         for epoch in range(math.ceil(recipe.epochs)):
-            batches = plan_epoch(
-                self._task.texts,
-                Random(f"{recipe.seed} epoch {epoch}"),
-                max_subwords=self._task.max_subwords,
-                batch_subwords=recipe.batch_subwords,
-            )
+            random = Random(f"{recipe.seed} epoch {epoch}")
+            excerpts = self._task.epoch(random)
+            batches = to_batches(excerpts, random, batch_subwords=recipe.batch_subwords)
             plan += batches[: math.ceil(len(batches) * min(1, recipe.epochs - epoch))]
         if not plan:
             raise ModelError("The data holds no words to train on.")

@@ -2,35 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
 from bioner_core.documents import EntityType
-from bioner_core.errors import Notify
-from bioner_core.learning.base import LoadedBase
-from bioner_core.learning.datasets import Dataset
-from bioner_core.learning.teachers import Teaching
+from bioner_core.learning.examples import CutText, Example, Excerpt, cut_windows
+from bioner_core.learning.start import Start
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.weights import Tensors
 from bioner_core.tagger import Tagger
-
-if TYPE_CHECKING:
-    from bioner_core.learning.examples import CutText, Example
-
-
-@dataclass
-class Start:
-    base: LoadedBase
-    datasets: list[Dataset]
-    teaching: Teaching
-    notify: Notify
-    base_types: list[EntityType]
-    """The base's types that the new model goes on finding."""
 
 
 class Task(ABC):
@@ -41,7 +25,7 @@ class Task(ABC):
 
     network: Any
     """A module from a batch to its loss, with the base's encoder as `encoder`."""
-    texts: list["CutText"]
+    texts: list[CutText]
 
     def __init__(self, start: Start, settings: Any) -> None:
         self.subwords = start.base.subwords
@@ -49,8 +33,11 @@ class Task(ABC):
         self.stored_settings = settings.model_dump(include=set(self.StoredSettings.model_fields))
         self.types: list[EntityType] = []
 
+    def epoch(self, random: Random) -> list[Excerpt]:
+        return cut_windows(self.texts, random, max_subwords=self.max_subwords)
+
     @abstractmethod
-    def collate(self, examples: Sequence["Example"], random: Random) -> Batch:
+    def collate(self, examples: Sequence[Example], random: Random) -> Batch:
         """It may run in another process, and takes all of its chance from `random`."""
 
     @abstractmethod

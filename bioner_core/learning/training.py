@@ -17,7 +17,8 @@ from bioner_core.learning.datasets import Dataset, load_datasets
 from bioner_core.learning.loop import Loop, Progress, make_accelerator
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.saving import write_weights
-from bioner_core.learning.task import Start, Task
+from bioner_core.learning.start import Start
+from bioner_core.learning.task import Task
 from bioner_core.learning.teachers import teach
 from bioner_core.methods import method_part
 from bioner_core.models.card import write_card

@@ -24,6 +24,11 @@ METHODS = {
         task="bioner_core.methods.token.task:TokenTask",
         loader="bioner_core.methods.token.tagger:load_token_tagger",
     ),
+    "sru": Method(
+        "SRU-NER",
+        task="bioner_core.methods.sru.task:SruTask",
+        loader="bioner_core.methods.sru.tagger:load_sru_tagger",
+    ),
     "masked-words": Method(
         "Masked-word training of an encoder",
         task="bioner_core.methods.masked_words.task:MaskedWordsTask",

@@ -49,20 +49,24 @@ class Encoder:
     runtime: Runtime
     memory_bytes: int = 0
 
-    def read(self, texts: Sequence[Segments], *, max_subwords: int) -> Iterator[list[ReadWindow]]:
+    def read(
+        self, texts: Sequence[Segments], *, max_subwords: int, pack: bool = True
+    ) -> Iterator[list[ReadWindow]]:
         """Every window of every text, in order, a group at a time."""
-        planned = self._planned(texts, max_subwords)
+        planned = self._planned(texts, max_subwords, pack)
         while group := list(islice(planned, _SUBWORDS_AT_ONCE // max_subwords)):
             vectors = self.runtime.word_vectors([inputs for _, _, inputs in group])
             yield [ReadWindow(*item[:2], rows) for item, rows in zip(group, vectors, strict=True)]
 
     def _planned(
-        self, texts: Sequence[Segments], max_subwords: int
+        self, texts: Sequence[Segments], max_subwords: int, pack: bool
     ) -> Iterator[tuple[int, Window, EncoderInput]]:
         for index, text in enumerate(texts):
             words = self.subwords.cut(text)
             counts = [len(word.pieces) for word in words]
-            for window in plan_windows(counts, text.sentence_starts, max_subwords=max_subwords):
+            for window in plan_windows(
+                counts, text.sentence_starts, max_subwords=max_subwords, pack=pack
+            ):
                 yield index, window, self.subwords.window_input(words[window.start : window.end])
 
 

@@ -19,12 +19,16 @@ class Window(NamedTuple):
 
 
 def plan_windows(
-    subword_counts: Sequence[int], sentence_starts: Sequence[int], *, max_subwords: int
+    subword_counts: Sequence[int],
+    sentence_starts: Sequence[int],
+    *,
+    max_subwords: int,
+    pack: bool = True,
 ) -> list[Window]:
     """Pack whole sentences into windows of similar size; cut a longer one into overlapping ones.
 
     `subword_counts` has an entry for each word, none above `max_subwords`. `sentence_starts` are
-    word indexes in order, beginning with 0.
+    word indexes in order, beginning with 0. Without `pack`, a window has one sentence at most.
     """
     before = [0, *accumulate(subword_counts)]
     edges = [*sentence_starts, len(subword_counts)]
@@ -34,6 +38,9 @@ def plan_windows(
         if before[end] - before[start] > max_subwords:
             windows += _packed(edges[run_first : index + 1], before, max_subwords)
             windows += _overlapping(start, end, before, max_subwords)
+            run_first = index + 1
+        elif not pack:
+            windows.append(Window(start, end, start, end))
             run_first = index + 1
     return windows + _packed(edges[run_first:], before, max_subwords)
 

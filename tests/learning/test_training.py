@@ -11,7 +11,6 @@ import bioner_core
 from bioner_core import BionerError, Document, Mention
 from bioner_core.learning import training
 from bioner_core.learning.datasets import load_datasets
-from bioner_core.learning.examples import plan_epoch
 from bioner_core.methods.token.task import TokenTask
 from bioner_core.models.manifest import Manifest
 from tests import toy
@@ -168,14 +167,13 @@ def make_task(base, data, notify=lambda notice: None, **settings):
 def test_swapping_names_keeps_every_span_on_a_name_of_its_type(tiny_base, corpus):
     task, random = make_task(tiny_base, corpus, swap_rate=1), Random(0)
     changed = 0
-    for batch in plan_epoch(task.texts, random, max_subwords=126, batch_subwords=500):
-        for example in (excerpt.of(task.texts) for excerpt in batch):
-            varied = task._augmenter.varied(example, random)
-            changed += varied.words != example.words
-            assert len(varied.spans) == len(example.spans)
-            for start, end, label, _ in varied.spans:
-                pieces = [piece for word in varied.words[start:end] for piece in word.pieces]
-                assert task.subwords.tokenizer.decode(pieces) in toy.NAMES[task.types[label].name]
+    for example in (excerpt.of(task.texts) for excerpt in task.epoch(random)):
+        varied = task._augmenter.varied(example, random)
+        changed += varied.words != example.words
+        assert len(varied.spans) == len(example.spans)
+        for start, end, label, _ in varied.spans:
+            pieces = [piece for word in varied.words[start:end] for piece in word.pieces]
+            assert task.subwords.tokenizer.decode(pieces) in toy.NAMES[task.types[label].name]
     assert changed > 20
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -108,3 +109,21 @@ def test_the_api(server):
     assert [len(document["mentions"]) for document in documents] == [0, 1]
     with pytest.raises(AppError, match="no model 'nope'"):
         client.predict("gout", "nope", api_name="/tag")
+
+
+def test_an_sru_models_actions_can_be_stepped_through(page, server, tiny_sru):
+    shutil.copytree(tiny_sru, server.home / "models" / "steps")
+    page.goto(server.url)
+    expect(page.locator("#tag-viewer mark").first).to_be_visible()
+    expect(page.get_by_text("How SRU-NER reads a sentence")).to_be_hidden()
+    page.locator("#tag-models input").click()
+    page.get_by_role("option", name="steps").click()
+    page.keyboard.press("Escape")
+    paste(page, "We gave aspirin daily.")
+    expect(page.locator("#tag-viewer mark").last).to_have_attribute(
+        "title", re.compile("as in Chemical.jsonl")
+    )
+    page.get_by_text("How SRU-NER reads a sentence").click()
+    page.get_by_label("Step", exact=True).fill("3")
+    expect(page.locator(".slots .pointer")).to_have_text("aspirin")
+    expect(page.locator(".stepper .actions")).to_contain_text("Open Chemical")

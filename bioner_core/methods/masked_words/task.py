@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from bioner_core.learning.augment import mask_piece
 from bioner_core.learning.examples import Example, Labels, cut_documents
-from bioner_core.learning.task import Start, Task
+from bioner_core.learning.start import Start
+from bioner_core.learning.task import Task
 from bioner_core.models.subwords import NO_SHAPE, CutWord
 from bioner_core.models.torch_encoder import Batch, WordEncoder, windows_to_batch
 from bioner_core.models.weights import Tensors

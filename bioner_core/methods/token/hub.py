@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForTokenClassification
 
-from bioner_core.documents import Document, EntityType, Mention
+from bioner_core.documents import Document, EntityType
 from bioner_core.errors import ModelError
 from bioner_core.formats.tags import is_tag, split_tag, tags_to_spans
 from bioner_core.methods.consistency import follow_long_forms
@@ -22,7 +22,7 @@ from bioner_core.models.manifest import Manifest
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
 from bioner_core.models.weights import Array
-from bioner_core.tagger import Tagger
+from bioner_core.tagger import Found, Tagger
 from bioner_core.text.segments import Segments, segment
 
 # Most such models learnt from single sentences, and do worse on long inputs.
@@ -50,7 +50,7 @@ class HubTagger(Tagger):
         super().__init__(manifest, memory_bytes=encoder.memory_bytes)
         self._encoder, self._tags = encoder, tags
 
-    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         texts = [segment(document) for document in documents]
         groups = self._encoder.read(texts, max_subwords=self.manifest.settings["max_subwords"])
         probabilities = {
@@ -59,7 +59,9 @@ class HubTagger(Tagger):
         }
         for index, text in enumerate(texts):
             spans = self._spans(probabilities[index], text) if text.words else {}
-            yield spans_to_mentions(follow_long_forms(spans, text), text, self.manifest.types)
+            yield Found(
+                spans_to_mentions(follow_long_forms(spans, text), text, self.manifest.types)
+            )
 
     def _spans(self, probabilities: Array, text: Segments) -> Candidates:
         tags = [self._tags[index] for index in probabilities.argmax(axis=1)]

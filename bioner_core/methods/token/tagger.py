@@ -14,7 +14,7 @@ from bioner_core.methods.token.settings import TokenSettings
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.weights import HEAD_FILE, Array, Tensors, read_tensors
-from bioner_core.tagger import Tagger
+from bioner_core.tagger import Found, Tagger
 from bioner_core.text.segments import Segments, segment
 
 
@@ -24,14 +24,14 @@ class TokenTagger(Tagger):
         self._encoder, self._head = encoder, head
         self._settings = TokenSettings.model_validate(manifest.settings)
 
-    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
+    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         settings = self._settings
         for segments, candidates in self._candidates(documents):
             chosen = likeliest(
                 candidates, threshold=settings.threshold, types_overlap=settings.types_overlap
             )
             chosen = follow_long_forms(chosen, segments)
-            yield spans_to_mentions(chosen, segments, self.manifest.types)
+            yield Found(spans_to_mentions(chosen, segments, self.manifest.types))
 
     def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
         for segments, candidates in self._candidates(documents):

@@ -10,7 +10,8 @@ from pydantic import Field
 
 from bioner_core.learning.augment import Augmenter, AugmentSettings
 from bioner_core.learning.examples import Example, Labels, cut_documents
-from bioner_core.learning.task import Start, Task
+from bioner_core.learning.start import Start
+from bioner_core.learning.task import Task
 from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE
 from bioner_core.methods.token.network import TokenNetwork
 from bioner_core.methods.token.settings import TokenSettings

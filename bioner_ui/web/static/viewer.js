@@ -42,7 +42,7 @@ function article(shown, { models, colours, named }) {
 function drawn(shown, mentions, colours) {
   const text = new MarkedText(shown);
   text.draw(
-    mentions.map(({ ranges, type, score, disputed }) => ({
+    mentions.map(({ ranges, type, score, corpora, disputed }) => ({
       ranges,
       label: type,
       colour: colours.get(type),
@@ -50,6 +50,7 @@ function drawn(shown, mentions, colours) {
       title: [
         type,
         score !== null && `score ${score.toFixed(2)}`,
+        corpora.length && `as in ${corpora.join(", ")}`,
         disputed && "the models disagree",
       ]
         .filter(Boolean)

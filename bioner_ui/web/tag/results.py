@@ -8,6 +8,7 @@ from typing import Any
 from bioner_core.colours import type_colour
 from bioner_core.documents import Document
 from bioner_core.entity_types import common_name
+from bioner_core.methods.sru.tagger import CORPORA
 from bioner_core.text.segments import segment
 from bioner_ui.web.page import drawable
 
@@ -81,6 +82,7 @@ def _compared(versions: tuple[Document, ...]) -> dict[str, Any]:
                     "ranges": m.ranges,
                     "type": m.type,
                     "score": m.score,
+                    "corpora": m.meta.get(CORPORA, []),
                     "disputed": (m.start, m.end, common_name(m.type)) not in agreed,
                 }
                 for m in version.mentions or []

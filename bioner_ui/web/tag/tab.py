@@ -10,6 +10,7 @@ from bioner_ui.web.page import examples, scripted
 from bioner_ui.web.tag import api, handlers
 from bioner_ui.web.tag.results import Results
 from bioner_ui.web.tag.running import MOST_MODELS
+from bioner_ui.web.tag.steps import show_steps
 
 _PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 # Quick handlers must not wait behind a long run.
@@ -70,6 +71,9 @@ def tag_tab(app: gr.Blocks) -> None:
             previous = gr.Button("Previous", size="md", min_width=90)
             page = gr.Number(1, label="Page", precision=0, min_width=110, elem_id="tag-page")
             following = gr.Button("Next", size="md", min_width=90)
+        with gr.Accordion("How SRU-NER reads a sentence", open=False, visible=False) as fold_out:
+            sentence = gr.Number(1, label="Sentence", precision=0)
+            stepper = scripted("steps.js")
         with gr.Row():
             with gr.Column(scale=3, min_width=300):
                 table = gr.Dataframe(interactive=False, max_height=372, elem_id="tag-table")
@@ -91,6 +95,7 @@ def tag_tab(app: gr.Blocks) -> None:
     filters = [results, types, threshold]
     shown = [panel, viewer, pager, page, table, chart, chosen_model]
 
+    steps = [fold_out, sentence, stepper]
     given, outcome = [results, text, uploads, models], [results, status, stop_button, types]
     starts = [tag_button.click, text.submit]
     cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
@@ -103,7 +108,9 @@ def tag_tab(app: gr.Blocks) -> None:
         filled = button.click(handlers.example_text, gr.State(name), [text, uploads], **_QUICK)
         runs.append(filled.then(handlers.tag_input, given, outcome, **_RUN))
     for run in runs:
-        run.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
+        drawn = run.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
+        drawn.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
+    sentence.input(show_steps, [results, sentence], steps, trigger_mode="always_last", **_QUICK)
     # Whichever the user gave last is what gets tagged.
     text.input(None, outputs=uploads, js="() => [null]", api_visibility="private")
     stop_button.click(handlers.stop, results, **_QUICK)

@@ -1,0 +1,19 @@
+"""What is ready before a method sets up its task."""
+
+from dataclasses import dataclass
+
+from bioner_core.documents import EntityType
+from bioner_core.errors import Notify
+from bioner_core.learning.base import LoadedBase
+from bioner_core.learning.datasets import Dataset
+from bioner_core.learning.teachers import Teaching
+
+
+@dataclass
+class Start:
+    base: LoadedBase
+    datasets: list[Dataset]
+    teaching: Teaching
+    notify: Notify
+    base_types: list[EntityType]
+    """The base's types that the new model goes on finding."""

@@ -1,0 +1,88 @@
+"""Generating actions with a trained head, in NumPy, in the fast form that `memory` explains."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bioner_core.methods.sru.actions import END, SHIFT
+from bioner_core.methods.sru.positions import position_rows
+from bioner_core.models.weights import Array, Tensors
+
+
+class Generated(NamedTuple):
+    rows: Array
+    """Each step's probability of each action."""
+    attention: Array
+    """The attention over the slots that each step was decided with."""
+    finished: bool
+    """False if it reached its limit of steps first."""
+
+
+def step_limit(word_count: int) -> int:
+    return 4 * word_count + 8
+
+
+class Generator:
+    def __init__(self, head: Tensors) -> None:
+        unit = {name.removeprefix("unit."): tensor for name, tensor in head.items()}
+        keys = (unit["latents"] * unit["score_scale"]).T
+        self._start, self._actions = unit["start"], unit["actions"]
+        self._keys = unit["alpha"] * keys
+        self._position_scores = unit["positions"] @ keys
+        self._action_scores = self._actions @ self._keys
+        word_half, state_half = np.split(head["hidden.weight"].T, 2)
+        self._word_weights = np.ascontiguousarray(word_half)
+        self._state_weights = np.ascontiguousarray(unit["output_scale"][:, None] * state_half)
+        self._hidden_bias = head["hidden.bias"]
+        self._output_weights, self._output_bias = head["output.weight"].T, head["output.bias"]
+
+    def generate(self, windows: Sequence[Array]) -> list[Generated]:
+        """In lockstep. A window is its slots: the opening token, the words, the closing token."""
+        each, last_slot = np.arange(len(windows)), np.array([len(slots) - 1 for slots in windows])
+        slots = np.zeros((len(windows), last_slot.max() + 1, windows[0].shape[1]), np.float32)
+        for index, own in enumerate(windows):
+            slots[index, : len(own)] = own
+        from_words = slots @ self._word_weights + self._hidden_bias
+        slots[:, 0] += self._start
+        scores = slots @ self._keys
+        scores[np.arange(slots.shape[1]) > last_slot[:, None]] = -np.inf
+        written = np.zeros((*slots.shape[:2], len(self._actions)), np.float32)
+        rows_at = position_rows(slots.shape[1], len(self._position_scores))
+
+        def attend(pointer: Array) -> Array:
+            return _softmax((scores + self._position_scores[rows_at[pointer]]).max(-1))[:, None]
+
+        attention, pointer = attend(np.zeros_like(each)), np.ones_like(each)
+        limits = np.array([step_limit(len(own) - 2) for own in windows])
+        lengths, ended = np.zeros_like(each), np.zeros(len(windows), bool)
+        all_rows, all_attention = [], []
+        while (active := ~ended & (lengths < limits)).any():
+            state = (attention @ slots + attention @ written @ self._actions)[:, 0]
+            hidden = np.tanh(from_words[each, pointer] + state @ self._state_weights)
+            logits = hidden @ self._output_weights + self._output_bias
+            rows = 1 / (1 + np.exp(-np.clip(logits, -30, 30), dtype=np.float64))
+            # Ending early would leave the rest of the window unread, in silence.
+            at_end = pointer == last_slot
+            rows[~at_end, END] = 0
+            top = rows.argmax(-1)
+            all_rows.append(rows)
+            all_attention.append(attention[:, 0])
+            lengths += active
+            ended |= active & at_end & ((rows[:, END] > 0.5) | (top <= SHIFT))
+            mixture = _softmax(logits) * (logits >= logits[:, SHIFT, None])
+            scores[each, pointer] += mixture @ self._action_scores
+            written[each, pointer] += mixture
+            attention = attend(pointer)
+            pointer = np.minimum(pointer + (top == SHIFT), last_slot)
+        steps, looks = np.stack(all_rows, axis=1), np.stack(all_attention, axis=1)
+        return [
+            Generated(steps[i, : lengths[i]], looks[i, : lengths[i], : len(own)], bool(ended[i]))
+            for i, own in enumerate(windows)
+        ]
+
+
+def _softmax(values: Array) -> Array:
+    odds: Array = np.exp(values - values.max(-1, keepdims=True))
+    odds /= odds.sum(-1, keepdims=True)
+    return odds

@@ -1,0 +1,17 @@
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class SruSettings(BaseModel):
+    """How an SRU model tags. They are stored in its manifest."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    max_subwords: int = Field(126, ge=16, le=500, description="The length of a window.")
+    pack_sentences: bool = Field(True, description="Whether a window may hold several sentences.")
+    overlaps: bool = Field(True, description="Whether mentions may overlap. If not, the best wins.")
+    threshold: float = Field(
+        0, ge=0, le=1, description="The least mean score over the corpora that label the type."
+    )
+    labels: list[tuple[str, str]] = Field(
+        [], description="The corpus and type of each pair of actions. Training fills them in."
+    )
