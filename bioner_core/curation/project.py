@@ -100,6 +100,10 @@ class Project:
             raise InputError("This document is no longer in the project.")
         return text
 
+    def remove_document(self, document: int) -> None:
+        """With every suggestion and decision in it, for good."""
+        self.db.execute("DELETE FROM documents WHERE id = ?", [document])
+
 
 @contextmanager
 def _storage_errors() -> Iterator[None]:

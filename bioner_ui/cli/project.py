@@ -119,6 +119,17 @@ def add(
 
 
 @project.command()
+def remove(name: Name, ids: Annotated[list[str], typer.Argument(metavar="ID...")]) -> None:
+    """Remove documents, with all the work in them."""
+    with Workspace().named(name) as opened, opened.transaction():
+        for wanted in ids:
+            found = opened.rows("SELECT id FROM documents WHERE name = ?", wanted)
+            if len(found) != 1:
+                raise InputError(f"{len(found)} documents have the id {wanted}. None was removed.")
+            opened.remove_document(found[0]["id"])
+
+
+@project.command()
 def tag(name: Name, model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None) -> None:
     """Tag every document again. Decisions stay as they are."""
     with Workspace().named(name) as opened:

@@ -144,4 +144,5 @@ def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
     project("delete", "Main", "--yes")
     assert project("restore", tmp_path / "pilot.bioner") == "Pilot\n"
     assert project("list").splitlines()[1:] == ["Pilot  4          3"]
-    assert len(lines(project("export", "Pilot"))) == 3
+    project("remove", "Pilot", "case-0")
+    assert len(lines(project("export", "Pilot"))) == 2

@@ -32,6 +32,11 @@ def test_a_new_project_takes_text_and_files_and_is_tagged_in_the_background(page
     expect(page.locator(".entry")).to_have_count(1)
     page.locator(".entry").click()
     expect(page.locator("#curate mark.confirmed")).to_have_text(["TNF"])
+    click(page, "Remove…")
+    click(page, "Remove", "dialog")
+    expect(page.locator(".footer")).to_contain_text("0 documents")
+    page.get_by_label("Search", exact=True).fill("")
+    expect(page.locator(".entry")).to_contain_text(["Aspirin"])
 
 
 def test_consistency_is_mended_and_the_summary_counts_it(page, curate):

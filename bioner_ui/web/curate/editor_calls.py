@@ -104,6 +104,11 @@ def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
     return {"revisions": revisions}
 
 
+def remove_document(caller: Caller, project_id: str, document: Number) -> None:
+    with caller.workspace.project(project_id) as project:
+        project.remove_document(document)
+
+
 def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> dict[str, Any]:
     with caller.workspace.project(project_id) as project, project.transaction(writing=False):
         plan = everywhere.plan(project, rule)
@@ -126,6 +131,6 @@ def revert_everywhere(
 
 
 CALLS: list[Any] = [
-    *(queue_page, open_document, save),
+    *(queue_page, open_document, save, remove_document),
     *(preview_everywhere, apply_everywhere, revert_everywhere),
 ]

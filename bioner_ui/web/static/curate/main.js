@@ -45,6 +45,10 @@ class App {
       "keydown",
       (event) => this.isForEditor(event) && this.editor.press(event) && event.preventDefault(),
     );
+    // On coming back from another tab, whose button would otherwise keep the keys.
+    new IntersectionObserver(([{ isIntersecting }]) => {
+      if (isIntersecting && document.activeElement?.role === "tab") this.editor?.focus();
+    }).observe(root);
     addEventListener("focus", () => this.editor?.refresh());
   }
 
@@ -138,7 +142,9 @@ class App {
     fill(this.body, el(".workbench", this.queue.node, editor.node));
     const open = async () => {
       const last = stored.get(`document:${this.project.id}`);
-      await editor.open(last ? { document: last } : { move: "unfinished" });
+      // It may have been removed since.
+      if (last) await editor.open({ document: last }).catch(() => null);
+      if (!editor.sheet) await editor.open({ move: "unfinished" });
       if (!editor.sheet) await editor.open({});
       if (!editor.sheet) await this.queue.load();
     };

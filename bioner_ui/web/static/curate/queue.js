@@ -1,7 +1,7 @@
 // The list of documents beside the editor, with its search, filters and order.
 
 import { counted, el, fill, messages } from "../dom.js";
-import { checkbox, select } from "./dialog.js";
+import { checkbox, openDialog, select } from "./dialog.js";
 
 const STATUSES = [
   ["any", "Any status"],
@@ -79,7 +79,7 @@ export class QueuePanel {
     }));
     try {
       const answer = await request;
-      if (request === this.request) this.draw(answer);
+      if (request === this.request && this === this.app.queue) this.draw(answer);
     } catch (error) {
       if (!error.retry) fill(this.footer, messages("error", [error.message]));
     }
@@ -116,6 +116,12 @@ export class QueuePanel {
     fill(
       this.footer,
       el("span.quiet", shown + counted(total, "document")),
+      this.app.editor.sheet &&
+        el(
+          "button.remove",
+          { onclick: () => this.remove(), title: "Remove the open document" },
+          "Remove…",
+        ),
       total > size &&
         el(
           ".group",
@@ -123,6 +129,26 @@ export class QueuePanel {
           turn("›", "Next page", 1, offset + size >= total),
         ),
     );
+  }
+
+  remove() {
+    const { app } = this;
+    const { id, name } = app.editor.sheet;
+    const run = async () => {
+      await app.allSaved();
+      await app.call("remove_document", { project_id: app.project.id, document: id });
+      await app.show("Documents");
+      return true;
+    };
+    const warning = el(
+      "p",
+      "Its suggestions and your decisions in it go too. This cannot be undone.",
+    );
+    openDialog(app, `Remove “${name}”?`, warning, {
+      label: "Remove",
+      run,
+      danger: true,
+    }).cancel.focus();
   }
 
   entry({ id, name, opening, status, doubted }) {
