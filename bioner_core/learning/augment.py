@@ -24,7 +24,7 @@ class AugmentSettings(BaseModel):
     mask_rate: float = Field(0, ge=0, lt=1, description="The share of words that are hidden.")
 
 
-def mask_piece(subwords: Subwords) -> int:
+def _mask_piece(subwords: Subwords) -> int:
     for token in ("[MASK]", "<mask>"):
         if (piece := subwords.tokenizer.token_to_id(token)) is not None:
             return int(piece)
@@ -36,11 +36,11 @@ class Augmenter:
         self, start: Start, labels: Labels, texts: Sequence[CutText], settings: AugmentSettings
     ) -> None:
         self._settings = settings
-        self._mask = mask_piece(start.base.subwords) if settings.mask_rate else 0
+        self._mask = _mask_piece(start.base.subwords) if settings.mask_rate else 0
         seen, listed = defaultdict(set), defaultdict(set)
         for text in texts if settings.swap_rate else ():
             for span in text.spans:
-                if span.label in text.gold_labels and text.dataset.data.use == "labels":
+                if span.label in text.gold_labels and text.dataset.data.complete:
                     name = tuple(text.words[span.start : span.end])
                     seen[span.label, _is_symbol(name)].add(name)
         for dataset in (d for d in start.datasets if d.data.use == "names" and settings.swap_rate):

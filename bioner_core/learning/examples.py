@@ -29,17 +29,16 @@ class Span(NamedTuple):
 
 @dataclass
 class Labels:
-    """What a network has outputs for: the model's types, then types of one data set alone."""
+    """What a network has outputs for: each of the model's types, or each corpus's own of them."""
 
     types: list[EntityType]
-    own: dict[tuple[str, str], int]
-    """By a data set's family and a type's name."""
-    has_shared: bool = True
-    """Whether the model's types have labels themselves, or only through `own`."""
+    pairs: list[tuple[str, str]]
+    """Each label's corpus, which is empty if all share it, and its type."""
 
     @classmethod
-    def of(cls, start: Start) -> Self:
-        labelled = [n for d in start.datasets if d.data.use == "labels" for n in d.types]
+    def of(cls, start: Start, *, for_each_corpus: bool = False) -> Self:
+        own = [(d.family, n) for d in start.datasets if d.data.use == "labels" for n in d.types]
+        labelled = [name for _, name in own]
         known = [*start.base_types, *start.teaching.types]
         known += [entity_type for entity_type in COMMON_TYPES if entity_type.name in labelled]
         types: dict[str, EntityType] = {}
@@ -47,35 +46,18 @@ class Labels:
             types.setdefault(entity_type.name, entity_type)
         if not types:
             raise InputError("No data set gives labels to learn from.")
-        side = [(d.family, n) for d in start.datasets if d.data.use == "side" for n in d.types]
-        numbered = enumerate(dict.fromkeys(side), start=len(types))
-        return cls(list(types.values()), {key: index for index, key in numbered})
-
-    @classmethod
-    def for_each_corpus(cls, start: Start) -> Self:
-        pairs = [(d.family, n) for d in start.datasets if d.data.use == "labels" for n in d.types]
-        own = {pair: index for index, pair in enumerate(dict.fromkeys(pairs))}
-        return cls(cls.of(start).types, own, has_shared=False)
+        pairs = dict.fromkeys(own) if for_each_corpus else (("", name) for name in types)
+        return cls(list(types.values()), list(pairs))
 
     def __len__(self) -> int:
-        return max([len(self.types), *(index + 1 for index in self.own.values())])
-
-    def shared(self) -> dict[str, int]:
-        return {entity_type.name: index for index, entity_type in enumerate(self.types)}
+        return len(self.pairs)
 
     def all_named(self, type_name: str) -> list[int]:
-        """The labels that stand for a type of the model."""
-        labels = self.shared() if self.has_shared else {}
-        own = (
-            [] if labels else [index for (_, name), index in self.own.items() if name == type_name]
-        )
-        return [labels[type_name]] if type_name in labels else own
+        return [index for index, (_, name) in enumerate(self.pairs) if name == type_name]
 
     def of_dataset(self, dataset: Dataset) -> dict[str, int]:
-        own = {
-            name: index for (family, name), index in self.own.items() if family == dataset.family
-        }
-        return own or self.shared()
+        pairs = enumerate(self.pairs)
+        return {name: index for index, (corpus, name) in pairs if corpus in ("", dataset.family)}
 
 
 @dataclass(slots=True)
@@ -113,33 +95,44 @@ class Excerpt(NamedTuple):
 
 
 def cut_documents(
-    start: Start, labels: Labels, max_subwords: int, *, nested: bool
+    start: Start, labels: Labels, max_subwords: int, *, nested: bool, types_overlap: bool
 ) -> list[CutText]:
     """Mentions that the method cannot represent are left out, counted and reported."""
     texts = []
-    shared = labels.shared()
-    teachable = {t.name: shared[t.name] for t in start.teaching.types if t.name in shared}
     for dataset in (dataset for dataset in start.datasets if dataset.data.use != "names"):
         known, problems = labels.of_dataset(dataset), Counter[str]()
+        teachable = [t.name for t in start.teaching.types if dataset.data.taught]
         for document in dataset.documents:
             segments = segment(document)
-            gold = {name: known[name] for name in document.labelled_types or [] if name in known}
+            gold = {name: known[name] for name in document.labelled_types or []}
             spans = _gold_spans(document, segments, gold, problems, nested=nested)
-            taught = {name: i for name, i in teachable.items() if i not in gold.values()}
             words = start.base.subwords.cut(segments)
             before = [0, *accumulate(len(word.pieces) for word in words)]
             cuts = list(_cuts(before, segments.sentence_starts, spans, max_subwords))
-            for first, last, name, probability in start.teaching.guesses.get(document.text, ()):
-                if name in taught:
-                    spans.append(
-                        Span(*segments.chars_to_words(first, last), taught[name], probability)
-                    )
+            taught = {n: known[n] for n in teachable if n not in gold or not dataset.data.complete}
+            guesses = (
+                Span(*segments.chars_to_words(first, last), taught[name], probability)
+                for first, last, name, probability in start.teaching.guesses.get(document.text, ())
+                if name in taught
+            )
+            spans = sorted(spans + _clear_of(spans, guesses, types_overlap=types_overlap))
             supervised = [*gold.values()], [*taught.values()]
-            sizes = [before[cut] for cut in cuts]
-            texts.append(CutText(dataset, words, sorted(spans), *supervised, cuts, sizes))
+            texts.append(
+                CutText(dataset, words, spans, *supervised, cuts, [before[c] for c in cuts])
+            )
         for problem, count in problems.items():
             start.notify(f"{dataset.name}: {problem}: {count:,}.")
     return texts
+
+
+def _clear_of(gold: list[Span], guesses: Iterable[Span], *, types_overlap: bool) -> list[Span]:
+    """A teacher's guess gives way to a gold mention that it could not stand beside."""
+
+    def cells(span: Span) -> set[tuple[int, int]]:
+        return {(word, span.label if types_overlap else 0) for word in range(span.start, span.end)}
+
+    marked = {cell for span in gold for cell in cells(span)}
+    return [guess for guess in guesses if marked.isdisjoint(cells(guess))]
 
 
 def _gold_spans(

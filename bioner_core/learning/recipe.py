@@ -16,11 +16,11 @@ class Data(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     source: str = Field(description="A known corpus as NAME/SPLIT, or a file.")
-    use: Literal["labels", "side", "text", "names"] = Field(
-        "labels",
-        description="Its labels teach the model; or train side heads, which are thrown away; or "
-        "are ignored; or it gives names to swap into other texts.",
+    use: Literal["labels", "text", "names"] = Field(
+        "labels", description="Its labels; its text, for teachers to label; or names to swap in."
     )
+    complete: bool = Field(True, description="If not, the teachers add the mentions that it omits.")
+    taught: bool = Field(True, description="Whether the teachers label it.")
     repeat: float = Field(1, gt=0, description="How often it is seen in an epoch.")
     part: tuple[float, float] = Field((0, 1), description="A share of it, by a hash of the text.")
     types: list[str] | None = Field(None, description="Use only these of its types.")

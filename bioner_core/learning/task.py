@@ -44,6 +44,6 @@ class Task(ABC):
     def head(self) -> Tensors:
         """What the model stores beside its encoder."""
 
-    def tagger(self, manifest: Manifest, encoder: Encoder) -> Tagger | None:
-        """The model as it is now, for development scores. None if it finds no mentions."""
-        return None
+    @abstractmethod
+    def tagger(self, manifest: Manifest, encoder: Encoder) -> Tagger:
+        """The model as it is now, for development scores."""

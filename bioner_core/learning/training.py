@@ -55,7 +55,7 @@ def train(
 
     def evaluate() -> dict[str, float]:
         tagger = task.tagger(manifest, Encoder(task.subwords, TorchRuntime(task.network.encoder)))
-        return {score.data: score.f1 for score in measure(tagger, dev)} if tagger else {}
+        return {score.data: score.f1 for score in measure(tagger, dev)}
 
     run = paths.home() / "runs" / _fingerprint(recipe, start, accelerator.num_processes)
     loop = Loop(task, recipe, accelerator, checkpoint=run / "checkpoint.pt", evaluate=evaluate)
@@ -91,7 +91,12 @@ def to_measured(report: Report, data: str, split: str) -> MeasuredScore:
 
 
 def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
-    texts = [d for dataset in datasets if dataset.data.use != "names" for d in dataset.documents]
+    taught = [
+        dataset for dataset in datasets if dataset.data.taught and dataset.data.use != "names"
+    ]
+    if not recipe.teachers and not all(dataset.data.complete for dataset in datasets):
+        raise ModelError("Data that is not complete needs teachers, to add what it omits.")
+    texts = [document for dataset in taught for document in dataset.documents]
     teaching = teach([recipe.base if name == "base" else name for name in recipe.teachers], texts)
     torch.manual_seed(recipe.seed)
     base = load_base(recipe)
@@ -156,9 +161,8 @@ def _save(task: Task, recipe: Recipe, manifest: Manifest, dev: list[Dataset], ta
         write_weights(task, recipe, folder)
         manifest.sha256 = weights_hash(folder)
         manifest.write(folder)
-        if task.types:
-            manifest.scores = measure(load(folder), dev)
-            manifest.write(folder)
+        manifest.scores = measure(load(folder), dev)
+        manifest.write(folder)
         write_card(manifest, folder)
         if target.exists():
             target.rmdir()

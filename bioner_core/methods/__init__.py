@@ -14,7 +14,7 @@ class Method:
     title: str
     task: str
     """Its `learning.task.Task`."""
-    loader: str | None = None
+    loader: str
     """A function from a model's folder and manifest to a `Tagger`."""
 
 
@@ -29,17 +29,10 @@ METHODS = {
         task="bioner_core.methods.sru.task:SruTask",
         loader="bioner_core.methods.sru.tagger:load_sru_tagger",
     ),
-    "masked-words": Method(
-        "Masked-word training of an encoder",
-        task="bioner_core.methods.masked_words.task:MaskedWordsTask",
-    ),
 }
 
 
 def method_part(method: str, part: str) -> Any:
     if method not in METHODS:
         raise ModelError(f"There is no method {method!r}. The methods are: {', '.join(METHODS)}.")
-    target = getattr(METHODS[method], part)
-    if target is None:
-        raise ModelError(f"A {method} model finds no mentions. Use it as the base of a recipe.")
-    return resolve_name(target)
+    return resolve_name(getattr(METHODS[method], part))

@@ -10,7 +10,6 @@ from bioner_core.models.manifest import Manifest
 CARD_FILE = "README.md"
 _USES = {
     "labels": "its labels",
-    "side": "its labels, as a side task",
     "text": "its text",
     "names": "its names",
     "base": "through the base model",

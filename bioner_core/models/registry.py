@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
-from bioner_core.methods import METHODS, method_part
+from bioner_core.methods import method_part
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
 from bioner_core.tagger import Tagger
 
@@ -21,11 +21,6 @@ class StoredModel:
     manifest: Manifest
     bundled: bool
     aliases: tuple[str, ...] = ()
-
-    @property
-    def finds_mentions(self) -> bool:
-        method = METHODS.get(self.manifest.method)
-        return method is not None and method.loader is not None
 
 
 def trained_models_folder() -> Path:

@@ -51,7 +51,7 @@ class Caller:
 
     def models(self) -> list[StoredModel]:
         """The taggers to offer, `default` first."""
-        stored = [model for model in list_models(lambda notice: None) if model.finds_mentions]
+        stored = list_models(lambda notice: None)
         allowed = [model for model in stored if model.bundled or Right.ANY_MODEL in self.rights]
         return sorted(allowed, key=lambda model: "default" not in model.aliases)
 

@@ -111,15 +111,26 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(tiny_model, corpus, tmp_pa
     assert Manifest.read(folder).scores[0].f1 == max(scores) > scores[-1]
 
 
-def test_masked_word_training_makes_a_base_and_no_tagger(tiny_base, corpus):
+def test_teachers_fill_in_what_an_incomplete_corpus_omits(tiny_model, tmp_path):
+    documents = toy.documents(30, types=["Disease"])
+    for document in documents:
+        document.mentions = [mention for mention in document.mentions if mention.text != "gout"]
+    bioner_core.write(documents, tmp_path / "partial.jsonl")
+    for complete, expected in ((False, [("gout", "Disease")]), (True, [])):
+        data = [{"source": str(tmp_path / "partial.jsonl"), "complete": complete}]
+        folder = toy.train(
+            tiny_model, data, name=str(complete), teachers="base", epochs=6, held_out=0
+        )
+        assert toy.found(bioner_core.load(folder), "We saw gout daily.") == expected
+
+
+def test_a_base_can_be_cut_to_fewer_layers_and_a_run_stopped_early(tiny_base, corpus):
     seen = []
-    data = [{"source": str(corpus), "use": "text"}]
-    options = {"method": "masked-words", "epochs": 5, "evaluations": 5}
-    encoder = toy.train(tiny_base, data, name="encoder", on_progress=seen.append, **options)
-    assert seen[-1].loss < seen[0].loss - 0.5
-    with pytest.raises(BionerError, match="finds no mentions"):
-        bioner_core.load(encoder)
-    assert toy.found(bioner_core.load(toy.train("encoder", corpus, layers=1)), TEXT) == BOTH
+    folder = toy.train(tiny_base, corpus, layers=1, max_steps=3, on_progress=seen.append)
+    assert (
+        seen[-1].step,
+        json.loads((folder / "encoder.json").read_text())["num_hidden_layers"],
+    ) == (3, 1)
 
 
 def test_another_architecture_trains_and_tags_in_pytorch(corpus, tmp_path):

@@ -52,17 +52,15 @@ class SruTask(Task):
 
     def __init__(self, start: Start, settings: SruTraining) -> None:
         super().__init__(start, settings)
-        if start.teaching.types or any(d.data.use in ("side", "text") for d in start.datasets):
-            raise ModelError(
-                "The sru method learns from labels alone: no teachers, side or text data."
-            )
+        if start.teaching.types or any(d.data.use == "text" for d in start.datasets):
+            raise ModelError("The sru method learns from labels alone, with no teachers.")
         self._settings = settings
-        self._labels = Labels.of(start) if settings.naive_pooling else Labels.for_each_corpus(start)
+        self._labels = Labels.of(start, for_each_corpus=not settings.naive_pooling)
         self.types = self._labels.types
-        self.stored_settings["labels"] = list(self._labels.own) or [
-            ("", t.name) for t in self.types
-        ]
-        self.texts = cut_documents(start, self._labels, settings.max_subwords, nested=True)
+        self.stored_settings["labels"] = self._labels.pairs
+        self.texts = cut_documents(
+            start, self._labels, settings.max_subwords, nested=True, types_overlap=True
+        )
         self._augmenter = Augmenter(start, self._labels, self.texts, settings)
         unit = SlotUnit(
             start.base.encoder.width,

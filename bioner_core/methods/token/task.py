@@ -24,7 +24,6 @@ from bioner_core.models.weights import Tensors
 
 class TokenTraining(TokenSettings, AugmentSettings):
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout before the head.")
-    side_weight: float = Field(0.5, ge=0, description="The weight of side data's own types.")
     teacher_weight: float = Field(1.0, ge=0, description="The weight of the teachers' labels.")
 
 
@@ -37,7 +36,13 @@ class TokenTask(Task):
         self._settings = settings
         self._labels = Labels.of(start)
         self.types = self._labels.types
-        self.texts = cut_documents(start, self._labels, settings.max_subwords, nested=False)
+        self.texts = cut_documents(
+            start,
+            self._labels,
+            settings.max_subwords,
+            nested=False,
+            types_overlap=settings.types_overlap,
+        )
         self._augmenter = Augmenter(start, self._labels, self.texts, settings)
         self.network = TokenNetwork(start.base.encoder, len(self._labels), dropout=settings.dropout)
         self._keep_head(start)
@@ -57,7 +62,11 @@ class TokenTask(Task):
     def _report_overlaps(self, start: Start) -> None:
         count = 0
         for text in (text for text in self.texts if text.dataset.data.use == "labels"):
-            gold = [span for span in text.spans if span.label in text.gold_labels]
+            gold = [
+                span
+                for span in text.spans
+                if span.label in text.gold_labels and span.probability == 1
+            ]
             count += sum(later.start < first.end for first, later in pairwise(gold))
         if count:
             start.notify(
@@ -78,7 +87,6 @@ class TokenTask(Task):
             for start, end, label, probability in example.spans:
                 begins[row, start, label] += probability
                 continues[row, start + 1 : end, label] += probability
-        weights[:, len(self.types) :] *= self._settings.side_weight
         # Voting can lift a teacher's overlapping spans to a sum above 1.
         excess = np.maximum(begins + continues, 1)
         targets = {
@@ -90,9 +98,8 @@ class TokenTask(Task):
         return batch | {name: torch.from_numpy(array) for name, array in targets.items()}
 
     def head(self) -> Tensors:
-        rows = OUTPUTS_PER_TYPE * len(self.types)
         state = self.network.head.state_dict()
-        return {name: tensor[:rows].float().cpu().numpy() for name, tensor in state.items()}
+        return {name: tensor.float().cpu().numpy() for name, tensor in state.items()}
 
     def tagger(self, manifest: Manifest, encoder: Encoder) -> TokenTagger:
         return TokenTagger(manifest, encoder, self.head())

@@ -1,1 +1,0 @@
-"""Masked-word training: adapts a general encoder to biomedical text before it learns any label."""
