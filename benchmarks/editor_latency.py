@@ -14,13 +14,15 @@ from tests.web.driving import Server, chromium, open_curate
 
 ABSTRACTS, DOCUMENTS_TIMED = 10_000, 40
 FULL_TEXT_CHARS, FULL_TEXT_MENTIONS = 100_000, 2000
+EDIT_KEYS = ("Enter", "x", "3", "d", "u")
 
 # Each time runs from the key's own timestamp. "Drawn" is after the next frame has been painted.
 TIMER = """() => addEventListener("keydown", (event) => {
   const since = () => performance.now() - event.timeStamp;
   const painted = () => new Promise((done) =>
     requestAnimationFrame(() => setTimeout(() => done(since()))));
-  const when = (node, holds) => new Promise((done) => {
+  const when = (node, holds) => new Promise((done, fail) => {
+    setTimeout(() => fail(new Error(`${event.key} changed nothing`)), 5000);
     const observer = new MutationObserver(() => holds() && (observer.disconnect(), done()));
     observer.observe(node, { childList: true });
   });
@@ -63,11 +65,14 @@ def main():
 
         page, edits, openings = opened("Abstracts", abstracts()), [], []
         for _ in range(DOCUMENTS_TIMED):
-            edits += [timed(page, key) for key in ("Enter", "x", "3", "d", "u")]
+            edits += [timed(page, key) for key in EDIT_KEYS]
             openings += timed(page, "f")
         page.close()
         page = opened("Full text", [full_text()])
-        long_edits = [timed(page, key) for key in ("Enter", "x", "3", "d", "u") * 20]
+        long_edits = []
+        for _ in range(DOCUMENTS_TIMED // 2):
+            long_edits += [timed(page, key) for key in EDIT_KEYS]
+            page.keyboard.press("j")
     print(f"{machine()}; 95th percentiles")
     for name, times in (("10,000 abstracts", edits), ("A full text", long_edits)):
         drawn, saved = zip(*times, strict=True)

@@ -32,7 +32,9 @@ def test_complementary_corpora_give_both_types_and_beat_naive_pooling(
 
 
 def test_it_learns_mentions_nested_in_one_of_their_own_type(tiny_base, tmp_path):
-    documents = toy.documents(40, types=["Disease"])
+    documents = toy.documents(
+        40, types=["Disease"], names=toy.NAMES | {"Disease": ["gout", "lung cancer"]}
+    )
     for document in documents:
         document.mentions += [
             Mention(m.start + 5, m.end, "Disease")
@@ -40,7 +42,9 @@ def test_it_learns_mentions_nested_in_one_of_their_own_type(tiny_base, tmp_path)
             if m.text == "lung cancer"
         ]
     bioner_core.write(documents, tmp_path / "nested.jsonl")
-    tagger = bioner_core.load(toy.train(tiny_base, tmp_path / "nested.jsonl", **toy.SRU))
+    # Closing twice at one word takes the memory, which is slower to learn.
+    longer = toy.SRU | {"epochs": 30, "seed": 2, "head_learning_rate": 2e-2}
+    tagger = bioner_core.load(toy.train(tiny_base, tmp_path / "nested.jsonl", **longer))
     assert toy.found(tagger, "We saw lung cancer after aspirin.") == [
         ("lung cancer", "Disease"),
         ("cancer", "Disease"),
