@@ -11,14 +11,19 @@ from bioner_core.models.devices import chosen_device
 from bioner_core.text.sentences import sentence_ranges
 
 ROUNDS = 3
-# The baseline gets fewer abstracts, so that both are timed for a similar while.
-OURS, BASELINE = 150, 10
+# The two take turns, so that a busy moment slows both. The baseline gets fewer abstracts in a turn.
+TURNS, OURS, BASELINE = 5, 30, 2
 
 
-def rate(work, documents):
-    started = time.perf_counter()
-    work(documents)
-    return sum(len(document.text) for document in documents) / (time.perf_counter() - started)
+def round_rates(ours, baseline, documents):
+    chars, seconds = [0, 0], [0.0, 0.0]
+    for first in range(0, len(documents), OURS):
+        for side, (work, count) in enumerate([(ours, OURS), (baseline, BASELINE)]):
+            own, started = documents[first : first + count], time.perf_counter()
+            work(own)
+            seconds[side] += time.perf_counter() - started
+            chars[side] += sum(len(document.text) for document in own)
+    return chars[0] / seconds[0], chars[1] / seconds[1]
 
 
 def main():
@@ -33,8 +38,9 @@ def main():
 
     tagger.tag(documents[-2:]), baseline(documents[-1:])
     # Each round has abstracts of its own, so no cache has seen them.
-    rounds = [documents[index * OURS : (index + 1) * OURS] for index in range(ROUNDS)]
-    rates = [(rate(tagger.tag, own), rate(baseline, own[:BASELINE])) for own in rounds]
+    size = TURNS * OURS
+    rounds = [documents[index * size : (index + 1) * size] for index in range(ROUNDS)]
+    rates = [round_rates(tagger.tag, baseline, own) for own in rounds]
     print(f"{machine()}; on {device}")
     for ours, theirs in rates:
         print(f"{ours:,.0f} against {theirs:,.0f} characters a second: {ours / theirs:.1f} times")

@@ -33,14 +33,16 @@ export class MarkedText {
       for (const [start, end] of mark.ranges) {
         for (let index = this.blockAt(start); this.blocks[index]?.start < end; index++) {
           const block = this.blocks[index];
-          const clipped = { start: Math.max(start, block.start), end: Math.min(end, block.end) };
-          pieces[index].push({ ...clipped, mark });
+          const [from, to] = [Math.max(start, block.start), Math.min(end, block.end)];
+          pieces[index].push({ start: from, end: to, mark });
         }
       }
     }
     this.blocks.forEach((block, index) => {
       const lit = highlight?.[0] < block.end && highlight[1] > block.start ? highlight : null;
-      const state = JSON.stringify([pieces[index], lit]);
+      const looks = ({ start, end, mark }) =>
+        start + "-" + end + mark.colour + mark.label + mark.classes + mark.title;
+      const state = `${lit} ${pieces[index].map(looks)}`;
       if (state !== block.drawn) this.drawBlock(block, pieces[index], lit);
       block.drawn = state;
     });

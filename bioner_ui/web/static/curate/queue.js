@@ -92,9 +92,17 @@ export class QueuePanel {
   draw({ entries, total, offset, size }) {
     this.page = offset / size;
     const scrolled = this.list.scrollTop;
+    // Most entries are as they were, and making them again would delay the curator's next key.
+    const made = this.made ?? new Map();
+    this.made = new Map(
+      entries.map((entry) => {
+        const state = JSON.stringify([entry, entry.id === this.app.editor.sheet?.id]);
+        return [state, made.get(state) ?? this.entry(entry)];
+      }),
+    );
     fill(
       this.list,
-      entries.map((entry) => this.entry(entry)),
+      [...this.made.values()],
       !total && el("li.quiet.none", "No document matches."),
     );
     this.list.scrollTop = scrolled;

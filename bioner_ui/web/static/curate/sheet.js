@@ -1,7 +1,7 @@
 // One open document: its suggestions and decisions, and the edits that change them.
 // An edit is a list of changes, each a mention's decision before and after, as the server takes it.
 
-import { CodePoints } from "../code_points.js";
+import { CodePoints, firstIndex } from "../code_points.js";
 import { Words } from "./words.js";
 
 export function keyOf({ start, end, type, fragments }) {
@@ -34,12 +34,24 @@ export class Sheet {
       const [suggestion, decision] = [this.suggestions.get(key), this.decisions.get(key)];
       const confirmed = decision?.status === "accepted";
       const suggested = !this.finished && decision?.status !== "rejected";
-      const mention = { note: "", doubt: false, ...suggestion, ...decision, key, confirmed };
+      const mention = Object.assign(
+        { note: "", doubt: false, key, confirmed },
+        suggestion,
+        decision,
+      );
       if ((confirmed || suggested) && this.types.has(mention.type)) this.byKey.set(key, mention);
     }
     this.mentions = [...this.byKey.values()].sort(
       (a, b) => a.start - b.start || b.end - a.end || a.type - b.type,
     );
+    this.longest = this.mentions.reduce((most, { start, end }) => Math.max(most, end - start), 0);
+  }
+
+  overlapping(place) {
+    const past = (point) =>
+      firstIndex(this.mentions.length, (index) => this.mentions[index].start >= point);
+    const near = this.mentions.slice(past(place.start - this.longest), past(place.end));
+    return near.filter((other) => overlap(other, place));
   }
 
   textOf({ start, end, fragments }) {
@@ -88,6 +100,7 @@ export class Step {
     this.sheet = sheet;
     this.how = how;
     this.wanted = new Map();
+    this.differences = 0;
   }
 
   decide(mention, values) {
@@ -116,6 +129,7 @@ export class Step {
       ...values,
     };
     this.wanted.set(keyOf(decision), decision);
+    this.differences += !same(this.sheet.decisions.get(keyOf(decision)), decision);
     return decision;
   }
 
@@ -150,11 +164,11 @@ export class Step {
     let changed = 0;
     for (const [start, end] of this.sheet.words.occurrences(text)) {
       const place = { start, end, type, fragments: [] };
-      const here = this.sheet.mentions.filter((other) => overlap(other, place));
+      const here = this.sheet.overlapping(place);
       const exact = here.filter((other) => sameSpan(other, place) && !other.fragments.length);
       if (!exact.length && here.some((other) => !within(other, place))) continue;
       const own = exact.find((other) => other.type === type);
-      const before = this.changes().length;
+      const before = this.differences;
       if (status === "rejected") {
         if (own) this.reject(own);
       } else {
@@ -164,7 +178,7 @@ export class Step {
         const ids = like?.concept_ids.length ? like.concept_ids : concept_ids;
         this.accept({ ...like, ...place, concept_ids: ids, confirmed: own?.confirmed });
       }
-      changed += this.changes().length > before;
+      changed += this.differences > before;
     }
     return changed;
   }
