@@ -2,6 +2,8 @@ import os
 
 # Before any library reads it: no test may reach the Hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
+# Tiny models are slower on several threads, above all when tests run side by side.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
 from hypothesis import settings

@@ -46,7 +46,8 @@ def list_models(notify: Notify = warn) -> list[StoredModel]:
 
 
 def is_bundled(name: str) -> bool:
-    return name in _aliases() or (_bundled_folder() / name / MANIFEST_FILE).is_file()
+    manifests = _bundled_folder().glob(f"*/{MANIFEST_FILE}")
+    return name in _aliases() or name in {path.parent.name for path in manifests}
 
 
 def find_model(model: str | os.PathLike[str]) -> Path | None:

@@ -56,6 +56,12 @@ def no_text(caller: Caller) -> str:
 
 
 @handler
+def drop_unused_uploads(caller: Caller, text: str) -> Any:
+    """An upload clears the text, so any text is the newer, and is what gets tagged."""
+    return None if text.strip() else gr.skip()
+
+
+@handler
 def stop(caller: Caller, results: Results) -> None:
     results.stopped = True
 

@@ -111,8 +111,7 @@ def tag_tab(app: gr.Blocks) -> None:
         drawn = run.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
         drawn.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
     sentence.input(show_steps, [results, sentence], steps, trigger_mode="always_last", **_QUICK)
-    # Whichever the user gave last is what gets tagged.
-    text.input(None, outputs=uploads, js="() => [null]", api_visibility="private")
+    gr.on(starts, handlers.drop_unused_uploads, text, uploads, **_QUICK)
     stop_button.click(handlers.stop, results, **_QUICK)
 
     changes = [types.input, threshold.input, page.submit]
