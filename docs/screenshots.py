@@ -25,7 +25,7 @@ def main():
         page.locator("#tag-viewer mark").first.wait_for()
         page.get_by_role("button", name="Drug safety").click()
         page.locator("#tag-viewer", has_text="Rhabdomyolysis").wait_for()
-        shoot("tag", 790)
+        shoot("tag", 778)
 
         page.set_viewport_size({"width": 1280, "height": 720})
         page.get_by_role("tab", name="Curate").click()
@@ -35,14 +35,14 @@ def main():
             page.keyboard.press(key)
         page.keyboard.type("MESH:D002289\n")
         wait_until_saved(page)
-        shoot("curate", 720)
+        shoot("curate", 710)
 
         page.keyboard.press("f")
         page.locator(".heading h2", has_text="Drug safety").wait_for()
         find("pneumonia")
         page.keyboard.type("2p")
         page.locator("dialog .place").first.wait_for()
-        shoot("everywhere", 720)
+        shoot("everywhere", 710)
 
         page.keyboard.press("Escape")
         page.locator("#curate .entry", has_text="Infection").click()
@@ -51,7 +51,7 @@ def main():
         page.keyboard.type("xf")
         page.get_by_role("button", name="Consistency").click()
         page.locator("#curate tbody tr").first.wait_for()
-        shoot("consistency", 420)
+        shoot("consistency", 350)
 
 
 if __name__ == "__main__":
