@@ -53,6 +53,8 @@ def fetch(
     ids: Sequence[str], *, notify: Notify, on_failure: Callable[[str], None]
 ) -> Iterator[Document]:
     """The records, in the order of `ids`. Each id that gives none is passed to `on_failure`."""
+    if not ids:
+        return
     with httpx.Client(timeout=60) as client:
         for first in range(0, len(ids), _IDS_IN_A_REQUEST):
             batch = ids[first : first + _IDS_IN_A_REQUEST]

@@ -196,7 +196,7 @@ class Importer:
             if suggested:
                 suggestions.append(Suggestion(key, mention.score, mention.concept_ids, origin))
             if note or doubt or not suggested:
-                decision = Decision.model_construct(
+                decision = Decision(
                     **key._asdict(),
                     status="open" if suggested else "accepted",
                     how="bulk" if mention.meta.get(CURATION) == "bulk" else "imported",

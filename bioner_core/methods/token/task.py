@@ -61,7 +61,7 @@ class TokenTask(Task):
 
     def _report_overlaps(self, start: Start) -> None:
         count = 0
-        for text in (text for text in self.texts if text.dataset.data.use == "labels"):
+        for text in self.texts:
             gold = [
                 span
                 for span in text.spans
