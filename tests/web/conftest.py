@@ -40,7 +40,7 @@ def curate(server, page):
     def start(*documents, on=server):
         with Workspace(on.home).create(uuid4().hex[:8], model="") as project:
             add(project, *documents)
-        open_curate(page, on, project.id)
+        open_curate(page, on, project.id, after_example=on is not server)
         return project
 
     return start

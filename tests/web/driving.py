@@ -73,10 +73,14 @@ def chromium():
         browser.close()
 
 
-def open_curate(page, server, project_id=None):
+def open_curate(page, server, project_id=None, *, after_example=False):
     if project_id:
         page.add_init_script(f"localStorage.setItem('bioner:project', '\"{project_id}\"')")
     page.goto(server.url)
+    if after_example:
+        # Gradio's own scripts can fail if the server dies while the Tag tab is still loading.
+        page.locator("#tag-viewer mark").first.wait_for()
+        page.wait_for_timeout(2000)
     page.get_by_role("tab", name="Curate").click()
     if project_id:
         page.locator("#curate .marked-text").wait_for()
