@@ -1,0 +1,37 @@
+"""What the experiments share. Run each as `python -m training.experiments.NAME`.
+
+Their models are kept in `BIONER_HOME/experiments`, so a second run goes on where the first stopped.
+"""
+
+import sys
+
+import bioner_core
+from bioner_core import paths
+from bioner_core.evaluation.scores import score_documents
+from bioner_core.learning import training
+from bioner_core.learning.recipe import Recipe, load_recipe
+
+
+def trained(recipe, name, **changes):
+    """A recipe, by name or as a table, with some keys and settings changed."""
+    table = (
+        recipe if isinstance(recipe, dict) else load_recipe(recipe).model_dump(exclude_unset=True)
+    )
+    folder = paths.home() / "experiments" / name
+    if not folder.exists():
+        settings = table.get("settings", {}) | changes.pop("settings", {})
+        table = table | changes | {"name": name, "output": str(folder), "settings": settings}
+        training.train(Recipe.model_validate(table), notify=lambda n: print(n, file=sys.stderr))
+    return bioner_core.load(folder)
+
+
+def scored(tagger, documents, **options):
+    return score_documents(zip(documents, tagger.stream(documents, **options), strict=True))
+
+
+def figures(score):
+    low, high = (100 * edge for edge in score.f1_interval)
+    return (
+        f"P {100 * score.precision:.1f}, R {100 * score.recall:.1f}, "
+        f"F1 {100 * score.f1:.1f} ({low:.1f}–{high:.1f})"
+    )

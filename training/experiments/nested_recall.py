@@ -1,0 +1,46 @@
+"""Recall on GENIA's nested mentions: `sru-genia`, beside a flat tagger on the same encoder."""
+
+from collections import Counter
+
+import bioner_core
+from benchmarks.common import dataset
+from bioner_core.evaluation.scores import score_documents
+from training.experiments.common import figures, trained
+
+FLAT = {
+    "method": "token",
+    "base": "token",
+    "data": "genia/train",
+    "keep_out": "genia/test",
+    "held_out": 0,
+    "epochs": 1,
+    "frozen_layers": 2,
+    "batch_subwords": 1024,
+    "learning_rate": 2e-4,
+    "attention_dropout": False,
+}
+
+
+def kinds(span, spans):
+    others = [other for other in spans if other != span]
+    inner = any(start <= span[0] and span[1] <= end for start, end, _ in others)
+    outer = any(span[0] <= start and end <= span[1] for start, end, _ in others)
+    return ["inner"] * inner + ["outer"] * outer + ["nested" if inner or outer else "flat"]
+
+
+def spans_of(document):
+    return {(mention.start, mention.end, mention.type) for mention in document.mentions}
+
+
+if __name__ == "__main__":
+    test = dataset("genia/test").documents
+    taggers = {"flat": trained(FLAT, "genia-flat"), "sru-genia": bioner_core.load("sru-genia")}
+    for name, tagger in taggers.items():
+        pairs = list(zip(test, tagger.stream(test), strict=True))
+        totals, found = Counter(), Counter()
+        for gold, predicted in (map(spans_of, pair) for pair in pairs):
+            for span in gold:
+                totals.update(own := kinds(span, gold))
+                found.update(own * (span in predicted))
+        recalls = (f"{k} {100 * found[k] / n:.1f} of {n:,}" for k, n in sorted(totals.items()))
+        print(f"{name}: {figures(score_documents(pairs).overall)}; recall: {', '.join(recalls)}")
