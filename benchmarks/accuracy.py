@@ -45,7 +45,7 @@ def main():
             f"F1 {100 * overall.f1:.2f} ({'–'.join(f'{100 * x:.1f}' for x in overall.f1_interval)})"
         )
         if exact:
-            line += f"; in float32 {100 * measure(exact, [test])[0].f1:.2f}"
+            line += f"; in float32 {100 * measure(exact, [test], {})[0].f1:.2f}"
         by_type = ", ".join(f"{kind} {100 * score.f1:.1f}" for kind, score in report.types.items())
         print(f"{line}; {by_type}", flush=True)
     if options.record:

@@ -1,5 +1,6 @@
 """One colour for each entity type, the same in every view, export and installation."""
 
+from collections.abc import Container, Iterable
 from zlib import crc32
 
 from bioner_core.entity_types import common_name
@@ -18,7 +19,7 @@ _COMMON = {
     "cell_line": "#0fa3b8",
     "cell_type": "#d98a06",
 }
-OTHER_COLOURS = (
+_OTHER_COLOURS = (
     *("#d6479f", "#7c9a12", "#e2691f", "#5b6ee1", "#a0703c", "#64819c"),
     *("#b84fd1", "#2aa198", "#b5952a", "#c2566e", "#4c9f38", "#3b8fc4"),
 )
@@ -26,5 +27,18 @@ OTHER_COLOURS = (
 
 def type_colour(type_name: str) -> str:
     """A mid-tone `#rrggbb` that reads on light and dark backgrounds."""
-    other = OTHER_COLOURS[crc32(type_name.encode()) % len(OTHER_COLOURS)]
+    other = _OTHER_COLOURS[crc32(type_name.encode()) % len(_OTHER_COLOURS)]
     return _COMMON.get(common_name(type_name), other)
+
+
+def free_colour(type_name: str, taken: Container[str]) -> str:
+    """Its own colour, unless a type beside it has that one."""
+    choices = (type_colour(type_name), *_OTHER_COLOURS)
+    return next((colour for colour in choices if colour not in taken), choices[0])
+
+
+def distinct_colours(type_names: Iterable[str]) -> list[str]:
+    colours: list[str] = []
+    for name in type_names:
+        colours.append(free_colour(name, colours))
+    return colours

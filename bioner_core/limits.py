@@ -12,6 +12,8 @@ class Limits:
     upload_bytes: int = 200_000_000
     unpacked_bytes: int = 1_000_000_000
     public_request_chars: int = 50_000
+    public_request_seconds: int = 30
+    types: int = 50
 
     @classmethod
     def from_environment(cls) -> "Limits":
@@ -28,7 +30,7 @@ class Limits:
         """Refuse `subject` ("Document 7", "The upload") if `size` is past the named limit."""
         most = getattr(self, limit)
         if size > most:
-            unit = "characters" if limit.endswith("chars") else "bytes"
+            unit = limit.rpartition("_")[2].replace("chars", "characters")
             raise LimitError(
                 f"{subject} is over the limit of {most:,} {unit}. "
                 f"Split it, or raise {_variable(limit)}.",

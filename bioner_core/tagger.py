@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bioner_core.documents import Document, Mention
+from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.errors import BionerError, InputError
+from bioner_core.formats.types_file import Types, to_types
 from bioner_core.limits import Limits
+from bioner_core.methods import METHODS
 from bioner_core.models.manifest import Manifest
 from bioner_core.text.scripts import unreadable_notice
 
@@ -33,16 +35,32 @@ class Tagger(ABC):
         self.manifest = manifest
         self.memory_bytes = memory_bytes
 
-    def tag(self, texts: Texts) -> list[Document]:
+    @property
+    def reads_descriptions(self) -> bool:
+        """Whether it finds any type that is described to it."""
+        return METHODS[self.manifest.method].reads_descriptions
+
+    @property
+    def relative_work(self) -> float:
+        """What a character costs it, where a character costs `token` 1."""
+        return 1
+
+    def tag(self, texts: Texts, *, types: Types | None = None) -> list[Document]:
         """Tag strings or documents. The input is left as it is.
 
         The results hold the model's mentions in place of any that the input had. Relations between
         those mentions go with them, and a notice says so.
-        """
-        return list(self.stream(texts))
 
-    def stream(self, texts: Texts) -> Iterator[Document]:
+        `types` are for a model that reads descriptions: a mapping from name to description, a list
+        of `EntityType`s or of dicts with those keys, or the path of a types file.
+        """
+        return list(self.stream(texts, types=types))
+
+    def stream(self, texts: Texts, *, types: Types | None = None) -> Iterator[Document]:
         """Like `tag`, but lazily and in order, so that memory does not grow with the input."""
+        return for_types(self, types)._stream(texts)
+
+    def _stream(self, texts: Texts) -> Iterator[Document]:
         for chunk in _chunks([texts] if isinstance(texts, str | Document) else texts):
             for document, found in zip(chunk, self._find_mentions(chunk), strict=True):
                 yield self._tagged(document, found)
@@ -54,6 +72,12 @@ class Tagger(ABC):
     def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
         """What it teaches another model: its mentions, and any near misses that it can score."""
         return (found.mentions for found in self._find_mentions(documents))
+
+    def _for_types(self, types: list[EntityType]) -> "Tagger":
+        raise InputError(
+            f"{self.manifest.name} finds only the types that it was trained on. "
+            "To find types from their descriptions, use the model zero-shot."
+        )
 
     def _tagged(self, document: Document, found: Found) -> Document:
         replaced_ids = {mention.id for mention in document.mentions or []}
@@ -70,6 +94,11 @@ class Tagger(ABC):
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
             notices=notices,
         )
+
+
+def for_types(tagger: Tagger, types: Types | None) -> Tagger:
+    """A tagger whose own types these are. Any that it cannot use is refused here."""
+    return tagger if types is None else tagger._for_types(to_types(types))
 
 
 def candidates_of(tagger: Tagger, documents: Iterable[Document]) -> Iterator[list[Mention]]:

@@ -53,6 +53,15 @@ def tiny_sru(tiny_base, tmp_path_factory):
         return toy.train_sru(tiny_base, folder)
 
 
+@pytest.fixture(scope="session")
+def tiny_zero_shot(tiny_base, tmp_path_factory):
+    """It tells the two toy types apart by their descriptions."""
+    folder = tmp_path_factory.mktemp("tiny-zero-shot")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BIONER_HOME", str(folder))
+        return toy.train_zero_shot(tiny_base, folder)
+
+
 @pytest.fixture
 def bioner(capfd):
     """Runs the command line in this process. Gives its exit status, output and errors."""

@@ -1,5 +1,6 @@
 """A stand-in for a remote service, on this machine."""
 
+import json
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,7 +17,11 @@ def serving(answer):
         def do_GET(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
             request = SimpleNamespace(
-                path=self.path, form=dict(parse_qsl(body)), time=time.monotonic()
+                path=self.path,
+                body=body,
+                headers=self.headers,
+                form=dict(parse_qsl(body)),
+                time=time.monotonic(),
             )
             server.requests.append(request)
             status, content = answer(request)
@@ -37,3 +42,17 @@ def serving(answer):
             yield server
         finally:
             server.shutdown()
+
+
+@contextmanager
+def chat_server(answer):
+    """An OpenAI-compatible server that always gives `answer`. Yields its address and requests."""
+    requests = []
+
+    def reply(request):
+        requests.append(json.loads(request.body) | {"key": request.headers["Authorization"]})
+        content = json.dumps({"choices": [{"message": {"content": answer}}]}).encode()
+        return (200, content) if request.path == "/v1/chat/completions" else (404, b"")
+
+    with serving(reply) as server:
+        yield f"{server.url}/v1", requests

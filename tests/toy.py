@@ -1,5 +1,6 @@
 """A toy corpus, and a BERT small enough to learn it in seconds."""
 
+import json
 import re
 import string
 from random import Random
@@ -94,3 +95,32 @@ def train_sru(base, folder, **settings):
         for n, name in enumerate(NAMES)
     ]
     return train(base, halves, name="tiny-sru", **SRU | {"settings": SRU["settings"] | settings})
+
+
+DESCRIPTIONS = {"Chemical": "we gave aspirin", "Disease": "gout came back"}
+
+
+def write_types(path, descriptions):
+    path.write_text(json.dumps([{"name": n, "description": d} for n, d in descriptions.items()]))
+    return str(path)
+
+
+def train_zero_shot(base, folder):
+    types = write_types(folder / "types.json", DESCRIPTIONS)
+    settings = {"entity_masking": 0, "dropout": 0, "joining": 0.5, "label_weight": 0.3}
+    asked = [[*NAMES], *([name] for name in NAMES)]
+    return train(
+        base,
+        [
+            str(write_corpus(folder / f"{n}.jsonl", 20, seed=n, types=t))
+            for n, t in enumerate(asked)
+        ],
+        method="openbioner",
+        name="tiny-zero-shot",
+        descriptions=types,
+        epochs=9,
+        batch_subwords=500,
+        learning_rate=3e-3,
+        head_learning_rate=5e-3,
+        settings=settings,
+    )

@@ -16,6 +16,8 @@ from bioner_core.formats.writing import Output, output_format, write
 
 # Elsewhere, how a mention was curated would only be listed as lost.
 _HOLD_PROVENANCE = ("jsonl", "bioc-xml", "bioc-json")
+_PROGRESS = """SELECT id, status IS 'finished' AS finished, types FROM documents
+    LEFT JOIN progress ON document = id AND layer = ? ORDER BY id"""
 
 
 def stored_document(project: Project, document_id: int) -> Document:
@@ -32,11 +34,7 @@ def export(
     """Write the finished documents, or all. Returns how many."""
     format = output_format(target, format)
     with project.transaction(writing=False):
-        rows = project.rows(
-            """SELECT id, status IS 'finished' AS finished, types FROM documents
-            LEFT JOIN progress ON document = id AND layer = ? ORDER BY id""",
-            project.layer,
-        )
+        rows = project.rows(_PROGRESS, project.layer)
         chosen = [row for row in rows if unfinished or row["finished"]]
         if not chosen:
             raise InputError(
@@ -56,6 +54,18 @@ def export(
     if left := len(rows) - len(chosen):
         notify(f"Unfinished documents, which are not in the export: {left:,}.")
     return len(chosen)
+
+
+def finished_documents(project: Project) -> list[Document]:
+    """As gold: each is labelled for the types that the project had when it was finished."""
+    with project.transaction(writing=False):
+        names, documents = type_names(project), []
+        for row in (row for row in project.rows(_PROGRESS, project.layer) if row["finished"]):
+            types = [names[type_id] for type_id in json.loads(row["types"])]
+            documents.append(_curated(project, row["id"], names, types, lambda notice: None))
+    if not documents:
+        raise InputError(f"No document in “{project.setting('name')}” is finished yet.")
+    return documents
 
 
 def _curated(

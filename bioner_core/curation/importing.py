@@ -10,6 +10,7 @@ from typing import Literal
 
 from bioner_core import pubmed
 from bioner_core.curation.decisions import Decision, Key, write_decision
+from bioner_core.curation.described_types import tagging_models
 from bioner_core.curation.edits import mark_finished
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ids_for_import
@@ -166,8 +167,9 @@ class Importer:
             details=json.dumps(details, default=str),
         )
         report.added += 1
-        if (model := project.setting("model")) and not self._is_annotated(document):
-            project.insert("tagging_queue", document=document_id, model=model)
+        for model in tagging_models(project):
+            if model != project.setting("model") or not self._is_annotated(document):
+                project.insert("tagging_queue", document=document_id, model=model)
         return document_id
 
     def _store_mentions(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from bioner_core.colours import OTHER_COLOURS, type_colour
+from bioner_core.colours import free_colour, type_colour
 from bioner_core.curation.project import Project
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError
@@ -126,7 +126,6 @@ def _completed(types: Sequence[ProjectType]) -> list[ProjectType]:
             entity_type.key = next((free for free in TYPE_KEYS if free not in keys), "")
             keys.append(entity_type.key)
         if not entity_type.colour:
-            choices = (type_colour(name), *OTHER_COLOURS)
-            entity_type.colour = next((c for c in choices if c not in colours), choices[0])
+            entity_type.colour = free_colour(name, colours)
             colours.add(entity_type.colour)
     return types

@@ -85,19 +85,21 @@ def shown_suggestions(
 
     Those with a decision are included, since undoing it makes them suggestions again.
     """
-    standing = KeyIndex(key for key, decision in decisions.items() if decision.status == "accepted")
+    accepted = KeyIndex(key for key, decision in decisions.items() if decision.status == "accepted")
+    # By type: a model that does not know a type has not chosen against it.
+    newer: defaultdict[int, KeyIndex] = defaultdict(lambda: KeyIndex(()))
     shown: dict[Key, Suggestion] = {}
     for tagging in taggings:
         # A model's own mentions may nest in one another.
         own = {suggestion.key for suggestion in tagging.suggestions}
         for suggestion in tagging.suggestions:
             key = suggestion.key
-            rivals = (
-                other for other in standing.overlapping(key.start, key.end) if other not in own
-            )
+            standing = (accepted, newer[key.type])
+            rivals = {k for index in standing for k in index.overlapping(key.start, key.end)} - own
             if key in decisions or not any(map(key.clashes, rivals)):
                 shown.setdefault(key, suggestion)
-        standing.add(own & shown.keys())
+        for type_id in tagging.types if tagging is not taggings[-1] else ():
+            newer[type_id].add(own & shown.keys())
     return shown
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from threading import Lock, Thread
 
 from bioner_core.curation.decisions import Key
+from bioner_core.curation.described_types import types_for
 from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ids_for_model
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
-from bioner_core.tagger import Tagger
+from bioner_core.tagger import Tagger, for_types
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.
 _DOCUMENTS_AT_ONCE = 4
@@ -54,6 +55,8 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
     for document in documents:
         document.relations = []
     tagger = load(model)
+    if tagger.reads_descriptions:
+        tagger = for_types(tagger, types_for(project, model))
     results, manifest = tagger.tag(documents), tagger.manifest
     with project.transaction():
         type_ids = ids_for_model(project, [entity_type.name for entity_type in manifest.types])

@@ -49,7 +49,7 @@ def csv_rows(source: Source, find_header: HeaderFinder) -> Iterator[Row]:
     try:
         for cells in reader:
             cells = [delimiter.join(cells)] if single else cells
-            yield line, list(map(_unguarded, cells)) if ours else cells
+            yield line, list(map(unguarded, cells)) if ours else cells
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
@@ -78,11 +78,11 @@ def _has_quoted_cell(line: str) -> bool:
     return re.search(r'(?:^|\t)"(?:[^"]|"")*+(?:"(?:\t|\r?\n|\Z)|\Z)', line) is not None
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _guarded(cell: Any) -> Any:
+def guarded(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
@@ -93,6 +93,6 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
     output.write(f"{','.join(COLUMNS)}\r\n".encode("utf-8-sig"))
     remaining = iter(documents)
     while batch := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
-        rows = [list(map(_guarded, row)) for d in batch for row in document_to_rows(d, losses)]
+        rows = [list(map(guarded, row)) for d in batch for row in document_to_rows(d, losses)]
         table = pd.DataFrame(rows, dtype=object)
         output.write(table.to_csv(header=False, index=False, lineterminator="\r\n").encode())

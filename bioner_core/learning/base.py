@@ -1,6 +1,7 @@
 """The model that training starts from, and LoRA on it."""
 
 import json
+import re
 from dataclasses import dataclass, field
 
 from torch import nn
@@ -8,6 +9,7 @@ from transformers import AutoModel
 
 from bioner_core.errors import ModelError
 from bioner_core.learning.recipe import Recipe
+from bioner_core.methods.openbioner.published import read_published
 from bioner_core.models.encoders import read_subwords
 from bioner_core.models.hub import load_pretrained, to_subwords
 from bioner_core.models.manifest import Base, Manifest
@@ -18,6 +20,7 @@ from bioner_core.models.weights import (
     ADAPTER_FILE,
     CONFIG_FILE,
     HEAD_FILE,
+    SHAPES_TENSOR,
     Tensors,
     encoder_folder,
     read_encoder,
@@ -33,6 +36,8 @@ class LoadedBase:
     subwords: Subwords
     manifest: Manifest | None = None
     head: Tensors = field(default_factory=dict)
+    method: str | None = None
+    """The method that `head` belongs to."""
 
 
 def load_base(recipe: Recipe) -> LoadedBase:
@@ -49,7 +54,12 @@ def load_base(recipe: Recipe) -> LoadedBase:
             read_subwords(source),
             manifest,
             read_tensors(folder / HEAD_FILE),
+            manifest.method,
         )
+    elif published := read_published(recipe.base):
+        encoder, subwords, head = published
+        reference = Base(name=recipe.base, sha256=tensors_hash(encoder.to_arrays()))
+        base = LoadedBase(reference, encoder, subwords, None, head, "openbioner")
     else:
         transformer, tokenizer, _ = load_pretrained(recipe.base, AutoModel)
         encoder = WordEncoder(transformer)
@@ -68,6 +78,8 @@ def load_base(recipe: Recipe) -> LoadedBase:
             module.p = 0
     if recipe.lora_rank:
         _add_lora(base.encoder, recipe.lora_rank)
+    if recipe.frozen_layers is not None:
+        _freeze(base.encoder, recipe.frozen_layers)
     return base
 
 
@@ -79,6 +91,13 @@ def _keep_layers(encoder: WordEncoder, count: int) -> None:
         raise ModelError(f"The base does not have {count} BERT layers to keep.")
     stack.layer = layers[:count]
     encoder.transformer.config.num_hidden_layers = count
+
+
+def _freeze(encoder: WordEncoder, layers: int) -> None:
+    for name, parameter in encoder.named_parameters():
+        layer = re.search(r"\.layers?\.(\d+)\.", name)
+        if int(layer[1]) < layers if layer else "embeddings" in name or name == SHAPES_TENSOR:
+            parameter.requires_grad_(False)
 
 
 def _add_lora(encoder: WordEncoder, rank: int) -> None:

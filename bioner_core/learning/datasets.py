@@ -8,6 +8,7 @@ from pathlib import Path
 from bioner_core.documents import Document, Mention, Passage
 from bioner_core.entity_types import mapped_name
 from bioner_core.errors import InputError, Notify
+from bioner_core.evaluation.rare import sentences_with_mentions
 from bioner_core.formats.conll import SENTENCE
 from bioner_core.formats.reading import read
 from bioner_core.learning.corpora import Corpus, corpus_split, load_corpus
@@ -53,8 +54,16 @@ def load_dataset(data: Data, notify: Notify) -> Dataset:
     documents = load_documents(data.source, notify)
     if data.part != (0, 1):
         documents = [d for d in documents if data.part[0] <= text_position(d.text) < data.part[1]]
+    documents = [_retyped(document, data) for document in documents]
+    if data.rare:
+        documents = list(sentences_with_mentions(documents))
+    if data.most_documents:
+        documents = sorted(documents, key=lambda d: text_position(d.text))[: data.most_documents]
     known = corpus_split(data.source)
-    return Dataset(data, [_retyped(d, data) for d in documents], known[0] if known else None)
+    dataset = Dataset(data, documents, known[0] if known else None)
+    if unknown := sorted(set(data.unseen) - set(dataset.types)):
+        raise InputError(f"It has no type {unknown[0]} to keep unseen.", source=data.source)
+    return dataset
 
 
 def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[Dataset]]:

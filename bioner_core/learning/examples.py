@@ -44,6 +44,8 @@ class Labels:
         types: dict[str, EntityType] = {}
         for entity_type in [*known, *map(EntityType, labelled)]:
             types.setdefault(entity_type.name, entity_type)
+        for name in types.keys() & start.descriptions.keys():
+            types[name] = EntityType(name, start.descriptions[name][0])
         if not types:
             raise InputError("No data set gives labels to learn from.")
         pairs = dict.fromkeys(own) if for_each_corpus else (("", name) for name in types)
@@ -77,6 +79,7 @@ class Example(NamedTuple):
     text: CutText
     words: list[CutWord]
     spans: list[Span]
+    types: tuple[int, ...] = ()
 
 
 class Excerpt(NamedTuple):
@@ -86,12 +89,14 @@ class Excerpt(NamedTuple):
     start: int
     end: int
     subwords: int
+    types: tuple[int, ...] = ()
+    """The described types that it is paired with, for a method that reads descriptions."""
 
     def of(self, texts: Sequence[CutText]) -> Example:
         text, first = texts[self.text_index], self.start
         near = text.spans[bisect_left(text.spans, (first,)) : bisect_left(text.spans, (self.end,))]
         spans = [Span(a - first, b - first, label, p) for a, b, label, p in near if b <= self.end]
-        return Example(text, text.words[first : self.end], spans)
+        return Example(text, text.words[first : self.end], spans, self.types)
 
 
 def cut_documents(

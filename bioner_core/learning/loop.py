@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader
 
 from bioner_core import paths
 from bioner_core.errors import ModelError
-from bioner_core.learning.examples import Excerpt, to_batches
+from bioner_core.learning.examples import Excerpt
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.task import Task
 from bioner_core.models.devices import chosen_device
@@ -117,8 +117,7 @@ class Loop:
         recipe, plan = self._recipe, []
         for epoch in range(math.ceil(recipe.epochs)):
             random = Random(f"{recipe.seed} epoch {epoch}")
-            excerpts = self._task.epoch(random)
-            batches = to_batches(excerpts, random, batch_subwords=recipe.batch_subwords)
+            batches = self._task.batches(random, batch_subwords=recipe.batch_subwords)
             plan += batches[: math.ceil(len(batches) * min(1, recipe.epochs - epoch))]
         if not plan:
             raise ModelError("The data holds no words to train on.")
@@ -159,7 +158,7 @@ class Loop:
         rising = (self.step + 1) / max(1, recipe.warmup * self._schedule_steps)
         falling = (1 - self.step / self._schedule_steps) / (1 - recipe.warmup)
         for group in self._optimizer.param_groups:
-            group["lr"] = group["peak"] * min(1, rising, falling)
+            group["lr"] = group["peak"] * min(1, rising, falling if recipe.decay else 1)
         placed = {
             name: tensor.to(accelerator.device, non_blocking=True) for name, tensor in batch.items()
         }

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from bioner_core import paths
 from bioner_core.errors import InputError
-from bioner_core.methods import method_part
+from bioner_core.methods import METHODS, method_part
 
 
 class Data(BaseModel):
@@ -25,6 +25,9 @@ class Data(BaseModel):
     part: tuple[float, float] = Field((0, 1), description="A share of it, by a hash of the text.")
     types: list[str] | None = Field(None, description="Use only these of its types.")
     type_map: dict[str, str] = {}
+    unseen: list[str] = Field([], description="Types whose mentions teach nothing, either way.")
+    most_documents: int | None = Field(None, ge=1, description="So many, by a hash of the text.")
+    rare: bool = Field(False, description="Only its sentences with a mention, each by itself.")
 
 
 def _listed(value: Any) -> Any:
@@ -45,8 +48,12 @@ class Recipe(BaseModel):
     method: str
     name: str = Field(pattern=r"^\w[\w.-]{0,79}$", description="Letters, digits, . _ and -.")
     summary: str = ""
+    notes: str = Field("", description="Anything else that its card should say.")
     base: str = Field(description="A model's name or folder, or ORG/NAME on the Hub.")
     layers: int | None = Field(None, ge=1, description="Keep only the base's lowest layers.")
+    frozen_layers: int | None = Field(
+        None, ge=0, description="Leave the embeddings, and so many layers, as they are."
+    )
     output: str | None = Field(None, description="A folder to save in, instead of under its name.")
     scripts: list[str] | None = Field(None, description="The Unicode scripts that it can read.")
 
@@ -58,6 +65,10 @@ class Recipe(BaseModel):
         [], description="Models, or “base”, that label each document for the types that it lacks."
     )
 
+    descriptions: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="Types files that describe the data's types."
+    )
+
     seed: int = 1
     epochs: float = Field(3, gt=0)
     max_steps: int | None = Field(
@@ -67,6 +78,7 @@ class Recipe(BaseModel):
     learning_rate: float = Field(1e-4, gt=0)
     head_learning_rate: float = Field(1e-3, gt=0)
     warmup: float = Field(0.06, ge=0, lt=1, description="The share of steps that warm up.")
+    decay: bool = Field(True, description="Whether the rates then fall to 0, or stay.")
     weight_decay: float = Field(0.01, ge=0)
     gradient_clip: float = Field(1.0, gt=0)
     attention_dropout: bool = Field(True, description="A CPU trains faster without it.")
@@ -82,6 +94,16 @@ class Recipe(BaseModel):
     def _adapter_needs_lora(self) -> Self:
         if self.store_adapter and (not self.lora_rank or self.layers):
             raise ValueError("store_adapter needs a lora_rank, and all of the base's layers")
+        return self
+
+    @model_validator(mode="after")
+    def _method_can_use_the_data(self) -> Self:
+        if method := METHODS.get(self.method):
+            taught = self.teachers or any(data.use == "text" for data in self.data)
+            if taught and not method.learns_from_teachers:
+                raise ValueError(f"the {self.method} method learns from labels, with no teachers")
+            if any(data.unseen for data in self.data) and not method.reads_descriptions:
+                raise ValueError("only a method that reads descriptions can have unseen types")
         return self
 
     def method_settings(self, inherited: dict[str, Any] | None = None) -> Any:

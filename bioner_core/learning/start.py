@@ -17,3 +17,5 @@ class Start:
     notify: Notify
     base_types: list[EntityType]
     """The base's types that the new model goes on finding."""
+    descriptions: dict[str, list[str]]
+    """The recipe's wordings for each type."""

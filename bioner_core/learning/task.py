@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from bioner_core.documents import EntityType
-from bioner_core.learning.examples import CutText, Example, Excerpt, cut_windows
+from bioner_core.learning.examples import CutText, Example, Excerpt, cut_windows, to_batches
 from bioner_core.learning.start import Start
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest
@@ -35,6 +35,10 @@ class Task(ABC):
 
     def epoch(self, random: Random) -> list[Excerpt]:
         return cut_windows(self.texts, random, max_subwords=self.max_subwords)
+
+    def batches(self, random: Random, *, batch_subwords: int) -> list[list[Excerpt]]:
+        """One epoch's, in order."""
+        return to_batches(self.epoch(random), random, batch_subwords=batch_subwords)
 
     @abstractmethod
     def collate(self, examples: Sequence[Example], random: Random) -> Batch:

@@ -2,7 +2,8 @@
 
 import hashlib
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,13 +15,14 @@ from bioner_core.evaluation.scores import Report, score_documents
 from bioner_core.formats.jsonl import document_to_json, json_line
 from bioner_core.learning.base import load_base
 from bioner_core.learning.datasets import Dataset, load_datasets
+from bioner_core.learning.descriptions import read_descriptions
 from bioner_core.learning.loop import Loop, Progress, make_accelerator
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.saving import write_weights
 from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
 from bioner_core.learning.teachers import teach
-from bioner_core.methods import method_part
+from bioner_core.methods import METHODS, method_part
 from bioner_core.models.card import write_card
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest, MeasuredScore, TrainingData
@@ -55,7 +57,7 @@ def train(
 
     def evaluate() -> dict[str, float]:
         tagger = task.tagger(manifest, Encoder(task.subwords, TorchRuntime(task.network.encoder)))
-        return {score.data: score.f1 for score in measure(tagger, dev)}
+        return {score.data: score.f1 for score in measure(tagger, dev, start.descriptions)}
 
     run = paths.home() / "runs" / _fingerprint(recipe, start, accelerator.num_processes)
     loop = Loop(task, recipe, accelerator, checkpoint=run / "checkpoint.pt", evaluate=evaluate)
@@ -68,16 +70,29 @@ def train(
     except torch.OutOfMemoryError as error:
         raise ModelError("The GPU ran out of memory. Lower batch_subwords.") from error
     if accelerator.is_main_process:
-        _save(task, recipe, manifest, dev, target)
+        _save(
+            task,
+            recipe,
+            manifest,
+            target,
+            partial(measure, datasets=dev, descriptions=start.descriptions),
+        )
         shutil.rmtree(run, ignore_errors=True)
     return target
 
 
-def measure(tagger: Tagger, datasets: Sequence[Dataset]) -> list[MeasuredScore]:
-    reports = (
-        score_documents(zip(d.documents, tagger.stream(d.documents), strict=True)) for d in datasets
-    )
-    return [to_measured(r, d.name, "dev") for r, d in zip(reports, datasets, strict=True)]
+def measure(
+    tagger: Tagger, datasets: Sequence[Dataset], descriptions: Mapping[str, list[str]]
+) -> list[MeasuredScore]:
+    """A model that reads descriptions is asked for each data set's own types."""
+    wordings = {t.name: [t.description] for t in tagger.manifest.types} | dict(descriptions)
+    scores = []
+    for dataset in datasets:
+        types = {name: wordings[name][0] for name in dataset.types if name in wordings}
+        found = tagger.stream(dataset.documents, types=types if tagger.reads_descriptions else None)
+        report = score_documents(zip(dataset.documents, found, strict=True))
+        scores.append(to_measured(report, dataset.name, "dev"))
+    return scores
 
 
 def to_measured(report: Report, data: str, split: str) -> MeasuredScore:
@@ -103,12 +118,14 @@ def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
     # A type that neither the data nor a teacher speaks of would be forgotten, so it is dropped.
     supervised = {t.name for t in teaching.types} | {n for d in datasets for n in d.types}
     types = base.manifest.types if base.manifest and base.manifest.method == recipe.method else []
-    if dropped := [t.name for t in types if t.name not in supervised]:
+    method, dropped = METHODS[recipe.method], [t.name for t in types if t.name not in supervised]
+    if dropped and not method.reads_descriptions:
         notify(
-            f"The new model will not find {', '.join(dropped)}, which the data does not label. "
-            "To keep them, add --set teachers=base"
+            f"The new model will not find {', '.join(dropped)}, which the data does not label."
+            + " To keep them, add --set teachers=base" * method.learns_from_teachers
         )
-    return Start(base, datasets, teaching, notify, [t for t in types if t.name in supervised])
+    kept = [entity_type for entity_type in types if entity_type.name in supervised]
+    return Start(base, datasets, teaching, notify, kept, read_descriptions(recipe.descriptions))
 
 
 def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
@@ -133,6 +150,7 @@ def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
         name=recipe.name,
         method=recipe.method,
         summary=recipe.summary,
+        notes=recipe.notes,
         types=task.types,
         scripts=recipe.scripts if recipe.scripts is not None else parent.scripts if parent else [],
         base=start.base.reference,
@@ -146,13 +164,20 @@ def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
     """A checkpoint serves only the run that made it: the same recipe, base and documents."""
     settings = recipe.model_dump_json(exclude={"checkpoint_seconds"})
     digest = hashlib.sha256(f"{settings} {start.base.reference.sha256} {processes}".encode())
+    digest.update(repr(start.descriptions).encode())
     for dataset in (dataset for dataset in start.datasets if not dataset.corpus):
         for document in dataset.documents:
             digest.update(json_line(document_to_json(document)).encode())
     return f"{recipe.name}-{digest.hexdigest()[:16]}"
 
 
-def _save(task: Task, recipe: Recipe, manifest: Manifest, dev: list[Dataset], target: Path) -> None:
+def _save(
+    task: Task,
+    recipe: Recipe,
+    manifest: Manifest,
+    target: Path,
+    score: Callable[[Tagger], list[MeasuredScore]],
+) -> None:
     """The folder appears whole or not at all. Its scores are those of the stored weights."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".saving-", dir=target.parent) as staging:
@@ -161,7 +186,7 @@ def _save(task: Task, recipe: Recipe, manifest: Manifest, dev: list[Dataset], ta
         write_weights(task, recipe, folder)
         manifest.sha256 = weights_hash(folder)
         manifest.write(folder)
-        manifest.scores = measure(load(folder), dev)
+        manifest.scores = score(load(folder))
         manifest.write(folder)
         write_card(manifest, folder)
         if target.exists():

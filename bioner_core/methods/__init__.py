@@ -16,6 +16,8 @@ class Method:
     """Its `learning.task.Task`."""
     loader: str
     """A function from a model's folder and manifest to a `Tagger`."""
+    learns_from_teachers: bool = False
+    reads_descriptions: bool = False
 
 
 METHODS = {
@@ -23,11 +25,18 @@ METHODS = {
         "Token classification",
         task="bioner_core.methods.token.task:TokenTask",
         loader="bioner_core.methods.token.tagger:load_token_tagger",
+        learns_from_teachers=True,
     ),
     "sru": Method(
         "SRU-NER",
         task="bioner_core.methods.sru.task:SruTask",
         loader="bioner_core.methods.sru.tagger:load_sru_tagger",
+    ),
+    "openbioner": Method(
+        "OpenBioNER",
+        task="bioner_core.methods.openbioner.task:OpenBioNerTask",
+        loader="bioner_core.methods.openbioner.tagger:load_openbioner_tagger",
+        reads_descriptions=True,
     ),
 }
 

@@ -41,6 +41,7 @@ def card_markdown(manifest: Manifest) -> str:
     parts = [
         plain_markdown(manifest.summary),
         " ".join(facts),
+        plain_markdown(manifest.notes),
         _table("What it finds", ("Type", "Description"), types),
         _table(
             "How it scores (exact span and type)",

@@ -2,17 +2,22 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError
 
 from bioner_core.errors import ModelError
 from bioner_core.models.registry import HUB_PREFIX
 from bioner_core.models.subwords import Subwords
 
 
-def load_pretrained(name: str, auto_class: Any) -> tuple[Any, Any, set[str]]:
+def load_pretrained(
+    name: str, auto_class: Any, *, dtype: Any = torch.float32
+) -> tuple[Any, Any, set[str]]:
     """The model, its tokenizer, and the names of the weights that the checkpoint lacks."""
     source = os.path.expanduser(name.removeprefix(HUB_PREFIX))
     transformers.logging.set_verbosity_error()
@@ -24,19 +29,36 @@ def load_pretrained(name: str, auto_class: Any) -> tuple[Any, Any, set[str]]:
             source,
             trust_remote_code=False,
             weights_only=True,
-            dtype=torch.float32,
+            dtype=dtype,
             output_loading_info=True,
         )
     except Exception as error:
-        # transformers and the Hub client raise many kinds, from HTTP to validation.
-        reason = str(error).strip().partition("\n")[0]
-        raise ModelError(
-            f"{name} could not be loaded. Check the name, and that this computer is online the "
-            f"first time. ({reason})"
-        ) from error
+        raise _not_loaded(name, error) from error
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise ModelError(f"{name} has no fast tokenizer, so it cannot be used.")
     return model, tokenizer, set(loading["missing_keys"])
+
+
+def fetch_file(name: str, file_name: str) -> Path | None:
+    """One of a model's files, or None if it has none of that name."""
+    source = Path(name.removeprefix(HUB_PREFIX)).expanduser()
+    if source.is_dir():
+        return source / file_name if (source / file_name).is_file() else None
+    try:
+        return Path(hf_hub_download(name.removeprefix(HUB_PREFIX), file_name))
+    except EntryNotFoundError:
+        return None
+    except Exception as error:
+        raise _not_loaded(name, error) from error
+
+
+def _not_loaded(name: str, error: Exception) -> ModelError:
+    """transformers and the Hub client raise many kinds of error, from HTTP to validation."""
+    reason = str(error).strip().partition("\n")[0]
+    return ModelError(
+        f"{name} could not be loaded. Check the name, and that this computer is online the "
+        f"first time. ({reason})"
+    )
 
 
 def to_subwords(tokenizer: Any) -> Subwords:

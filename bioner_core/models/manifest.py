@@ -45,6 +45,7 @@ class Manifest(BaseModel):
     name: str
     method: str
     summary: str = ""
+    notes: str = ""
     types: list[EntityType] = []
     scripts: list[str] = []
     """The Unicode scripts that it can read; empty where that is not known."""

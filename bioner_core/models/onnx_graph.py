@@ -23,14 +23,14 @@ def is_supported(config: dict[str, Any]) -> bool:
 
 
 def build_graph(config: dict[str, Any], weights: Tensors) -> bytes:
-    """From `ids`, `shapes` and `positions`, each [1, length], to vectors [1, length, width]."""
+    """From `ids`, `shapes`, `texts` and `positions`, each [1, length], to a vector for each."""
     graph = _Graph(config, weights)
     hidden = graph.embeddings()
     for index in range(config["num_hidden_layers"]):
         hidden = graph.layer(hidden, f"encoder.layer.{index}")
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT64, [1, "length"])
-        for name in ("ids", "shapes", "positions")
+        for name in ("ids", "shapes", "texts", "positions")
     ]
     output = helper.make_tensor_value_info(hidden, TensorProto.FLOAT, None)
     model = helper.make_model(
@@ -56,11 +56,13 @@ class _Graph:
         words = self._node(
             "Add", words, self._node("Gather", self._weights[SHAPES_TENSOR], "shapes")
         )
-        positions = (
-            self._weights["embeddings.position_embeddings.weight"]
-            + self._weights["embeddings.token_type_embeddings.weight"][0]
+        placed = self._node(
+            "Add",
+            self._node(
+                "Gather", self._weights["embeddings.position_embeddings.weight"], "positions"
+            ),
+            self._node("Gather", self._weights["embeddings.token_type_embeddings.weight"], "texts"),
         )
-        placed = self._node("Gather", positions, "positions")
         return self._normalised_sum(words, placed, "embeddings.LayerNorm")
 
     def layer(self, hidden: str, name: str) -> str:

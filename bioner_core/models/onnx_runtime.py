@@ -36,11 +36,13 @@ class OnnxRuntime:
         inputs = {
             "ids": np.array([window.ids], np.int64),
             "shapes": np.array([window.shapes], np.int64),
+            "texts": np.array([window.texts], np.int64),
             "positions": np.arange(len(window.ids), dtype=np.int64)[None],
         }
         pieces = self._session.run(None, inputs)[0][0]
         edges = np.array([0, *window.word_edges, len(pieces)])
-        vectors: Array = pieces[edges[:-1]]
+        # An input may have no closing token.
+        vectors: Array = pieces.take(edges[:-1], axis=0, mode="clip")
         # Most words are one piece, and `maximum.reduceat` is slow over rows.
         for slot in np.flatnonzero(np.diff(edges) > 1).tolist():
             vectors[slot] = pieces[edges[slot] : edges[slot + 1]].max(axis=0)

@@ -78,8 +78,11 @@ def load(model: str | os.PathLike[str] = "default") -> Tagger:
         tagger: Tagger = method_part(manifest.method, "loader")(folder, manifest)
         return tagger
     name = check_model(os.fspath(model))
+    from bioner_core.methods.openbioner.published import published_tagger, read_published
     from bioner_core.methods.token.hub import load_hub_tagger
 
+    if published := read_published(name):
+        return published_tagger(name, published)
     return load_hub_tagger(name)
 
 

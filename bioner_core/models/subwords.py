@@ -27,6 +27,13 @@ class EncoderInput(NamedTuple):
     ids: list[int]
     shapes: list[int]
     word_edges: list[int]
+    second_text_start: int | None = None
+
+    @property
+    def texts(self) -> list[int]:
+        """Which text each position belongs to: BERT's token types."""
+        first = self.second_text_start or len(self.ids)
+        return [0] * first + [1] * (len(self.ids) - first)
 
 
 def word_shape(word: str) -> int:

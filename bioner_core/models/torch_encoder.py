@@ -17,14 +17,15 @@ Batch = dict[str, Tensor]
 def windows_to_batch(windows: Sequence[EncoderInput], *, length: int = 0, rows: int = 0) -> Batch:
     """Pad to at least `rows` by `length`. `slots` says which word each piece belongs to."""
     length = max(length, *(len(window.ids) for window in windows))
-    ids, shapes, mask, slots = np.zeros((4, max(rows, len(windows)), length), np.int64)
+    ids, shapes, texts, mask, slots = np.zeros((5, max(rows, len(windows)), length), np.int64)
     slots[:], mask[:, 0] = length, 1
     for row, window in enumerate(windows):
         size = len(window.ids)
         ids[row, :size], shapes[row, :size], mask[row, :size] = window.ids, window.shapes, 1
+        texts[row, :size] = window.texts
         counts = np.diff([0, *window.word_edges, size])
         slots[row, :size] = np.repeat(np.arange(len(counts)), counts)
-    arrays = {"ids": ids, "shapes": shapes, "mask": mask, "slots": slots}
+    arrays = {"ids": ids, "shapes": shapes, "texts": texts, "mask": mask, "slots": slots}
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
@@ -59,7 +60,10 @@ class WordEncoder(nn.Module):
         # A product, since the gradient of a lookup in so small a table is slow on a GPU.
         shapes = nn.functional.one_hot(batch["shapes"], SHAPE_COUNT).to(embedded.dtype)
         embedded = embedded + shapes @ self.word_shapes.weight
-        output = self.transformer(inputs_embeds=embedded, attention_mask=batch["mask"])
+        inputs = {"inputs_embeds": embedded, "attention_mask": batch["mask"]}
+        if getattr(self.transformer.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = batch["texts"]
+        output = self.transformer(**inputs)
         vectors: Tensor = output.last_hidden_state
         return vectors
 

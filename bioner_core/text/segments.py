@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bioner_core.documents import Document
 from bioner_core.text.sentences import paragraph_ranges, paragraph_sentences
@@ -25,6 +26,10 @@ class Segments:
 
     def words_to_chars(self, start_word: int, end_word: int) -> tuple[int, int]:
         return self.words[start_word][0], self.words[end_word - 1][1]
+
+    def sentence_ranges(self) -> list[tuple[int, int]]:
+        edges = pairwise([*self.sentence_starts, len(self.words)])
+        return [self.words_to_chars(start, end) for start, end in edges]
 
 
 def segment(document: Document) -> Segments:

@@ -20,6 +20,7 @@ _COMMANDS = {
     "models": "bioner_ui.cli.models:models",
     "corpora": "bioner_ui.cli.corpora:corpora",
     "project": "bioner_ui.cli.project:project",
+    "types": "bioner_ui.cli.type_sets:types",
 }
 
 

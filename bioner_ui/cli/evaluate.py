@@ -9,12 +9,13 @@ from bioner_core.entity_types import mapped_name
 from bioner_core.errors import InputError
 from bioner_ui.cli.console import notify, progress
 from bioner_ui.cli.files import FromFormat, read_inputs
-from bioner_ui.cli.tag import MODEL_HELP
+from bioner_ui.cli.tag import MODEL_HELP, TypesFile
 
 
 def evaluate(
     gold: Annotated[str, typer.Argument(help="A labelled file, or a corpus such as biored/dev.")],
     model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None,
+    types: TypesFile = None,
     predictions: Annotated[str | None, typer.Option(help="A file of predictions.")] = None,
     type_map: Annotated[
         list[str] | None, typer.Option(metavar="A=B", help="Score type A as B, on both sides.")
@@ -37,6 +38,8 @@ def evaluate(
 
     if (model is None) == (predictions is None):
         raise InputError("Give either --model or --predictions.")
+    if types and not model:
+        raise InputError("--types needs --model.")
     names = _parsed_map(type_map or [])
     documents = (
         with_labelled_types(list(read_inputs([gold], from_format)))
@@ -49,7 +52,9 @@ def evaluate(
     if unlabelled := len(documents) - len(labelled):
         notify(f"Unlabelled gold documents, which are not scored: {unlabelled:,}.")
     if model is not None:
-        pairs = list(zip(labelled, progress(load(model).stream(labelled)), strict=True))
+        pairs = list(
+            zip(labelled, progress(load(model).stream(labelled, types=types)), strict=True)
+        )
     else:
         pairs = list(pair_by_text(labelled, read_inputs([predictions or ""], None), notify))
     report = score_documents(pairs, type_map=names)

@@ -113,7 +113,7 @@ def add(
             f"Failures: {len(report.failures):,}."
         )
         if tag_now:
-            _tag_waiting(opened)
+            tag_waiting(opened)
     if report.failures:
         raise typer.Exit(1)
 
@@ -134,7 +134,7 @@ def tag(name: Name, model: Annotated[str | None, typer.Option(help=MODEL_HELP)] 
     """Tag every document again. Decisions stay as they are."""
     with Workspace().named(name) as opened:
         tagging.queue_all(opened, _model_setting(model or opened.setting("model") or "default"))
-        _tag_waiting(opened)
+        tag_waiting(opened)
 
 
 @project.command()
@@ -210,7 +210,7 @@ def restore(
         print(opened.setting("name"))
 
 
-def _tag_waiting(opened: Project) -> None:
+def tag_waiting(opened: Project) -> None:
     loaded = cache(load)
     rounds = iter(lambda: tagging.tag_next(opened, loaded), 0)
     for _ in progress(chain.from_iterable(repeat(None, count) for count in rounds)):

@@ -18,12 +18,17 @@ from bioner_ui.cli.files import (
 )
 
 MODEL_HELP = "A bundled or trained model's name, hf:ORG/NAME, or a folder."
+TypesFile = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="For zero-shot: names and descriptions, in JSON or CSV."),
+]
 
 
 def tag(
     inputs: OptionalInputs = None,
     text: Annotated[list[str] | None, typer.Option(help="Tag this text.")] = None,
     model: Annotated[str, typer.Option(help=MODEL_HELP)] = "default",
+    types: TypesFile = None,
     to: ToFormat = None,
     output: Output = None,
     from_format: FromFormat = None,
@@ -38,7 +43,7 @@ def tag(
         yield from (Document(item, id=str(n)) for n, item in enumerate(text or [], start=1))
         yield from read_inputs(inputs or [], from_format)
 
-    write_output(_with_notices_shown(load(model).stream(documents())), output, to)
+    write_output(_with_notices_shown(load(model).stream(documents(), types=types)), output, to)
 
 
 def _with_notices_shown(documents: Iterable[Document]) -> Iterator[Document]:

@@ -20,8 +20,10 @@ PUBTATOR = b"1|t|Gout.\n1|a|Aspirin works.\n1\t0\t4\tGout\tSpecificDisease\tD1\n
 
 @pytest.mark.parametrize("name", bundled_recipes())
 def test_bundled_recipes_name_known_corpora_and_train_on_no_test_split(name):
-    recipe = load_recipe(name, ["data=biored/train", "name=x"] if name == "fine-tune" else [])
-    assert all(corpora.corpus_split(d.source) for d in recipe.data + recipe.dev + recipe.keep_out)
+    recipe = load_recipe(name, ["data=biored/train", "name=x"] if "fine-tune" in name else [])
+    sources = [data.source for data in recipe.data + recipe.dev + recipe.keep_out]
+    # Two of the papers' corpora are files that the user supplies.
+    assert all(corpora.corpus_split(s) or ("paper" in name and "/" not in s) for s in sources)
     assert not any(data.source.endswith("/test") for data in recipe.data + recipe.dev)
 
 

@@ -9,7 +9,6 @@ import torch
 from pydantic import Field
 from torch.nn.utils.rnn import pad_sequence
 
-from bioner_core.errors import ModelError
 from bioner_core.learning.augment import Augmenter, AugmentSettings
 from bioner_core.learning.examples import Example, Excerpt, Labels, cut_documents, cut_windows
 from bioner_core.learning.start import Start
@@ -52,8 +51,6 @@ class SruTask(Task):
 
     def __init__(self, start: Start, settings: SruTraining) -> None:
         super().__init__(start, settings)
-        if start.teaching.types or any(d.data.use == "text" for d in start.datasets):
-            raise ModelError("The sru method learns from labels alone, with no teachers.")
         self._settings = settings
         self._labels = Labels.of(start, for_each_corpus=not settings.naive_pooling)
         self.types = self._labels.types

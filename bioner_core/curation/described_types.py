@@ -1,0 +1,53 @@
+"""A project's types that a zero-shot model finds from their descriptions, beside its own model."""
+
+import json
+from collections.abc import Sequence
+
+from bioner_core.curation.project import Project
+from bioner_core.curation.project_types import ProjectType, active_types, save_types
+from bioner_core.documents import EntityType
+from bioner_core.errors import InputError
+
+DESCRIBING_MODEL, _DESCRIBED_IDS = "describing_model", "described_types"
+
+
+def tagging_models(project: Project) -> list[str]:
+    """The models that tag each new document."""
+    described = project.setting(DESCRIBING_MODEL) if _sent(project) else ""
+    return list(dict.fromkeys(filter(None, [project.setting("model"), described])))
+
+
+def describe_types(project: Project, types: Sequence[EntityType], model: str) -> None:
+    """Make these the types that `model` finds. They join the project's, or reword them."""
+    with project.transaction():
+        own = {entity_type.name.casefold(): entity_type for entity_type in active_types(project)}
+        kept = list(own.values())
+        for sent in types:
+            if sent.name.casefold() in own:
+                own[sent.name.casefold()].description = sent.description
+            else:
+                kept.append(ProjectType(name=sent.name, description=sent.description))
+        save_types(project, kept)
+        names = {sent.name.casefold() for sent in types}
+        ids = [t.id for t in active_types(project) if t.name.casefold() in names]
+        project.change_setting(_DESCRIBED_IDS, json.dumps(ids))
+        project.change_setting(DESCRIBING_MODEL, model)
+
+
+def described_ids(project: Project) -> list[int]:
+    return [entity_type.id for entity_type in _sent(project) if entity_type.id]
+
+
+def types_for(project: Project, model: str) -> list[EntityType]:
+    """Those that were sent for this model; for any other, all that have a description."""
+    types = _sent(project) if model == project.setting(DESCRIBING_MODEL) else []
+    types = types or [t for t in active_types(project) if t.description.strip()]
+    if not types:
+        raise InputError(f"{model} reads descriptions, and no type has one. Add them in Settings.")
+    return [EntityType(entity_type.name, entity_type.description) for entity_type in types]
+
+
+def _sent(project: Project) -> list[ProjectType]:
+    """Emptying a type's description stops its suggestions."""
+    ids = json.loads(project.setting(_DESCRIBED_IDS) or "[]")
+    return [t for t in active_types(project) if t.id in ids and t.description.strip()]

@@ -1,0 +1,1 @@
+"""Writing descriptions for a zero-shot model: saved sets of types, drafts, and scores."""

@@ -1,0 +1,154 @@
+"""Scoring a type's wordings against gold. Each is scored alone, so no other type moves it."""
+
+import hashlib
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+
+from bioner_core.describing.type_sets import TypeSets, WordingScore
+from bioner_core.documents import Document, EntityType
+from bioner_core.entity_types import common_name
+from bioner_core.errors import InputError, LimitError
+from bioner_core.evaluation.scores import score_documents
+from bioner_core.tagger import Tagger, for_types
+
+Place = tuple[int, int, int]
+"""A document's index, and a range of its characters."""
+_CONTEXT_CHARS = 50
+_ROUND_CHARS = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    document: str
+    before: str
+    text: str
+    after: str
+    correct: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    key: str
+    """What its scores are stored under."""
+    wording: str
+    against: str | None
+    gained: list[Shown]
+    lost: list[Shown]
+    missed: list[Shown]
+    wrong: list[Shown]
+
+
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """Documents that are labelled for one type, with only its mentions."""
+
+    type: str
+    documents: list[Document]
+
+    @classmethod
+    def of(cls, documents: Iterable[Document], type_name: str) -> "Gold":
+        documents = list(documents)
+        labelled = labelled_types(documents)
+        if (name := matching_type(type_name, labelled)) is None:
+            known = ", ".join(labelled[:20]) or "nothing"
+            raise InputError(f"The gold is not labelled for “{type_name}”, but for {known}.")
+        own = [
+            replace(
+                document,
+                mentions=[m for m in document.mentions or [] if m.type == name],
+                relations=[],
+                labelled_types=[name],
+            )
+            for document in documents
+            if name in (document.labelled_types or [])
+        ]
+        return cls(name, own)
+
+    def key(self, tagger: Tagger) -> str:
+        digest = hashlib.sha256(ascii((tagger.manifest.sha256, tagger.manifest.settings)).encode())
+        for document in self.documents:
+            digest.update(ascii((document.text, sorted(_places([document])))).encode())
+        return digest.hexdigest()[:16]
+
+
+def labelled_types(documents: Iterable[Document]) -> list[str]:
+    return sorted({name for document in documents for name in document.labelled_types or []})
+
+
+def matching_type(name: str, names: Sequence[str]) -> str | None:
+    def plain(own: str) -> str:
+        return "".join(filter(str.isalnum, common_name(own))).casefold()
+
+    return name if name in names else next((n for n in names if plain(n) == plain(name)), None)
+
+
+def score_wording(
+    sets: TypeSets, set_id: str, index: int, gold: Gold, tagger: Tagger, against: int | None = None
+) -> Generator[float, None, Comparison]:
+    """Scores a type's description, and stores that with its wording. Yields the share done.
+
+    It is compared with the wording `against`: by default the latest one scored on this gold.
+    """
+    if not _places(gold.documents):
+        raise InputError(f"The gold has no mention of “{gold.type}”, so there is nothing to find.")
+    with sets.changing(set_id) as type_set:
+        saved = type_set.at(index)
+        saved.keep_wording()
+    current, key = saved.to_entity_type(), gold.key(tagger)
+    others = [wording for wording in saved.wordings if wording.text != current.description]
+    earlier = [wording for wording in others if key in wording.scores][-1:] or others[-1:]
+    if against is not None:
+        earlier = [
+            wording for wording in saved.wordings[against : against + 1] if wording in others
+        ]
+    taggers = {current.description: for_types(tagger, [current])}
+    for wording in earlier:
+        # A draft that was too long to use is passed over, unless it was asked for.
+        with suppress(LimitError) if against is None else nullcontext():
+            taggers[wording.text] = for_types(tagger, [EntityType(current.name, wording.text)])
+    found: dict[str, list[Document]] = {text: [] for text in taggers}
+    chars = 0
+    for number, document in enumerate(gold.documents, start=1):
+        for text, own in taggers.items():
+            found[text] += own.tag(document)
+        if (chars := chars + len(document.text)) >= _ROUND_CHARS:
+            chars = 0
+            yield number / len(gold.documents)
+    scores = {text: _score(gold, own, current.name) for text, own in found.items()}
+    with sets.changing(set_id) as type_set:
+        for wording in type_set.at(index).wordings:
+            if wording.text in scores:
+                wording.scores[key] = scores[wording.text]
+    return _compared(gold, key, found)
+
+
+def _score(gold: Gold, found: list[Document], name: str) -> WordingScore:
+    pairs = zip(gold.documents, found, strict=True)
+    overall = score_documents(pairs, type_map={name: gold.type}).overall
+    return WordingScore.model_validate(overall, from_attributes=True)
+
+
+def _compared(gold: Gold, key: str, found: dict[str, list[Document]]) -> Comparison:
+    expected = _places(gold.documents)
+
+    def shown(places: set[Place]) -> list[Shown]:
+        return [
+            Shown(
+                (document := gold.documents[index]).id,
+                document.text[max(0, start - _CONTEXT_CHARS) : start],
+                document.text[start:end],
+                document.text[end : end + _CONTEXT_CHARS],
+                (index, start, end) in expected,
+            )
+            for index, start, end in sorted(places)
+        ]
+
+    current, *earlier = found
+    now, then = _places(found[current]), _places(found[(earlier or [current])[0]])
+    differences = (now - then, then - now, expected - now, now - expected)
+    return Comparison(key, current, earlier[0] if earlier else None, *map(shown, differences))
+
+
+def _places(documents: Sequence[Document]) -> set[Place]:
+    return {(i, m.start, m.end) for i, d in enumerate(documents) for m in d.mentions or []}

@@ -1,0 +1,172 @@
+"""Saved sets of described types. Each is a JSON file that holds every wording that was kept."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock
+from pydantic import BaseModel, Field
+
+from bioner_core import paths
+from bioner_core.curation.project import now
+from bioner_core.documents import EntityType
+from bioner_core.errors import InputError, LimitError, Notify, warn
+
+FORMAT_VERSION = 1
+LONGEST_NAME = 100
+# Far more than a model reads. A set may hold drafts that are too long, and types that are off.
+LONGEST_DESCRIPTION = 10_000
+_MOST_TYPES = 1000
+
+
+class WordingScore(BaseModel):
+    precision: float
+    recall: float
+    f1: float
+    f1_interval: tuple[float, float]
+
+
+class Wording(BaseModel):
+    text: str
+    at: str = Field(default_factory=now)
+    scores: dict[str, WordingScore] = {}
+    """By the hash of the model and the gold that gave them."""
+
+
+class SavedType(BaseModel):
+    name: str
+    description: str = ""
+    enabled: bool = True
+    removed: bool = False
+    """It stays in its place, so that an index always means one type, and it can come back."""
+    wordings: list[Wording] = []
+
+    def keep_wording(self) -> None:
+        text = self.description.strip()
+        if text and all(wording.text != text for wording in self.wordings):
+            self.wordings.append(Wording(text=text))
+
+    def to_entity_type(self) -> EntityType:
+        return EntityType(self.name.strip(), self.description.strip())
+
+
+class TypeSet(BaseModel):
+    format_version: int = FORMAT_VERSION
+    id: str
+    name: str
+    model: str = "zero-shot"
+    types: list[SavedType] = []
+
+    def enabled_types(self) -> list[EntityType]:
+        return [own.to_entity_type() for own in self.types if own.enabled and not own.removed]
+
+    def at(self, index: int) -> SavedType:
+        if not 0 <= index < len(self.types):
+            raise InputError("The set has no such type. Reload the page.")
+        return self.types[index]
+
+    def index_of(self, name: str) -> int:
+        for index, own in enumerate(self.types):
+            if not own.removed and own.name.strip().casefold() == name.strip().casefold():
+                return index
+        raise InputError(f"“{self.name}” has no type “{name}”.")
+
+    def merge(self, types: Iterable[EntityType]) -> None:
+        """A type of a name that is here gets the new wording, and keeps its earlier ones."""
+        named = {own.name.strip().casefold(): own for own in self.types if own.name.strip()}
+        for new in types:
+            if (own := named.get(new.name.casefold())) is None:
+                self.types.append(own := SavedType(name=new.name))
+            own.keep_wording()
+            own.description = new.description or own.description
+            own.enabled, own.removed = True, False
+            own.keep_wording()
+
+
+class TypeSets:
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = (folder or paths.home()) / "type-sets"
+
+    def listed(self, notify: Notify = warn) -> list[TypeSet]:
+        found = []
+        for path in self._folder.glob("*.json"):
+            try:
+                found.append(self.read(path.stem))
+            except InputError as error:
+                notify(str(error))
+        return sorted(found, key=lambda type_set: type_set.name.casefold())
+
+    def find(self, name: str) -> TypeSet | None:
+        wanted = " ".join(name.split()).casefold()
+        return next((s for s in self.listed(lambda _: None) if s.name.casefold() == wanted), None)
+
+    def read(self, set_id: str) -> TypeSet:
+        path = self._path(set_id)
+        try:
+            stored = json.loads(path.read_bytes())
+            is_newer = stored["format_version"] > FORMAT_VERSION
+            type_set = None if is_newer else TypeSet.model_validate(stored | {"id": set_id})
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError("This set of types is damaged.", source=str(path)) from error
+        if type_set is None:
+            raise InputError("A newer BioNER Workbench saved this. Upgrade.", source=str(path))
+        return type_set
+
+    def create(self, name: str, types: Iterable[EntityType] = ()) -> TypeSet:
+        with self._locked():
+            type_set = TypeSet(id=uuid4().hex, name=name)
+            type_set.merge(types)
+            self._write(type_set, renamed=True)
+        return type_set
+
+    @contextmanager
+    def changing(self, set_id: str) -> Iterator[TypeSet]:
+        """What the block does to the set is saved whole, or not at all."""
+        with self._locked():
+            type_set = self.read(set_id)
+            name = type_set.name
+            yield type_set
+            self._write(type_set, renamed=type_set.name != name)
+
+    def delete(self, set_id: str) -> None:
+        with self._locked():
+            self._path(set_id).unlink()
+
+    def _path(self, set_id: str) -> Path:
+        path = self._folder / f"{set_id}.json"
+        if not re.fullmatch(r"[\w-]+", set_id) or not path.is_file():
+            raise InputError("This set of types no longer exists.")
+        return path
+
+    def _locked(self) -> FileLock:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(self._folder / ".lock")
+
+    def _write(self, type_set: TypeSet, *, renamed: bool) -> None:
+        type_set.name = " ".join(type_set.name.split())
+        _check_sizes(type_set)
+        if renamed and (other := self.find(type_set.name)) and other.id != type_set.id:
+            raise InputError(f"There is a set called “{other.name}” already.")
+        target = self._folder / f"{type_set.id}.json"
+        with paths.replacing(target) as temporary, temporary.open("w", encoding="ascii") as file:
+            json.dump(type_set.model_dump(exclude={"id"}), file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _check_sizes(type_set: TypeSet) -> None:
+    if not 0 < len(type_set.name) <= LONGEST_NAME:
+        raise InputError(f"A set needs a name of 1 to {LONGEST_NAME} characters.")
+    if len(type_set.types) > _MOST_TYPES:
+        raise LimitError(f"A set may hold {_MOST_TYPES:,} types, not {len(type_set.types):,}.")
+    for own in type_set.types:
+        if len(own.name) > LONGEST_NAME:
+            raise LimitError(f"The name “{own.name[:40]}…” is over {LONGEST_NAME} characters.")
+        if len(own.description) > LONGEST_DESCRIPTION:
+            raise LimitError(
+                f"The description of “{own.name}” is over {LONGEST_DESCRIPTION:,} characters."
+            )

@@ -1,0 +1,26 @@
+"""The "-Rare" protocol for unseen types: only the sentences that mention one of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from bioner_core.documents import Document, Mention
+from bioner_core.text.segments import segment
+
+
+def sentences_with_mentions(documents: Iterable[Document]) -> Iterator[Document]:
+    for document in documents:
+        for number, (start, end) in enumerate(segment(document).sentence_ranges(), start=1):
+            mentions = [
+                Mention(m.start - start, m.end - start, m.type)
+                for m in document.mentions or []
+                if start <= m.start and m.end <= end
+            ]
+            if mentions:
+                yield replace(
+                    document,
+                    id=f"{document.id}.{number}",
+                    text=document.text[start:end],
+                    mentions=mentions,
+                    relations=[],
+                    passages=[],
+                )

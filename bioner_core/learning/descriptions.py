@@ -1,0 +1,27 @@
+"""A recipe's descriptions of its types. A name that is repeated gives another wording."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from bioner_core import paths
+from bioner_core.entity_types import common_name
+from bioner_core.formats.types_file import read_types
+
+UNION = "+"
+"""In pretraining, `A+B` describes two of a corpus's types as one."""
+
+
+def descriptions_file(name: str) -> Path:
+    """A types file, or the name of one that comes with the recipes."""
+    bundled = paths.bundled("training/recipes/descriptions").glob("*.csv")
+    return next((path for path in bundled if path.stem == name), Path(name).expanduser())
+
+
+def read_descriptions(names: Iterable[str]) -> dict[str, list[str]]:
+    wordings: dict[str, list[str]] = {}
+    for name in names:
+        for entity_type in read_types(descriptions_file(name)):
+            if entity_type.description:
+                own = wordings.setdefault(common_name(entity_type.name), [])
+                own.append(entity_type.description)
+    return wordings

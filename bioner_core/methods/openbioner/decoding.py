@@ -1,0 +1,79 @@
+"""From the heads' outputs to spans of words. Class 0 is no entity, and the types follow."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from bioner_core.methods.openbioner.settings import OpenBioNerSettings
+from bioner_core.methods.spans import Candidates, WordSpan
+from bioner_core.models.weights import Array
+from bioner_core.text.segments import Segments
+
+MATCH, REJECT, PLAIN, JOIN = range(4)
+"""The heads, as rows of one matrix. `JOIN` says that a word continues the mention before it."""
+HEADS = 4
+
+
+def class_scores(outputs: Array) -> Array:
+    """[words, classes], from outputs of [words, passes, heads] with the negative pass first."""
+    typed = outputs[:, 1:]
+    none = np.maximum(outputs[:, 0, PLAIN], typed[..., REJECT].max(axis=1))
+    return np.column_stack([none, typed[..., MATCH]])
+
+
+def probabilities(scores: Array) -> Array:
+    odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def outputs_to_spans(outputs: Array, text: Segments, settings: OpenBioNerSettings) -> Candidates:
+    """`outputs` are those of each word's first piece. A span scores as its likeliest word."""
+    if not settings.split_punctuation:
+        outputs = outputs[_first_after_space(text)]
+    scores = class_scores(outputs)
+    scores[:, 0] -= settings.entity_bias
+    chances = probabilities(scores)
+    found = {}
+    for first, last in pairwise([*text.sentence_starts, len(scores)]):
+        own, joins = scores[first:last], outputs[first:last, 1:, JOIN]
+        spans = _best_path(own, joins, settings.joining) if settings.joining else _runs(own)
+        for start, end, type_index in spans:
+            likeliest = chances[first + start : first + end, 1 + type_index].max()
+            found[first + start, first + end, type_index] = float(likeliest)
+    return found
+
+
+def _first_after_space(text: Segments) -> Array:
+    starts, ends = np.array(text.words).T
+    follows_space = np.append(True, starts[1:] > ends[:-1])
+    return np.maximum.accumulate(np.where(follows_space, np.arange(len(starts)), 0))
+
+
+def _runs(scores: Array) -> Iterator[WordSpan]:
+    start = 0
+    for label, run in groupby(scores.argmax(axis=1).tolist()):
+        end = start + len(list(run))
+        if label:
+            yield start, end, label - 1
+        start = end
+
+
+def _best_path(scores: Array, joins: Array, weight: float) -> Iterator[WordSpan]:
+    """Viterbi's search, where an edge or a join costs as much as the joining head doubts it."""
+    edge = np.pad(weight * np.logaddexp(0, joins), ((0, 0), (1, 0)))
+    join = np.pad(weight * np.logaddexp(0, -joins), ((0, 0), (1, 0)))
+    best, trail = scores[0], []
+    for word in range(1, len(scores)):
+        ended = best - edge[word]
+        opened, continued = ended.max() - edge[word], best - join[word]
+        trail.append((int(ended.argmax()), continued >= opened))
+        best = np.maximum(opened, continued) + scores[word]
+    label, end = int(best.argmax()), len(scores)
+    for word in reversed(range(len(scores))):
+        previous, continues = trail[word - 1] if word else (0, None)
+        if continues is None or not continues[label]:
+            if label:
+                yield word, end, label - 1
+            label, end = previous, word

@@ -1,0 +1,173 @@
+"""Pretraining on many described types, or fine-tuning on a few."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from random import Random
+
+import torch
+
+from bioner_core.entity_types import COMMON_TYPES
+from bioner_core.errors import InputError
+from bioner_core.learning.datasets import Dataset
+from bioner_core.learning.descriptions import UNION
+from bioner_core.learning.examples import (
+    Example,
+    Excerpt,
+    Labels,
+    cut_documents,
+    cut_windows,
+    to_batches,
+)
+from bioner_core.learning.start import Start
+from bioner_core.learning.task import Task
+from bioner_core.methods.openbioner.batches import Batcher
+from bioner_core.methods.openbioner.exposure import companions, exposed, type_groups
+from bioner_core.methods.openbioner.negatives import negative_description
+from bioner_core.methods.openbioner.network import CrossEncoder
+from bioner_core.methods.openbioner.passes import Pieces
+from bioner_core.methods.openbioner.settings import OpenBioNerSettings, OpenBioNerTraining
+from bioner_core.methods.openbioner.tagger import OpenBioNerTagger
+from bioner_core.methods.openbioner.wordings import DescribedType
+from bioner_core.models.encoders import Encoder
+from bioner_core.models.language import language_model
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.torch_encoder import Batch
+from bioner_core.models.weights import Tensors
+
+# For sizing batches, before any description is drawn.
+_USUAL_DESCRIPTION_SUBWORDS = 40
+
+
+class OpenBioNerTask(Task):
+    Settings = OpenBioNerTraining
+    StoredSettings = OpenBioNerSettings
+
+    def __init__(self, start: Start, settings: OpenBioNerTraining) -> None:
+        labels = Labels.of(start)
+        if settings.negative:
+            settings = _with_negative(settings, start, labels)
+        super().__init__(start, settings)
+        self._settings = settings
+        # A pretrained model is for any type. Until it is given some, it finds the common ones.
+        self.types = list(COMMON_TYPES) if settings.exposure else labels.types
+        self.texts = cut_documents(
+            start, labels, settings.max_subwords, nested=False, types_overlap=False
+        )
+        self._described: list[DescribedType] = []
+        self._types_of: dict[str, range] = {}
+        unseen = {}
+        for dataset in start.datasets:
+            known, first = labels.of_dataset(dataset), len(self._described)
+            unseen[dataset.name] = frozenset(known[name] for name in dataset.data.unseen)
+            self._described += self._describe(dataset, start, labels)
+            self._types_of[dataset.name] = range(first, len(self._described))
+        self._batcher = Batcher(self.subwords, self._described, unseen, len(labels), settings)
+        self.network = CrossEncoder(
+            start.base.encoder,
+            dropout=settings.dropout,
+            negative_weight=None
+            if settings.negative_weight == "dynamic"
+            else settings.negative_weight,
+            learns_joins=settings.joining > 0,
+            label_count=len(labels),
+            label_weight=settings.label_weight,
+        )
+        if start.base.method == "openbioner":
+            head = {name: torch.tensor(tensor) for name, tensor in start.base.head.items()}
+            self.network.head.load_state_dict(head)
+
+    def _describe(self, dataset: Dataset, start: Start, labels: Labels) -> list[DescribedType]:
+        known, seen = labels.of_dataset(dataset), set(dataset.types) - set(dataset.data.unseen)
+        wordings = {t.name: [t.description] for t in labels.types if t.description}
+        mentions: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for document in dataset.documents:
+            for mention in document.mentions or []:
+                mentions[mention.type][document.text[mention.start : mention.end]] += 1
+        described = []
+        for name, own in (wordings | start.descriptions).items():
+            members = [name] if name in seen or not self._settings.exposure else name.split(UNION)
+            if seen.issuperset(members):
+                described.append(DescribedType(frozenset(known[m] for m in members), own))
+                described[-1].learn_examples(sum((mentions[m] for m in members), Counter()))
+                size = len(Pieces.of_text(own[0], self.subwords).ids)
+                if size > (most := self._settings.description_subwords):
+                    start.notify(
+                        f"Only the first {most} sub-words of {name}'s description are used."
+                    )
+        covered = {label for own in described for label in own.labels}
+        if missing := sorted(name for name in seen if known[name] not in covered):
+            listed = ", ".join(missing[:10]) + ", …" * (len(missing) > 10)
+            if not self._settings.exposure or not described:
+                raise InputError(
+                    f"These types have no description: {listed}. Add --set descriptions=FILE",
+                    source=dataset.name,
+                )
+            start.notify(f"{dataset.name}: types with no description, never asked for: {listed}.")
+        return described
+
+    def batches(self, random: Random, *, batch_subwords: int) -> list[list[Excerpt]]:
+        groups = list(self._groups(random))
+        if self._settings.mix_groups or not self._settings.exposure:
+            groups = [list(chain.from_iterable(groups))]
+        random.shuffle(groups)
+        return [b for own in groups for b in to_batches(own, random, batch_subwords=batch_subwords)]
+
+    def _groups(self, random: Random) -> Iterator[list[Excerpt]]:
+        settings, by_dataset = self._settings, defaultdict(list)
+        most = self.max_subwords if settings.pack_sentences else 0
+        for excerpt in cut_windows(self.texts, random, max_subwords=most):
+            by_dataset[self.texts[excerpt.text_index].dataset.name].append(excerpt)
+        for name, windows in by_dataset.items():
+            if settings.exposure:
+                yield from self._exposed(windows, self._types_of[name], random)
+            else:
+                yield [self._paired(window, self._types_of[name]) for window in windows]
+
+    def _exposed(
+        self, windows: list[Excerpt], types: range, random: Random
+    ) -> Iterator[list[Excerpt]]:
+        settings, covering = self._settings, defaultdict(list)
+        for index in types:
+            for label in self._described[index].labels:
+                covering[label].append(index)
+        held = [{t for s in w.of(self.texts).spans for t in covering[s.label]} for w in windows]
+        holding = defaultdict(list)
+        for window, own in enumerate(held):
+            for index in own:
+                holding[index].append(window)
+        for group in type_groups(types, settings.group_sizes, random):
+            yield [
+                self._paired(windows[window], [first, *companions(group, held[window], random)])
+                for window, first in exposed(group, holding, settings.balance, random).items()
+            ]
+
+    def _paired(self, window: Excerpt, wanted: Sequence[int]) -> Excerpt:
+        """With the first of `wanted` that share no label, and that its document is labelled for."""
+        free, types = set(self.texts[window.text_index].gold_labels), []
+        for index in wanted:
+            if self._described[index].labels <= free:
+                free -= self._described[index].labels
+                types.append(index)
+                if len(types) == self._settings.types_per_window:
+                    break
+        size = window.subwords + len(types) * (window.subwords + _USUAL_DESCRIPTION_SUBWORDS)
+        return window._replace(subwords=size, types=tuple(types))
+
+    def collate(self, examples: Sequence[Example], random: Random) -> Batch:
+        return self._batcher.batch(examples, random)
+
+    def head(self) -> Tensors:
+        return {name: t.float().cpu().numpy() for name, t in self.network.head.state_dict().items()}
+
+    def tagger(self, manifest: Manifest, encoder: Encoder) -> OpenBioNerTagger:
+        return OpenBioNerTagger(manifest, encoder, self.head())
+
+
+def _with_negative(
+    settings: OpenBioNerTraining, start: Start, labels: Labels
+) -> OpenBioNerTraining:
+    writer = language_model(settings.language_model) if settings.language_model else None
+    documents = [document for dataset in start.datasets for document in dataset.documents]
+    text = negative_description(settings.negative or "none", labels.types, documents, writer)
+    return settings.model_copy(update={"negative_description": text})

@@ -1,0 +1,168 @@
+"""`bioner types …`: what the Zero-shot tab does with sets of described types, from a shell."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from bioner_core import paths
+from bioner_core.curation import exporting, tagging
+from bioner_core.curation.described_types import describe_types
+from bioner_core.curation.workspace import Workspace
+from bioner_core.describing import scoring
+from bioner_core.describing.drafting import draft_description
+from bioner_core.describing.library import library as ready_types
+from bioner_core.describing.type_sets import TypeSet, TypeSets
+from bioner_core.documents import EntityType
+from bioner_core.errors import InputError
+from bioner_core.formats.types_file import to_types, write_types
+from bioner_core.learning.datasets import load_documents
+from bioner_core.models.language import language_model
+from bioner_core.models.registry import load
+from bioner_core.tagger import for_types
+from bioner_ui.cli.console import notify, print_table
+from bioner_ui.cli.files import Output
+from bioner_ui.cli.project import tag_waiting
+
+types = typer.Typer(
+    help="Keep, draft and score descriptions for the zero-shot model.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+SetName = Annotated[str, typer.Argument(metavar="SET", help="The name of a set of types.")]
+TypeName = Annotated[str, typer.Argument(metavar="TYPE")]
+Format = Annotated[
+    Literal["json", "csv"] | None,
+    typer.Option("--to", help="By default it follows -o, or is json."),
+]
+
+
+@types.command("list")
+def list_sets() -> None:
+    """List the sets, with the types that are switched on."""
+    sets = TypeSets().listed(notify)
+    rows = [(own.name, ", ".join(t.name for t in own.enabled_types())) for own in sets]
+    print_table(("Set", "Types"), rows)
+
+
+@types.command()
+def library(to: Format = None, output: Output = None) -> None:
+    """Write the ready descriptions as a types file."""
+    _write([entity_type for own in ready_types().values() for entity_type in own], to, output)
+
+
+@types.command("import")
+def import_types(name: SetName, file: Path) -> None:
+    """Add a types file to a set, or make the set. A type that it has gets the new wording."""
+    sets, new = TypeSets(), to_types(file)
+    with sets.changing((sets.find(name) or sets.create(name, new)).id) as type_set:
+        type_set.merge(new)
+
+
+@types.command()
+def export(name: SetName, to: Format = None, output: Output = None) -> None:
+    """Write the types that are switched on, as a file for `bioner tag --types`."""
+    _write(to_types(_named(name).enabled_types()), to, output)
+
+
+@types.command()
+def history(name: SetName, type_name: TypeName) -> None:
+    """List a type's wordings, oldest first."""
+    type_set = _named(name)
+    wordings = type_set.at(type_set.index_of(type_name)).wordings
+    print_table(("Saved", "Wording"), [(own.at[:19], own.text) for own in wordings])
+
+
+@types.command()
+def score(
+    name: SetName,
+    type_name: TypeName,
+    gold: Annotated[str | None, typer.Argument(help="A labelled file, or a corpus.")] = None,
+    project: Annotated[str | None, typer.Option(help="Its finished documents instead.")] = None,
+    gold_type: Annotated[str | None, typer.Option(help="The gold's name for the type.")] = None,
+) -> None:
+    """Score a type's description, beside its earlier wordings."""
+    if (gold is None) == (project is None):
+        raise InputError("Give either a gold file or --project.")
+    type_set = _named(name)
+    index = type_set.index_of(type_name)
+    if project:
+        with Workspace().named(project) as opened:
+            documents = exporting.finished_documents(opened)
+    else:
+        documents = load_documents(gold or "", notify)
+    against = scoring.Gold.of(documents, gold_type or type_name)
+    work = scoring.score_wording(TypeSets(), type_set.id, index, against, load(type_set.model))
+    try:
+        while True:
+            next(work)
+    except StopIteration as finished:
+        compared: scoring.Comparison = finished.value
+    rows = [
+        (*(f"{100 * value:.1f}" for value in (own.f1, own.precision, own.recall)), wording.text)
+        for wording in _named(name).at(index).wordings
+        if (own := wording.scores.get(compared.key))
+    ]
+    print_table(("F1", "Precision", "Recall", "Wording"), rows)
+    for change, places in (("gained", compared.gained), ("lost", compared.lost)):
+        for place in places:
+            print(
+                change, "right" if place.correct else "wrong", place.document, place.text, sep="\t"
+            )
+
+
+@types.command()
+def draft(
+    type_name: TypeName,
+    examples: Annotated[
+        list[str],
+        typer.Argument(metavar="EXAMPLE...", help="A mention, or a sentence with ###it### marked."),
+    ],
+    writer: Annotated[
+        str | None,
+        typer.Option("--language-model", help="hf:ORG/NAME, a folder, or MODEL@ADDRESS."),
+    ] = None,
+) -> None:
+    """Print a first description, from about five examples."""
+    print(draft_description(type_name, examples, language_model(writer) if writer else None))
+
+
+@types.command()
+def send(name: SetName, project: str) -> None:
+    """Add the types to a project, and tag its documents for them."""
+    type_set = _named(name)
+    tagger = for_types(load(type_set.model), type_set.enabled_types())
+    with Workspace().named(project) as opened:
+        describe_types(opened, tagger.manifest.types, type_set.model)
+        tagging.queue_all(opened, type_set.model)
+        tag_waiting(opened)
+
+
+@types.command()
+def delete(
+    name: SetName, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Delete a set, with its history."""
+    found = _named(name)
+    if yes or typer.confirm(f"Delete “{found.name}” and its history?", abort=True, err=True):
+        TypeSets().delete(found.id)
+
+
+def _named(name: str) -> TypeSet:
+    if found := TypeSets().find(name):
+        return found
+    known = ", ".join(own.name for own in TypeSets().listed(notify)) or "none yet"
+    raise InputError(f"There is no set “{name}”. Sets: {known}.")
+
+
+def _write(listed: list[EntityType], format: str | None, output: Path | None) -> None:
+    is_csv = output is not None and output.suffix.lower() == ".csv"
+    content = write_types(listed, format or ("csv" if is_csv else "json"))
+    if output is None or str(output) == "-":
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+        return
+    with paths.replacing(output) as temporary:
+        temporary.write_bytes(content)
