@@ -22,6 +22,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bioner_core import paths
 from bioner_core.curation.project import OWNER
 from bioner_core.curation.workspace import Workspace
+from bioner_core.describing.type_sets import TypeSets
 from bioner_core.errors import BionerError
 from bioner_core.limits import Limits
 from bioner_core.models.cache import ModelCache
@@ -29,13 +30,15 @@ from bioner_core.models.registry import StoredModel, check_model, is_bundled, li
 from bioner_core.tagger import Tagger
 
 MODELS = ModelCache()
+# Of `token`, on a Space's two cores.
+_CHARS_PER_SECOND = 20_000
 _COOKIE = "bioner-visitor"
 _VISITOR = re.compile(r"[0-9a-f]{32}")
 
 
 class Right(Flag):
     ANY_MODEL = auto()
-    """Trained models, folders on the server and the Hub, beside the bundled ones."""
+    """Trained models, folders on the server and the Hub, and language models' servers."""
     LARGE_REQUESTS = auto()
 
 
@@ -48,6 +51,10 @@ class Caller:
     @property
     def workspace(self) -> Workspace:
         return Workspace(self.folder, self.name)
+
+    @property
+    def type_sets(self) -> TypeSets:
+        return TypeSets(self.folder)
 
     def models(self) -> list[StoredModel]:
         """The taggers to offer, `default` first."""
@@ -66,6 +73,12 @@ class Caller:
     def check_size(self, chars: int) -> None:
         if Right.LARGE_REQUESTS not in self.rights:
             Limits.from_environment().check("public_request_chars", chars, "This request")
+
+    def check_work(self, tagger: Tagger, chars: int) -> None:
+        if Right.LARGE_REQUESTS not in self.rights:
+            seconds = round(chars * tagger.relative_work / _CHARS_PER_SECOND)
+            subject = f"This request, at about {seconds:,} seconds of work,"
+            Limits.from_environment().check("public_request_seconds", seconds, subject)
 
 
 def is_public() -> bool:

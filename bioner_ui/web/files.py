@@ -39,7 +39,7 @@ def uploads_together(uploads: Sequence[str]) -> Iterator[list[Path]]:
         yield staged
 
 
-def new_download(caller: Caller, name: str) -> tuple[Path, str]:
+def new_download(caller: Caller, name: str, suffix: str) -> tuple[Path, str]:
     """A path to write, and the address from which this caller alone can fetch it."""
     root = _downloads(caller)
     for old in root.glob("*"):
@@ -47,8 +47,8 @@ def new_download(caller: Caller, name: str) -> tuple[Path, str]:
             shutil.rmtree(old, ignore_errors=True)
     token = secrets.token_hex(16)
     (root / token).mkdir(parents=True)
-    safe_name = re.sub(r"[^\w.-]+", "-", name).strip("-.")[-60:]
-    return root / token / safe_name, DOWNLOAD_ROUTE.format(token=token).lstrip("/")
+    stem = re.sub(r"\W+", "-", name).strip("-")[:40] or "download"
+    return root / token / f"{stem}{suffix}", DOWNLOAD_ROUTE.format(token=token).lstrip("/")
 
 
 def serve_download(request: Request) -> Response:

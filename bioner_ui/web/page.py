@@ -44,3 +44,11 @@ def examples() -> dict[str, Document]:
         item["name"]: abstract_to_document(item["name"], item["title"], item["abstract"])
         for item in json.loads(paths.bundled("assets/examples.json").read_bytes())
     }
+
+
+def example_texts() -> dict[str, str]:
+    """As they would be typed, with a blank line after the title."""
+    return {
+        name: "\n\n".join(document.text[p.start : p.end] for p in document.passages)
+        for name, document in examples().items()
+    }

@@ -19,8 +19,15 @@ from bioner_ui.web.curate.tab import curate_tab
 from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.page import STATIC_ROUTE
 from bioner_ui.web.tag.tab import tag_tab
+from bioner_ui.web.zero_shot.tab import zero_shot_tab
 
-_STYLES = ("app.css", "curate/controls.css", "curate/views.css", "curate/workbench.css")
+_STYLES = (
+    "app.css",
+    "controls.css",
+    "curate/views.css",
+    "curate/workbench.css",
+    "zero_shot/tab.css",
+)
 _HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
 <p>Find biomedical entities in text, and curate them.</p></header>"""
 _THEME = gr.themes.Default(
@@ -60,6 +67,8 @@ def build_app() -> gr.Blocks:
             tag_tab(app)
         with gr.Tab("Curate"):
             curate_tab()
+        with gr.Tab("Zero-shot"):
+            zero_shot_tab()
     built: gr.Blocks = app
     return built
 

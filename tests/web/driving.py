@@ -87,8 +87,16 @@ def open_curate(page, server, project_id=None, *, after_example=False):
         page.locator("#curate .page").focus()
 
 
+def open_zero_shot(page, server, set_id=None):
+    if set_id:
+        page.add_init_script(f"localStorage.setItem('bioner:type-set', '\"{set_id}\"')")
+    page.goto(server.url)
+    page.get_by_role("tab", name="Zero-shot").click()
+    page.locator("#zero-shot .type-card").first.wait_for()
+
+
 def wait_until_saved(page):
-    expect(page.locator(".save-status")).to_have_text("Saved")
+    expect(page.locator("#curate .save-status")).to_have_text("Saved")
 
 
 def marks(page, within="#curate"):

@@ -7,8 +7,9 @@ from gradio_client.exceptions import AppError
 from starlette.routing import Route
 
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.curate.tab import CALLS
+from bioner_ui.web.curate import tab as curate
 from bioner_ui.web.server import build_app, own_routes
+from bioner_ui.web.zero_shot import tab as zero_shot
 from tests.web.driving import Server
 
 
@@ -29,7 +30,7 @@ def test_every_route_identifies_its_caller():
         ] == []
     assert all(
         next(iter(inspect.signature(f).parameters.values())).annotation is Caller
-        for f in CALLS.values()
+        for f in [*curate.CALLS, *zero_shot.CALLS]
     )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from bioner_core.curation import exporting, tagging
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
+from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.importing import Importer, MentionsAre
-from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import TYPE_KEYS, ProjectType, active_types, save_types
 from bioner_core.curation.summary import Summary, summarise
 from bioner_core.curation.workspace import BACKUP_SUFFIX, back_up
@@ -52,7 +52,8 @@ def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
         if tagging.waiting_count(project):
             TAGGING.start(project, retry=False)
         settings = {key: project.setting(key) for key in ("name", "guideline", "model")}
-        return settings | {"id": project.id, "types": active_types(project)}
+        types = {"types": active_types(project), "described": described_ids(project)}
+        return settings | types | {"id": project.id}
 
 
 def activity(caller: Caller, project_id: str) -> dict[str, Any]:
@@ -81,7 +82,7 @@ def delete_project(caller: Caller, project_id: str) -> None:
 
 def back_up_project(caller: Caller, project_id: str) -> str:
     with caller.workspace.project(project_id) as project:
-        path, address = new_download(caller, _file_stem(project) + BACKUP_SUFFIX)
+        path, address = new_download(caller, project.setting("name"), BACKUP_SUFFIX)
         back_up(project, path)
     return address
 
@@ -112,7 +113,7 @@ def add_documents(
         read_uploads(caller, uploads, lambda notice: None)
     ranges = paragraph_ranges(text) if by_paragraph or not text.strip() else [(0, len(text))]
     with caller.workspace.project(project_id) as project, uploads_together(uploads) as files:
-        if model := project.setting("model"):
+        for model in tagging_models(project):
             caller.allowed_model(model)
         importer = Importer(project, mentions_are)
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
@@ -123,10 +124,11 @@ def add_documents(
 
 
 def tag_again(caller: Caller, project_id: str, model: str) -> None:
+    model = caller.allowed_model(model.strip())
     with caller.workspace.project(project_id) as project:
         if TAGGING.failure(project):
             tagging.clear_queue(project)
-        tagging.queue_all(project, caller.allowed_model(model.strip()))
+        tagging.queue_all(project, model)
         TAGGING.start(project)
 
 
@@ -140,7 +142,7 @@ def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> di
     format_function(format, "writer")
     notices: list[str] = []
     with caller.workspace.project(project_id) as project:
-        path, address = new_download(caller, _file_stem(project) + FORMATS[format].suffixes[0])
+        path, address = new_download(caller, project.setting("name"), FORMATS[format].suffixes[0])
         count = exporting.export(
             project, path, format, unfinished=unfinished, notify=notices.append
         )
@@ -155,10 +157,6 @@ def summary(caller: Caller, project_id: str) -> Summary:
 def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
     with caller.workspace.project(project_id) as project:
         return find_inconsistencies(project)
-
-
-def _file_stem(project: Project) -> str:
-    return re.sub(r"\W+", "-", project.setting("name")).strip("-")[:40] or "project"
 
 
 CALLS: list[Any] = [

@@ -19,6 +19,17 @@ export function connect(server) {
   };
 }
 
+/** Gives the file's path on the server. `upload` is Gradio's function. */
+export async function uploadWithin(most, upload, file) {
+  if (file.size > most)
+    throw new Error(`${file.name} is over the limit of ${most.toLocaleString("en")} bytes.`);
+  const uploaded = await upload(file).catch(() => null);
+  if (!uploaded?.path) throw new Error(`${file.name} could not be uploaded.`);
+  return uploaded.path;
+}
+
+export const PROJECT_CHANGED = "bioner:project-changed";
+
 /** The browser's storage, which may be full or forbidden. The page works without it. */
 export const stored = {
   attempt(action) {
@@ -37,3 +48,9 @@ export const stored = {
       .filter((key) => key.startsWith(`bioner:${prefix}`))
       .map((key) => key.slice("bioner:".length)),
 };
+
+/** Has the Curate tab open a project afresh, after another tab changed it. */
+export function projectChanged(id) {
+  stored.set("project", id);
+  dispatchEvent(new Event(PROJECT_CHANGED));
+}

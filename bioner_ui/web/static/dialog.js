@@ -1,6 +1,6 @@
 // Dialogs and form fields.
 
-import { el, fill, messages } from "../dom.js";
+import { el, fill, messages } from "./dom.js";
 
 /**
  * `action` is `{label, run, danger}`. The dialog closes with what `run` gives, unless that is

@@ -15,7 +15,7 @@ from bioner_core.formats.writing import write
 from bioner_core.models.card import card_markdown, plain_markdown
 from bioner_ui.web.caller import Caller, Right, handler
 from bioner_ui.web.files import new_download
-from bioner_ui.web.page import examples
+from bioner_ui.web.page import example_texts, examples
 from bioner_ui.web.tag.chart import commonest_chart
 from bioner_ui.web.tag.results import Results, Selection
 from bioner_ui.web.tag.running import read_uploads, run
@@ -46,8 +46,7 @@ def cards(caller: Caller, models: list[str]) -> str:
 
 @handler
 def example_text(caller: Caller, name: str) -> tuple[str, None]:
-    document = examples()[name]
-    return "\n\n".join(document.text[p.start : p.end] for p in document.passages), None
+    return example_texts()[name], None
 
 
 @handler
@@ -163,7 +162,7 @@ def download(
 ) -> dict[str, Any]:
     if model not in results.tagged:
         raise BionerError("These results have expired. Tag the text again.")
-    path, address = new_download(caller, f"mentions{FORMATS[format].suffixes[0]}")
+    path, address = new_download(caller, "mentions", FORMATS[format].suffixes[0])
     documents = Selection(results, types, threshold).documents(model)
     notices = write(documents, path, format, notify=lambda notice: None)
     return {"download": address, "notices": notices}

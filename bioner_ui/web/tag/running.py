@@ -35,7 +35,7 @@ def read_uploads(caller: Caller, uploads: Sequence[str], notify: Notify) -> list
     if not documents:
         raise InputError(" ".join(map(str, failures[:5])))
     for failure in failures:
-        notify(f"{failure} Nothing after this point in that file was tagged.")
+        notify(f"{failure} Nothing after this point in that file was read.")
     return documents
 
 
@@ -45,8 +45,10 @@ def run(
     """Fill `results`, pausing after each round."""
     if not 0 < len(models) <= MOST_MODELS:
         raise BionerError(f"Choose 1 to {MOST_MODELS} models.")
-    caller.check_size(sum(len(document.text) for document in documents))
+    caller.check_size(size := sum(len(document.text) for document in documents))
     taggers = {model: caller.tagger(model.strip()) for model in models}
+    for tagger in taggers.values():
+        caller.check_work(tagger, size)
     types = (t.name for tagger in taggers.values() for t in tagger.manifest.types)
     results.total, results.types = len(documents), list(dict.fromkeys(types))
     results.tagged = {model: [] for model in taggers}

@@ -2,7 +2,7 @@
 
 import { counted, el, fill, messages } from "../dom.js";
 import { MarkedText } from "../marked_text.js";
-import { stored } from "./api.js";
+import { stored } from "../api.js";
 import { COMMANDS, giveType } from "./commands.js";
 import { previewEverywhere } from "./everywhere.js";
 import { guidelineDialog, helpDialog } from "./help.js";

@@ -1,7 +1,7 @@
 // The preview of a decision applied to the whole project.
 
 import { counted, el, fill } from "../dom.js";
-import { checkbox, openDialog } from "./dialog.js";
+import { checkbox, openDialog } from "../dialog.js";
 
 /** Resolves to `{batch, places}` once applied, or to null. */
 export async function previewEverywhere(app, rule, home = null) {

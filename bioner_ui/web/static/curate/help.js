@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { COMMANDS } from "./commands.js";
-import { openDialog } from "./dialog.js";
+import { openDialog } from "../dialog.js";
 import { keyName } from "./toolbar.js";
 
 const MODIFIERS = [

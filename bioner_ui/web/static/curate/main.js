@@ -1,9 +1,9 @@
 // The Curate tab: the bar of projects and views, and whichever view is chosen.
 
 import { el, fill, messages } from "../dom.js";
-import { CallError, connect, stored } from "./api.js";
+import { CallError, connect, PROJECT_CHANGED, stored, uploadWithin } from "../api.js";
 import { SaveStatus, TaggingStatus } from "./banners.js";
-import { attempt, select } from "./dialog.js";
+import { attempt, select } from "../dialog.js";
 import { Editor } from "./editor.js";
 import { Outbox } from "./outbox.js";
 import { QueuePanel } from "./queue.js";
@@ -50,6 +50,7 @@ class App {
       if (isIntersecting && document.activeElement?.role === "tab") this.editor?.focus();
     }).observe(root);
     addEventListener("focus", () => this.editor?.refresh());
+    addEventListener(PROJECT_CHANGED, () => this.guarded(() => this.start()));
   }
 
   /** Keys reach the editor wherever the focus is, unless a field or a button has a use for them. */
@@ -74,13 +75,8 @@ class App {
     }
   }
 
-  async upload(file) {
-    const { upload_bytes: most } = this.lists;
-    if (file.size > most)
-      throw new Error(`${file.name} is over the limit of ${most.toLocaleString("en")} bytes.`);
-    const uploaded = await this.uploadFile(file).catch(() => null);
-    if (!uploaded?.path) throw new Error(`${file.name} could not be uploaded.`);
-    return uploaded.path;
+  upload(file) {
+    return uploadWithin(this.lists.upload_bytes, this.uploadFile, file);
   }
 
   async allSaved() {

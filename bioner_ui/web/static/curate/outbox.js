@@ -1,7 +1,7 @@
 // Edits on their way to the server: sent in order, one request at a time, until each is saved.
 // They wait in the browser's storage, so they outlast a reload. The server ignores a repeat.
 
-import { stored } from "./api.js";
+import { stored } from "../api.js";
 
 const EDITS_AT_ONCE = 50;
 const RETRY_MS = 1000;

@@ -1,7 +1,7 @@
 // The list of documents beside the editor, with its search, filters and order.
 
 import { counted, el, fill, messages } from "../dom.js";
-import { checkbox, openDialog, select } from "./dialog.js";
+import { checkbox, openDialog, select } from "../dialog.js";
 
 const STATUSES = [
   ["any", "Any status"],
@@ -100,11 +100,7 @@ export class QueuePanel {
         return [state, made.get(state) ?? this.entry(entry)];
       }),
     );
-    fill(
-      this.list,
-      [...this.made.values()],
-      !total && el("li.quiet.none", "No document matches."),
-    );
+    fill(this.list, [...this.made.values()], !total && el("li.quiet.none", "No document matches."));
     this.list.scrollTop = scrolled;
     const current = this.list.querySelector("[aria-current=true]");
     if (current !== null && this.shownId !== this.app.editor.sheet.id) {

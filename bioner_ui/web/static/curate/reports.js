@@ -1,7 +1,7 @@
 // The Consistency and Summary views.
 
 import { counted, el, fill, messages } from "../dom.js";
-import { attempt, select } from "./dialog.js";
+import { attempt, select } from "../dialog.js";
 import { previewEverywhere } from "./everywhere.js";
 
 const MOST_ROWS = 200;

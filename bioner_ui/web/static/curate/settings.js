@@ -1,7 +1,7 @@
 // The Settings view, and creating, restoring and deleting projects.
 
 import { download, el, fill } from "../dom.js";
-import { attempt, field, openDialog, select } from "./dialog.js";
+import { attempt, field, openDialog, select } from "../dialog.js";
 
 export function settingsView(app) {
   const { project } = app;
@@ -24,6 +24,9 @@ export function settingsView(app) {
     ".type-rows",
     project.types.map((type) => typeRow(app, type)),
   );
+  const described = project.types
+    .filter(({ id }) => project.described.includes(id))
+    .map(({ name }) => name);
   const [problems, otherProblems] = [el(""), el("")];
   const saved = el("span.quiet", { role: "status" });
   const saveButton = el("button.primary", "Save settings");
@@ -78,6 +81,11 @@ export function settingsView(app) {
       field("Guideline", guideline, "Press G in the editor to read it."),
       el("h2", "Entity types"),
       rows,
+      described.length > 0 &&
+        el(
+          "p.quiet",
+          `Suggested from their descriptions: ${described.join(", ")}. Empty a description to stop that.`,
+        ),
       el(
         ".row",
         el("button", { type: "button", onclick: addType }, "Add a type"),

@@ -1,7 +1,7 @@
 // Getting documents in and out.
 
 import { counted, download, el, fill, messages } from "../dom.js";
-import { checkbox, field, openDialog, select } from "./dialog.js";
+import { checkbox, field, openDialog, select } from "../dialog.js";
 
 const MENTIONS_ARE = [
   ["auto", "Suggestions if scored, else confirmed"],

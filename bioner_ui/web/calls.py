@@ -1,0 +1,49 @@
+"""The one route through which a scripted tab calls the server."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from pydantic import BaseModel, ValidationError, validate_call
+
+from bioner_core.curation.project import StorageError
+from bioner_core.errors import BionerError
+from bioner_ui.web.caller import Caller, handler
+
+
+def router(functions: Iterable[Callable[..., Any]]) -> Callable[..., Any]:
+    """Each function takes the `Caller`, then values that its annotations check."""
+    checked = validate_call(config={"arbitrary_types_allowed": True})
+    calls = {function.__name__: checked(function) for function in functions}
+
+    @handler
+    def call(caller: Caller, message: dict[str, Any]) -> dict[str, Any]:
+        """Always says how it went, since the page gets no word of an exception."""
+        try:
+            name = message.get("name") if isinstance(message, dict) else None
+            if not (
+                isinstance(name, str) and name in calls and isinstance(message.get("with"), dict)
+            ):
+                raise BionerError("The server does not know this request. Reload the page.")
+            return {"ok": True, "result": _to_json(calls[name](caller, **message["with"]))}
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            return {"ok": False, "error": f"The request is not valid. {place}: {problem['msg']}."}
+        except (BionerError, OSError) as error:
+            retry = isinstance(error, StorageError | OSError)
+            return {"ok": False, "error": str(error), "retry": retry}
+
+    return call
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if is_dataclass(value):
+        return {field.name: _to_json(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict):
+        return {key: _to_json(item) for key, item in value.items()}
+    if isinstance(value, list) and value and not isinstance(value[0], int):
+        return [_to_json(item) for item in value]
+    return value

@@ -1,0 +1,36 @@
+"""Long work that the page drives a step at a time, so it shows progress and stops with the page."""
+
+import secrets
+from collections.abc import Generator
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from cachetools import TTLCache
+
+from bioner_core.errors import BionerError
+from bioner_ui.web.caller import Caller
+
+Work = Generator[float, None, Any]
+"""Yields the share done, and returns its result."""
+_UNFINISHED: TTLCache[tuple[Path, str], Work] = TTLCache(maxsize=32, ttl=120)
+_LOCK = Lock()
+
+
+def begin(caller: Caller, work: Work) -> dict[str, Any]:
+    try:
+        share = next(work)
+    except StopIteration as finished:
+        return {"result": finished.value}
+    token = secrets.token_hex(16)
+    with _LOCK:
+        _UNFINISHED[caller.folder, token] = work
+    return {"token": token, "share": share}
+
+
+def advance(caller: Caller, token: str) -> dict[str, Any]:
+    with _LOCK:
+        work = _UNFINISHED.pop((caller.folder, token), None)
+    if work is None:
+        raise BionerError("The work was interrupted. Start it again.")
+    return begin(caller, work)

@@ -1,0 +1,128 @@
+// The Zero-shot tab: the bar of sets, the types on the left, and the preview or the score on the right.
+
+import { CallError, connect, stored, uploadWithin } from "../api.js";
+import { select } from "../dialog.js";
+import { el, fill, messages } from "../dom.js";
+import { exportDialog, importDialog, newSetDialog, sendDialog, setDialog } from "./set_dialogs.js";
+import { Preview } from "./preview.js";
+import { Saver } from "./saver.js";
+import { ScorePanel } from "./score.js";
+import { TypeList } from "./types.js";
+
+const TEMPORARY =
+  "This is a public demo, and your types here are temporary. Export them to keep them.";
+
+export function mount(root, { server, upload }) {
+  const app = new App(root, connect(server), upload);
+  app.guarded(() => app.showSet(stored.get("type-set")));
+}
+
+class App {
+  constructor(root, call, upload) {
+    Object.assign(this, { root, call, uploadFile: upload });
+    this.saver = new Saver(this);
+    this.bar = el(".row.bar");
+    this.notices = el("");
+    this.body = el("", el("p.quiet.none", "Loading…"));
+    fill(root, this.bar, this.notices, this.saver.banner, this.body);
+    // Projects may have come or gone while another tab was open.
+    new IntersectionObserver(([{ isIntersecting }]) => {
+      if (isIntersecting && this.set) this.guarded(() => this.refreshLists());
+    }).observe(root);
+  }
+
+  async guarded(work) {
+    try {
+      await work();
+    } catch (error) {
+      fill(this.notices, messages("error", [error.message]));
+      if (!(error instanceof CallError)) reportError(error);
+    }
+  }
+
+  upload(file) {
+    return uploadWithin(this.lists.upload_bytes, this.uploadFile, file);
+  }
+
+  /** A call about the open set, once every edit to it is saved. */
+  async ask(name, values = {}) {
+    await this.saver.flush();
+    return this.call(name, { set_id: this.set.id, ...values });
+  }
+
+  async refreshLists() {
+    this.lists = await this.call("list_sets");
+    for (const panel of Object.values(this.panels ?? {})) panel.drawSources();
+  }
+
+  async showSet(id) {
+    await this.saver.flush();
+    await this.refreshLists();
+    const [known] = this.lists.sets.find(([other]) => other === id) ?? this.lists.sets[0];
+    this.set = await this.call("open_set", { set_id: known });
+    stored.set("type-set", known);
+    this.saver.know(this.set);
+    fill(
+      this.notices,
+      messages("notice", this.lists.temporary ? [TEMPORARY] : []),
+      messages("error", this.lists.notices),
+    );
+    this.types = new TypeList(this);
+    this.panels = {
+      Preview: this.panels?.Preview ?? new Preview(this),
+      Score: new ScorePanel(this),
+    };
+    this.right = el(".card.trial");
+    fill(this.body, el(".halves", this.types.node, this.right));
+    this.drawBar();
+    this.showPanel("Preview");
+  }
+
+  /** Takes a set to which the server has added types. */
+  replaceSet(set) {
+    this.saver.know((this.set = set));
+    this.types.draw();
+    this.panel.refresh();
+  }
+
+  /** The server has stored an edit. */
+  saved() {
+    this.types.update();
+    this.panel.refresh();
+  }
+
+  showPanel(name) {
+    this.panel = this.panels[name];
+    const tab = (own) =>
+      el("button", { "aria-pressed": own === name, onclick: () => this.showPanel(own) }, own);
+    const tabs = el(
+      "nav.group.joined",
+      { "aria-label": "Views" },
+      Object.keys(this.panels).map(tab),
+    );
+    fill(this.right, tabs, this.panel.node);
+    this.panel.refresh();
+  }
+
+  drawBar() {
+    const onchange = ({ target }) => this.guarded(() => this.showSet(target.value));
+    const button = (label, open, selector = "button") =>
+      el(selector, { onclick: () => open(this) }, label);
+    fill(
+      this.bar,
+      el(
+        ".group",
+        select(this.lists.sets, { value: this.set.id, "aria-label": "Set of types", onchange }),
+        button("New set", newSetDialog),
+        button("Settings", setDialog),
+      ),
+      el(
+        ".group.end",
+        this.saver.pill,
+        button("Import", importDialog),
+        button("Export", exportDialog),
+        button("Send to a project", sendDialog, "button.primary"),
+      ),
+    );
+  }
+}

@@ -1,0 +1,124 @@
+// Dialogs about a whole set of types.
+
+import { projectChanged } from "../api.js";
+import { checkbox, field, openDialog, select } from "../dialog.js";
+import { counted, download, el } from "../dom.js";
+
+function nameInput(app, value = "") {
+  return el("input", {
+    type: "text",
+    value,
+    autofocus: true,
+    required: true,
+    maxLength: app.lists.longest_name,
+  });
+}
+
+export function newSetDialog(app) {
+  const name = nameInput(app);
+  const [copy, copyRow] = checkbox(`Start from a copy of “${app.set.name}”`);
+  const run = async () => {
+    await app.saver.flush();
+    await app.showSet(
+      await app.call("create_set", { name: name.value, copy_of: copy.checked ? app.set.id : "" }),
+    );
+    return true;
+  };
+  openDialog(app, "New set of types", [field("Name", name), copyRow], { label: "Create", run });
+}
+
+export function setDialog(app) {
+  const name = nameInput(app, app.set.name);
+  const model = el("input", {
+    type: "text",
+    value: app.set.model,
+    list: "describing-models",
+    required: true,
+  });
+  const run = async () => {
+    await app.ask("change_set", { name: name.value, model: model.value });
+    await app.showSet(app.set.id);
+    return true;
+  };
+  const onclick = () => {
+    node.close();
+    deleteDialog(app);
+  };
+  const others = "zero-shot, one that you fine-tuned, or an OpenBioNER checkpoint as hf:ORG/NAME.";
+  const content = [
+    field("Name", name),
+    field("Model", model, app.lists.any_model && others),
+    el(
+      "datalist",
+      { id: "describing-models" },
+      app.lists.models.map((value) => el("option", { value })),
+    ),
+    el(".group", el("button.danger", { type: "button", onclick }, "Delete this set…")),
+  ];
+  const { node } = openDialog(app, "This set", content, { label: "Save", run });
+}
+
+function deleteDialog(app) {
+  const run = async () => {
+    await app.ask("delete_set");
+    await app.showSet(null);
+    return true;
+  };
+  const warning = el(
+    "p",
+    "Its types, wordings and scores go for good. Projects keep the types that were sent to them.",
+  );
+  openDialog(app, `Delete “${app.set.name}”?`, warning, {
+    label: "Delete",
+    run,
+    danger: true,
+  }).cancel.focus();
+}
+
+export function importDialog(app) {
+  const file = el("input", { type: "file", required: true, autofocus: true });
+  const run = async () => {
+    app.replaceSet(await app.ask("import_types", { upload: await app.upload(file.files[0]) }));
+    return true;
+  };
+  const hint =
+    "JSON or CSV, with “name” and “description”. A type that is here gets the new wording, and keeps its earlier ones.";
+  openDialog(app, "Import types", field("Types file", file, hint), { label: "Import", run });
+}
+
+export function exportDialog(app) {
+  const format = select(
+    [
+      ["json", "JSON"],
+      ["csv", "CSV"],
+    ],
+    { autofocus: true },
+  );
+  const run = async () => {
+    download(await app.ask("export_types", { format: format.value }));
+    return true;
+  };
+  const hint = "It holds the types that are switched on, and works with bioner tag --types.";
+  openDialog(app, "Export types", field("Format", format, hint), { label: "Download", run });
+}
+
+export function sendDialog(app) {
+  const { projects } = app.lists;
+  const title = "Send the types to a project";
+  if (!projects.length)
+    return openDialog(app, title, el("p", "There is no project yet. Make one in the Curate tab."));
+  const project = select(
+    projects.map(({ id, name }) => [id, name]),
+    { autofocus: true },
+  );
+  const run = async () => {
+    const documents = await app.ask("send", { project_id: project.value });
+    projectChanged(project.value);
+    const done = `Tagging has begun on ${counted(documents, "document")}. The suggestions appear in the Curate tab.`;
+    openDialog(app, "Sent", el("p", done));
+    return true;
+  };
+  const hint =
+    "The types that are on are suggested beside the project's own, in its documents and in new ones. They replace any that were sent before. A finished document must be reopened to show them.";
+  openDialog(app, title, field("Project", project, hint), { label: "Send", run });
+}
