@@ -8,16 +8,14 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from bioner_core.curation.schema import migrate
-from bioner_core.errors import BionerError, InputError
+from bioner_core.curation import schema
+from bioner_core.databases import migrate, storage_errors
+from bioner_core.errors import InputError
 
 OWNER = "owner"
 """The curator in a workspace that has one. A backup therefore opens the same on any machine."""
 _WAIT_SECONDS = 30
-
-
-class StorageError(BionerError):
-    """The project's file could not be read or written. The same request may succeed later."""
+_SUBJECT = "The project's file"
 
 
 def now() -> str:
@@ -31,7 +29,7 @@ class Project:
         self.path, self.curator = path, curator
 
     def __enter__(self) -> Self:
-        with _storage_errors():
+        with storage_errors(_SUBJECT):
             # mode=rw, so that a project deleted meanwhile does not come back empty.
             address = f"{self.path.absolute().as_uri()}?mode=rw"
             self.db = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
@@ -45,7 +43,7 @@ class Project:
     def __exit__(self, kind: Any, error: BaseException | None, trace: TracebackType | None) -> None:
         self.db.close()
         if isinstance(error, sqlite3.Error):
-            with _storage_errors():
+            with storage_errors(_SUBJECT):
                 raise error
 
     def _prepare(self) -> None:
@@ -53,7 +51,7 @@ class Project:
         # FULL: an edit that is reported as saved survives a power cut too.
         for setting in ("trusted_schema = 0", "foreign_keys = 1", "synchronous = FULL"):
             self.db.execute(f"PRAGMA {setting}")
-        migrate(self.db, self.path.name)
+        migrate(self.db, schema.MIGRATIONS, self.path.name)
         self.db.execute("PRAGMA journal_mode = WAL")
         finding = "SELECT id FROM layers WHERE curator = ?"
         if self.value(finding, self.curator) is None:
@@ -103,16 +101,3 @@ class Project:
     def remove_document(self, document: int) -> None:
         """With every suggestion and decision in it, for good."""
         self.db.execute("DELETE FROM documents WHERE id = ?", [document])
-
-
-@contextmanager
-def _storage_errors() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            raise StorageError(f"The disk is full or cannot be written to ({error}).") from error
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise StorageError(f"The project's file is damaged ({error}).") from error
-        raise StorageError(f"The project's file cannot be used ({error}).") from error

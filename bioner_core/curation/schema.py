@@ -2,9 +2,7 @@
 
 import sqlite3
 
-from bioner_core.errors import InputError
-
-APPLICATION_ID = 0x42694E52
+from bioner_core.databases import migrate
 
 _VERSION_1 = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -129,21 +127,11 @@ CREATE INDEX edits_by_batch ON edits (batch) WHERE batch IS NOT NULL;
 MIGRATIONS = [_VERSION_1]
 
 
-def migrate(connection: sqlite3.Connection, source: str) -> None:
-    """Bring a project up to date. Each migration happens whole, or not at all."""
-    version = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise InputError("A newer BioNER Workbench saved this. Upgrade to open it.", source=source)
-    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-        stamps = f"PRAGMA user_version = {number}; PRAGMA application_id = {APPLICATION_ID};"
-        connection.executescript(f"BEGIN IMMEDIATE; {script} {stamps} COMMIT;")
-
-
 def has_our_tables(connection: sqlite3.Connection) -> bool:
     """Whether it holds exactly our tables, and so no trigger or view of someone else's."""
     listing = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite_stat%' ORDER BY name"
     fresh = sqlite3.connect(":memory:")
-    migrate(fresh, "")
+    migrate(fresh, MIGRATIONS, "")
     ours = fresh.execute(listing).fetchall()
     fresh.close()
     return [tuple(row) for row in connection.execute(listing)] == ours

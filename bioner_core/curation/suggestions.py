@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from bioner_core.curation.decisions import Decision, Key
 from bioner_core.curation.project import Project, now
 
+SUCCESSIVE_MODELS = "successive_models"
+"""A setting: the models that were adopted in each other's place. Only the latest one counts."""
 # A document is as uncertain as its few weakest suggestions, however many sure ones it has.
 _WEAKEST = 3
 _BUCKET_CHARS = 64
@@ -66,7 +68,12 @@ def current_taggings(project: Project, document: int) -> list[Tagging]:
     latest = "SELECT *, max(id) FROM taggings WHERE document = ? GROUP BY model ORDER BY id DESC"
     wanted = """SELECT s.* FROM suggestions s JOIN entity_types t ON t.id = s.type
         WHERE tagging = ? AND active"""
+    successive, has_newer = json.loads(project.setting(SUCCESSIVE_MODELS) or "[]"), False
     for row in project.rows(latest, document):
+        if row["model"] in successive:
+            if has_newer:
+                continue
+            has_newer = True
         suggestions = [
             Suggestion(
                 Key.of_row(s), s["score"], json.loads(s["concept_ids"]), s["origin"], row["model"]

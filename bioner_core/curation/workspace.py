@@ -11,9 +11,10 @@ from pathlib import Path
 from uuid import uuid4
 
 from bioner_core import paths
-from bioner_core.curation.project import OWNER, Project, StorageError
+from bioner_core.curation.project import OWNER, Project
 from bioner_core.curation.project_types import ProjectType, save_types
-from bioner_core.curation.schema import APPLICATION_ID, has_our_tables
+from bioner_core.curation.schema import has_our_tables
+from bioner_core.databases import APPLICATION_ID, StorageError
 from bioner_core.documents import EntityType
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import BionerError, InputError, Notify, warn

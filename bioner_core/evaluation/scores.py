@@ -50,7 +50,31 @@ def score_documents(
     pairs: Iterable[tuple[Document, Document]], *, type_map: Mapping[str, str] | None = None
 ) -> Report:
     """Score (gold, predicted) pairs, each only for the types that its gold is labelled for."""
-    type_map = type_map or {}
+    rows, errors, unscored = _counted(pairs, type_map or {})
+    if not rows:
+        raise InputError("No gold document is labelled, so there is nothing to score.")
+    names = sorted({name for row in rows for name, _ in row})
+    *by_type, overall = _scores(_matrix(rows, names))
+    types = dict(zip(names, by_type, strict=True))
+    return Report(overall, types, dict(errors), len(rows), sorted(unscored - set(names)))
+
+
+def paired_changes(
+    gold: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
+) -> dict[str | None, Interval]:
+    """The interval of the change in F1, by type and under None for all, on shared resamples."""
+    sides = [_counted(zip(gold, found, strict=True), {})[0] for found in (before, after)]
+    names = sorted({name for rows in sides for row in rows for name, _ in row})
+    first, second = (_resampled(_matrix(rows, names)) for rows in sides)
+    changes = _rates(second)[..., 2] - _rates(first)[..., 2]
+    intervals = _intervals(changes[..., None], first + second)[:, 0].tolist()
+    return dict(zip([*names, None], map(tuple, intervals), strict=True))
+
+
+def _counted(
+    pairs: Iterable[tuple[Document, Document]], type_map: Mapping[str, str]
+) -> tuple[list[Counter[tuple[str, int]]], Counter[str], set[str]]:
+    """Each document's counts, the errors by class, and the types predicted with no gold."""
     rows: list[Counter[tuple[str, int]]] = []
     errors = Counter(dict.fromkeys(ERROR_CLASSES, 0))
     unscored: set[str] = set()
@@ -67,36 +91,44 @@ def score_documents(
         columns = enumerate((expected, found, expected & found))
         rows.append(Counter((key.type, column) for column, keys in columns for key in keys))
         errors.update(classify_errors(expected, found))
-    if not rows:
-        raise InputError("No gold document is labelled, so there is nothing to score.")
-    names = sorted({name for row in rows for name, _ in row})
+    return rows, errors, unscored
+
+
+def _matrix(rows: list[Counter[tuple[str, int]]], names: list[str]) -> Any:
+    """[documents, each type and then all, (gold, predicted, correct)]."""
     counts = np.zeros((len(rows), len(names) + 1, 3))
     positions = {name: index for index, name in enumerate(names)}
     for index, row in enumerate(rows):
         for (name, column), count in row.items():
             counts[index, positions[name], column] = count
     counts[:, -1] = counts.sum(axis=1)
-    *by_type, overall = _scores(counts)
-    types = dict(zip(names, by_type, strict=True))
-    return Report(overall, types, dict(errors), len(rows), sorted(unscored - set(names)))
+    return counts
 
 
 def _keys(mentions: Sequence[Mention], type_map: Mapping[str, str]) -> set[Key]:
     return {Key(tuple(m.ranges), mapped_name(m.type, type_map)) for m in mentions}
 
 
-def _scores(counts: Any) -> list[Score]:
-    """`counts` is [documents, types, (gold, predicted, correct)]."""
+def _resampled(counts: Any) -> Any:
+    """The same draws for any counts of as many documents."""
     random = np.random.default_rng(0)
     size, flat = len(counts), counts.reshape(len(counts), -1)
     draws = (
         np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)
     )
-    resampled = np.stack([times @ flat for times in draws]).reshape(_RESAMPLES, -1, 3)
+    return np.stack([times @ flat for times in draws]).reshape(_RESAMPLES, -1, 3)
+
+
+def _intervals(values: Any, resampled: Any) -> Any:
     # A resample that holds nothing of a rare type says nothing about it.
     empty = resampled[..., :2].sum(axis=-1, keepdims=True) == 0
-    rates = np.where(empty & ~empty.all(axis=0), np.nan, _rates(resampled))
-    intervals = np.nanpercentile(rates, [2.5, 97.5], axis=0).transpose(1, 2, 0).tolist()
+    values = np.where(empty & ~empty.all(axis=0), np.nan, values)
+    return np.nanpercentile(values, [2.5, 97.5], axis=0).transpose(1, 2, 0)
+
+
+def _scores(counts: Any) -> list[Score]:
+    resampled = _resampled(counts)
+    intervals = _intervals(_rates(resampled), resampled).tolist()
     totals = counts.sum(axis=0)
     return [
         Score(*point, *map(tuple, interval), *map(int, total))

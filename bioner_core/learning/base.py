@@ -3,11 +3,13 @@
 import json
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from torch import nn
 from transformers import AutoModel
 
 from bioner_core.errors import ModelError
+from bioner_core.learning.qlora import in_four_bits
 from bioner_core.learning.recipe import Recipe
 from bioner_core.methods.openbioner.published import read_published
 from bioner_core.models.encoders import read_subwords
@@ -38,6 +40,8 @@ class LoadedBase:
     head: Tensors = field(default_factory=dict)
     method: str | None = None
     """The method that `head` belongs to."""
+    unquantised: Any = None
+    """Under QLoRA, the transformer in full precision, which the adapter is merged into."""
 
 
 def load_base(recipe: Recipe) -> LoadedBase:
@@ -69,6 +73,9 @@ def load_base(recipe: Recipe) -> LoadedBase:
         raise ModelError(f"{recipe.base} is not an encoder of BERT's kind, so it cannot be a base.")
     if recipe.layers:
         _keep_layers(base.encoder, recipe.layers)
+    if recipe.qlora:
+        base.unquantised = base.encoder.transformer
+        base.encoder.transformer = in_four_bits(base.unquantised)
     for name, module in base.encoder.named_modules():
         if (
             isinstance(module, nn.Dropout)

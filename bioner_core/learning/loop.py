@@ -32,6 +32,10 @@ class Progress:
     subwords_per_second: float
     dev_f1: dict[str, float] = field(default_factory=dict)
 
+    def __str__(self) -> str:
+        scores = [f"{name} F1 {100 * f1:.1f}" for name, f1 in self.dev_f1.items()]
+        return "; ".join([f"Step {self.step:,} of {self.steps:,}: loss {self.loss:.4f}", *scores])
+
 
 def make_accelerator(recipe: Recipe) -> Accelerator:
     on_cpu = chosen_device() == "cpu"
@@ -174,7 +178,8 @@ class Loop:
         self._network.eval()
         scores = self._evaluate() if self._accelerator.is_main_process else {}
         self._network.train()
-        if scores and (mean := sum(scores.values()) / len(scores)) >= self._best_score:
+        mean = sum(scores.values()) / max(1, len(scores))
+        if scores and self._recipe.keep == "best" and mean >= self._best_score:
             self._best_score, self._best = mean, self._weights()
         return scores
 

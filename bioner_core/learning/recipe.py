@@ -1,7 +1,7 @@
 """Recipes: TOML files that say what to train, on what, and how."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from bioner_core import paths
 from bioner_core.errors import InputError
 from bioner_core.methods import METHODS, method_part
+from bioner_core.models.manifest import MODEL_NAME, Manifest
 
 
 class Data(BaseModel):
@@ -46,8 +47,8 @@ class Recipe(BaseModel):
 
     format_version: Literal[1] = 1
     method: str
-    name: str = Field(pattern=r"^\w[\w.-]{0,79}$", description="Letters, digits, . _ and -.")
-    summary: str = ""
+    name: str = Field(pattern=f"^{MODEL_NAME}$", description="Letters, digits, . _ and -.")
+    summary: str = Field("", description="A line for its card.")
     notes: str = Field("", description="Anything else that its card should say.")
     base: str = Field(description="A model's name or folder, or ORG/NAME on the Hub.")
     layers: int | None = Field(None, ge=1, description="Keep only the base's lowest layers.")
@@ -69,14 +70,14 @@ class Recipe(BaseModel):
         [], description="Types files that describe the data's types."
     )
 
-    seed: int = 1
-    epochs: float = Field(3, gt=0)
+    seed: int = Field(1, description="The same seed gives the same run.")
+    epochs: float = Field(3, gt=0, description="How often it goes through the data.")
     max_steps: int | None = Field(
         None, ge=1, description="Stop here, part way through the schedule."
     )
-    batch_subwords: int = Field(2048, ge=16)
-    learning_rate: float = Field(1e-4, gt=0)
-    head_learning_rate: float = Field(1e-3, gt=0)
+    batch_subwords: int = Field(2048, ge=16, description="A batch's size. It sets the memory used.")
+    learning_rate: float = Field(1e-4, gt=0, description="Of the encoder.")
+    head_learning_rate: float = Field(1e-3, gt=0, description="Of the layers on top of it.")
     warmup: float = Field(0.06, ge=0, lt=1, description="The share of steps that warm up.")
     decay: bool = Field(True, description="Whether the rates then fall to 0, or stay.")
     weight_decay: float = Field(0.01, ge=0)
@@ -85,8 +86,11 @@ class Recipe(BaseModel):
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     lora_rank: int = Field(0, ge=0, description="Above 0, trains a LoRA adapter of this rank.")
     store_adapter: bool = Field(False, description="Store the adapter alone, not merged weights.")
+    qlora: bool = Field(False, description="Hold the base in 4 bits while its adapter trains.")
+    keep: Literal["best", "last"] = Field("best", description="Which checkpoint is the model.")
+    compare: bool = Field(False, description="Score the base too, and say which is better.")
     evaluations: int = Field(4, ge=1, description="How often the development data is scored.")
-    checkpoint_seconds: float = Field(120, ge=0)
+    checkpoint_seconds: float = Field(120, ge=0, description="How often progress is saved.")
 
     settings: dict[str, Any] = Field({}, description="The method's own settings.")
 
@@ -94,6 +98,8 @@ class Recipe(BaseModel):
     def _adapter_needs_lora(self) -> Self:
         if self.store_adapter and (not self.lora_rank or self.layers):
             raise ValueError("store_adapter needs a lora_rank, and all of the base's layers")
+        if self.qlora and not self.lora_rank:
+            raise ValueError("qlora needs a lora_rank")
         return self
 
     @model_validator(mode="after")
@@ -106,9 +112,9 @@ class Recipe(BaseModel):
                 raise ValueError("only a method that reads descriptions can have unseen types")
         return self
 
-    def method_settings(self, inherited: dict[str, Any] | None = None) -> Any:
+    def method_settings(self, base: Manifest | None = None) -> Any:
         """The recipe's own, over those of a base of the same method."""
-        settings = (inherited or {}) | self.settings
+        settings = (base.settings if base and base.method == self.method else {}) | self.settings
         return method_part(self.method, "task").Settings.model_validate(settings)
 
 
@@ -116,16 +122,19 @@ def bundled_recipes() -> dict[str, Path]:
     return {path.stem: path for path in sorted(paths.bundled("training/recipes").glob("*.toml"))}
 
 
-def load_recipe(recipe: str, overrides: Iterable[str] = ()) -> Recipe:
+def load_recipe(
+    recipe: str, overrides: Iterable[str] = (), *, changes: Mapping[str, Any] | None = None
+) -> Recipe:
     """A bundled recipe by name, or a file. An override is `KEY=VALUE`, with the value in TOML."""
-    table = _read(recipe, ())
+    table, changes = recipe_table(recipe), dict(changes or {})
     for override in overrides:
         key, equals, value = (part.strip() for part in override.partition("="))
         if not equals or not key:
             raise InputError(f"--set needs KEY=VALUE, not {override!r}.")
-        key = key.removeprefix("settings.")
+        changes[key.removeprefix("settings.")] = value if key == "name" else _value(value)
+    for key, changed in changes.items():
         target = table if key in Recipe.model_fields else table.setdefault("settings", {})
-        target[key] = value if key == "name" else _value(value)
+        target[key] = changed
     try:
         loaded = Recipe.model_validate(table)
         loaded.method_settings()
@@ -134,7 +143,7 @@ def load_recipe(recipe: str, overrides: Iterable[str] = ()) -> Recipe:
     return loaded
 
 
-def _read(recipe: str, extended: tuple[Path, ...]) -> dict[str, Any]:
+def recipe_table(recipe: str, extended: tuple[Path, ...] = ()) -> dict[str, Any]:
     """A recipe that `extends` another replaces the keys that it gives; `settings` are merged."""
     beside = extended[-1].parent if extended else Path()
     path = beside / recipe if (beside / recipe).is_file() else bundled_recipes().get(recipe)
@@ -149,7 +158,7 @@ def _read(recipe: str, extended: tuple[Path, ...]) -> dict[str, Any]:
         raise InputError(f"This is not valid TOML: {error}", source=str(path)) from None
     if "extends" not in table:
         return table
-    parent = _read(str(table.pop("extends")), (*extended, path.resolve()))
+    parent = recipe_table(str(table.pop("extends")), (*extended, path.resolve()))
     return parent | table | {"settings": parent.get("settings", {}) | table.get("settings", {})}
 
 

@@ -4,21 +4,32 @@ import json
 from pathlib import Path
 
 import numpy as np
+import torch
 from safetensors.numpy import save
 
+from bioner_core.learning.base import LoadedBase
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.task import Task
 from bioner_core.models import weights
 from bioner_core.models.torch_encoder import WordEncoder
 
 
-def write_weights(task: Task, recipe: Recipe, folder: Path) -> None:
+def write_weights(task: Task, recipe: Recipe, base: LoadedBase, folder: Path) -> None:
     encoder: WordEncoder = task.network.encoder
     (folder / weights.HEAD_FILE).write_bytes(save(task.head()))
     if recipe.store_adapter:
         (folder / weights.ADAPTER_FILE).write_bytes(save(_adapter(encoder)))
         return
-    if recipe.lora_rank:
+    if recipe.qlora:
+        # Merging into the 4-bit matrices would keep their rounding for good.
+        adapter, encoder.transformer = _adapter(encoder), base.unquantised
+        for name, matrix in encoder.transformer.state_dict().items():
+            if name + weights.LORA_A in adapter:
+                a, b = (
+                    torch.tensor(adapter[name + part]) for part in (weights.LORA_A, weights.LORA_B)
+                )
+                matrix += b.float() @ a.float()
+    elif recipe.lora_rank:
         encoder.transformer = encoder.transformer.merge_and_unload()
     (folder / weights.ENCODER_FILE).write_bytes(save(weights.quantised(encoder.to_arrays())))
     config = json.loads(encoder.transformer.config.to_json_string(use_diff=False))

@@ -3,19 +3,21 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
 
 from bioner_core import paths
+from bioner_core.documents import Document
 from bioner_core.errors import ModelError, Notify, warn
+from bioner_core.evaluation.comparison import compare
 from bioner_core.evaluation.scores import Report, score_documents
 from bioner_core.formats.jsonl import document_to_json, json_line
 from bioner_core.learning.base import load_base
 from bioner_core.learning.datasets import Dataset, load_datasets
 from bioner_core.learning.descriptions import read_descriptions
+from bioner_core.learning.failures import failures_explained
 from bioner_core.learning.loop import Loop, Progress, make_accelerator
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.saving import write_weights
@@ -32,11 +34,13 @@ from bioner_core.models.weights import weights_hash
 from bioner_core.tagger import Tagger
 
 
+@failures_explained()
 def train(
     recipe: Recipe,
     *,
     notify: Notify = warn,
     on_progress: Callable[[Progress], None] = lambda progress: None,
+    checkpoints: Path | None = None,
 ) -> Path:
     """Train, and return the model's folder. The same call again resumes a run that was stopped."""
     if not recipe.output and is_bundled(recipe.name):
@@ -50,33 +54,25 @@ def train(
     accelerator = make_accelerator(recipe)
     datasets, dev = load_datasets(recipe, notify)
     start = _start(recipe, datasets, notify)
-    parent = start.base.manifest
-    inherited = parent.settings if parent and parent.method == recipe.method else {}
-    task: Task = method_part(recipe.method, "task")(start, recipe.method_settings(inherited))
+    settings = recipe.method_settings(start.base.manifest)
+    task: Task = method_part(recipe.method, "task")(start, settings)
     manifest = _manifest(recipe, start, task)
 
     def evaluate() -> dict[str, float]:
         tagger = task.tagger(manifest, Encoder(task.subwords, TorchRuntime(task.network.encoder)))
         return {score.data: score.f1 for score in measure(tagger, dev, start.descriptions)}
 
-    run = paths.home() / "runs" / _fingerprint(recipe, start, accelerator.num_processes)
+    run = (checkpoints or paths.home() / "runs") / _fingerprint(
+        recipe, start, accelerator.num_processes
+    )
     loop = Loop(task, recipe, accelerator, checkpoint=run / "checkpoint.pt", evaluate=evaluate)
     if loop.step:
         notify(f"Resuming at step {loop.step:,} of {loop.steps:,}.")
-    try:
-        for progress in loop.run():
-            if accelerator.is_main_process:
-                on_progress(progress)
-    except torch.OutOfMemoryError as error:
-        raise ModelError("The GPU ran out of memory. Lower batch_subwords.") from error
+    for progress in loop.run():
+        if accelerator.is_main_process:
+            on_progress(progress)
     if accelerator.is_main_process:
-        _save(
-            task,
-            recipe,
-            manifest,
-            target,
-            partial(measure, datasets=dev, descriptions=start.descriptions),
-        )
+        _save(task, recipe, start, manifest, dev, target)
         shutil.rmtree(run, ignore_errors=True)
     return target
 
@@ -84,15 +80,20 @@ def train(
 def measure(
     tagger: Tagger, datasets: Sequence[Dataset], descriptions: Mapping[str, list[str]]
 ) -> list[MeasuredScore]:
-    """A model that reads descriptions is asked for each data set's own types."""
-    wordings = {t.name: [t.description] for t in tagger.manifest.types} | dict(descriptions)
     scores = []
     for dataset in datasets:
-        types = {name: wordings[name][0] for name in dataset.types if name in wordings}
-        found = tagger.stream(dataset.documents, types=types if tagger.reads_descriptions else None)
-        report = score_documents(zip(dataset.documents, found, strict=True))
-        scores.append(to_measured(report, dataset.name, "dev"))
+        pairs = zip(dataset.documents, _tagged(tagger, dataset, descriptions), strict=True)
+        scores.append(to_measured(score_documents(pairs), dataset.name, "dev"))
     return scores
+
+
+def _tagged(
+    tagger: Tagger, dataset: Dataset, descriptions: Mapping[str, list[str]]
+) -> list[Document]:
+    """A model that reads descriptions is asked for the data set's own types."""
+    wordings = {t.name: [t.description] for t in tagger.manifest.types} | dict(descriptions)
+    types = {name: wordings[name][0] for name in dataset.types if name in wordings}
+    return tagger.tag(dataset.documents, types=types if tagger.reads_descriptions else None)
 
 
 def to_measured(report: Report, data: str, split: str) -> MeasuredScore:
@@ -172,21 +173,24 @@ def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
 
 
 def _save(
-    task: Task,
-    recipe: Recipe,
-    manifest: Manifest,
-    target: Path,
-    score: Callable[[Tagger], list[MeasuredScore]],
+    task: Task, recipe: Recipe, start: Start, manifest: Manifest, dev: list[Dataset], target: Path
 ) -> None:
     """The folder appears whole or not at all. Its scores are those of the stored weights."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".saving-", dir=target.parent) as staging:
         folder = Path(staging, "model")
         folder.mkdir()
-        write_weights(task, recipe, folder)
+        write_weights(task, recipe, start.base, folder)
         manifest.sha256 = weights_hash(folder)
         manifest.write(folder)
-        manifest.scores = score(load(folder))
+        manifest.scores = measure(tagger := load(folder), dev, start.descriptions)
+        if recipe.compare and start.base.manifest:
+            before, after = (
+                [found for own in dev for found in _tagged(model, own, start.descriptions)]
+                for model in (load(recipe.base), tagger)
+            )
+            gold = [document for dataset in dev for document in dataset.documents]
+            manifest.comparison = compare(start.base.manifest.name, gold, before, after)
         manifest.write(folder)
         write_card(manifest, folder)
         if target.exists():

@@ -1,9 +1,10 @@
-"""A model's card, in Markdown, made from its manifest."""
+"""A model's card, made from its manifest."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
+from bioner_core.evaluation.comparison import VERDICTS, comparison_notes, comparison_rows
 from bioner_core.methods import METHODS
 from bioner_core.models.manifest import Manifest
 
@@ -17,14 +18,23 @@ _USES = {
 _MARKUP = re.compile(r"[\\`*\[\]<>|$~#!&]|(?<!\w)_|_(?!\w)|:(?=//)")
 
 
-def card_markdown(manifest: Manifest) -> str:
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    rows: list[tuple[str, ...]]
+    """The first is the header."""
+
+
+def card_parts(manifest: Manifest) -> list[str | Table]:
+    """Paragraphs and tables, in plain text."""
     method = METHODS.get(manifest.method)
-    facts = [f"Method: {plain_markdown(method.title if method else manifest.method)}."]
+    facts = [f"Method: {method.title if method else manifest.method}."]
     if manifest.base:
-        facts.append(f"Trained from {plain_markdown(manifest.base.name)}.")
+        facts.append(f"Trained from {manifest.base.name}.")
     if manifest.scripts:
-        facts.append(f"Reads {plain_markdown(' and '.join(manifest.scripts))} script.")
+        facts.append(f"Reads {' and '.join(manifest.scripts)} script.")
     types = [(entity_type.name, entity_type.description) for entity_type in manifest.types]
+    described = " until it is given other types" if method and method.reads_descriptions else ""
     scores = [
         (
             score.data if score.data.endswith(score.split) else f"{score.data} ({score.split})",
@@ -38,19 +48,26 @@ def card_markdown(manifest: Manifest) -> str:
         (d.name, f"{d.documents:,}", _USES.get(d.use, d.use), d.credit, d.terms)
         for d in manifest.training_data
     ]
-    parts = [
-        plain_markdown(manifest.summary),
+    parts: list[str | Table] = [
+        manifest.summary,
         " ".join(facts),
-        plain_markdown(manifest.notes),
-        _table("What it finds", ("Type", "Description"), types),
-        _table(
+        manifest.notes,
+        Table(f"What it finds{described}", [("Type", "Description"), *types]),
+        Table(
             "How it scores (exact span and type)",
-            ("Data", "Documents", "Precision", "Recall", "F1", "F1 by type"),
-            scores,
+            [("Data", "Documents", "Precision", "Recall", "F1", "F1 by type"), *scores],
         ),
-        _table("What it learnt from", ("Data", "Documents", "Used for", "Credit", "Terms"), data),
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    if comparison := manifest.comparison:
+        notes = [VERDICTS.get(comparison.verdict, ""), *comparison_notes(comparison)]
+        parts += [Table("Before and after", comparison_rows(comparison)), " ".join(notes)]
+    header = ("Data", "Documents", "Used for", "Credit", "Terms")
+    parts.append(Table("What it learnt from", [header, *data]))
+    return [part for part in parts if (part.rows[1:] if isinstance(part, Table) else part)]
+
+
+def card_markdown(manifest: Manifest) -> str:
+    return "\n\n".join(map(_markdown, card_parts(manifest))) + "\n"
 
 
 def write_card(manifest: Manifest, folder: Path) -> None:
@@ -58,10 +75,11 @@ def write_card(manifest: Manifest, folder: Path) -> None:
     (folder / CARD_FILE).write_text(card, encoding="utf-8")
 
 
-def _table(title: str, header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    lines = [f"| {' | '.join(map(plain_markdown, row))} |" for row in rows]
-    top = [f"### {title}", "", f"| {' | '.join(header)} |", "|---" * len(header) + "|"]
-    return "\n".join(top + lines) if lines else ""
+def _markdown(part: str | Table) -> str:
+    if isinstance(part, str):
+        return plain_markdown(part)
+    header, *lines = (f"| {' | '.join(map(plain_markdown, row))} |" for row in part.rows)
+    return "\n".join([f"### {part.title}", "", header, "|---" * len(part.rows[0]) + "|", *lines])
 
 
 def plain_markdown(text: str) -> str:

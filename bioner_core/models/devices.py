@@ -31,3 +31,15 @@ def chosen_device() -> str:
     if wanted:
         raise BionerError(f"BIONER_DEVICE is {wanted}, but PyTorch finds no GPU.")
     return "cpu"
+
+
+def training_devices() -> dict[str, str]:
+    """Each GPU, then the CPU, with words for it."""
+    devices = {}
+    if chosen_device() != "cpu":
+        import torch
+
+        for number in range(torch.cuda.device_count()):
+            gpu = torch.cuda.get_device_properties(number)
+            devices[f"cuda:{number}"] = f"{gpu.name}, {gpu.total_memory / 2**30:.0f} GB"
+    return devices | {"cpu": f"CPU, {usable_cores()} cores"}

@@ -11,6 +11,7 @@ from bioner_core.errors import ModelError
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
+MODEL_NAME = r"\w[\w.-]{0,79}"
 
 
 class Base(BaseModel):
@@ -40,6 +41,28 @@ class MeasuredScore(BaseModel):
     f1_by_type: dict[str, float] = {}
 
 
+class TypeChange(BaseModel):
+    """F1 from 0 to 1, with 95% intervals."""
+
+    gold: int
+    before: float
+    before_interval: tuple[float, float]
+    after: float
+    after_interval: tuple[float, float]
+    change_interval: tuple[float, float]
+
+
+class Comparison(BaseModel):
+    """A model against its base, on held-out documents."""
+
+    base: str
+    documents: int
+    verdict: str
+    overall: TypeChange | None = None
+    types: dict[str, TypeChange] = {}
+    agreement: dict[str, float] = {}
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     name: str
@@ -57,6 +80,7 @@ class Manifest(BaseModel):
     training_data: list[TrainingData] = []
     recipe: dict[str, Any] = {}
     scores: list[MeasuredScore] = []
+    comparison: Comparison | None = None
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

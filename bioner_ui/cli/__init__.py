@@ -17,6 +17,7 @@ _COMMANDS = {
     "convert": "bioner_ui.cli.convert:convert",
     "evaluate": "bioner_ui.cli.evaluate:evaluate",
     "train": "bioner_ui.cli.train:train",
+    "jobs": "bioner_ui.cli.jobs:jobs",
     "models": "bioner_ui.cli.models:models",
     "corpora": "bioner_ui.cli.corpora:corpora",
     "project": "bioner_ui.cli.project:project",

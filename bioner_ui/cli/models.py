@@ -1,21 +1,42 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from bioner_core.errors import InputError
+from bioner_core.model_users import users_of
 from bioner_core.models.card import card_markdown
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.packing import delete_model, export_model, import_model
 from bioner_core.models.registry import find_model, list_models, load
 from bioner_ui.cli.console import notify, print_table
 
 
 def models(
     name: Annotated[str | None, typer.Argument(help="Print this model's card.")] = None,
+    export: Annotated[Path | None, typer.Option(help="Write the model as a zip.")] = None,
+    import_from: Annotated[
+        Path | None, typer.Option("--import", help="Add an exported model, as NAME if given.")
+    ] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete the model for good.")] = False,
 ) -> None:
-    """List the bundled and trained models, or print one's card."""
-    if name is not None:
+    """List the bundled and trained models; or show, export, import or delete one."""
+    if sum(map(bool, (export, import_from, delete))) > 1 or ((export or delete) and not name):
+        raise InputError("Give a model's name, and one of --export, --import and --delete.")
+    if import_from:
+        print(import_model(import_from, name))
+    elif name and export:
+        export_model(name, export)
+    elif name and delete:
+        delete_model(name, users_of(name))
+    elif name:
         folder = find_model(name)
         print(card_markdown(Manifest.read(folder) if folder else load(name).manifest), end="")
-        return
+    else:
+        _list()
+
+
+def _list() -> None:
     print_table(
         ("Name", "Method", "From", "Types"),
         [

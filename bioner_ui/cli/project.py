@@ -6,11 +6,12 @@ from dataclasses import asdict
 from functools import cache
 from itertools import chain, repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
-from bioner_core.curation import exporting, tagging
+from bioner_core.curation import exporting, improving, tagging
 from bioner_core.curation.consistency import find_inconsistencies
 from bioner_core.curation.importing import Importer, MentionsAre
 from bioner_core.curation.project import Project
@@ -21,10 +22,12 @@ from bioner_core.documents import Document
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import InputError
 from bioner_core.formats.types_file import read_types
+from bioner_core.learning.recipe import load_recipe
 from bioner_core.models.registry import check_model, load
 from bioner_ui.cli.console import notify, print_table, progress
 from bioner_ui.cli.files import FromFormat, OptionalInputs, Output, ToFormat, read_inputs
 from bioner_ui.cli.tag import MODEL_HELP
+from bioner_ui.cli.train import Overrides, train_and_report
 
 project = typer.Typer(
     help="Create, fill, export and back up curation projects.",
@@ -134,6 +137,36 @@ def tag(name: Name, model: Annotated[str | None, typer.Option(help=MODEL_HELP)] 
     """Tag every document again. Decisions stay as they are."""
     with Workspace().named(name) as opened:
         tagging.queue_all(opened, _model_setting(model or opened.setting("model") or "default"))
+        tag_waiting(opened)
+
+
+@project.command()
+def improve(
+    name: Name,
+    model_name: Annotated[str, typer.Argument(help="A name for the new model.")],
+    overrides: Overrides = None,
+) -> None:
+    """Train a model on the finished documents, and say whether it is better."""
+    with TemporaryDirectory() as folder:
+        with Workspace().named(name) as opened:
+            changes = improving.project_data(opened, Path(folder))
+            changes |= {"name": model_name, "base": improving.improving_base(opened)}
+        train_and_report(load_recipe("fine-tune", overrides or [], changes=changes))
+
+
+@project.command()
+def adopt(name: Name, model: Annotated[str, typer.Argument(help=MODEL_HELP)]) -> None:
+    """Use a model in place of the project's own, and tag again. Decisions stay as they are."""
+    with Workspace().named(name) as opened:
+        improving.adopt(opened, model)
+        tag_waiting(opened)
+
+
+@project.command()
+def go_back(name: Name) -> None:
+    """Return to the model that the project had before it last adopted one."""
+    with Workspace().named(name) as opened:
+        print(improving.go_back(opened) or "none")
         tag_waiting(opened)
 
 

@@ -1,25 +1,31 @@
 import sys
+from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
 from tqdm import tqdm
 
-from bioner_ui.cli.console import notify
+from bioner_core.evaluation.comparison import VERDICTS, comparison_notes, comparison_rows
+from bioner_core.learning.recipe import Recipe, load_recipe
+from bioner_core.models.manifest import Manifest
+from bioner_ui.cli.console import notify, print_table
+
+RecipeName = Annotated[str, typer.Argument(help="A bundled recipe's name, or a TOML file.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one of the recipe's settings."),
+]
 
 
-def train(
-    recipe: Annotated[str, typer.Argument(help="A bundled recipe's name, or a TOML file.")],
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change one of the recipe's settings."),
-    ] = None,
-) -> None:
+def train(recipe: RecipeName, overrides: Overrides = None) -> None:
     """Train a model, and print its folder. The same command again resumes a stopped run."""
+    train_and_report(load_recipe(recipe, overrides or []))
+
+
+def train_and_report(recipe: Recipe) -> None:
     from bioner_core.learning import training
     from bioner_core.learning.loop import Progress
-    from bioner_core.learning.recipe import load_recipe
 
-    loaded = load_recipe(recipe, overrides or [])
     with tqdm(unit=" steps", disable=None, leave=False, delay=1) as bar:
 
         def show(progress: Progress) -> None:
@@ -27,9 +33,15 @@ def train(
             bar.set_postfix(loss=f"{progress.loss:.4f}", refresh=False)
             bar.update(progress.step - bar.n)
             if progress.dev_f1 or progress.step == progress.steps:
-                scores = [f"{name} F1 {100 * f1:.1f}" for name, f1 in progress.dev_f1.items()]
-                step = f"Step {progress.step:,} of {progress.steps:,}: loss {progress.loss:.4f}"
-                tqdm.write("; ".join([step, *scores]), file=sys.stderr)
+                tqdm.write(str(progress), file=sys.stderr)
 
-        folder = training.train(loaded, notify=notify, on_progress=show)
+        folder = training.train(recipe, notify=notify, on_progress=show)
+    # Under accelerate, only the first process saves.
+    if folder.is_dir() and (comparison := Manifest.read(folder).comparison):
+        header, *rows = comparison_rows(comparison)
+        with redirect_stdout(sys.stderr):
+            print(VERDICTS[comparison.verdict])
+            if rows:
+                print_table(header, rows)
+            print(*comparison_notes(comparison), sep="\n")
     print(folder)

@@ -1,0 +1,105 @@
+"""Whether a new model beats the one that it started from, on documents that neither learnt from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bioner_core.documents import Document
+from bioner_core.entity_types import common_name
+from bioner_core.evaluation.scores import Report, paired_changes, score_documents
+from bioner_core.models.manifest import Comparison, TypeChange
+
+_FEWEST_DOCUMENTS, _FEWEST_MENTIONS = 5, 30
+# An interval that spans both signs and more than this could hide a large change either way.
+_WIDEST_TO_CALL_EVEN = 0.1
+
+VERDICTS = {
+    "better": "The new model is better.",
+    "worse": "The new model is worse.",
+    "even": "There is no clear difference.",
+    "too_few": "There are too few documents to tell.",
+}
+BIAS_WARNING = (
+    "Gold that was made by correcting a model's suggestions favours that model, since a curator "
+    "tends to accept its choices and to overlook what it missed."
+)
+
+
+def compare(
+    base: str, gold: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
+) -> Comparison:
+    if not gold:
+        return Comparison(base=base, documents=0, verdict="too_few")
+    reports = [score_documents(zip(gold, found, strict=True)) for found in (before, after)]
+    intervals = paired_changes(gold, before, after)
+    overall = _change(None, reports, intervals[None])
+    low, high = overall.change_interval
+    verdict = "better" if low > 0 else "worse" if high < 0 else "even"
+    is_vague = verdict == "even" and high - low > _WIDEST_TO_CALL_EVEN
+    if is_vague or len(gold) < _FEWEST_DOCUMENTS or overall.gold < _FEWEST_MENTIONS:
+        verdict = "too_few"
+    return Comparison(
+        base=base,
+        documents=len(gold),
+        verdict=verdict,
+        overall=overall,
+        types={name: _change(name, reports, own) for name, own in intervals.items() if name},
+        agreement=_agreement(gold, before, after),
+    )
+
+
+def _change(name: str | None, reports: list[Report], interval: tuple[float, float]) -> TypeChange:
+    scores = [report.types.get(name) if name else report.overall for report in reports]
+    before, after = (np.round([s.f1, *s.f1_interval] if s else [0] * 3, 4).tolist() for s in scores)
+    return TypeChange(
+        gold=max(score.gold for score in scores if score),
+        before=before[0],
+        before_interval=before[1:],
+        after=after[0],
+        after_interval=after[1:],
+        change_interval=np.round(interval, 4).tolist(),
+    )
+
+
+def _agreement(
+    gold: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
+) -> dict[str, float]:
+    """For the types with no gold: the new model's F1 against the old one's mentions."""
+    labelled = {common_name(name) for document in gold for name in document.labelled_types or []}
+    old = [
+        replace(d, labelled_types=[n for n in d.labelled_types or [] if n not in labelled])
+        for d in before
+    ]
+    scores = score_documents(zip(old, after, strict=True)).types
+    return {name: round(score.f1, 4) for name, score in scores.items() if score.gold}
+
+
+def comparison_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+    """A header, then a row for each type and one for all, in per cent."""
+
+    def figure(value: float, interval: tuple[float, float], sign: str = "") -> str:
+        low, high = (f"{100 * edge:{sign}.1f}" for edge in interval)
+        return f"{100 * value:{sign}.1f} ({low} to {high})"
+
+    changes = comparison.types | ({"All types": comparison.overall} if comparison.overall else {})
+    rows = [
+        (
+            name,
+            f"{own.gold:,}",
+            figure(own.before, own.before_interval),
+            figure(own.after, own.after_interval),
+            figure(own.after - own.before, own.change_interval, "+"),
+        )
+        for name, own in changes.items()
+    ]
+    return [("Type", "Mentions", "F1 before", "F1 after", "Change"), *rows]
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    held_out = f"Held-out documents: {comparison.documents:,}."
+    notes = [f"Against {comparison.base}, with 95% intervals. {held_out}"]
+    if comparison.agreement:
+        listed = ", ".join(f"{name} {100 * f1:.0f}" for name, f1 in comparison.agreement.items())
+        notes.append(f"On the types with no gold, the two agree with an F1 of: {listed}.")
+    return [*notes, BIAS_WARNING]

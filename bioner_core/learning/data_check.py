@@ -1,0 +1,48 @@
+"""What a recipe's data holds, before any time is spent on training."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from bioner_core.learning.datasets import Dataset, load_datasets
+from bioner_core.learning.overlaps import HeldOutText
+from bioner_core.learning.recipe import Recipe
+
+_FEW_MENTIONS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class DataCheck:
+    documents: list[int]
+    """For training, and held out."""
+    mentions: dict[str, list[int]]
+    notices: list[str]
+
+
+def check_data(recipe: Recipe) -> DataCheck:
+    """Data that cannot be used, such as a bad offset, is an error that names its file and line."""
+    notices: list[str] = []
+    train, dev = load_datasets(recipe, notices.append)
+    train = [dataset for dataset in train if dataset.data.use == "labels"]
+    counts = [_mention_counts(train), _mention_counts(dev)]
+    types = dict.fromkeys(name for dataset in train for name in dataset.types)
+    if few := [name for name in types if counts[0][name] < _FEW_MENTIONS]:
+        listed = ", ".join(few[:10]) + ", …" * (len(few) > 10)
+        notices.append(f"Under {_FEW_MENTIONS} mentions to learn from: {listed}.")
+    held_out = HeldOutText(document for dataset in dev for document in dataset.documents)
+    if not dev:
+        notices.append("No document is held out, so the model will not be scored.")
+    elif copies := sum(held_out.overlaps(d) for dataset in train for d in dataset.documents):
+        notices.append(
+            f"Training documents that share text with held-out ones, which flatters the score: "
+            f"{copies:,}."
+        )
+    return DataCheck(
+        [sum(len(dataset.documents) for dataset in own) for own in (train, dev)],
+        {name: [own[name] for own in counts] for name in types},
+        notices,
+    )
+
+
+def _mention_counts(datasets: list[Dataset]) -> Counter[str]:
+    documents = (document for dataset in datasets for document in dataset.documents)
+    return Counter(mention.type for document in documents for mention in document.mentions or [])

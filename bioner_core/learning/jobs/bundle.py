@@ -1,0 +1,76 @@
+"""A job's recipe with copies of the files that it names, so that it can be repeated anywhere."""
+
+import shutil
+import tomllib
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from bioner_core.errors import InputError
+from bioner_core.learning.corpora import corpus_split
+from bioner_core.learning.descriptions import descriptions_file
+from bioner_core.learning.recipe import Recipe
+from bioner_core.models.registry import find_model
+
+RECIPE_FILE, _DATA_FOLDER = "recipe.toml", "data"
+_HEADER = f"# To repeat this run, in this file's folder:\n#   bioner train {RECIPE_FILE}\n\n"
+
+
+def write_bundle(recipe: Recipe, folder: Path) -> None:
+    copies: dict[Path, str] = {}
+
+    def copied(name: str) -> str:
+        source = Path(name).expanduser().absolute()
+        if not source.exists():
+            raise InputError("There is no such file or corpus.", source=name)
+        if source not in copies:
+            # A folder for each, as two may share a name, which goes on the model's card.
+            target = folder / _DATA_FOLDER / str(len(copies) + 1) / source.name
+            target.parent.mkdir(parents=True)
+            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+            if source.suffix == ".ann" and source.with_suffix(".txt").is_file():
+                shutil.copyfile(source.with_suffix(".txt"), target.with_suffix(".txt"))
+            copies[source] = target.relative_to(folder).as_posix()
+        return copies[source]
+
+    table: dict[str, Any] = recipe.model_dump(
+        mode="json", exclude_unset=True, exclude_none=True, exclude={"output"}
+    )
+    for data in (data for key in ("data", "dev", "keep_out") for data in table.get(key, [])):
+        data["source"] = data["source"] if corpus_split(data["source"]) else copied(data["source"])
+    if recipe.descriptions:
+        table["descriptions"] = [
+            name if descriptions_file(name) != Path(name).expanduser() else copied(name)
+            for name in recipe.descriptions
+        ]
+    table["base"] = _from_anywhere(recipe.base)
+    if recipe.teachers:
+        table["teachers"] = list(map(_from_anywhere, recipe.teachers))
+    table["settings"] = {key: value for key, value in recipe.settings.items() if value is not None}
+    _write_recipe({"format_version": recipe.format_version} | table, folder)
+
+
+def _from_anywhere(model: str) -> str:
+    path = Path(model).expanduser()
+    is_folder = path.is_dir() and find_model(model) in (None, path)
+    return str(path.absolute()) if is_folder else model
+
+
+def zip_bundle(folder: Path, target: Path) -> None:
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in [folder / RECIPE_FILE, *sorted((folder / _DATA_FOLDER).rglob("*"))]:
+            archive.write(path, path.relative_to(folder))
+
+
+def copy_bundle(folder: Path, target: Path, *, name: str) -> None:
+    target.mkdir()
+    if (folder / _DATA_FOLDER).is_dir():
+        shutil.copytree(folder / _DATA_FOLDER, target / _DATA_FOLDER)
+    table = tomllib.loads((folder / RECIPE_FILE).read_text(encoding="utf-8"))
+    _write_recipe(table | {"name": name}, target)
+
+
+def _write_recipe(table: dict[str, Any], folder: Path) -> None:
+    (folder / RECIPE_FILE).write_text(_HEADER + tomli_w.dumps(table), encoding="utf-8")

@@ -1,0 +1,62 @@
+"""Running a job on this machine. Its processes are known by its folder in their command lines."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+import psutil
+
+LOG_FILE = "log.txt"
+SUPERVISOR, WORKER = (f"{__package__}.{name}" for name in ("supervisor", "worker"))
+
+
+class LocalRunner:
+    def start(self, folder: Path) -> None:
+        # A job works in its own folder, and a checkout need not be installed.
+        found = [str(Path(__file__).parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        environment = {"PYTHONPATH": os.pathsep.join(found), "PYTHONUTF8": "1"}
+        environment["BIONER_HOME"] = str(folder.parents[1])
+        if corpora := os.environ.get("BIONER_CORPORA"):
+            environment["BIONER_CORPORA"] = str(Path(corpora).expanduser().absolute())
+        with (folder / LOG_FILE).open("ab") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", SUPERVISOR, folder],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=folder,
+                env=os.environ | environment,
+                # Out of Ctrl+C's reach. A new session would also escape its low priority on Linux.
+                process_group=0 if os.name == "posix" else None,
+                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            )
+        Thread(target=process.wait, daemon=True).start()
+
+    def is_alive(self, folder: Path) -> bool:
+        return bool(processes_of(folder))
+
+    def stop(self, folder: Path) -> None:
+        """Again and again, as one may have started another meanwhile."""
+        while found := [own for own in processes_of(folder) if own.pid != os.getpid()]:
+            for process in list(found):
+                with suppress(psutil.NoSuchProcess):
+                    found += process.children(recursive=True)
+                    process.kill()
+            for process in found:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            psutil.wait_procs(found, timeout=0.2)
+
+
+def processes_of(folder: Path) -> list[psutil.Process]:
+    """A stored process id could be another program's by now, and would miss an orphan."""
+    endings = [[module, str(folder)] for module in (SUPERVISOR, WORKER)]
+    found = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            if (process := psutil.Process(pid)).cmdline()[-2:] in endings:
+                found.append(process)
+    return found

@@ -1,0 +1,154 @@
+"""The queue: one job at a time on each device, in the order that they came."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Protocol
+
+from bioner_core import paths
+from bioner_core.errors import InputError
+from bioner_core.learning.jobs.bundle import copy_bundle, write_bundle
+from bioner_core.learning.jobs.local import LOG_FILE, LocalRunner
+from bioner_core.learning.jobs.store import Job, JobStore, opened
+from bioner_core.learning.recipe import Recipe
+from bioner_core.models.devices import training_devices
+from bioner_core.models.registry import is_bundled, trained_models_folder
+
+
+class Runner(Protocol):
+    """A place where jobs run. Each method gets the job's folder."""
+
+    def start(self, folder: Path) -> None: ...
+    def is_alive(self, folder: Path) -> bool: ...
+    def stop(self, folder: Path) -> None: ...
+
+
+RUNNERS: dict[str, Runner] = {"local": LocalRunner()}
+RESUMABLE = ("failed", "cancelled", "interrupted")
+_LOG_BYTES = 20_000
+
+
+class JobQueue:
+    def __init__(self) -> None:
+        self._folder = paths.home().resolve() / "jobs"
+
+    def store(self, *, writing: bool = True) -> AbstractContextManager[JobStore]:
+        return opened(self._folder, writing=writing)
+
+    def folder(self, job_id: int) -> Path:
+        return self._folder / str(job_id)
+
+    def jobs(self) -> list[Job]:
+        """Newest first. It notes those that have vanished, and starts those whose turn it is."""
+        with self.store() as store:
+            busy: set[tuple[str, str]] = set()
+            for job in sorted(store.jobs(), key=lambda j: (j.status != "running", j.queued_at)):
+                runner, folder = RUNNERS[job.runner], self.folder(job.id)
+                wanted = {(job.runner, device) for device in job.devices}
+                if job.status == "running" and not runner.is_alive(folder):
+                    store.move(job.id, "running", "interrupted")
+                elif job.status in ("running", "queued"):
+                    if job.status == "queued" and busy.isdisjoint(wanted):
+                        self._start(store, job)
+                    # Even if it waits: a job for two GPUs must not lose them to later ones.
+                    busy |= wanted
+            return store.jobs()
+
+    def add(
+        self, recipe: Recipe, *, title: str, devices: Sequence[str] = (), project: str = ""
+    ) -> int:
+        """By default it runs on the first GPU, or else on the CPU."""
+        devices = _checked_devices(devices)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".adding-", dir=self._folder) as staging:
+            (bundle := Path(staging, "job")).mkdir()
+            write_bundle(recipe, bundle)
+            return self._enter(bundle, recipe.name, title, project, devices)
+
+    def rerun(self, job_id: int) -> int:
+        """From the start, on the same copy of the data, under a new name."""
+        with self.store() as store:
+            job = store.job(job_id)
+        name = self.free_name(job.name)
+        with TemporaryDirectory(prefix=".adding-", dir=self._folder) as staging:
+            copy_bundle(self.folder(job_id), bundle := Path(staging, "job"), name=name)
+            return self._enter(bundle, name, job.title, job.project, job.devices)
+
+    def resume(self, job_id: int) -> None:
+        with self.store() as store:
+            job = store.job(job_id)
+            if job.status not in RESUMABLE:
+                raise InputError(f"Job {job_id} is {job.status}, so it cannot be resumed.")
+            if any(j.name == job.name and j.status in ("queued", "running") for j in store.jobs()):
+                raise InputError(f"Another job is making a model called {job.name}.")
+            RUNNERS[job.runner].stop(self.folder(job_id))
+            store.move(job_id, job.status, "queued")
+        self.jobs()
+
+    def cancel(self, job_id: int) -> None:
+        """Its checkpoint stays, so it can be resumed."""
+        with self.store() as store:
+            job = store.job(job_id)
+            if job.status not in ("queued", "running"):
+                raise InputError(f"Job {job_id} is {job.status}, so there is nothing to cancel.")
+            RUNNERS[job.runner].stop(self.folder(job_id))
+            store.move(job_id, job.status, "cancelled")
+        self.jobs()
+
+    def delete(self, job_id: int) -> None:
+        """With its data, checkpoint and log. A model that it made stays."""
+        with self.store() as store:
+            RUNNERS[store.job(job_id).runner].stop(self.folder(job_id))
+            store.remove(job_id)
+        shutil.rmtree(self.folder(job_id), ignore_errors=True)
+        self.jobs()
+
+    def log(self, job_id: int, *, most_bytes: int | None = _LOG_BYTES) -> str:
+        path = self.folder(job_id) / LOG_FILE
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            skipped = file.seek(max(0, path.stat().st_size - most_bytes) if most_bytes else 0)
+            return "…" * bool(skipped) + file.read().decode(errors="replace")
+
+    def free_name(self, wanted: str) -> str:
+        with self.store(writing=False) as store:
+            taken = {job.name for job in store.jobs()}
+        stem = re.sub(r"-\d{1,3}$", "", wanted)[:70]
+        names = (f"{stem}-{number}" if number > 1 else wanted for number in count(1))
+        return next(name for name in names if name not in taken and not _is_a_model(name))
+
+    def _enter(self, bundle: Path, name: str, title: str, project: str, devices: list[str]) -> int:
+        with self.store() as store:
+            waiting = (job for job in store.jobs() if job.status in ("queued", "running"))
+            if _is_a_model(name) or any(job.name == name for job in waiting):
+                raise InputError(f"A model or a job is called {name} already. Choose another name.")
+            job_id = store.add(name, title, project, "local", devices)
+            shutil.rmtree(self.folder(job_id), ignore_errors=True)
+            bundle.rename(self.folder(job_id))
+        self.jobs()
+        return job_id
+
+    def _start(self, store: JobStore, job: Job) -> None:
+        store.move(job.id, "queued", "running")
+        try:
+            RUNNERS[job.runner].start(self.folder(job.id))
+        except OSError as error:
+            store.move(job.id, "running", "failed", f"It could not be started: {error}")
+
+
+def _is_a_model(name: str) -> bool:
+    return is_bundled(name) or (trained_models_folder() / name).exists()
+
+
+def _checked_devices(wanted: Sequence[str]) -> list[str]:
+    known = list(training_devices())
+    if unknown := [device for device in wanted if device not in known]:
+        raise InputError(f"There is no device {unknown[0]}. Devices: {', '.join(known)}.")
+    if "cpu" in wanted and len(set(wanted)) > 1:
+        raise InputError("A job runs on the CPU or on GPUs, not on both.")
+    return sorted(set(wanted)) or known[:1]

@@ -1,0 +1,58 @@
+"""A recipe as the fields of a form, worked out from its settings' own definitions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from bioner_core.learning.recipe import Recipe
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.registry import find_model
+
+_NOT_SETTINGS = {"format_version", "method", "name", "data", "output", "settings"}
+
+
+@dataclass(frozen=True, slots=True)
+class FormField:
+    key: str
+    kind: str
+    """boolean, integer, number, string, or json for anything else."""
+    value: Any
+    optional: bool
+    choices: list[str]
+    help: str
+
+
+def recipe_comment(path: Path) -> str:
+    """The comment that opens its file, less any command."""
+    lines = takewhile(lambda line: line.startswith("#"), path.read_text("utf-8-sig").splitlines())
+    return " ".join(line[1:].strip() for line in lines if not line.startswith("#   "))
+
+
+def form_fields(recipe: Recipe) -> dict[str, list[FormField]]:
+    """The training's settings, and the method's."""
+    folder = find_model(recipe.base)
+    settings = recipe.method_settings(Manifest.read(folder) if folder else None)
+    return {
+        "training": [field for field in _fields(recipe) if field.key not in _NOT_SETTINGS],
+        "method": list(_fields(settings)),
+    }
+
+
+def _fields(model: BaseModel) -> Iterator[FormField]:
+    values = model.model_dump(mode="json") | model.model_dump(mode="json", exclude_unset=True)
+    for key, schema in model.model_json_schema()["properties"].items():
+        options = schema.get("anyOf", [schema])
+        first, *others = (option for option in options if option.get("type") != "null")
+        is_plain = not others and first.get("type") in ("boolean", "integer", "number", "string")
+        yield FormField(
+            key,
+            first["type"] if is_plain else "json",
+            values[key],
+            len(options) > 1 + len(others),
+            first.get("enum", []) if is_plain else [],
+            schema.get("description", ""),
+        )

@@ -1,0 +1,113 @@
+"""The correction loop without the queue: verdicts, adopting, and moving models about."""
+
+import json
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+import bioner_core
+from bioner_core.evaluation.comparison import compare
+from bioner_core.formats.reading import with_labelled_types
+from bioner_core.learning.recipe import bundled_recipes, load_recipe
+from bioner_core.learning.recipe_form import form_fields
+from tests import toy
+
+
+def missing(documents, every):
+    """A model's answers, with nothing found in each `every`th document."""
+    return [
+        replace(d, mentions=d.mentions if n % every else []) for n, d in enumerate(documents, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("count", "before", "after", "verdict"),
+    [
+        (60, 2, 99, "better"),
+        (60, 99, 2, "worse"),
+        (400, 20, 21, "even"),
+        (20, 2, 3, "too_few"),
+        (4, 1, 99, "too_few"),
+        (0, 1, 1, "too_few"),
+    ],
+)
+def test_the_verdict_follows_the_interval_of_the_change(count, before, after, verdict):
+    gold = with_labelled_types(toy.documents(count))
+    assert compare("old", gold, missing(gold, before), missing(gold, after)).verdict == verdict
+
+
+def test_types_with_no_gold_are_compared_with_the_old_model():
+    found, gold = (
+        with_labelled_types(toy.documents(30, types=types)) for types in (toy.NAMES, ["Disease"])
+    )
+    comparison = compare("old", gold, found, gold)
+    assert (list(comparison.types), comparison.agreement) == (["Disease"], {"Chemical": 0})
+    assert comparison.overall.change_interval == (0, 0)
+
+
+def test_a_project_improves_adopts_and_goes_back(bioner, tiny_model, tmp_path):
+    def suggested():
+        last = bioner("project", "export", "P", "--all")[1].splitlines()[-1]
+        return [(m["text"], m["type"]) for m in json.loads(last)["mentions"]]
+
+    # This project calls fever a symptom, which the model has never heard of.
+    documents = toy.documents(70, seed=2)
+    for mention in (m for d in documents for m in d.mentions if d.text[m.start : m.end] == "fever"):
+        mention.type = "Symptom"
+    bioner_core.write(documents, tmp_path / "done.jsonl")
+    bioner("project", "create", "P", "--model", tiny_model)
+    assert "is finished yet" in bioner("project", "improve", "P", "mine")[2]
+    bioner("project", "add", "P", tmp_path / "done.jsonl", "--mentions", "finished")
+    bioner("project", "add", "P", "--text", "We saw fever after aspirin.")
+    tuning = ["learning_rate=5e-3", "head_learning_rate=2e-2", "epochs=12", "batch_subwords=200"]
+    status, _, report = bioner("project", "improve", "P", "mine", *(f"--set={s}" for s in tuning))
+    assert (status, "Symptom" in report, "favours that model" in report) == (0, True, True)
+    assert bioner_core.load("mine").manifest.comparison.types["Symptom"].after == 1
+
+    before = suggested()
+    assert before == [("fever", "Disease"), ("aspirin", "Chemical")]
+    bioner("project", "adopt", "P", "mine")
+    assert suggested() == [("fever", "Symptom"), ("aspirin", "Chemical")]
+    assert "in use by the project “P”" in bioner("models", "mine", "--delete")[2]
+    bioner("project", "go-back", "P")
+    assert suggested() == before
+    assert "none to go back to" in bioner("project", "go-back", "P")[2]
+    assert bioner("models", "mine", "--delete")[0] == 0
+    assert "mine" not in bioner("models")[1].split()
+
+
+def test_a_model_is_exported_and_imported_and_a_damaged_one_is_refused(
+    bioner, tiny_model, tmp_path, private_home
+):
+    bioner("models", tiny_model, "--export", packed := tmp_path / "model.zip")
+    assert bioner("models", "--import", packed)[1] == "tiny\n"
+    assert toy.found(bioner_core.load("tiny"), "We gave aspirin daily.") == [
+        ("aspirin", "Chemical")
+    ]
+    for name, message in [("tiny", "already"), ("default", "already"), ("../up", "takes letters")]:
+        assert message in bioner("models", name, "--import", packed)[2]
+    with zipfile.ZipFile(packed) as source, zipfile.ZipFile(tmp_path / "cut.zip", "w") as cut:
+        for name in source.namelist():
+            cut.writestr(name, source.read(name)[: -9 if name.startswith("head") else None])
+    assert "do not match" in bioner("models", "other", "--import", tmp_path / "cut.zip")[2]
+    assert "cannot be deleted" in bioner("models", "token", "--delete")[2]
+    assert [path.name for path in (private_home / "models").iterdir()] == ["tiny"]
+
+
+@pytest.mark.parametrize("name", bundled_recipes())
+def test_a_forms_values_give_the_same_recipe_again(name):
+    given = {"name": "x", "data": "biored/train"}
+    recipe = load_recipe(name, changes=given)
+    fields = form_fields(recipe)
+    again = load_recipe(
+        name, changes=given | {f.key: f.value for own in fields.values() for f in own}
+    )
+    assert again.model_dump(exclude={"settings"}) == recipe.model_dump(exclude={"settings"})
+    assert form_fields(again) == fields
+    kinds = {field.key: (field.kind, field.optional) for field in fields["training"]}
+    assert (kinds["layers"], kinds["qlora"], kinds["dev"]) == (
+        ("integer", True),
+        ("boolean", False),
+        ("json", False),
+    )

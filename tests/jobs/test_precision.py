@@ -1,0 +1,56 @@
+"""QLoRA, half precision and running out of memory. The CUDA cases run wherever there is a GPU."""
+
+import pytest
+import torch
+
+import bioner_core
+from bioner_core.errors import ModelError
+from bioner_core.learning.failures import failures_explained
+from tests import toy
+
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
+DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
+
+
+@pytest.fixture
+def device(request, monkeypatch):
+    """accelerate keeps its first device and precision for the life of a process."""
+    from accelerate.state import AcceleratorState
+
+    monkeypatch.setenv("BIONER_DEVICE", request.param)
+    AcceleratorState._reset_state(reset_partial_state=True)
+    yield request.param
+    AcceleratorState._reset_state(reset_partial_state=True)
+
+
+def learns(base, folder, **changes):
+    tagger = bioner_core.load(toy.train(base, toy.write_corpus(folder / "toy.jsonl"), **changes))
+    return tagger.manifest.scores[0].f1 > 0.9
+
+
+@pytest.mark.parametrize("device", DEVICES, indirect=True)
+def test_qlora_trains_in_four_bits_and_stores_an_ordinary_model(device, tmp_path, monkeypatch):
+    bitsandbytes, calls = pytest.importorskip("bitsandbytes"), []
+    forward = bitsandbytes.nn.Linear4bit.forward
+    monkeypatch.setattr(
+        bitsandbytes.nn.Linear4bit, "forward", lambda *given: calls.append(1) or forward(*given)
+    )
+    base = toy.save_bert(tmp_path / "base", hidden_size=64)
+    assert learns(base, tmp_path, lora_rank=8, qlora=True, epochs=8)
+    assert calls
+
+
+@NEEDS_GPU
+@pytest.mark.parametrize("device", ["cuda"], indirect=True)
+@pytest.mark.parametrize("precision", ["fp16", "auto"])
+def test_half_precision_learns(device, precision, tiny_base, tmp_path):
+    assert learns(tiny_base, tmp_path, precision=precision)
+
+
+@pytest.mark.parametrize("device", DEVICES, indirect=True)
+def test_running_out_of_memory_says_what_to_try(device):
+    with (
+        pytest.raises(ModelError, match="Lower batch_subwords"),
+        failures_explained(),
+    ):
+        torch.empty(2**58, device=device)
