@@ -24,6 +24,7 @@ from bioner_core.curation.project import OWNER
 from bioner_core.curation.workspace import Workspace
 from bioner_core.describing.type_sets import TypeSets
 from bioner_core.errors import BionerError
+from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.limits import Limits
 from bioner_core.models.cache import ModelCache
 from bioner_core.models.registry import StoredModel, check_model, is_bundled, list_models
@@ -40,6 +41,8 @@ class Right(Flag):
     ANY_MODEL = auto()
     """Trained models, folders on the server and the Hub, and language models' servers."""
     LARGE_REQUESTS = auto()
+    TRAIN = auto()
+    """The queue of jobs, and changing the stored models."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,15 @@ class Caller:
     @property
     def type_sets(self) -> TypeSets:
         return TypeSets(self.folder)
+
+    @property
+    def job_queue(self) -> JobQueue:
+        self.require(Right.TRAIN)
+        return JobQueue()
+
+    def require(self, right: Right) -> None:
+        if right not in self.rights:
+            raise BionerError("This demo does not allow that. Install the app to do it.")
 
     def models(self) -> list[StoredModel]:
         """The taggers to offer, `default` first."""

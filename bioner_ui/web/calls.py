@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, validate_call
 
-from bioner_core.curation.project import StorageError
+from bioner_core.databases import StorageError
 from bioner_core.errors import BionerError
 from bioner_ui.web.caller import Caller, handler
 

@@ -19,6 +19,7 @@ from bioner_ui.web.curate.tab import curate_tab
 from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.page import STATIC_ROUTE
 from bioner_ui.web.tag.tab import tag_tab
+from bioner_ui.web.train.tab import train_tab
 from bioner_ui.web.zero_shot.tab import zero_shot_tab
 
 _STYLES = (
@@ -27,6 +28,7 @@ _STYLES = (
     "curate/views.css",
     "curate/workbench.css",
     "zero_shot/tab.css",
+    "train/tab.css",
 )
 _HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
 <p>Find biomedical entities in text, and curate them.</p></header>"""
@@ -69,6 +71,8 @@ def build_app() -> gr.Blocks:
             curate_tab()
         with gr.Tab("Zero-shot"):
             zero_shot_tab()
+        with gr.Tab("Train"):
+            train_tab()
     built: gr.Blocks = app
     return built
 
@@ -76,6 +80,7 @@ def build_app() -> gr.Blocks:
 def own_routes() -> list[BaseRoute]:
     return [
         Mount(STATIC_ROUTE, _Scripts(directory=Path(__file__).parent / "static")),
+        Mount("/bioner/plotly", _Scripts(packages=[("plotly", "package_data")])),
         Route(DOWNLOAD_ROUTE, serve_download),
     ]
 

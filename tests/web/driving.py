@@ -52,10 +52,10 @@ class Server:
     def __exit__(self, *error):
         self.kill()
 
-    def call(self, name, /, *, client=httpx, headers=None, **values):
-        """What the Curate tab's script does."""
+    def call(self, name, /, *, tab="curate", client=httpx, headers=None, **values):
+        """What a tab's script does."""
         components = self.config["components"]
-        component = next(c["id"] for c in components if c["props"].get("elem_id") == "curate")
+        component = next(c["id"] for c in components if c["props"].get("elem_id") == tab)
         body = {"component_id": component, "fn_name": "call", "session_hash": "test"}
         address = f"{self.url}/gradio_api/component_server/"
         message = {"name": name, "with": values}
@@ -93,6 +93,10 @@ def open_zero_shot(page, server, set_id=None):
     page.goto(server.url)
     page.get_by_role("tab", name="Zero-shot").click()
     page.locator("#zero-shot .type-card").first.wait_for()
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name, exact=True).last.click()
 
 
 def wait_until_saved(page):

@@ -9,6 +9,7 @@ from starlette.routing import Route
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.curate import tab as curate
 from bioner_ui.web.server import build_app, own_routes
+from bioner_ui.web.train import tab as train
 from bioner_ui.web.zero_shot import tab as zero_shot
 from tests.web.driving import Server
 
@@ -30,7 +31,7 @@ def test_every_route_identifies_its_caller():
         ] == []
     assert all(
         next(iter(inspect.signature(f).parameters.values())).annotation is Caller
-        for f in [*curate.CALLS, *zero_shot.CALLS]
+        for f in [*curate.CALLS, *zero_shot.CALLS, *train.CALLS]
     )
 
 
@@ -62,6 +63,14 @@ def test_on_a_space_each_visitor_has_a_private_workspace_and_limits(tmp_path, ti
             httpx.get(f"{space.url}/{backup}", headers=h).status_code for h in (first, second)
         ] == [200, 404]
         assert not (tmp_path / "projects").exists()
+        for tab, name, values in [
+            ("train", "improve", {"project_id": project}),
+            ("train", "check", {"launch": {"changes": {"data": str(tmp_path)}}}),
+            ("train", "watch", {"shown": None, "compared": []}),
+            ("train", "export_model", {"name": str(tiny_model)}),
+            ("zero-shot", "draft", {"name": "A", "examples": "b", "writer": f"m@{space.url}"}),
+        ]:
+            assert "does not allow" in space.call(name, tab=tab, headers=first, **values)["error"]
         client = Client(space.url, verbose=False, analytics_enabled=False)
         assert client.predict("Aspirin helped.", api_name="/tag")["mentions"]
         with pytest.raises(AppError, match="over the limit of 50"):

@@ -12,7 +12,7 @@ from bioner_core.describing.type_sets import TypeSets
 from tests import toy
 from tests.curation.helpers import add
 from tests.local_server import chat_server
-from tests.web.driving import marks, open_zero_shot
+from tests.web.driving import marks, open_zero_shot, press
 
 TEXT = "We saw gout after aspirin."
 DRUGS, DISEASES = toy.DESCRIPTIONS.values()
@@ -29,10 +29,6 @@ def tab(server, page, tiny_zero_shot):
     tab.get_by_label("Text", exact=True).fill(TEXT)
     expect(tab.locator(".preview mark")).to_have_text(["aspirin"])
     return tab
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).last.click()
 
 
 def test_rewording_changes_the_mentions_and_the_score_and_can_be_undone(tab, tmp_path):

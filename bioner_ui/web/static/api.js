@@ -19,15 +19,6 @@ export function connect(server) {
   };
 }
 
-/** Gives the file's path on the server. `upload` is Gradio's function. */
-export async function uploadWithin(most, upload, file) {
-  if (file.size > most)
-    throw new Error(`${file.name} is over the limit of ${most.toLocaleString("en")} bytes.`);
-  const uploaded = await upload(file).catch(() => null);
-  if (!uploaded?.path) throw new Error(`${file.name} could not be uploaded.`);
-  return uploaded.path;
-}
-
 export const PROJECT_CHANGED = "bioner:project-changed";
 
 /** The browser's storage, which may be full or forbidden. The page works without it. */

@@ -46,3 +46,22 @@ export function messages(kind, lines, heading = "") {
     )
   );
 }
+
+export function table(headings, rows) {
+  const row = (tag, cells) =>
+    el(
+      "tr",
+      cells.map((cell) => el(tag, cell)),
+    );
+  return el(
+    ".scrolling",
+    el(
+      "table",
+      el("thead", row("th", headings)),
+      el(
+        "tbody",
+        rows.map((cells) => row("td", cells)),
+      ),
+    ),
+  );
+}

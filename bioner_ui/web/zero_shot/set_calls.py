@@ -145,8 +145,8 @@ def export_types(caller: Caller, set_id: str, format: Literal["json", "csv"]) ->
 
 
 def draft(caller: Caller, name: str, examples: str, writer: str = "", key: str = "") -> str:
-    if writer and Right.ANY_MODEL not in caller.rights:
-        raise BionerError("This demo drafts with no language model. Install the app to use one.")
+    if writer:
+        caller.require(Right.ANY_MODEL)
     model = language_model(writer, key=key) if writer else None
     return draft_description(name, examples.splitlines(), model)
 

@@ -1,7 +1,8 @@
 // The Curate tab: the bar of projects and views, and whichever view is chosen.
 
 import { el, fill, messages } from "../dom.js";
-import { CallError, connect, PROJECT_CHANGED, stored, uploadWithin } from "../api.js";
+import { Tab, viewButtons } from "../tab.js";
+import { CallError, PROJECT_CHANGED, stored } from "../api.js";
 import { SaveStatus, TaggingStatus } from "./banners.js";
 import { attempt, select } from "../dialog.js";
 import { Editor } from "./editor.js";
@@ -22,18 +23,17 @@ const TEMPORARY =
   "This is a public demo, and your projects here are temporary. Settings has a backup to download.";
 const QUEUE_PAUSE_MS = 400;
 
-export function mount(root, { server, upload }) {
-  const app = new App(root, connect(server), upload);
+export function mount(root, gradio) {
+  const app = new App(root, gradio);
   app.guarded(() => app.start());
 }
 
-class App {
-  constructor(root, call, upload) {
-    Object.assign(this, { root, call, uploadFile: upload, outbox: new Outbox(call) });
+class App extends Tab {
+  constructor(root, gradio) {
+    super(root, gradio);
+    this.outbox = new Outbox(this.call);
     this.saveStatus = new SaveStatus(this);
     this.tagging = new TaggingStatus(this);
-    this.bar = el(".row.bar");
-    this.notices = el("");
     this.body = el(".body");
     fill(root, this.bar, this.saveStatus.banner, this.tagging.banner, this.notices, this.body);
     this.outbox.addEventListener("saved", ({ detail }) => {
@@ -46,9 +46,7 @@ class App {
       (event) => this.isForEditor(event) && this.editor.press(event) && event.preventDefault(),
     );
     // On coming back from another tab, whose button would otherwise keep the keys.
-    new IntersectionObserver(([{ isIntersecting }]) => {
-      if (isIntersecting && document.activeElement?.role === "tab") this.editor?.focus();
-    }).observe(root);
+    this.onShown(() => document.activeElement?.role === "tab" && this.editor?.focus());
     addEventListener("focus", () => this.editor?.refresh());
     addEventListener(PROJECT_CHANGED, () => this.guarded(() => this.start()));
   }
@@ -64,19 +62,6 @@ class App {
       return false;
     if (target.closest("input, textarea, select, [contenteditable]")) return false;
     return !(target.closest("button, a, summary") && ["Enter", " "].includes(key));
-  }
-
-  async guarded(work) {
-    try {
-      await work();
-    } catch (error) {
-      fill(this.notices, messages("error", [error.message]));
-      if (!(error instanceof CallError)) reportError(error);
-    }
-  }
-
-  upload(file) {
-    return uploadWithin(this.lists.upload_bytes, this.uploadFile, file);
   }
 
   async allSaved() {
@@ -161,12 +146,6 @@ class App {
     if (!this.project) return fill(this.bar);
     const onchange = ({ target }) => this.guarded(() => this.showProject(target.value));
     const projects = this.lists.projects.map(({ id, name }) => [id, name]);
-    const tab = (view) =>
-      el(
-        "button",
-        { "aria-pressed": view === this.view, onclick: () => this.guarded(() => this.show(view)) },
-        view,
-      );
     fill(
       this.bar,
       el(
@@ -174,7 +153,7 @@ class App {
         select(projects, { value: this.project.id, "aria-label": "Project", onchange }),
         this.button("New project", newProjectDialog),
       ),
-      el("nav.group.joined", { "aria-label": "Views" }, Object.keys(VIEWS).map(tab)),
+      viewButtons(Object.keys(VIEWS), this.view, (view) => this.guarded(() => this.show(view))),
       el(
         ".group.end",
         this.tagging.node,

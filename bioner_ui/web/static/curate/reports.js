@@ -1,29 +1,10 @@
 // The Consistency and Summary views.
 
-import { counted, el, fill, messages } from "../dom.js";
+import { counted, el, fill, messages, table } from "../dom.js";
 import { attempt, select } from "../dialog.js";
 import { previewEverywhere } from "./everywhere.js";
 
 const MOST_ROWS = 200;
-
-function table(headings, rows) {
-  const row = (tag, cells) =>
-    el(
-      "tr",
-      cells.map((cell) => el(tag, cell)),
-    );
-  return el(
-    ".scrolling",
-    el(
-      "table",
-      el("thead", row("th", headings)),
-      el(
-        "tbody",
-        rows.map((cells) => row("td", cells)),
-      ),
-    ),
-  );
-}
 
 export async function consistencyView(app, lastMend = null) {
   const values = { project_id: app.project.id };

@@ -3,7 +3,9 @@
 import { download, el, fill } from "../dom.js";
 import { attempt, field, openDialog, select } from "../dialog.js";
 
-export function settingsView(app) {
+export async function settingsView(app) {
+  // A model may have been trained since.
+  app.lists = await app.call("list_projects");
   const { project } = app;
   const values = { project_id: project.id };
   const name = el("input", { type: "text", value: project.name, required: true, maxLength: 100 });

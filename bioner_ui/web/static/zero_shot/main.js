@@ -1,8 +1,9 @@
 // The Zero-shot tab: the bar of sets, the types on the left, and the preview or the score on the right.
 
-import { CallError, connect, stored, uploadWithin } from "../api.js";
+import { stored } from "../api.js";
 import { select } from "../dialog.js";
 import { el, fill, messages } from "../dom.js";
+import { Tab, viewButtons } from "../tab.js";
 import { exportDialog, importDialog, newSetDialog, sendDialog, setDialog } from "./set_dialogs.js";
 import { Preview } from "./preview.js";
 import { Saver } from "./saver.js";
@@ -12,36 +13,19 @@ import { TypeList } from "./types.js";
 const TEMPORARY =
   "This is a public demo, and your types here are temporary. Export them to keep them.";
 
-export function mount(root, { server, upload }) {
-  const app = new App(root, connect(server), upload);
+export function mount(root, gradio) {
+  const app = new App(root, gradio);
   app.guarded(() => app.showSet(stored.get("type-set")));
 }
 
-class App {
-  constructor(root, call, upload) {
-    Object.assign(this, { root, call, uploadFile: upload });
+class App extends Tab {
+  constructor(root, gradio) {
+    super(root, gradio);
     this.saver = new Saver(this);
-    this.bar = el(".row.bar");
-    this.notices = el("");
     this.body = el("", el("p.quiet.none", "Loading…"));
     fill(root, this.bar, this.notices, this.saver.banner, this.body);
     // Projects may have come or gone while another tab was open.
-    new IntersectionObserver(([{ isIntersecting }]) => {
-      if (isIntersecting && this.set) this.guarded(() => this.refreshLists());
-    }).observe(root);
-  }
-
-  async guarded(work) {
-    try {
-      await work();
-    } catch (error) {
-      fill(this.notices, messages("error", [error.message]));
-      if (!(error instanceof CallError)) reportError(error);
-    }
-  }
-
-  upload(file) {
-    return uploadWithin(this.lists.upload_bytes, this.uploadFile, file);
+    this.onShown(() => this.set && this.guarded(() => this.refreshLists()));
   }
 
   /** A call about the open set, once every edit to it is saved. */
@@ -93,13 +77,7 @@ class App {
 
   showPanel(name) {
     this.panel = this.panels[name];
-    const tab = (own) =>
-      el("button", { "aria-pressed": own === name, onclick: () => this.showPanel(own) }, own);
-    const tabs = el(
-      "nav.group.joined",
-      { "aria-label": "Views" },
-      Object.keys(this.panels).map(tab),
-    );
+    const tabs = viewButtons(Object.keys(this.panels), name, (own) => this.showPanel(own));
     fill(this.right, tabs, this.panel.node);
     this.panel.refresh();
   }

@@ -1,0 +1,64 @@
+// The Train tab: a way to start a job on the left and the jobs on the right, or else the models.
+
+import { el, fill } from "../dom.js";
+import { Tab, viewButtons } from "../tab.js";
+import { ImprovePanel } from "./improve.js";
+import { JobsPanel } from "./jobs.js";
+import { modelsView } from "./models.js";
+import { RecipePanel } from "./recipe.js";
+
+const [IMPROVE, RECIPE, MODELS] = ["Improve from a project", "Any recipe", "Models"];
+
+export function mount(root, gradio) {
+  const app = new App(root, gradio);
+  app.onShown(() => app.guarded(() => app.refresh()));
+}
+
+class App extends Tab {
+  constructor(root, gradio) {
+    super(root, gradio);
+    this.view = IMPROVE;
+    this.body = el("", el("p.quiet.none", "Loading…"));
+    fill(root, this.bar, this.notices, this.body);
+  }
+
+  /** Projects and models change in other tabs. */
+  async refresh() {
+    this.lists = await this.call("overview");
+    if (this.lists.may_train) {
+      this.jobs ??= new JobsPanel(this);
+      this.panels ??= { [IMPROVE]: new ImprovePanel(this), [RECIPE]: new RecipePanel(this) };
+    }
+    await this.show(this.view);
+  }
+
+  async show(view) {
+    this.view = view;
+    const { devices, may_train: mayTrain } = this.lists;
+    const found = devices.map(([, words]) => words).join(" · ");
+    fill(this.notices);
+    fill(
+      this.bar,
+      viewButtons([IMPROVE, RECIPE, MODELS], view, (name) => this.guarded(() => this.show(name))),
+      mayTrain &&
+        el(
+          "span.quiet.end",
+          devices.length > 1 ? found : `No GPU found, so jobs run on the ${found}`,
+        ),
+    );
+    if (view === MODELS) {
+      const node = await modelsView(this);
+      return this.view === MODELS && fill(this.body, node);
+    }
+    if (!mayTrain) {
+      const why = "Training takes minutes of a whole computer. Install the app to train on yours.";
+      return fill(
+        this.body,
+        el(".card.none", el("h2", "This demo does not train"), el("p.quiet", why)),
+      );
+    }
+    fill(this.body, el(".halves", this.panels[view].node, this.jobs.node));
+    this.jobs.watch();
+    await this.panels[view].refresh();
+  }
+}

@@ -1,0 +1,80 @@
+// The stored models, with their cards.
+
+import { attempt, field, openDialog } from "../dialog.js";
+import { download, el, table } from "../dom.js";
+
+export async function modelsView(app) {
+  const models = await app.call("list_models");
+  const { may_train: mayChange } = app.lists;
+  return el(
+    ".card.stack.models",
+    el(
+      ".row",
+      el("h2", "Models"),
+      mayChange && el("button", { onclick: () => importDialog(app) }, "Import a model"),
+    ),
+    el(
+      "",
+      models.map((model) => entry(app, model, mayChange)),
+    ),
+  );
+}
+
+function entry(app, { name, aliases, bundled, card }, mayChange) {
+  const problems = el("");
+  const exportIt = async () => download(await app.call("export_model", { name }));
+  const part = (own) =>
+    typeof own === "string"
+      ? el("p", own)
+      : [el("h3", own.title), table(own.rows[0], own.rows.slice(1))];
+  return el(
+    "details",
+    el(
+      "summary",
+      el("strong", name),
+      [...aliases, bundled ? "bundled" : "yours"].map((word) => el("span.badge", word)),
+    ),
+    el(
+      ".stack",
+      mayChange &&
+        el(
+          ".group",
+          el("button", { onclick: ({ target }) => attempt(target, problems, exportIt) }, "Export"),
+          !bundled && el("button.danger", { onclick: () => deleteDialog(app, name) }, "Delete…"),
+        ),
+      problems,
+      card.map(part),
+    ),
+  );
+}
+
+function importDialog(app) {
+  const file = el("input", { type: "file", accept: ".zip", required: true, autofocus: true });
+  const name = el("input", { type: "text", placeholder: "The name that it has" });
+  const run = async () => {
+    await app.call("import_model", { upload: await app.upload(file.files[0]), name: name.value });
+    await app.refresh();
+    return true;
+  };
+  openDialog(app, "Import a model", [field("Exported model", file), field("Name", name)], {
+    label: "Import",
+    run,
+  });
+}
+
+function deleteDialog(app, name) {
+  const run = async () => {
+    await app.call("delete_model", { name });
+    await app.refresh();
+    return true;
+  };
+  const warning = el(
+    "p",
+    "Its weights go for good. The suggestions that it made stay in your projects.",
+  );
+  openDialog(app, `Delete ${name}?`, warning, {
+    label: "Delete",
+    run,
+    danger: true,
+  }).cancel.focus();
+}

@@ -1,0 +1,133 @@
+"""What the page asks before a job starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pydantic import BaseModel
+
+from bioner_core.curation import improving
+from bioner_core.errors import InputError
+from bioner_core.formats.reading import without_brat_halves
+from bioner_core.learning.corpora import corpus_split, known_corpora
+from bioner_core.learning.data_check import DataCheck, check_data
+from bioner_core.learning.recipe import Recipe, bundled_recipes, load_recipe, recipe_table
+from bioner_core.learning.recipe_form import form_fields, recipe_comment
+from bioner_core.limits import Limits
+from bioner_core.models.devices import training_devices
+from bioner_core.models.registry import is_bundled
+from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.files import uploads_together
+
+_IMPROVING_RECIPE = "fine-tune"
+
+
+class Launch(BaseModel):
+    recipe: str = _IMPROVING_RECIPE
+    recipe_upload: str = ""
+    name: str = "unnamed"
+    changes: dict[str, Any] = {}
+    devices: list[str] = []
+    project_id: str = ""
+    uploads: list[str] = []
+    corpus: str = ""
+    """The data is the first of these three that is given, or else the recipe's own."""
+
+
+def overview(caller: Caller) -> dict[str, Any]:
+    projects = []
+    for listing in caller.workspace.projects(lambda notice: None):
+        with caller.workspace.project(listing.id) as project:
+            models = {
+                "model": project.setting("model"),
+                "earlier": improving.earlier_models(project),
+            }
+        projects.append(asdict(listing) | models)
+    return {
+        "may_train": Right.TRAIN in caller.rights,
+        "devices": list(training_devices().items()),
+        "projects": projects,
+        "recipes": [[name, recipe_comment(path)] for name, path in bundled_recipes().items()],
+        "corpora": [
+            [f"{corpus.name}/{split}", f"{corpus.title}: {split}"]
+            for corpus in known_corpora().values()
+            for split in corpus.splits
+            if split in ("train", "dev")
+        ],
+        "models": ["default", *(model.name for model in caller.models())],
+        "upload_bytes": Limits.from_environment().upload_bytes,
+    }
+
+
+@contextmanager
+def _recipe_file(launch: Launch) -> Iterator[str]:
+    if launch.recipe_upload:
+        with uploads_together([launch.recipe_upload]) as (path,):
+            yield str(path)
+    elif launch.recipe in bundled_recipes():
+        yield launch.recipe
+    else:
+        raise InputError("Choose a recipe.")
+
+
+def recipe_form(caller: Caller, launch: Launch) -> dict[str, Any]:
+    queue = caller.job_queue
+    with _recipe_file(launch) as file:
+        table = recipe_table(file)
+        recipe = load_recipe(file, changes={k: "none" for k in ("name", "data") if k not in table})
+    name = table.get("name", "model")
+    return form_fields(recipe) | {
+        "name": queue.free_name(f"my-{name}" if is_bundled(name) or name == "model" else name),
+        "own_data": [data.source for data in recipe.data] if "data" in table else [],
+    }
+
+
+@contextmanager
+def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
+    caller.require(Right.TRAIN)
+    with (
+        _recipe_file(launch) as file,
+        uploads_together(launch.uploads) as uploads,
+        TemporaryDirectory() as folder,
+    ):
+        data: dict[str, Any] = {}
+        if launch.project_id:
+            with caller.workspace.project(launch.project_id) as project:
+                data = improving.project_data(project, Path(folder))
+        elif uploads:
+            data = {"data": list(without_brat_halves(map(str, uploads)))}
+        elif corpus_split(launch.corpus):
+            data = {"data": launch.corpus}
+        # A recipe's development data suits its own data alone.
+        changes = (data and data | {"dev": []}) | launch.changes | {"name": launch.name.strip()}
+        try:
+            yield load_recipe(file, changes=changes)
+        except InputError as error:
+            source = error.source and Path(error.source).name
+            raise InputError(error.problem, source=source, line=error.line) from error
+
+
+def check(caller: Caller, launch: Launch) -> DataCheck:
+    with _prepared(caller, launch) as recipe:
+        return check_data(recipe)
+
+
+def start(caller: Caller, launch: Launch) -> int:
+    with _prepared(caller, launch) as recipe:
+        title = Path(launch.recipe_upload).stem or launch.recipe
+        return caller.job_queue.add(
+            recipe, title=title, devices=launch.devices, project=launch.project_id
+        )
+
+
+def improve(caller: Caller, project_id: str) -> int:
+    with caller.workspace.project(project_id) as project:
+        name = caller.job_queue.free_name(improving.model_name_for(project))
+        base = improving.improving_base(project)
+    return start(caller, Launch(name=name, changes={"base": base}, project_id=project_id))
+
+
+CALLS: list[Any] = [overview, recipe_form, check, start, improve]

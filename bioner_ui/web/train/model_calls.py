@@ -1,0 +1,53 @@
+"""What the page asks of stored models, and of the model that a project uses."""
+
+from typing import Any
+
+from bioner_core.curation import improving
+from bioner_core.model_users import users_of
+from bioner_core.models import packing
+from bioner_core.models.card import card_parts
+from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.curate.project_calls import TAGGING
+from bioner_ui.web.files import new_download, uploads_together
+
+
+def list_models(caller: Caller) -> list[dict[str, Any]]:
+    return [
+        {"name": m.name, "aliases": m.aliases, "bundled": m.bundled, "card": card_parts(m.manifest)}
+        for m in sorted(caller.models(), key=lambda model: model.bundled)
+    ]
+
+
+def export_model(caller: Caller, name: str) -> str:
+    caller.require(Right.TRAIN)
+    path, address = new_download(caller, name, ".zip")
+    packing.export_model(name, path)
+    return address
+
+
+def import_model(caller: Caller, upload: str, name: str) -> str:
+    caller.require(Right.TRAIN)
+    with uploads_together([upload]) as (file,):
+        return packing.import_model(file, name.strip() or None)
+
+
+def delete_model(caller: Caller, name: str) -> None:
+    caller.require(Right.TRAIN)
+    packing.delete_model(name, users_of(name))
+
+
+def adopt(caller: Caller, project_id: str, model: str) -> None:
+    with caller.workspace.project(project_id) as project:
+        improving.adopt(project, caller.allowed_model(model))
+        TAGGING.start(project)
+
+
+def go_back(caller: Caller, project_id: str) -> None:
+    # A restored backup may name any model as its earlier one.
+    caller.require(Right.TRAIN)
+    with caller.workspace.project(project_id) as project:
+        improving.go_back(project)
+        TAGGING.start(project)
+
+
+CALLS: list[Any] = [list_models, export_model, import_model, delete_model, adopt, go_back]

@@ -1,0 +1,83 @@
+from playwright.sync_api import expect
+
+import bioner_core
+from bioner_core.curation.workspace import Workspace
+from bioner_core.learning.jobs.queue import JobQueue
+from tests import toy
+from tests.curation.helpers import add
+from tests.jobs.helpers import step_of, wait_for
+from tests.web.driving import Server, click_on, marks, open_curate, press, wait_until_saved
+
+JOB_MS = 240_000
+
+
+def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, private_home):
+    # The project's finished documents call fever a species, and the model does not.
+    finished = toy.documents(70, seed=2)
+    for mention in (m for d in finished for m in d.mentions if d.text[m.start : m.end] == "fever"):
+        mention.type = "Species"
+    private_home.mkdir()
+    with Workspace().create("Fevers", model=str(tiny_model)) as project:
+        add(project, "We saw fever after aspirin.", "We saw fever after metformin.")
+        add(project, *finished, mentions_are="finished")
+    tab, queue = page.locator("#train"), JobQueue()
+    with Server(private_home) as server:
+        open_curate(page, server, project.id, after_example=True)
+        expect(page.locator("#curate .marked-text mark")).to_have_text(["fever", "aspirin"])
+        click_on(page, 8)
+        page.keyboard.press("4")
+        page.keyboard.press("f")
+        expect(page.locator("#curate .marked-text")).to_contain_text("metformin")
+        wait_until_saved(page)
+
+        page.get_by_role("tab", name="Train").click()
+        expect(tab).to_contain_text("71 of 72 documents finished")
+        press(tab, "Any recipe")
+        tab.get_by_label("Data", exact=False).first.select_option(f"project_id:{project.id}")
+        tab.get_by_label("Base model").fill(str(tiny_model))
+        tab.get_by_text("Training settings").click()
+        for key, value in {
+            "epochs": 25,
+            "batch_subwords": 200,
+            "learning_rate": 5e-3,
+            "checkpoint_seconds": 0.3,
+        }.items():
+            tab.locator(".settings label").filter(has=page.get_by_text(key, exact=True)).locator(
+                "input"
+            ).fill(str(value))
+        tab.get_by_label("New model's name").fill("a; b")
+        press(tab, "Check the data and start…")
+        expect(tab.locator(".messages.error")).to_contain_text("“name”")
+        tab.get_by_label("New model's name").fill("fevers")
+        press(tab, "Check the data and start…")
+        expect(tab.locator("dialog")).to_contain_text("Species")
+        press(tab, "Start")
+        wait_for(lambda: queue.jobs() and step_of(queue, 1))
+        page.goto("about:blank")
+
+    with server:
+        page.goto(server.url)
+        page.get_by_role("tab", name="Train").click()
+        expect(tab.locator(".verdict")).to_have_text("The new model is better.", timeout=JOB_MS)
+        expect(tab.locator(".plot .js-line")).to_have_count(2)
+        press(tab, "Adopt it in “Fevers”")
+        expect(tab.get_by_role("button", name="Go back to")).to_be_visible()
+        page.get_by_role("tab", name="Curate").click()
+        expect(page.locator("#curate .marked-text mark").first).to_have_attribute(
+            "data-label", "Species"
+        )
+        assert marks(page)[1][:2] == ("metformin", "Chemical")
+
+        page.get_by_role("tab", name="Train").click()
+        press(tab, "Models")
+        tab.locator("summary", has_text="fevers").click()
+        expect(tab.locator("details[open]")).to_contain_text("Before and after")
+        press(tab, "Delete…")
+        press(tab, "Delete")
+        expect(tab.locator("dialog")).to_contain_text("in use by the project “Fevers”")
+        assert "fevers" in server.call("list_projects")["result"]["models"]
+        page.goto("about:blank")
+    assert toy.found(bioner_core.load("fevers"), "We saw fever after aspirin.")[0] == (
+        "fever",
+        "Species",
+    )
