@@ -1,15 +1,13 @@
-"""Exact-span F1 on raw test abstracts. `--int8-cost` also runs it in float32, in PyTorch."""
+"""Exact-span F1 on raw test abstracts. `--int8-cost` also runs a token model in float32."""
 
 import argparse
 import json
 
 import bioner_core
-from benchmarks.common import dataset
-from bioner_core.evaluation.scores import score_documents
-from bioner_core.learning.training import measure, to_measured
+from benchmarks.common import dataset, figures, record, scored
+from bioner_core.learning.training import to_measured
 from bioner_core.methods.token.tagger import TokenTagger
 from bioner_core.models import weights
-from bioner_core.models.card import write_card
 from bioner_core.models.encoders import Encoder, read_subwords
 from bioner_core.models.registry import find_model
 from bioner_core.models.torch_encoder import WordEncoder
@@ -37,22 +35,14 @@ def main():
     scores = []
     for name in options.corpora:
         test = dataset(f"{name}/test")
-        report = score_documents(zip(test.documents, tagger.stream(test.documents), strict=True))
+        report = scored(tagger, test.documents)
         scores.append(to_measured(report, test.name, "test"))
-        overall = report.overall
-        line = (
-            f"{name}: P {100 * overall.precision:.1f}, R {100 * overall.recall:.1f}, "
-            f"F1 {100 * overall.f1:.2f} ({'–'.join(f'{100 * x:.1f}' for x in overall.f1_interval)})"
-        )
+        line = f"{name}: {figures(report)}"
         if exact:
-            line += f"; in float32 {100 * measure(exact, [test], {})[0].f1:.2f}"
-        by_type = ", ".join(f"{kind} {100 * score.f1:.1f}" for kind, score in report.types.items())
-        print(f"{line}; {by_type}", flush=True)
+            line += f"; in float32 {100 * scored(exact, test.documents).overall.f1:.2f}"
+        print(line, flush=True)
     if options.record:
-        manifest = tagger.manifest
-        manifest.scores = scores + [score for score in manifest.scores if score.split != "test"]
-        manifest.write(folder)
-        write_card(manifest, folder)
+        record(options.model, scores)
 
 
 if __name__ == "__main__":

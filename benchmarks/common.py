@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from bioner_core.evaluation.scores import score_documents
 from bioner_core.learning.datasets import load_dataset
 from bioner_core.learning.recipe import Data
+from bioner_core.models.card import write_card
 from bioner_core.models.devices import usable_cores
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.registry import find_model
 
 HELD_OUT_BC5CDR = Data(source="bc5cdr-pubtator/dev", part=(0.7, 1))
 """The share of BC5CDR's development set that the bundled models did not train on."""
@@ -29,3 +33,26 @@ def machine():
     return (
         f"{name[1] if name else platform.processor()}, {usable_cores()} cores, {' '.join(features)}"
     )
+
+
+def scored(tagger, documents, **options):
+    return score_documents(zip(documents, tagger.stream(documents, **options), strict=True))
+
+
+def figures(report):
+    overall = report.overall
+    low, high = (100 * edge for edge in overall.f1_interval)
+    by_type = ", ".join(f"{name} {100 * score.f1:.1f}" for name, score in report.types.items())
+    return (
+        f"P {100 * overall.precision:.1f}, R {100 * overall.recall:.1f}, "
+        f"F1 {100 * overall.f1:.2f} ({low:.1f}–{high:.1f}); {by_type}"
+    )
+
+
+def record(model, scores):
+    """Put test scores on a model's card, in place of any on the same data."""
+    manifest = Manifest.read(folder := find_model(model))
+    replaced = {(score.data, score.split) for score in scores}
+    manifest.scores = scores + [s for s in manifest.scores if (s.data, s.split) not in replaced]
+    manifest.write(folder)
+    write_card(manifest, folder)

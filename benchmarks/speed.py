@@ -1,5 +1,6 @@
-"""Characters a second, end to end, against a BERT-base pipeline in the same run."""
+"""Characters a second, end to end, against a BERT-base pipeline or `token` in the same run."""
 
+import argparse
 import time
 from statistics import median
 
@@ -15,10 +16,10 @@ ROUNDS = 3
 TURNS, OURS, BASELINE = 5, 30, 2
 
 
-def round_rates(ours, baseline, documents):
+def round_rates(ours, baseline, documents, baseline_count):
     chars, seconds = [0, 0], [0.0, 0.0]
     for first in range(0, len(documents), OURS):
-        for side, (work, count) in enumerate([(ours, OURS), (baseline, BASELINE)]):
+        for side, (work, count) in enumerate([(ours, OURS), (baseline, baseline_count)]):
             own, started = documents[first : first + count], time.perf_counter()
             work(own)
             seconds[side] += time.perf_counter() - started
@@ -26,9 +27,7 @@ def round_rates(ours, baseline, documents):
     return chars[0] / seconds[0], chars[1] / seconds[1]
 
 
-def main():
-    documents = dataset("bc5cdr-pubtator/dev").documents
-    tagger, device = bioner_core.load(), chosen_device()
+def bert_pipeline(device):
     bert = pipeline("ner", "dslim/bert-base-NER", aggregation_strategy="simple", device=device)
 
     def baseline(own):
@@ -36,15 +35,27 @@ def main():
             for start, end in sentence_ranges(document.text, document.passages):
                 bert(document.text[start:end])
 
+    return baseline
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="time this one against token")
+    model, device = parser.parse_args().model, chosen_device()
+    documents, tagger = (
+        dataset("bc5cdr-pubtator/dev").documents,
+        bioner_core.load(model or "default"),
+    )
+    baseline = bioner_core.load("token").tag if model else bert_pipeline(device)
     tagger.tag(documents[-2:]), baseline(documents[-1:])
     # Each round has abstracts of its own, so no cache has seen them.
     size = TURNS * OURS
     rounds = [documents[index * size : (index + 1) * size] for index in range(ROUNDS)]
-    rates = [round_rates(tagger.tag, baseline, own) for own in rounds]
+    rates = [round_rates(tagger.tag, baseline, own, OURS if model else BASELINE) for own in rounds]
     print(f"{machine()}; on {device}")
     for ours, theirs in rates:
-        print(f"{ours:,.0f} against {theirs:,.0f} characters a second: {ours / theirs:.1f} times")
-    print(f"Median: {median(ours / theirs for ours, theirs in rates):.1f} times")
+        print(f"{ours:,.0f} against {theirs:,.0f} characters a second: {ours / theirs:.3g} times")
+    print(f"Median: {median(ours / theirs for ours, theirs in rates):.3g} times")
 
 
 if __name__ == "__main__":

@@ -4,16 +4,16 @@ Each run keeps its last checkpoint, since a user with 100 sentences has no devel
 """
 
 import bioner_core
-from benchmarks.common import dataset
+from benchmarks.common import dataset, figures, scored
 from bioner_core.learning.descriptions import descriptions_file
-from training.experiments.common import figures, scored, trained
+from training.experiments.common import trained
 
 EPOCHS = {100: 8, 500: 4, 1000: 3}
 
 if __name__ == "__main__":
     test = dataset("anatem/test").documents
     report = scored(bioner_core.load("zero-shot"), test, types=descriptions_file("anatem"))
-    print(f"zero-shot, no sentences: {figures(report.overall)}", flush=True)
+    print(f"zero-shot, no sentences: {figures(report)}", flush=True)
     for sentences, epochs in EPOCHS.items():
         data = {"source": "anatem/train", "most_documents": sentences}
         shared = {"data": data, "held_out": 0, "epochs": epochs, "descriptions": "anatem"}
@@ -22,6 +22,4 @@ if __name__ == "__main__":
         for recipe, changes in (("fine-tune-described", {}), ("fine-tune", token)):
             tagger = trained(recipe, f"anatem-{recipe}-{sentences}", **shared | changes)
             report = scored(tagger, test)
-            print(
-                f"{tagger.manifest.base.name}, {sentences}: {figures(report.overall)}", flush=True
-            )
+            print(f"{tagger.manifest.base.name}, {sentences}: {figures(report)}", flush=True)

@@ -7,7 +7,6 @@ import sys
 
 import bioner_core
 from bioner_core import paths
-from bioner_core.evaluation.scores import score_documents
 from bioner_core.learning import training
 from bioner_core.learning.recipe import Recipe, load_recipe
 
@@ -23,15 +22,3 @@ def trained(recipe, name, **changes):
         table = table | changes | {"name": name, "output": str(folder), "settings": settings}
         training.train(Recipe.model_validate(table), notify=lambda n: print(n, file=sys.stderr))
     return bioner_core.load(folder)
-
-
-def scored(tagger, documents, **options):
-    return score_documents(zip(documents, tagger.stream(documents, **options), strict=True))
-
-
-def figures(score):
-    low, high = (100 * edge for edge in score.f1_interval)
-    return (
-        f"P {100 * score.precision:.1f}, R {100 * score.recall:.1f}, "
-        f"F1 {100 * score.f1:.1f} ({low:.1f}–{high:.1f})"
-    )

@@ -3,9 +3,9 @@
 from collections import Counter
 
 import bioner_core
-from benchmarks.common import dataset
+from benchmarks.common import dataset, figures
 from bioner_core.evaluation.scores import score_documents
-from training.experiments.common import figures, trained
+from training.experiments.common import trained
 
 FLAT = {
     "method": "token",
@@ -43,4 +43,4 @@ if __name__ == "__main__":
                 totals.update(own := kinds(span, gold))
                 found.update(own * (span in predicted))
         recalls = (f"{k} {100 * found[k] / n:.1f} of {n:,}" for k, n in sorted(totals.items()))
-        print(f"{name}: {figures(score_documents(pairs).overall)}; recall: {', '.join(recalls)}")
+        print(f"{name}: {figures(score_documents(pairs))}; recall: {', '.join(recalls)}")

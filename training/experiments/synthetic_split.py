@@ -3,8 +3,8 @@
 The base has never seen BC5CDR, as `token` has. Each run keeps its last checkpoint.
 """
 
-from benchmarks.common import dataset
-from training.experiments.common import figures, scored, trained
+from benchmarks.common import dataset, figures, scored
+from training.experiments.common import trained
 
 CHEMICALS = {"source": "bc5cdr-pubtator/train", "part": [0, 0.5], "types": ["Chemical"]}
 DISEASES = {"source": "bc5cdr-pubtator/train", "part": [0.5, 1], "types": ["Disease"]}
@@ -30,5 +30,4 @@ if __name__ == "__main__":
     test = dataset("bc5cdr-pubtator/test").documents
     for name, (data, settings) in RUNS.items():
         report = scored(trained(RECIPE, f"split-{name}", data=data, settings=settings), test)
-        by_type = ", ".join(f"{kind} {100 * own.f1:.1f}" for kind, own in report.types.items())
-        print(f"{name}: {figures(report.overall)}; {by_type}", flush=True)
+        print(f"{name}: {figures(report)}", flush=True)

@@ -1,9 +1,8 @@
 """`sru` against `token` on corpora that neither learnt from."""
 
 import bioner_core
-from benchmarks.common import dataset
+from benchmarks.common import dataset, figures, scored
 from bioner_core.learning.recipe import Data
-from training.experiments.common import figures, scored
 
 # UMLS's chemicals without proteins, nucleic acids and materials; its disorders without findings.
 SEMANTIC_TYPES = {
@@ -23,5 +22,5 @@ if __name__ == "__main__":
     for data in CORPORA:
         documents = dataset(data).documents
         for model in ("token", "sru"):
-            for name, score in scored(bioner_core.load(model), documents).types.items():
-                print(f"{data.source}, {name}, {model}: {figures(score)}", flush=True)
+            report = scored(bioner_core.load(model), documents)
+            print(f"{data.source}, {model}: {figures(report)}", flush=True)
