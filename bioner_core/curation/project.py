@@ -62,6 +62,10 @@ class Project:
     def id(self) -> str:
         return self.path.stem
 
+    @property
+    def chars(self) -> int:
+        return int(self.value("SELECT total(length(text)) FROM texts"))
+
     @contextmanager
     def transaction(self, *, writing: bool = True) -> Iterator[None]:
         """All or nothing, on one unchanging view of the project. Transactions may nest."""

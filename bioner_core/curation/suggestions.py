@@ -56,9 +56,10 @@ def store_tagging(project: Project, document: int, tagging: Tagging) -> None:
                 **suggestion.key.columns(),
             )
         taggings = current_taggings(project, document)
+        scores = (suggestion.score for own in taggings for suggestion in own.suggestions)
         project.db.execute(
             "UPDATE documents SET uncertainty = ?, disagreement = ? WHERE id = ?",
-            (_uncertainty(taggings), _disagreement(taggings), document),
+            (uncertainty_of(scores), _disagreement(taggings), document),
         )
 
 
@@ -128,9 +129,9 @@ class KeyIndex:
         return {key for key in near if key.start < end and start < key.end}
 
 
-def _uncertainty(taggings: list[Tagging]) -> float:
-    scores = sorted(s.score for t in taggings for s in t.suggestions if s.score is not None)
-    return sum(1 - score for score in scores[:_WEAKEST]) / _WEAKEST
+def uncertainty_of(scores: Iterable[float | None]) -> float:
+    weakest = sorted(score for score in scores if score is not None)[:_WEAKEST]
+    return sum(1 - score for score in weakest) / _WEAKEST
 
 
 def _disagreement(taggings: list[Tagging]) -> float:

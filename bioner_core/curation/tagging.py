@@ -42,6 +42,11 @@ def hurry(project: Project, document: int) -> bool:
     return True
 
 
+def tagger_for(project: Project, model: str, load: Callable[[str], Tagger]) -> Tagger:
+    tagger = load(model)
+    return for_types(tagger, types_for(project, model) if tagger.reads_descriptions else None)
+
+
 def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
     """Tag a few waiting documents. Returns how many, which is 0 once none waits."""
     query = "SELECT document, model FROM tagging_queue ORDER BY urgency DESC, document LIMIT ?"
@@ -54,9 +59,7 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
         documents = [stored_document(project, document_id) for document_id in ids]
     for document in documents:
         document.relations = []
-    tagger = load(model)
-    if tagger.reads_descriptions:
-        tagger = for_types(tagger, types_for(project, model))
+    tagger = tagger_for(project, model, load)
     results, manifest = tagger.tag(documents), tagger.manifest
     with project.transaction():
         type_ids = ids_for_model(project, [entity_type.name for entity_type in manifest.types])

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -58,9 +59,13 @@ def train(
     task: Task = method_part(recipe.method, "task")(start, settings)
     manifest = _manifest(recipe, start, task)
 
-    def evaluate() -> dict[str, float]:
+    def evaluate(datasets: list[Dataset] = dev) -> dict[str, float]:
         tagger = task.tagger(manifest, Encoder(task.subwords, TorchRuntime(task.network.encoder)))
-        return {score.data: score.f1 for score in measure(tagger, dev, start.descriptions)}
+        return {score.data: score.f1 for score in measure(tagger, datasets, start.descriptions)}
+
+    if METHODS[recipe.method].reads_descriptions:
+        # Types that cannot be asked for are refused now, and not at the first evaluation.
+        evaluate([replace(own, documents=own.documents[:1]) for own in dev])
 
     run = (checkpoints or paths.home() / "runs") / _fingerprint(
         recipe, start, accelerator.num_processes

@@ -37,7 +37,7 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         tab.get_by_label("Base model").fill(str(tiny_model))
         tab.get_by_text("Training settings").click()
         for key, value in {
-            "epochs": 25,
+            "epochs": 12,
             "batch_subwords": 200,
             "learning_rate": 5e-3,
             "checkpoint_seconds": 0.3,
@@ -53,7 +53,7 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         expect(tab.locator("dialog")).to_contain_text("Species")
         press(tab, "Start")
         wait_for(lambda: queue.jobs() and step_of(queue, 1))
-        page.goto("about:blank")
+        page.goto(f"{server.url}/config")
 
     with server:
         page.goto(server.url)
@@ -76,7 +76,7 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         press(tab, "Delete")
         expect(tab.locator("dialog")).to_contain_text("in use by the project “Fevers”")
         assert "fevers" in server.call("list_projects")["result"]["models"]
-        page.goto("about:blank")
+        page.goto(f"{server.url}/config")
     assert toy.found(bioner_core.load("fevers"), "We saw fever after aspirin.")[0] == (
         "fever",
         "Species",

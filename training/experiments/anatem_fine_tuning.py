@@ -6,12 +6,14 @@ Each run keeps its last checkpoint, since a user with 100 sentences has no devel
 import bioner_core
 from benchmarks.common import dataset, figures, scored
 from bioner_core.learning.descriptions import descriptions_file
+from bioner_core.learning.recipe import Data
 from training.experiments.common import trained
 
+TEST_SENTENCES = 1500
 EPOCHS = {100: 8, 500: 4, 1000: 3}
 
 if __name__ == "__main__":
-    test = dataset("anatem/test").documents
+    test = dataset(Data(source="anatem/test", most_documents=TEST_SENTENCES)).documents
     report = scored(bioner_core.load("zero-shot"), test, types=descriptions_file("anatem"))
     print(f"zero-shot, no sentences: {figures(report)}", flush=True)
     for sentences, epochs in EPOCHS.items():

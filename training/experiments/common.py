@@ -8,14 +8,12 @@ import sys
 import bioner_core
 from bioner_core import paths
 from bioner_core.learning import training
-from bioner_core.learning.recipe import Recipe, load_recipe
+from bioner_core.learning.recipe import Recipe, recipe_table
 
 
 def trained(recipe, name, **changes):
     """A recipe, by name or as a table, with some keys and settings changed."""
-    table = (
-        recipe if isinstance(recipe, dict) else load_recipe(recipe).model_dump(exclude_unset=True)
-    )
+    table = recipe if isinstance(recipe, dict) else recipe_table(recipe)
     folder = paths.home() / "experiments" / name
     if not folder.exists():
         settings = table.get("settings", {}) | changes.pop("settings", {})

@@ -13,7 +13,7 @@ FLAT = {
     "data": "genia/train",
     "keep_out": "genia/test",
     "held_out": 0,
-    "epochs": 1,
+    "epochs": 0.6,
     "frozen_layers": 2,
     "batch_subwords": 1024,
     "learning_rate": 2e-4,

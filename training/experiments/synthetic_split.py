@@ -13,7 +13,7 @@ RECIPE = {
     "base": "intfloat/e5-small-v2",
     "layers": 4,
     "held_out": 0,
-    "epochs": 3,
+    "epochs": 2,
     "batch_subwords": 512,
     "learning_rate": 3e-4,
     "attention_dropout": False,

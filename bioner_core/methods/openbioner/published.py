@@ -5,7 +5,6 @@ It is written to the layout that IBM's zshot loads, and has not been run on the 
 
 import json
 import pickle
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -109,6 +108,8 @@ def _state(name: str) -> dict[str, torch.Tensor]:
 
 def _subwords(name: str) -> Subwords:
     """Always cased, whatever the checkpoint's tokenizer says, as it was in training."""
-    path: Path | None = fetch_file(name, "vocab.txt") or fetch_file(_CASED_VOCABULARY, "vocab.txt")
+    path = fetch_file(name, "vocab.txt") or fetch_file(_CASED_VOCABULARY, "vocab.txt")
+    if path is None:
+        raise ModelError(f"{name} has no vocab.txt, and BERT's could not be fetched. Go online.")
     cased = BertWordPieceTokenizer(str(path), lowercase=False)
     return Subwords(Tokenizer.from_str(cased.to_str()))

@@ -8,7 +8,7 @@ from random import Random
 import torch
 
 from bioner_core.entity_types import COMMON_TYPES
-from bioner_core.errors import InputError
+from bioner_core.errors import InputError, Notify
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.descriptions import UNION
 from bioner_core.learning.examples import (
@@ -90,11 +90,7 @@ class OpenBioNerTask(Task):
             if seen.issuperset(members):
                 described.append(DescribedType(frozenset(known[m] for m in members), own))
                 described[-1].learn_examples(sum((mentions[m] for m in members), Counter()))
-                size = len(Pieces.of_text(own[0], self.subwords).ids)
-                if size > (most := self._settings.description_subwords):
-                    start.notify(
-                        f"Only the first {most} sub-words of {name}'s description are used."
-                    )
+                self._check_size(name, own[0], start.notify)
         covered = {label for own in described for label in own.labels}
         if missing := sorted(name for name in seen if known[name] not in covered):
             listed = ", ".join(missing[:10]) + ", …" * (len(missing) > 10)
@@ -105,6 +101,15 @@ class OpenBioNerTask(Task):
                 )
             start.notify(f"{dataset.name}: types with no description, never asked for: {listed}.")
         return described
+
+    def _check_size(self, name: str, description: str, notify: Notify) -> None:
+        """A fine-tuned model goes on to tag with its descriptions, so those must fit."""
+        most = self._settings.description_subwords
+        if len(Pieces.of_text(description, self.subwords).ids) > most:
+            problem = f"The description of “{name}” is over {most} sub-words."
+            if not self._settings.exposure:
+                raise InputError(f"{problem} Shorten it.")
+            notify(f"{problem} Only those are used.")
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[Excerpt]]:
         groups = list(self._groups(random))

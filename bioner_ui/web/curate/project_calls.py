@@ -8,6 +8,7 @@ from bioner_core.curation import exporting, tagging
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.importing import Importer, MentionsAre
+from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import TYPE_KEYS, ProjectType, active_types, save_types
 from bioner_core.curation.summary import Summary, summarise
 from bioner_core.curation.workspace import BACKUP_SUFFIX, back_up
@@ -108,13 +109,13 @@ def add_documents(
 ) -> dict[str, Any]:
     if not (text.strip() or uploads or pubmed_ids.strip()):
         raise InputError("Paste some text, choose files or give PubMed ids.")
-    caller.check_size(len(text) + _ABSTRACT_CHARS * len(re.findall(r"\d+", pubmed_ids)))
+    caller.check_size(chars := len(text) + _ABSTRACT_CHARS * len(re.findall(r"\d+", pubmed_ids)))
     if uploads and is_public():
-        read_uploads(caller, uploads, lambda notice: None)
+        chars += sum(len(d.text) for d in read_uploads(caller, uploads, lambda notice: None))
     ranges = paragraph_ranges(text) if by_paragraph or not text.strip() else [(0, len(text))]
     with caller.workspace.project(project_id) as project, uploads_together(uploads) as files:
         for model in tagging_models(project):
-            caller.allowed_model(model)
+            _check_tagging(caller, project, model, chars)
         importer = Importer(project, mentions_are)
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
         importer.add_files(files, format or None, upload=True)
@@ -123,9 +124,15 @@ def add_documents(
     return asdict(importer.report)
 
 
+def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
+    caller.allowed_model(model)
+    if is_public():
+        caller.check_work(tagging.tagger_for(project, model, caller.tagger), chars)
+
+
 def tag_again(caller: Caller, project_id: str, model: str) -> None:
-    model = caller.allowed_model(model.strip())
     with caller.workspace.project(project_id) as project:
+        _check_tagging(caller, project, model := model.strip(), project.chars)
         if TAGGING.failure(project):
             tagging.clear_queue(project)
         tagging.queue_all(project, model)

@@ -156,7 +156,7 @@ def send(caller: Caller, set_id: str, project_id: str) -> int:
     type_set = caller.type_sets.read(set_id)
     tagger = for_types(describing_model(caller, type_set.model), type_set.enabled_types())
     with caller.workspace.project(project_id) as project:
-        caller.check_work(tagger, project.value("SELECT total(length(text)) FROM texts"))
+        caller.check_work(tagger, project.chars)
         describe_types(project, tagger.manifest.types, type_set.model)
         tagging.queue_all(project, type_set.model)
         TAGGING.start(project)

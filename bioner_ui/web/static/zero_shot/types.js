@@ -117,6 +117,12 @@ class Card {
         placeholder:
           "Say what to mark, and give a few examples. The model reads this, not the name.",
         "aria-label": "Description",
+        // A page that was closed mid-edit left a wording that is not in the history yet.
+        onfocus: () => {
+          const text = type.description.trim();
+          if (text && !type.wordings.some((own) => own.text === text))
+            app.saver.changed(index, { keep: true });
+        },
         oninput: edited("description"),
         onchange: edited("description", { keep: true }),
       }),

@@ -1,0 +1,87 @@
+"""A simulated curator corrects 300 ChemProt abstracts, and adopts a new model after every 50.
+
+A correction is a rejection, an addition, or the mending of one suggestion's span or type. The plot
+goes to `docs/images/retraining.png`.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+import plotly.graph_objects as go
+
+import bioner_core
+from benchmarks.common import dataset
+from bioner_core import paths
+from bioner_core.curation.suggestions import uncertainty_of
+from bioner_core.learning.recipe import Data
+from tests.web.driving import chromium
+from training.experiments.common import trained
+
+ABSTRACTS, ROUND = 300, 50
+TYPES = ["Chemical", "Gene"]
+IMAGE = Path(__file__).parents[2] / "docs/images/retraining.png"
+
+
+def corrections(gold, suggested):
+    expected, found = (
+        {(m.start, m.end, m.type) for m in d.mentions if m.type in TYPES} for d in (gold, suggested)
+    )
+    missing, count = expected - found, 0
+    for start, end, _ in sorted(found - expected):
+        missing -= set(sorted(own for own in missing if own[0] < end and start < own[1])[:1])
+        count += 1
+    return count + len(missing)
+
+
+def uncertainty(document):
+    return uncertainty_of(m.score for m in document.mentions if m.type in TYPES)
+
+
+def replay(documents, name, *, least_certain_first):
+    """The mean corrections in each round: with the latest model, and with `default` throughout."""
+    first = tagger = bioner_core.load("default")
+    base, waiting, finished, means = "default", list(documents), [], defaultdict(list)
+    while True:
+        if least_certain_first:
+            waiting.sort(key=lambda document: -uncertainty(tagger.tag(document)[0]))
+        batch, waiting = waiting[:ROUND], waiting[ROUND:]
+        for title, model in (("retrained", tagger), ("never retrained", first)):
+            means[title].append(mean(map(corrections, batch, model.tag(batch))))
+        print(name, {title: round(own[-1], 1) for title, own in means.items()}, flush=True)
+        if not waiting:
+            return means
+        finished += batch
+        model = f"retraining-{name}-{len(finished)}"
+        (folder := paths.home() / "experiments").mkdir(parents=True, exist_ok=True)
+        bioner_core.write(finished, data := folder / f"{model}.jsonl")
+        tagger = trained(
+            "fine-tune", model, data=str(data), base=base, compare=False, evaluations=1
+        )
+        base = str(folder / model)
+
+
+def plot(results):
+    figure = go.Figure()
+    rounds = [f"{first + 1}–{first + ROUND}" for first in range(0, ABSTRACTS, ROUND)]
+    for (order, means), colour in zip(results.items(), ("#4f46e5", "#e2691f"), strict=True):
+        for (title, values), dash in zip(means.items(), ("solid", "dot"), strict=True):
+            line = {"color": colour, "dash": dash}
+            figure.add_scatter(x=rounds, y=values, name=f"{order}, {title}", line=line)
+    figure.update_layout(template="plotly_white", width=860, height=380, margin={"t": 20})
+    figure.update_xaxes(title="Abstracts")
+    figure.update_yaxes(title="Corrections for each abstract", rangemode="tozero")
+    with chromium() as browser:
+        page = browser.new_page()
+        page.set_content(figure.to_html(config={"staticPlot": True}))
+        page.locator(".plotly-graph-div").screenshot(path=IMAGE)
+
+
+if __name__ == "__main__":
+    abstracts = dataset(Data(source="chemprot/train", most_documents=ABSTRACTS)).documents
+    plot(
+        {
+            "File order": replay(abstracts, "in-order", least_certain_first=False),
+            "Least certain first": replay(abstracts, "least-certain", least_certain_first=True),
+        }
+    )
