@@ -25,9 +25,12 @@ from tests.web.driving import Server, chromium, open_curate
 TIMED_DOCUMENTS = 20
 
 
+def gene_abstracts():
+    return dataset(Data(source="chemprot/train", types=["Gene"], most_documents=100)).documents
+
+
 def queued(home):
-    documents = dataset(Data(source="chemprot/train", types=["Gene"], most_documents=100)).documents
-    bioner_core.write(documents, home / "genes.jsonl")
+    bioner_core.write(gene_abstracts(), home / "genes.jsonl")
     recipe = load_recipe("fine-tune", changes={"data": str(home / "genes.jsonl"), "name": "genes"})
     return JobQueue().add(recipe, title="fine-tune", devices=["cpu"])
 

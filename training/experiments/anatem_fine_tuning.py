@@ -9,8 +9,8 @@ from bioner_core.learning.descriptions import descriptions_file
 from bioner_core.learning.recipe import Data
 from training.experiments.common import trained
 
-TEST_SENTENCES = 1500
-EPOCHS = {100: 8, 500: 4, 1000: 3}
+TEST_SENTENCES = 1000
+EPOCHS = {100: 6, 500: 3, 1000: 2}
 
 if __name__ == "__main__":
     test = dataset(Data(source="anatem/test", most_documents=TEST_SENTENCES)).documents
@@ -18,7 +18,13 @@ if __name__ == "__main__":
     print(f"zero-shot, no sentences: {figures(report)}", flush=True)
     for sentences, epochs in EPOCHS.items():
         data = {"source": "anatem/train", "most_documents": sentences}
-        shared = {"data": data, "held_out": 0, "epochs": epochs, "descriptions": "anatem"}
+        shared = {
+            "data": data,
+            "held_out": 0,
+            "epochs": epochs,
+            "compare": False,
+            "descriptions": "anatem",
+        }
         # A window is read once here and twice there, so the two take about as many steps.
         token = {"teachers": [], "batch_subwords": 256, "frozen_layers": 2, "learning_rate": 2e-4}
         for recipe, changes in (("fine-tune-described", {}), ("fine-tune", token)):

@@ -1,0 +1,44 @@
+"""That each bundled model loads and does its own job. Accuracy is measured in `benchmarks/`."""
+
+import os
+import subprocess
+import sys
+
+import bioner_core
+from bioner_core.describing.library import library, library_type
+from tests import toy
+
+
+def test_sru_names_the_corpora_behind_a_mention():
+    (document,) = bioner_core.load("sru").tag("Aspirin eased gout in patients.")
+    corpora = {(m.text, m.type): set(m.meta["corpora"]) for m in document.mentions}
+    assert corpora["Aspirin", "Chemical"] == {"biored", "bc5cdr-pubtator"}
+    assert corpora["patients", "Species"] == {"biored"}
+
+
+def test_sru_genia_finds_a_protein_inside_a_gene():
+    found = toy.found(bioner_core.load("sru-genia"), "We cloned the IL-2 promoter from T cells.")
+    assert found == [("IL-2 promoter", "DNA"), ("IL-2", "protein"), ("T cells", "cell_type")]
+
+
+def test_zero_shot_finds_types_that_it_never_learnt_and_can_read_the_whole_library():
+    tagger = bioner_core.load("zero-shot")
+    types = [library_type(name) for name in ("Occupation", "Body fluid")]
+    (document,) = tagger.tag("Dentists collected saliva from each child.", types=types)
+    assert [(m.text, m.type) for m in document.mentions] == [
+        ("Dentists", "Occupation"),
+        ("saliva", "Body fluid"),
+    ]
+    ready = [entity_type for own in library().values() for entity_type in own]
+    assert len(ready) >= 40
+    assert len(tagger.tag("Gout.", types=ready)[0].labelled_types) == len(ready)
+
+
+def test_no_bundled_model_needs_torch_on_a_cpu():
+    script = """import sys, bioner_core
+for name in ("sru", "sru-genia", "zero-shot"):
+    assert bioner_core.load(name).tag("Aspirin blocks COX-2.")[0].mentions
+assert "torch" not in sys.modules"""
+    subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"BIONER_DEVICE": "cpu"}, check=True
+    )
