@@ -136,9 +136,9 @@ def _compared(gold: Gold, key: str, found: dict[str, list[Document]]) -> Compari
         return [
             Shown(
                 (document := gold.documents[index]).id,
-                document.text[max(0, start - _CONTEXT_CHARS) : start],
+                _before(document.text, start),
                 document.text[start:end],
-                document.text[end : end + _CONTEXT_CHARS],
+                _after(document.text, end),
                 (index, start, end) in expected,
             )
             for index, start, end in sorted(places)
@@ -148,6 +148,18 @@ def _compared(gold: Gold, key: str, found: dict[str, list[Document]]) -> Compari
     now, then = _places(found[current]), _places(found[(earlier or [current])[0]])
     differences = (now - then, then - now, expected - now, now - expected)
     return Comparison(key, current, earlier[0] if earlier else None, *map(shown, differences))
+
+
+def _before(text: str, start: int) -> str:
+    if start <= _CONTEXT_CHARS:
+        return text[:start]
+    return "…" + text[start - _CONTEXT_CHARS : start].split(" ", 1)[-1]
+
+
+def _after(text: str, end: int) -> str:
+    if len(text) - end <= _CONTEXT_CHARS:
+        return text[end:]
+    return text[end : end + _CONTEXT_CHARS].rsplit(" ", 1)[0] + "…"
 
 
 def _places(documents: Sequence[Document]) -> set[Place]:

@@ -114,6 +114,12 @@ def test_a_full_stop_joins_its_word_only_under_the_space_rule():
     assert char_spans(text, labels) == [(0, 7), (14, 24)]
 
 
+def test_a_mention_is_never_punctuation_alone_and_has_no_loose_edge():
+    assert char_spans("a ( b", [0, 1, 0]) == char_spans("a - b", [0, 1, 0]) == []
+    assert char_spans("(gout, x", [1, 1, 1, 0]) == [(1, 5)]
+    assert char_spans("Ca(2+) (x", [1] * 6 + [0]) == [(0, 6)]
+
+
 def test_the_joining_head_parts_touching_mentions_and_mends_a_broken_one():
     assert char_spans("gout fever", [2, 2], [-9, -9]) == [(0, 10)]
     assert char_spans("gout fever", [2, 2], [-9, -9], joining=1) == [(0, 4), (5, 10)]

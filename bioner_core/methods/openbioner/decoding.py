@@ -13,6 +13,9 @@ from bioner_core.text.segments import Segments
 MATCH, REJECT, PLAIN, JOIN = range(4)
 """The heads, as rows of one matrix. `JOIN` says that a word continues the mention before it."""
 HEADS = 4
+_STRAY = {",", ";", ":"}
+_CLOSING, _OPENING = {"(": ")", "[": "]"}, {")": "(", "]": "["}
+"""Each bracket's partner."""
 
 
 def class_scores(outputs: Array) -> Array:
@@ -35,14 +38,30 @@ def outputs_to_spans(outputs: Array, text: Segments, settings: OpenBioNerSetting
     scores = class_scores(outputs)
     scores[:, 0] -= settings.entity_bias
     chances = probabilities(scores)
-    found = {}
+    found, words = {}, text.word_texts()
     for first, last in pairwise([*text.sentence_starts, len(scores)]):
         own, joins = scores[first:last], outputs[first:last, 1:, JOIN]
         spans = _best_path(own, joins, settings.joining) if settings.joining else _runs(own)
         for start, end, type_index in spans:
-            likeliest = chances[first + start : first + end, 1 + type_index].max()
-            found[first + start, first + end, type_index] = float(likeliest)
+            start, end = first + start, first + end
+            if settings.split_punctuation:
+                start, end = _trimmed(words, start, end)
+            if any(word[0].isalnum() for word in words[start:end]):
+                found[start, end, type_index] = float(chances[start:end, 1 + type_index].max())
     return found
+
+
+def _trimmed(words: list[str], start: int, end: int) -> tuple[int, int]:
+    """Without a comma at its edge, or a bracket there that has no partner inside."""
+
+    def is_loose(word: str, partners: dict[str, str]) -> bool:
+        return word in _STRAY or (word in partners and partners[word] not in words[start:end])
+
+    while start < end and (words[start] in _OPENING or is_loose(words[start], _CLOSING)):
+        start += 1
+    while start < end and (words[end - 1] in _CLOSING or is_loose(words[end - 1], _OPENING)):
+        end -= 1
+    return start, end
 
 
 def _first_after_space(text: Segments) -> Array:

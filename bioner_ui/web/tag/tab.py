@@ -72,7 +72,7 @@ def tag_tab(app: gr.Blocks) -> None:
             page = gr.Number(1, label="Page", precision=0, min_width=110, elem_id="tag-page")
             following = gr.Button("Next", size="md", min_width=90)
         with gr.Accordion("How SRU-NER reads a sentence", open=False, visible=False) as fold_out:
-            sentence = gr.Number(1, label="Sentence", precision=0)
+            sentence = gr.Number(1, label="Sentence", precision=0, elem_id="tag-sentence")
             stepper = scripted("steps.js")
         with gr.Row():
             with gr.Column(scale=3, min_width=300):

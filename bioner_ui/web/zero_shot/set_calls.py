@@ -22,7 +22,7 @@ from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.page import example_texts
 
 _FIRST_SET = "My types"
-_FIRST_TYPES = ("Sign or symptom", "Treatment", "Organ or body part", "Laboratory test")
+_FIRST_TYPES = ("Disease", "Sign or symptom", "Treatment", "Enzyme")
 
 
 def describing_model(caller: Caller, model: str) -> OpenBioNerTagger:

@@ -16,7 +16,7 @@ export function libraryDialog(app) {
   );
   const rows = [];
   const row = (type) => {
-    const label = el("span", el("strong", type.name), " ", el("span.quiet", type.description));
+    const label = el("span", el("strong", type.name), el("span.quiet", type.description));
     const [box, node] = checkbox(label, { disabled: have.has(type.name.toLowerCase()) });
     rows.push({ type, box, node });
     return node;

@@ -67,7 +67,7 @@ export class TypeList {
   update() {
     const { types, most_types: most } = this.app.set;
     const on = types.filter((type) => type.enabled && !type.removed).length;
-    this.count.textContent = `${on} on, of ${most} at most`;
+    this.count.textContent = `${on} switched on, of at most ${most}`;
     this.count.classList.toggle("over", on > most);
     for (const card of this.cards) card.update();
   }
