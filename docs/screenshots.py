@@ -3,9 +3,24 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.fine_tuning import gene_abstracts
+from bioner_core import EntityType
+from bioner_core.curation.importing import Importer
+from bioner_core.curation.workspace import Workspace
 from tests.web.driving import Server, chromium, wait_until_saved
 
 IMAGES = Path(__file__).parent / "images"
+NESTED = "We found that the IL-2 receptor alpha gene promoter binds NF-kappa B in Jurkat T cells."
+
+
+def tag_with(page, model, text):
+    page.locator("#tag-models .token-remove").first.click()
+    page.locator("#tag-models input").fill(model)
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    page.locator("#tag-text textarea").fill(text)
+    page.locator("#tag-button").click()
+    page.locator("#tag-viewer", has_text=text[:20]).wait_for()
 
 
 def main():
@@ -52,6 +67,32 @@ def main():
         page.get_by_role("button", name="Consistency").click()
         page.locator("#curate tbody tr").first.wait_for()
         shoot("consistency", 350)
+
+        page.set_viewport_size({"width": 1280, "height": 860})
+        page.get_by_role("tab", name="Zero-shot").click()
+        page.locator("#zero-shot mark").first.wait_for()
+        shoot("zero-shot", 860)
+
+        page.get_by_role("tab", name="Tag").click()
+        tag_with(page, "sru-genia", NESTED)
+        page.get_by_text("How SRU-NER reads a sentence").click()
+        page.locator(".stepper input").fill("4")
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1200)
+        top = page.locator("#tag-viewer").bounding_box()
+        stepper = page.locator(".stepper").bounding_box()
+        scrolled, height = page.evaluate("scrollY"), stepper["y"] + stepper["height"] - top["y"]
+        clip = {"x": 0, "y": top["y"] + scrolled - 10, "width": 1280, "height": height + 34}
+        page.screenshot(path=IMAGES / "sru.png", clip=clip, full_page=True)
+
+        with Workspace(Path(home)).create("ChemProt genes", types=[EntityType("Gene")]) as project:
+            Importer(project, "finished").add(gene_abstracts(), source="ChemProt")
+        page.get_by_role("tab", name="Train").click()
+        page.locator("#train select").select_option(project.id)
+        page.get_by_role("button", name="Improve from this project").click()
+        page.locator("#train .verdict").wait_for(timeout=900_000)
+        page.evaluate("scrollTo(0, 0)")
+        shoot("train", 800)
 
 
 if __name__ == "__main__":
