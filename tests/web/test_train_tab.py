@@ -33,6 +33,8 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         page.get_by_role("tab", name="Train").click()
         expect(tab).to_contain_text("71 of 72 documents finished")
         press(tab, "Any recipe")
+        # The first form imports torch.
+        tab.get_by_label("Base model").wait_for(timeout=JOB_MS)
         tab.get_by_label("Data", exact=False).first.select_option(f"project_id:{project.id}")
         tab.get_by_label("Base model").fill(str(tiny_model))
         tab.get_by_text("Training settings").click()
