@@ -26,7 +26,7 @@ TIMED_DOCUMENTS = 20
 
 
 def gene_abstracts():
-    return dataset(Data(source="chemprot/train", types=["Gene"], most_documents=100)).documents
+    return dataset(Data(source="chemprot/train", types=["Gene"])).documents[:100]
 
 
 def queued(home):

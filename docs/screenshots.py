@@ -76,7 +76,7 @@ def main():
         page.get_by_role("tab", name="Tag").click()
         tag_with(page, "sru-genia", NESTED)
         page.get_by_text("How SRU-NER reads a sentence").click()
-        page.locator(".stepper input").fill("4")
+        page.locator(".stepper input").fill("5")
         page.mouse.move(0, 0)
         page.wait_for_timeout(1200)
         top = page.locator("#tag-viewer").bounding_box()

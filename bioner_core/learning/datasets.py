@@ -50,15 +50,15 @@ def load_documents(source: str, notify: Notify, format: str | None = None) -> li
     return load_corpus(*known) if known else read(Path(source).expanduser(), format, notify=notify)
 
 
-def load_dataset(data: Data, notify: Notify) -> Dataset:
+def load_dataset(data: Data, notify: Notify, *, limited: bool = True) -> Dataset:
     documents = load_documents(data.source, notify)
     if data.part != (0, 1):
         documents = [d for d in documents if data.part[0] <= text_position(d.text) < data.part[1]]
     documents = [_retyped(document, data) for document in documents]
     if data.rare:
         documents = list(sentences_with_mentions(documents))
-    if data.most_documents:
-        documents = sorted(documents, key=lambda d: text_position(d.text))[: data.most_documents]
+    if limited:
+        documents = _limited(documents, data)
     known = corpus_split(data.source)
     dataset = Dataset(data, documents, known[0] if known else None)
     if unknown := sorted(set(data.unseen) - set(dataset.types)):
@@ -68,7 +68,8 @@ def load_dataset(data: Data, notify: Notify) -> Dataset:
 
 def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[Dataset]]:
     """The training sets and the development sets."""
-    train = [_labelled_only(load_dataset(data, notify), notify) for data in recipe.data]
+    # Limited only after the split, which uses the same hash and would find nothing to hold out.
+    train = [_labelled_only(load_dataset(d, notify, limited=False), notify) for d in recipe.data]
     dev = [_labelled_only(load_dataset(data, notify), notify) for data in recipe.dev]
     if not dev and recipe.held_out:
         for dataset in (dataset for dataset in train if dataset.data.use == "labels"):
@@ -77,6 +78,7 @@ def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[D
             if 0 < len(held) < len(own):
                 dataset.documents = [d for d in own if text_position(d.text) < 1 - recipe.held_out]
                 dev.append(replace(dataset, documents=held))
+    train = [replace(own, documents=_limited(own.documents, own.data)) for own in train]
     # Documents held out by their hash are kept apart already, and may well resemble the rest.
     kept_out = [load_documents(data.source, notify) for data in recipe.keep_out]
     held_out = HeldOutText(chain(*kept_out, *(d.documents for d in dev if recipe.dev)))
@@ -88,6 +90,12 @@ def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[D
             raise InputError("All of it is also in the held-out data.", source=dataset.name)
         dataset.documents = _with_context(kept) if dataset.corpus else kept
     return train, dev
+
+
+def _limited(documents: list[Document], data: Data) -> list[Document]:
+    if not data.most_documents:
+        return documents
+    return sorted(documents, key=lambda d: text_position(d.text))[: data.most_documents]
 
 
 def _retyped(document: Document, data: Data) -> Document:

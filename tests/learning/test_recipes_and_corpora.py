@@ -141,3 +141,10 @@ def test_corpora_in_layouts_of_their_own(tmp_path):
         ("Ficta bacillus", "Species"),
         ("F. bacillus", "Species"),
     ]
+
+
+def test_data_that_is_limited_still_has_a_held_out_part(tmp_path):
+    data = {"source": str(toy.write_corpus(tmp_path / "toy.jsonl")), "most_documents": 10}
+    (train,), (dev,) = load_datasets(toy.recipe("base", [data]), print)
+    assert len(train.documents) == 10
+    assert not {d.id for d in train.documents} & {d.id for d in dev.documents}

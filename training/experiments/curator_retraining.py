@@ -14,7 +14,6 @@ import bioner_core
 from benchmarks.common import dataset
 from bioner_core import paths
 from bioner_core.curation.suggestions import uncertainty_of
-from bioner_core.learning.recipe import Data
 from tests.web.driving import chromium
 from training.experiments.common import trained
 
@@ -78,7 +77,7 @@ def plot(results):
 
 
 if __name__ == "__main__":
-    abstracts = dataset(Data(source="chemprot/train", most_documents=ABSTRACTS)).documents
+    abstracts = dataset("chemprot/train").documents[:ABSTRACTS]
     plot(
         {
             "File order": replay(abstracts, "in-order", least_certain_first=False),
