@@ -3,15 +3,17 @@
 The names exported here are the public Python interface. Submodules are internal and may change.
 """
 
+from bioner_core.bulk import RunSummary, tag_files
 from bioner_core.documents import ConceptCandidate, Document, EntityType, Mention, Passage, Relation
 from bioner_core.errors import BionerError, BionerWarning
 from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
 from bioner_core.linking import link
 from bioner_core.models.registry import load
+from bioner_core.release import RELEASE
 from bioner_core.tagger import Tagger
 
-__version__ = "0.1.0"
+__version__ = RELEASE
 
 __all__ = [
     "BionerError",
@@ -22,9 +24,11 @@ __all__ = [
     "Mention",
     "Passage",
     "Relation",
+    "RunSummary",
     "Tagger",
     "link",
     "load",
     "read",
+    "tag_files",
     "write",
 ]

@@ -36,6 +36,11 @@ class Limits:
                 settings[limit.name] = int(value)
         return cls(**settings)
 
+    def as_environment(self) -> dict[str, str]:
+        """Those that differ from their defaults."""
+        changed = (own.name for own in fields(self) if getattr(self, own.name) != own.default)
+        return {_variable(name): str(getattr(self, name)) for name in changed}
+
     def check(self, limit: str, size: int, subject: str, *, source: str | None = None) -> None:
         """Refuse `subject` ("Document 7", "The upload") if `size` is past the named limit."""
         most = getattr(self, limit)

@@ -18,7 +18,8 @@ from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.documents import Document, Mention
 from bioner_core.errors import InputError
 from bioner_core.formats.jsonl import document_to_json
-from bioner_core.formats.reading import stream, without_companions
+from bioner_core.formats.listing import without_companions
+from bioner_core.formats.reading import stream
 from bioner_core.limits import Limits
 
 MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]

@@ -27,6 +27,7 @@ _TABLE_LACKS = _NO_EXTRAS | Feature.PASSAGES | Feature.RELATIONS | Feature.MENTI
 
 FORMATS = {
     "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), "jsonl:read", "jsonl:write"),
+    "parquet": Format("Parquet", (".parquet",), "parquet:read", "parquet:write"),
     "pubtator": Format(
         "PubTator", (".pubtator",), "pubtator:read", "pubtator:write", _NO_EXTRAS | Feature.SCORES
     ),
@@ -65,6 +66,8 @@ FORMATS = {
     "label-studio": Format("Label Studio", reader="label_studio:read"),
     "prodigy": Format("Prodigy", reader="prodigy:read"),
 }
+NATIVE = ("jsonl", "parquet")
+"""These hold everything that a document can."""
 READABLE = [name for name, format in FORMATS.items() if format.reader]
 WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 

@@ -6,11 +6,11 @@ from datetime import date
 from typing import BinaryIO
 
 from bioner_core.documents import Document
-from bioner_core.formats.bioc_reading import bioc_to_document
+from bioner_core.formats.bioc_reading import records_to_documents
 from bioner_core.formats.bioc_writing import COLLECTION_SOURCE, document_to_bioc
 from bioner_core.formats.json_records import Record, read_records
 from bioner_core.formats.losses import Losses
-from bioner_core.formats.source import Source, unlabelled_if_bare
+from bioner_core.formats.source import Source
 
 _HOLDERS = ("documents", "pubtator3")
 
@@ -25,11 +25,10 @@ def recognises(record: Record) -> bool:
 
 def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
     if record.has(*_HOLDERS):
-        items = record.records("A document", *_HOLDERS)
-        return unlabelled_if_bare(bioc_to_document(item, source, None) for item in items)
+        return records_to_documents(record.records("A document", *_HOLDERS), source, None)
     if not record.has("passages"):
         raise source.error("This is not BioC JSON: it has no “documents” or “passages”.", line)
-    return unlabelled_if_bare([bioc_to_document(record, source, line)])
+    return records_to_documents([record], source, line)
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:

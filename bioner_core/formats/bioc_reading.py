@@ -5,6 +5,7 @@ Files disagree on whether offsets count characters or UTF-8 bytes. The annotatio
 
 import json
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from bioner_core.documents import Document, Mention, Passage, Relation
 from bioner_core.errors import InputError
 from bioner_core.formats.concept_ids import set_ids
 from bioner_core.formats.json_records import Record
-from bioner_core.formats.source import Source
+from bioner_core.formats.source import Source, unlabelled_if_bare
 from bioner_core.formats.tags import UNNAMED_TYPE
 
 OWN_INFON = "bioner"
@@ -76,7 +77,18 @@ class _Layout:
         return self.ranges[index][0] + within
 
 
-def bioc_to_document(record: Record, source: Source, line: int | None) -> Document:
+def records_to_documents(
+    records: Iterable[Record], source: Source, line: int | None
+) -> Iterator[Document]:
+    def documents() -> Iterator[Document]:
+        for record in records:
+            with source.one_document(line):
+                yield _bioc_to_document(record, source, line)
+
+    return unlabelled_if_bare(documents())
+
+
+def _bioc_to_document(record: Record, source: Source, line: int | None) -> Document:
     document_id = record.name("id", default="")
     with source.at(line, f"Document {document_id}"):
         infons, own = _infons(record)

@@ -6,11 +6,11 @@ from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element
 
 from bioner_core.documents import Document
-from bioner_core.formats.bioc_reading import bioc_to_document
+from bioner_core.formats.bioc_reading import records_to_documents
 from bioner_core.formats.bioc_writing import COLLECTION_SOURCE, document_to_bioc
 from bioner_core.formats.json_records import Record
 from bioner_core.formats.losses import Losses
-from bioner_core.formats.source import Source, unlabelled_if_bare
+from bioner_core.formats.source import Source
 from bioner_core.formats.xml_elements import NOT_IN_XML, elements
 
 _CHILDREN = {
@@ -23,10 +23,8 @@ _CHILDREN = {
 
 
 def read(source: Source) -> Iterator[Document]:
-    return unlabelled_if_bare(
-        bioc_to_document(Record(_to_json(element), "A document"), source, None)
-        for element in elements(source, ("document",))
-    )
+    records = (Record(_to_json(own), "A document") for own in elements(source, ("document",)))
+    return records_to_documents(records, source, None)
 
 
 def _to_json(element: Element) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, dropwhile, islice
 from typing import Any, TypeVar
 
 from bioner_core.errors import InputError
@@ -13,6 +14,7 @@ Item = TypeVar("Item")
 
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_TELLING_LINES = 6
 _REQUIRED: Any = object()
 _KINDS: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 
@@ -99,20 +101,39 @@ def read_records(
     for line, value in _values(source):
         in_list = isinstance(value, list)
         for number, item in enumerate(value if in_list else [value], start=1):
-            with source.at(line, f"Item {number}" if in_list else ""):
+            with source.one_document(line, f"Item {number}" if in_list else ""):
                 yield from parse(Record(item, "An entry"), source, line)
 
 
 def _values(source: Source) -> Iterator[tuple[int, Any]]:
-    lines = source.lines()
-    for index, (number, line) in enumerate(pair for pair in lines if pair[1].strip()):
-        try:
+    rest = dropwhile(lambda pair: not pair[1].strip(), source.lines(checked=False))
+    top = list(islice(rest, _TELLING_LINES))
+    if _spans_lines([line for _, line in top]):
+        lines = [*top, *rest]
+        for number, line in lines:
+            source.check_line(line, number)
+        yield from _decoded(source, "\n".join(line for _, line in lines), top[0][0])
+        return
+    for number, line in chain(top, rest):
+        with source.one_document(number):
+            source.check_line(line, number)
             yield from list(_decoded(source, line, number))
-        except InputError:
-            if index:
-                raise
-            # A first line that is no JSON alone may open a value that spans lines.
-            yield from _decoded(source, "\n".join([line, *(rest for _, rest in lines)]), number)
+
+
+def _spans_lines(top: list[str]) -> bool:
+    """Whether the first line opens a longer value, and is not a damaged line of JSON Lines."""
+    filled = [line for line in top if line.strip()]
+    if not filled or _is_whole(filled[0]):
+        return False
+    # Within one value, two whole objects cannot follow each other without a comma.
+    return len(filled) < 2 or not all(map(_is_whole, filled[1:3]))
+
+
+def _is_whole(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _decoded(source: Source, text: str, line: int) -> Iterator[tuple[int, Any]]:

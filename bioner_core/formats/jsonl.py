@@ -17,7 +17,7 @@ _OTHER_TOOLS = (bioc_json, label_studio, prodigy, doccano)
 
 
 def read(source: Source) -> Iterator[Document]:
-    return read_records(source, _parse)
+    return read_records(source, parse)
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
@@ -78,7 +78,7 @@ def _filled(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value or value == 0}
 
 
-def _parse(record: Record, source: Source, line: int) -> Iterable[Document]:
+def parse(record: Record, source: Source, line: int | None) -> Iterable[Document]:
     if not record.has("mentions"):
         for tool in _OTHER_TOOLS:
             if tool.recognises(record):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bioner_core.documents import Document
+from bioner_core.errors import InputError
 from bioner_core.formats.sections import abstract_to_document
 from bioner_core.formats.source import Source
 
@@ -29,7 +30,8 @@ def read(source: Source) -> Iterator[Document]:
         elif line[0].isspace():
             last[-1] = f"{last[-1]} {line.strip()}".lstrip()
         else:
-            raise source.error(f"“{line[:60]}” is not a MEDLINE field, like “TI  - …”.", number)
+            with source.one_document(number):
+                raise InputError(f"“{line[:60]}” is not a MEDLINE field, like “TI  - …”.")
     if fields:
         yield _document(fields, source, first_line)
 

@@ -11,6 +11,8 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def read_lines(source: Source) -> Iterator[Document]:
-    for number, line in source.lines():
+    for number, line in source.lines(checked=False):
         if line.strip():
-            yield Document(line, id=str(number))
+            with source.one_document(number):
+                source.check_line(line, number)
+                yield Document(line, id=str(number))

@@ -27,16 +27,22 @@ class _Block:
     line: int
     title: str = ""
     abstract: str | None = None
+    lines: list[tuple[int, str]] = field(default_factory=list)
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
 
 
 def read(source: Source) -> Iterator[Document]:
-    return unlabelled_if_bare(_document(block, source) for block in _blocks(source))
+    def documents() -> Iterator[Document]:
+        for block in _blocks(source):
+            with source.one_document(block.line):
+                yield _document(block, source)
+
+    return unlabelled_if_bare(documents())
 
 
 def _blocks(source: Source) -> Iterator[_Block]:
     block = None
-    for number, line in source.lines():
+    for number, line in source.lines(checked=False):
         if not line.strip():
             continue
         if match := _TEXT_LINE.fullmatch(line):
@@ -49,15 +55,19 @@ def _blocks(source: Source) -> Iterator[_Block]:
                 block.title = match[3]
             else:
                 block.abstract = match[3]
+            block.lines.append((number, line))
         elif block is None and "\t" not in line:
+            source.check_line(line, number)
             source.notice(f"“{line[:60]}” comes before the first document, and is passed.", number)
         elif block is None or (columns := line.split("\t"))[0].strip() != block.id:
-            raise source.error(
-                f"“{line[:60]}” is neither a title (id|t|…), an abstract (id|a|…) nor a "
-                "tab-separated annotation of the document above it. The file may be cut off.",
-                number,
-            )
+            with source.one_document(number):
+                source.check_line(line, number)
+                raise InputError(
+                    f"“{line[:60]}” is neither a title (id|t|…), an abstract (id|a|…) nor a "
+                    "tab-separated annotation of the document above it. The file may be cut off."
+                )
         else:
+            block.lines.append((number, line))
             block.rows.append((number, columns))
     if block:
         if block.abstract is None and not block.rows:
@@ -66,6 +76,8 @@ def _blocks(source: Source) -> Iterator[_Block]:
 
 
 def _document(block: _Block, source: Source) -> Document:
+    for number, line in block.lines:
+        source.check_line(line, number)
     document = abstract_to_document(block.id, block.title, block.abstract or "")
     if block.abstract and not block.title:
         # The space after an empty title counts in the offsets.

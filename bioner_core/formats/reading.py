@@ -5,7 +5,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -13,9 +13,10 @@ from typing import BinaryIO, cast
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, LimitError, Notify, warn
-from bioner_core.formats import chemprot, format_by_suffix, format_function
+from bioner_core.formats import chemprot, format_function
 from bioner_core.formats.archive import Metered, check_ratio, checked_members
 from bioner_core.formats.detect import HEAD_BYTES, check_is_text, detect_format
+from bioner_core.formats.listing import document_files, files_in
 from bioner_core.formats.source import Source
 from bioner_core.limits import Limits
 
@@ -40,20 +41,6 @@ def with_labelled_types(documents: list[Document]) -> list[Document]:
     return documents
 
 
-def companions(name: str) -> list[str]:
-    """The files that are read along with this one, if they are there."""
-    return (
-        [name.removesuffix(".txt") + ".ann"] if name.endswith(".txt") else chemprot.companions(name)
-    )
-
-
-def without_companions(names: Iterable[str]) -> list[str]:
-    """`folder/*` names every file of a brat document or a ChemProt set, and one reads the rest."""
-    names = list(names)
-    read_along = {other for name in names for other in companions(name)}
-    return [name for name in names if name not in read_along]
-
-
 def stream(
     source: Input,
     format: str | None = None,
@@ -62,14 +49,18 @@ def stream(
     upload: bool = False,
     notify: Notify = warn,
     on_failure: Callable[[InputError], None] | None = None,
+    on_bad_document: Callable[[InputError], None] | None = None,
 ) -> Iterator[Document]:
     """Like `read`, but lazily. The size limits apply to an `upload`.
 
     With `on_failure`, a bad file in a folder or archive is passed to it, and the others are read.
+    `on_bad_document` does the same for a document, where its format lets the next one be found.
     """
     if format:
         format_function(format, "reader")
-    reading = _Reading(format, Limits.from_environment(), upload, notify, on_failure)
+    reading = _Reading(
+        format, Limits.from_environment(), upload, notify, on_failure, on_bad_document
+    )
     if isinstance(source, str | os.PathLike):
         name = name or os.fspath(source)
         documents = reading.path(Path(source), name)
@@ -78,16 +69,16 @@ def stream(
         documents = reading.file(name, source)
     # Hashes, so that a file of millions costs little memory.
     seen: set[int] = set()
-    repeats = Source(name, io.BytesIO(), reading.limits, notify)
+    whole = Source(name, io.BytesIO(), reading.limits, notify, on_bad_document=on_bad_document)
     for number, document in enumerate(documents, start=1):
         document.id = document.id or str(number)
-        subject = f"Document {document.id}"
-        reading.limits.check("document_chars", len(document.text), subject, source=name)
-        if hash(document.id) in seen:
-            repeats.notice(f"The document id {document.id} is repeated. Both documents are kept.")
-        seen.add(hash(document.id))
-        yield document
-    repeats.finish_notices()
+        with whole.one_document(None):
+            reading.limits.check("document_chars", len(document.text), f"Document {document.id}")
+            if hash(document.id) in seen:
+                whole.notice(f"The document id {document.id} is repeated. Both documents are kept.")
+            seen.add(hash(document.id))
+            yield document
+    whole.finish_notices()
 
 
 def _detected(source: Source, head: bytes) -> str:
@@ -106,13 +97,12 @@ class _Reading:
     upload: bool
     notify: Notify
     on_failure: Callable[[InputError], None] | None
+    on_bad_document: Callable[[InputError], None] | None
     unpacked_bytes: int = 0
 
     def path(self, path: Path, name: str) -> Iterator[Document]:
         if path.is_dir():
-            files = sorted(file for file in path.rglob("*") if file.is_file())
-            openers = {f.relative_to(path).as_posix(): _opener(f) for f in files}
-            yield from self._members(name, openers)
+            yield from self._members(name, {own: _opener(path / own) for own in files_in(path)})
             return
         if not path.exists():
             raise InputError("There is no such file.", source=name)
@@ -135,7 +125,7 @@ class _Reading:
         *,
         nested: bool = False,
     ) -> Iterator[Document]:
-        source = Source(name, binary, self.limits, self.notify, beside)
+        source = Source(name, binary, self.limits, self.notify, beside, self.on_bad_document)
         with source.at(None):
             try:
                 yield from self._documents(source, nested)
@@ -151,6 +141,13 @@ class _Reading:
         if head.startswith(b"PK\x03\x04"):
             seekable = binary.seekable() and not nested
             yield from self._zip(source, binary if seekable else self._held(head, binary), nested)
+            return
+        if head.startswith(b"PAR1") and b"\0" in head:
+            on_disk = isinstance(binary, io.BufferedReader) and binary.seekable()
+            source.binary = binary if on_disk else self._held(head, binary)
+            for document in format_function("parquet", "reader")(source):
+                self._count_unpacked(len(document.text))
+                yield document
             return
         meter: Callable[[int], None] = self._count_unpacked if nested else lambda size: None
         if head.startswith(b"\x1f\x8b"):
@@ -190,7 +187,7 @@ class _Reading:
             self.limits.check("unpacked_bytes", self.unpacked_bytes, "The unpacked upload")
 
     def _held(self, head: bytes, rest: BinaryIO) -> BinaryIO:
-        """A zip archive is read from its end, so one that comes as a stream is held in memory."""
+        """Zip and Parquet are read from the end, so one that comes as a stream is held whole."""
         content = head + rest.read(self.limits.upload_bytes)
         self.limits.check("upload_bytes", len(content), "The archive")
         return io.BytesIO(content)
@@ -214,14 +211,9 @@ class _Reading:
 
     def _members(self, holder: str, openers: Mapping[str, _Opener]) -> Iterator[Document]:
         tried = 0
-        for member in without_companions(openers):
+        for member in document_files(holder, openers, self.format, self.notify):
             opener = openers[member]
             path, name = PurePosixPath(member), f"{holder}/{member}"
-            if path.suffix == ".conf" or any(p.startswith((".", "__MACOSX")) for p in path.parts):
-                continue
-            if not self.format and format_by_suffix(member) in (None, "html"):
-                self.notify(f"{name}: Left out, because its name is not that of a known format.")
-                continue
 
             def beside(file_name: str, path: PurePosixPath = path) -> Source | None:
                 other = str(path.with_name(file_name))

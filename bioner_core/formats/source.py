@@ -28,6 +28,8 @@ class Source:
     notify: Notify
     beside: Callable[[str], "Source | None"] = lambda name: None
     """The file of that name in the same folder."""
+    on_bad_document: Callable[[InputError], None] | None = None
+    """Is told of a bad document, and reading goes on. Without it, the error is raised."""
     _notices: int = field(default=0, init=False)
 
     @property
@@ -38,20 +40,27 @@ class Source:
         """The file beside this one that differs only in its suffix."""
         return self.beside(PurePath(self.name).stem + suffix)
 
-    def raw_lines(self, *, max_chars: int | None = None) -> Iterator[str]:
-        """Lines with their own endings. A line longer than `max_chars` comes in parts."""
+    def raw_lines(self, *, max_chars: int | None = None, checked: bool = True) -> Iterator[str]:
+        """Lines with their own endings. A line longer than `max_chars` comes in parts.
+
+        A reader that can go on after a bad line takes them unchecked, and calls `check_line`.
+        """
         text = io.TextIOWrapper(self.binary, "utf-8-sig", "surrogateescape", newline="")
         longest = self.limits.upload_bytes
         for number, line in enumerate(iter(partial(text.readline, max_chars or longest), ""), 1):
             if len(line) >= longest:
                 raise LimitError(f"The line is over {longest:,} characters.", source=self.name)
-            if not line.isascii() and _NOT_TEXT.search(line):
-                raise self.error("This is not UTF-8 text. Save the file as UTF-8.", number)
+            if checked:
+                self.check_line(line, number)
             yield line
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self, *, checked: bool = True) -> Iterator[tuple[int, str]]:
         """Numbered lines, without their endings."""
-        return enumerate((line.rstrip("\r\n") for line in self.raw_lines()), start=1)
+        return enumerate((own.rstrip("\r\n") for own in self.raw_lines(checked=checked)), start=1)
+
+    def check_line(self, line: str, number: int) -> None:
+        if not line.isascii() and _NOT_TEXT.search(line):
+            raise self.error("This is not UTF-8 text. Save the file as UTF-8.", number)
 
     def document_text(self) -> str:
         """The whole file, unchanged, as the text of one document."""
@@ -75,6 +84,17 @@ class Source:
                 raise
             problem = f"{part}: {error.problem}" if part else error.problem
             raise type(error)(problem, source=self.name, line=error.line or line) from None
+
+    @contextmanager
+    def one_document(self, line: int | None, part: str = "") -> Iterator[None]:
+        """Like `at`, round the reading of a document that the next ones do not depend on."""
+        try:
+            with self.at(line, part):
+                yield
+        except InputError as error:
+            if not self.on_bad_document:
+                raise
+            self.on_bad_document(error)
 
     def notice(self, problem: str, line: int | None = None) -> None:
         self._notices += 1
@@ -104,12 +124,20 @@ def unlabelled_if_bare(documents: Iterable[Document]) -> Iterator[Document]:
     """
     rest = iter(documents)
     while True:
-        held = []
-        for document in islice(rest, _LOOK_AHEAD_DOCUMENTS):
-            held.append(document)
-            if document.mentions or document.labelled_types is not None:
-                yield from chain(held, rest)
-                return
+        held: list[Document] = []
+        bare = (replace(document, mentions=None) for document in held)
+        try:
+            for document in islice(rest, _LOOK_AHEAD_DOCUMENTS):
+                held.append(document)
+                if document.mentions or document.labelled_types is not None:
+                    break
+        except InputError:
+            # The documents before a fault are still given.
+            yield from bare
+            raise
         if not held:
             return
-        yield from (replace(document, mentions=None) for document in held)
+        if held[-1].mentions or held[-1].labelled_types is not None:
+            yield from chain(held, rest)
+            return
+        yield from bare

@@ -84,11 +84,12 @@ def _from_document_rows(
     )
     for line, cells in rows:
         if any(map(str.strip, cells[len(header) :])):
-            raise source.error(
-                f"The row has {len(cells)} cells, and the header {len(header)}. "
-                "Put quotes round a text that holds the separator.",
-                line,
-            )
+            with source.one_document(line):
+                raise InputError(
+                    f"The row has {len(cells)} cells, and the header {len(header)}. "
+                    "Put quotes round a text that holds the separator."
+                )
+            continue
         row = _named(cells, columns)
         meta = {
             name.strip() or f"column {index + 1}": cell

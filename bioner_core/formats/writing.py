@@ -8,7 +8,7 @@ from typing import BinaryIO, cast
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify, warn
-from bioner_core.formats import FORMATS, WRITABLE, format_by_suffix, format_function
+from bioner_core.formats import FORMATS, NATIVE, WRITABLE, format_by_suffix, format_function
 from bioner_core.formats.losses import Feature, Losses
 from bioner_core.paths import replacing
 
@@ -31,7 +31,7 @@ def write(
     format = output_format(target, format)
     writer = format_function(format, "writer")
     losses = Losses(FORMATS[format].title)
-    only_native = Feature(0) if format == "jsonl" else Feature.CANDIDATES
+    only_native = Feature(0) if format in NATIVE else Feature.CANDIDATES
     watched = losses.watching(documents, FORMATS[format].lacks | only_native)
     try:
         if path is None:

@@ -16,6 +16,11 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def thread_settings(threads: int) -> dict[str, str]:
+    """The environment for a new process that is to use so many cores."""
+    return dict.fromkeys(("BIONER_THREADS", "OMP_NUM_THREADS"), str(threads))
+
+
 def chosen_device() -> str:
     """`BIONER_DEVICE`, or else "cuda" where PyTorch can use a GPU, or else "cpu"."""
     wanted = os.environ.get("BIONER_DEVICE", "").lower()

@@ -10,11 +10,12 @@ import typer
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError
 from bioner_core.formats import READABLE, WRITABLE
-from bioner_core.formats.reading import stream, without_companions
+from bioner_core.formats.listing import expand_patterns
+from bioner_core.formats.reading import stream
 from bioner_core.formats.writing import write
 from bioner_ui.cli.console import notify, progress
 
-_INPUT_HELP = "Files (.gz too), folders or zip archives; - is standard input."
+_INPUT_HELP = "Files (.gz too), folders, patterns or zip archives; - is standard input."
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=_INPUT_HELP)]
 OptionalInputs = Annotated[list[str] | None, typer.Argument(metavar="[INPUT...]", help=_INPUT_HELP)]
 FromFormat = Annotated[
@@ -40,7 +41,7 @@ Output = Annotated[
 
 def read_inputs(inputs: Iterable[str], format: str | None) -> Iterator[Document]:
     format = format and format.lower()
-    for name in without_companions(inputs):
+    for name in expand_patterns(inputs):
         if name == "-":
             yield from stream(sys.stdin.buffer, format, name="standard input", notify=notify)
         else:
@@ -52,7 +53,7 @@ def write_output(documents: Iterable[Document], output: Path | None, format: str
     if output is not None and str(output) != "-":
         write(progress(documents), output, format, notify=notify)
         return
-    if format in ("xlsx", "brat") and sys.stdout.isatty():
+    if format in ("xlsx", "parquet", "brat") and sys.stdout.isatty():
         raise BionerError(f"A terminal cannot show {format}. Name the output with -o.")
     write(progress(documents), sys.stdout.buffer, format, notify=notify)
     sys.stdout.buffer.flush()

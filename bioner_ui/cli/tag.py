@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -5,20 +6,15 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from tqdm import tqdm
 
+from bioner_core.bulk import RunSummary, tag_files
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
 from bioner_core.models.registry import load
 from bioner_core.tagger import stream_selected
 from bioner_ui.cli.console import notify
-from bioner_ui.cli.files import (
-    FromFormat,
-    OptionalInputs,
-    Output,
-    ToFormat,
-    read_inputs,
-    write_output,
-)
+from bioner_ui.cli.files import FromFormat, OptionalInputs, ToFormat, read_inputs, write_output
 
 MODEL_HELP = "A bundled or trained model's name, hf:ORG/NAME, a folder, or MODEL@ADDRESS."
 TypesFile = Annotated[
@@ -36,10 +32,54 @@ def tag(
         str | None, typer.Option(help="A selector, which removes the doubtful mentions.")
     ] = None,
     to: ToFormat = None,
-    output: Output = None,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE|FOLDER/",
+            help="Write here. A folder gets shards, and the same command resumes a stopped run.",
+        ),
+    ] = None,
     from_format: FromFormat = None,
+    engine: Annotated[str, typer.Option(help="For shards: local, or ray.")] = "local",
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="For shards: processes. By default, one a core.")
+    ] = None,
+    shard_size: Annotated[
+        int | None, typer.Option(min=1, help="Documents in a shard: 500, or fewer if it is slow.")
+    ] = None,
 ) -> None:
     """Find the mentions in files or a text. They replace any that the input has."""
+    to, engine = to and to.lower(), engine.lower()
+    if output and (output.endswith(("/", os.sep)) or os.path.isdir(output)) and to != "brat":
+        if text or not inputs:
+            raise InputError("Shards are made from files. For --text or a pipe, give -o a file.")
+        layout = "{percentage:3.0f}% of the input finished, {desc} [{elapsed}]"
+        with tqdm(total=1, bar_format=layout, disable=None, leave=False) as bar:
+
+            def show(shards: int, share: float) -> None:
+                bar.n = share
+                bar.set_description_str(f"{shards:,} shards")
+
+            summary = tag_files(
+                inputs,
+                output,
+                model=model,
+                types=types,
+                selector=selector,
+                input_format=from_format and from_format.lower(),
+                output_format=to or "jsonl",
+                engine=engine,
+                workers=workers,
+                shard_size=shard_size,
+                notify=notify,
+                on_progress=None if bar.disable else show,
+            )
+        _sum_up(summary, output)
+        return
+    if engine != "local" or workers or shard_size:
+        raise InputError("--engine, --workers and --shard-size are for shards. Add -o FOLDER/.")
     if not inputs and text is None:
         if sys.stdin.isatty():
             raise InputError("Give a file, or --text, or pipe text in.")
@@ -53,9 +93,21 @@ def tag(
     tagged = tagger.stream(documents(), types=types)
     if selector:
         tagged = stream_selected(load(selector), tagged)
-    if tagger.sending_notice and output and str(output) != "-":
-        tagged = _saved_if_stopped(tagged, output, to)
-    write_output(with_notices_shown(tagged), output, to)
+    if tagger.sending_notice and output and output != "-":
+        tagged = _saved_if_stopped(tagged, Path(output), to)
+    write_output(with_notices_shown(tagged), Path(output) if output else None, to)
+
+
+def _sum_up(summary: RunSummary, output: str) -> None:
+    if not summary.documents:
+        raise InputError(f"No document could be tagged. {summary.report} says why.")
+    shards = f"{summary.shards:,} shard" + "s" * (summary.shards != 1)
+    print(f"Documents tagged: {summary.documents:,}, in {shards} in {output}", file=sys.stderr)
+    if summary.failures or summary.warnings:
+        notify(
+            f"Documents or files not tagged: {summary.failures:,}. "
+            f"Other warnings: {summary.warnings:,}. See {summary.report}"
+        )
 
 
 def _saved_if_stopped(

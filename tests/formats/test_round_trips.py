@@ -71,7 +71,7 @@ def test_a_format_round_trips_or_reports_the_loss(format, document):
         assert any("passages" in loss for loss in losses)
 
 
-@pytest.mark.parametrize("format", ["jsonl", "bioc-json", "bioc-xml"])
+@pytest.mark.parametrize("format", ["jsonl", "parquet", "bioc-json", "bioc-xml"])
 @given(strategies.documents().filter(lambda document: "\x0c" not in document.text))
 def test_lossless_formats_lose_nothing(format, document):
     content, losses = export([document], format)
@@ -80,7 +80,9 @@ def test_lossless_formats_lose_nothing(format, document):
     assert (back, losses, notices) == (document, [], [])
 
 
-@pytest.mark.parametrize("format", ["jsonl", "bioc-json", "bioc-xml", "brat", "csv", "xlsx"])
+@pytest.mark.parametrize(
+    "format", ["jsonl", "parquet", "bioc-json", "bioc-xml", "brat", "csv", "xlsx"]
+)
 def test_unlabelled_is_not_negative(format):
     documents = [
         Document("Nobody looked.", id="1"),

@@ -4,7 +4,7 @@ On two cores an arm of 2,000 takes over half an hour. `--base` and `--examples` 
 """
 
 import argparse
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from benchmarks.common import dataset, figures
 from bioner_core.entity_types import COMMON_TYPES
@@ -32,6 +32,8 @@ class Scale:
     base: str
     examples: int
     abstracts: int
+    # The experiments share arms.
+    _found: dict = field(default_factory=dict)
 
     def train(self, recipe, name, data, **changes):
         name = f"llm-{self.base.rpartition('/')[2]}-{self.examples}-{name}"
@@ -50,7 +52,10 @@ class Scale:
         """The model is given the test set's types, with their definitions."""
         gold = self.gold(test)
         types = defined_types(gold.types, read_descriptions(DESCRIPTIONS), COMMON_TYPES)
-        return tagger.tag(gold.documents, types=types)
+        key = (tagger.manifest.sha256, tagger.settings.constrained, test)
+        if key not in self._found:
+            self._found[key] = tagger.tag(gold.documents, types=types)
+        return self._found[key]
 
     def show(self, arm, test, found):
         report = score_documents(zip(self.gold(test).documents, found, strict=True))
@@ -127,11 +132,12 @@ EXPERIMENTS = {own.__name__: own for own in (formats, selectors, joint, bilingua
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("experiment", choices=EXPERIMENTS)
+    parser.add_argument("experiments", nargs="+", choices=EXPERIMENTS)
     parser.add_argument("--base", default=recipe_table("llm")["base"])
     parser.add_argument("--examples", type=int, default=2000)
     parser.add_argument("--abstracts", type=int, default=30, help="Of each test set.")
     arguments = parser.parse_args()
-    EXPERIMENTS[arguments.experiment](
-        Scale(arguments.base, arguments.examples, arguments.abstracts)
-    )
+    chosen = Scale(arguments.base, arguments.examples, arguments.abstracts)
+    for experiment in arguments.experiments:
+        print(f"{experiment}:")
+        EXPERIMENTS[experiment](chosen)

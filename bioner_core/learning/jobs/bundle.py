@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 
 from bioner_core.errors import InputError
-from bioner_core.formats.reading import companions
+from bioner_core.formats.listing import companions
 from bioner_core.learning.corpora import corpus_split
 from bioner_core.learning.descriptions import descriptions_file
 from bioner_core.learning.recipe import Recipe, recipe_table

@@ -9,7 +9,8 @@ from typing import cast
 
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError, Notify
-from bioner_core.formats.reading import stream, without_companions
+from bioner_core.formats.listing import without_companions
+from bioner_core.formats.reading import stream
 from bioner_core.linking.linker import linker_of
 from bioner_core.methods.llm.tagger import LlmTagger
 from bioner_core.methods.selector.selector import Selector

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from bioner_core.curation import improving
 from bioner_core.errors import InputError
-from bioner_core.formats.reading import without_companions
+from bioner_core.formats.listing import without_companions
 from bioner_core.learning.corpora import corpus_split, known_corpora
 from bioner_core.learning.data_check import DataCheck, check_data
 from bioner_core.learning.jobs import rental

@@ -1,0 +1,213 @@
+"""A run's output folder: its shards and report, and in `.run/` its plan and receipts."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from bioner_core.bulk.job import Job
+from bioner_core.bulk.parts import InputFile, Part, files_to_parts
+from bioner_core.errors import BionerError, Notify
+from bioner_core.formats import NATIVE
+from bioner_core.formats.listing import RUN_REPORT
+from bioner_core.paths import replacing
+from bioner_core.release import RELEASE
+
+FORMAT_VERSION = 1
+_PLAN = ".run/plan.json"
+_SHARD = re.compile(r"part-(\d+)-\d+\.(?:jsonl|parquet)")
+# What must not change within a run, and the words for it.
+_FIXED = {
+    "hashes": "model or selector",
+    "types": "set of types",
+    "input_format": "input format",
+    "output_format": "output format",
+    "shard_documents": "shard size",
+}
+
+
+@dataclass
+class Receipt:
+    """What came of reading a part.
+
+    A shard has one only if tagging left documents out, and it counts those as negative.
+    """
+
+    documents: int = 0
+    shards: int = 0
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """Counts for the whole folder, with what earlier runs wrote there."""
+
+    documents: int
+    shards: int
+    failures: int
+    """Documents and files that were not tagged. The report lists them."""
+    warnings: int
+    report: Path
+
+
+class RunFolder:
+    def __init__(self, job: Job) -> None:
+        self._job, self.path = job, Path(job.output)
+        self.plan_file = self.path / _PLAN
+        self._records = self.plan_file.parent
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """For one run at a time."""
+        if self.path.is_file():
+            raise BionerError(f"{self.path} is a file. Name a folder for the shards.")
+        if not self.plan_file.exists() and any(any(self.path.glob(f"*.{f}")) for f in NATIVE):
+            raise BionerError(
+                f"{self.path} has files that would pass for shards. Name a new or empty folder."
+            )
+        self._records.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self._records / "lock").acquire(blocking=False)
+        except Timeout:
+            raise BionerError(f"Another run is writing to {self.path}.") from None
+        with lock:
+            yield
+            # What killed workers left half written.
+            for unfinished in [*self.path.glob(".*.part"), *self._records.glob(".*.part")]:
+                if re.fullmatch(r"\.[0-9a-f]{32}\.part", unfinished.name):
+                    unfinished.unlink(missing_ok=True)
+
+    def plan(self, files: Sequence[InputFile], notify: Notify) -> list[Part]:
+        """Earlier parts keep their numbers, and new files follow. What is outdated is deleted."""
+        job, given = json.loads(json.dumps(asdict(self._job))), {own.path: own for own in files}
+        plan = {"format_version": FORMAT_VERSION, "release": RELEASE}
+        plan |= {key: job[key] for key in (*_FIXED, "limits")}
+        earlier, parts = self._earlier_plan(plan), []
+        # Other limits, or another release's readers, may admit other documents.
+        reads_alike = all(earlier[key] == plan[key] for key in ("limits", "release"))
+        shard_counts, outdated = self.shard_counts(), []
+        for number, stored in enumerate(earlier.get("parts", [])):
+            old = [InputFile(**file) for file in stored]
+            part = Part(number, tuple(given.pop(own.path) for own in old if own.path in given))
+            parts.append(part)
+            receipt = self._finished(part, shard_counts)
+            now = {own.path: own for own in part.files}
+            changed = [own.path for own in old if now.get(own.path) != own]
+            for path in changed:
+                if path in now:
+                    notify(f"{path} has changed, so it is tagged again.")
+                else:
+                    self._check_was_bad(path, receipt)
+                    notify(f"{path} is no longer given, so its documents are taken out.")
+            if changed or not (reads_alike or (receipt and not receipt.failures)):
+                outdated.append(part)
+        # Only now, so that a refusal has deleted nothing.
+        for part in outdated:
+            self._forget(part)
+        parts += files_to_parts(given.values(), first_number=len(parts))
+        _save(plan | {"parts": [list(map(asdict, own.files)) for own in parts]}, self.plan_file)
+        return parts
+
+    def _earlier_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+        # A run that wrote nothing, perhaps for a mistake in its command, binds nobody.
+        if not self.plan_file.exists() or not self.shard_counts():
+            for receipt in self._records.glob("part-*.json"):
+                receipt.unlink()
+            return plan
+        earlier: dict[str, Any] = _stored(self.plan_file)
+        if earlier["format_version"] > FORMAT_VERSION:
+            raise BionerError(f"A newer BioNER Workbench began {self.path}. Upgrade to go on.")
+        for key, words in _FIXED.items():
+            if earlier[key] != plan[key]:
+                raise BionerError(
+                    f"{self.path} holds a run with another {words}. "
+                    "Give the same options to go on, or name another folder."
+                )
+        return earlier
+
+    def _check_was_bad(self, path: str, receipt: Receipt | None) -> None:
+        """A bad file may be taken away. Any other that is missing means another run was meant."""
+        if os.path.exists(path) or not (receipt and any(path in f for f in receipt.failures)):
+            raise BionerError(
+                f"{self.path} holds a run on {path}, which is not among the inputs. "
+                "Give the same inputs to go on, or name another folder."
+            )
+
+    def _forget(self, part: Part) -> None:
+        for folder in (self._records, self.path):
+            for path in folder.glob(f"{_name(part)}[-.]*"):
+                path.unlink()
+
+    def shard(self, part: Part, index: int) -> Path:
+        return self.path / f"{_name(part, index)}.{self._job.output_format}"
+
+    def save_receipt(self, receipt: Receipt, part: Part, index: int | None = None) -> None:
+        path = self._records / f"{_name(part, index)}.json"
+        if index is None or receipt.failures:
+            _save(asdict(receipt), path)
+        else:
+            path.unlink(missing_ok=True)
+
+    def shard_counts(self) -> Counter[int]:
+        """By the part's number."""
+        matches = map(_SHARD.fullmatch, os.listdir(self.path))
+        return Counter(int(match[1]) for match in matches if match)
+
+    def _finished(self, part: Part, shard_counts: Counter[int]) -> Receipt | None:
+        path = self._records / f"{_name(part)}.json"
+        receipt = Receipt(**_stored(path)) if path.exists() else None
+        return receipt if receipt and shard_counts[part.number] >= receipt.shards else None
+
+    def unfinished(self, parts: Sequence[Part]) -> list[Part]:
+        shard_counts = self.shard_counts()
+        return [part for part in parts if not self._finished(part, shard_counts)]
+
+    def write_report(self, warnings: Sequence[str]) -> RunSummary:
+        receipts = [Receipt(**_stored(p)) for p in sorted(self._records.glob("part-*.json"))]
+        failures = [failure for own in receipts for failure in own.failures]
+        warnings = [*warnings, *(warning for own in receipts for warning in own.warnings)]
+        lines = [f"Not tagged: {own}" for own in failures] + [f"Warning: {w}" for w in warnings]
+        with durably(report := self.path / RUN_REPORT) as file:
+            for line in lines:
+                file.write(" ".join(line.splitlines()).encode(errors="backslashreplace") + b"\n")
+        documents = sum(own.documents for own in receipts)
+        shards = self.shard_counts().total()
+        return RunSummary(documents, shards, len(failures), len(warnings), report)
+
+
+def earlier_shard_size(output: Path) -> int | None:
+    has_begun = (output / _PLAN).is_file() and any(output.glob("part-*"))
+    return _stored(output / _PLAN).get("shard_documents") if has_begun else None
+
+
+@contextmanager
+def durably(path: Path) -> Iterator[BinaryIO]:
+    """The file appears whole or not at all, even if the power fails."""
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _name(part: Part, index: int | None = None) -> str:
+    return f"part-{part.number:06d}" + ("" if index is None else f"-{index:06d}")
+
+
+def _save(record: dict[str, Any], path: Path) -> None:
+    with durably(path) as file:
+        file.write(json.dumps(record).encode())
+
+
+def _stored(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        raise BionerError(f"{path} is damaged, so the run cannot go on in this folder.") from None

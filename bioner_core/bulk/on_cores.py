@@ -1,0 +1,80 @@
+"""The local engine: a process for each core, since Python's share of tagging holds its lock."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from unittest.mock import patch
+
+import psutil
+
+from bioner_core.bulk.job import Job, Models
+from bioner_core.bulk.parts import Part, Task, parts_to_tasks
+from bioner_core.bulk.worker import Worker
+from bioner_core.errors import BionerError, BionerWarning
+from bioner_core.models.devices import chosen_device, thread_settings, usable_cores
+
+# A process needs about a shard to work on. With fewer, threads use the other cores.
+_BYTES_FOR_A_DOCUMENT = 1500
+
+_worker: Worker
+
+
+def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) -> None:
+    workers = workers or _worker_count(job, models, parts)
+    tasks = parts_to_tasks(parts, workers)
+    if workers == 1:
+        worker = Worker(job, models)
+        for task in tasks:
+            worker.do(task)
+        return
+    context = multiprocessing.get_context("spawn")
+    watched, lifeline = context.Pipe(duplex=False)
+    with ProcessPoolExecutor(workers, context, _start, (job, watched)) as pool:
+        try:
+            # The processes start here, and their libraries read these as they load.
+            with patch.dict(os.environ, thread_settings(max(1, usable_cores() // workers))):
+                futures = [pool.submit(_do, task) for task in tasks]
+            for future in as_completed(futures):
+                future.result()
+        except BrokenProcessPool:
+            raise BionerError(
+                "A worker was killed, perhaps for want of memory. "
+                "Run the command again to go on, with fewer --workers if it happens again."
+            ) from None
+        finally:
+            lifeline.close()
+
+
+def _worker_count(job: Job, models: Models, parts: Sequence[Part]) -> int:
+    if models.tagger.sending_notice or chosen_device() != "cpu":
+        return 1
+    shards = sum(part.size for part in parts) // (job.shard_documents * _BYTES_FOR_A_DOCUMENT)
+    fitting: int = psutil.virtual_memory().available // models.worker_bytes
+    return max(1, min(usable_cores(), shards, fitting))
+
+
+def _start(job: Job, lifeline: Connection) -> None:
+    global _worker
+    _worker = Worker(job)
+    # The first process has said whatever loading the model says, and it answers Ctrl-C.
+    warnings.simplefilter("ignore", BionerWarning)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
+
+
+def _exit_when_cut(lifeline: Connection) -> None:
+    """A task can last an hour. This ends it with the run, even one that is killed outright."""
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    os._exit(1)
+
+
+def _do(task: Task) -> None:
+    _worker.do(task)

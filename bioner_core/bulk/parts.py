@@ -1,0 +1,103 @@
+"""Dividing the input into parts, and the parts into tasks for workers."""
+
+import hashlib
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bioner_core.errors import InputError, Notify
+from bioner_core.formats.listing import companions, document_files, expand_patterns, files_in
+
+# Small files are grouped up to this, so that a folder of abstracts does not give a shard for each.
+_PART_BYTES = 2_000_000
+# Enough tasks that the workers finish at about the same time.
+_TASKS_FOR_A_WORKER = 4
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: str
+    size: int
+    sha256: str
+    """Empty for a file that could not be opened."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Files that are read in one go. Their documents are cut into shards, in order."""
+
+    number: int
+    files: tuple[InputFile, ...]
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Read all of a part, and tag every `turns`th shard. Reading costs far less than tagging."""
+
+    part: Part
+    turn: int = 0
+    turns: int = 1
+
+
+def find_files(
+    inputs: Iterable[str], output: Path, format: str | None, notify: Notify
+) -> list[InputFile]:
+    """Each once, and none of the run's own shards."""
+    names: list[str] = []
+    for name in expand_patterns(inputs):
+        if os.path.isdir(name):
+            members = (m for m in files_in(Path(name)) if not _is_in(Path(name, m), output))
+            names += (os.path.join(name, m) for m in document_files(name, members, format, notify))
+        elif not os.path.isfile(name):
+            exists = name == "-" or os.path.exists(name)
+            problem = "A pipe cannot be read again to resume. Save it as a file."
+            raise InputError(problem if exists else "There is no such file.", source=name)
+        elif not _is_in(Path(name), output):
+            names.append(name)
+    if not names:
+        raise InputError("The input holds no file that can be read.")
+    return [_described(Path(path)) for path in dict.fromkeys(map(os.path.abspath, names))]
+
+
+def _is_in(file: Path, output: Path) -> bool:
+    return file.name.startswith("part-") and file.parent.resolve() == output.resolve()
+
+
+def _described(path: Path) -> InputFile:
+    digest = hashlib.sha256()
+    try:
+        for own in [path, *filter(Path.exists, map(path.with_name, companions(path.name)))]:
+            with own.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    except PermissionError:
+        return InputFile(str(path), 0, "")
+    return InputFile(str(path), path.stat().st_size, digest.hexdigest())
+
+
+def files_to_parts(files: Iterable[InputFile], *, first_number: int) -> Iterator[Part]:
+    group: list[InputFile] = []
+    size, number = 0, first_number
+    for file in files:
+        if group and size + file.size > _PART_BYTES:
+            yield Part(number, tuple(group))
+            group, size, number = [], 0, number + 1
+        group.append(file)
+        size += file.size
+    if group:
+        yield Part(number, tuple(group))
+
+
+def parts_to_tasks(parts: Sequence[Part], workers: int) -> list[Task]:
+    """Among many files each is one task, and a single large one is shared by all the workers."""
+    total = sum(part.size for part in parts) or 1
+    tasks: list[Task] = []
+    for part in parts:
+        turns = min(workers, math.ceil(_TASKS_FOR_A_WORKER * workers * part.size / total)) or 1
+        tasks += (Task(part, turn, turns) for turn in range(turns))
+    return tasks

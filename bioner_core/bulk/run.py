@@ -1,0 +1,110 @@
+"""From a request to a finished folder of shards, under either engine."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from pkgutil import resolve_name
+from threading import Event, Thread
+
+from bioner_core.bulk.folder import RunFolder, RunSummary, earlier_shard_size
+from bioner_core.bulk.job import Job, Models, model_address
+from bioner_core.bulk.parts import find_files
+from bioner_core.errors import BionerError, InputError, Notify, warn
+from bioner_core.formats import NATIVE, format_function
+from bioner_core.formats.types_file import Types, to_types
+from bioner_core.limits import Limits
+
+FileName = str | os.PathLike[str]
+
+_ENGINES = {"local": "bioner_core.bulk.on_cores:run", "ray": "bioner_core.bulk.on_ray:run"}
+# About a minute of one core with `default`. A slower model gets smaller shards.
+_SHARD_DOCUMENTS, _FEWEST_SHARD_DOCUMENTS = 500, 5
+_PROGRESS_SECONDS = 2
+
+
+def tag_files(
+    inputs: FileName | Iterable[FileName],
+    output: FileName,
+    *,
+    model: FileName = "default",
+    types: Types | None = None,
+    selector: FileName | None = None,
+    input_format: str | None = None,
+    output_format: str = "jsonl",
+    engine: str = "local",
+    workers: int | None = None,
+    shard_size: int | None = None,
+    notify: Notify = warn,
+    on_progress: Callable[[int, float], object] | None = None,
+) -> RunSummary:
+    """Tag files, folders and patterns into a folder of shards. Called again, it goes on.
+
+    It starts processes, so a script must call it under `if __name__ == "__main__"`.
+    `on_progress` is told the shards so far, and the share of the input that is finished.
+    """
+    if output_format not in NATIVE:
+        raise InputError(f"Shards are {' or '.join(NATIVE)}. For {output_format}, name a file.")
+    if engine not in _ENGINES:
+        raise InputError(f"There is no engine {engine!r}. Choose {' or '.join(_ENGINES)}.")
+    if any(count is not None and count < 1 for count in (workers, shard_size)):
+        raise InputError("The number of workers and the shard size must be at least 1.")
+    if input_format:
+        format_function(input_format, "reader")
+    run = resolve_name(_ENGINES[engine])
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    left_out: list[str] = []
+    files = find_files(
+        (os.fspath(own) for own in given), Path(output), input_format, left_out.append
+    )
+    described = None if types is None else to_types(types)
+    tagger, filtering = model_address(model), selector and model_address(selector)
+    models = Models.load(tagger, described, filtering or None)
+    usual_size = max(_FEWEST_SHARD_DOCUMENTS, int(_SHARD_DOCUMENTS / models.tagger.relative_work))
+    job = Job(
+        output=os.path.abspath(output),
+        model=tagger,
+        types=described,
+        selector=filtering or None,
+        hashes=models.hashes,
+        input_format=input_format,
+        output_format=output_format,
+        shard_documents=shard_size or earlier_shard_size(Path(output)) or usual_size,
+        limits=Limits.from_environment().as_environment(),
+    )
+    folder = RunFolder(job)
+    with folder.held():
+        parts = folder.plan(files, notify)
+
+        def tell_progress() -> None:
+            if on_progress:
+                left = sum(part.size for part in folder.unfinished(parts))
+                total = sum(part.size for part in parts) or 1
+                on_progress(folder.shard_counts().total(), 1 - left / total)
+
+        try:
+            if unfinished := folder.unfinished(parts):
+                with _repeating(tell_progress):
+                    run(job, models, unfinished, workers)
+        finally:
+            summary = folder.write_report(left_out)
+        if folder.unfinished(parts):
+            raise BionerError(f"Shards are missing from {output}. Run the command again.")
+    return summary
+
+
+@contextmanager
+def _repeating(action: Callable[[], None]) -> Iterator[None]:
+    stopped = Event()
+
+    def repeat() -> None:
+        action()
+        while not stopped.wait(_PROGRESS_SECONDS):
+            action()
+
+    (thread := Thread(target=repeat, daemon=True)).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()

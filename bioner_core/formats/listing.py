@@ -1,0 +1,62 @@
+"""Which files are meant by a folder, an archive or a pattern."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+
+from bioner_core.errors import InputError, Notify
+from bioner_core.formats import chemprot, format_by_suffix
+
+RUN_REPORT = "_report.log"
+"""It lies among the shards of a large run."""
+# brat's settings, and the checksums beside PubMed's files.
+_NO_DOCUMENTS = (".conf", ".md5", RUN_REPORT)
+
+
+def companions(name: str) -> list[str]:
+    """The files that are read along with this one, if they are there."""
+    return (
+        [name.removesuffix(".txt") + ".ann"] if name.endswith(".txt") else chemprot.companions(name)
+    )
+
+
+def without_companions(names: Iterable[str]) -> list[str]:
+    """`folder/*` names every file of a brat document or a ChemProt set, and one reads the rest."""
+    names = list(names)
+    read_along = {other for name in names for other in companions(name)}
+    return [name for name in names if name not in read_along]
+
+
+def files_in(folder: Path) -> list[str]:
+    """At any depth, in order, by their names within it."""
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
+    return [file.relative_to(folder).as_posix() for file in files]
+
+
+def document_files(
+    holder: str, members: Iterable[str], format: str | None, notify: Notify
+) -> Iterator[str]:
+    """The members of a folder or an archive that are to be read."""
+    for member in without_companions(members):
+        is_hidden = any(part.startswith((".", "__MACOSX")) for part in PurePath(member).parts)
+        if is_hidden or member.endswith(_NO_DOCUMENTS):
+            continue
+        if format or format_by_suffix(member) not in (None, "html"):
+            yield member
+        else:
+            notify(f"{holder}/{member}: Left out, because its name is not that of a known format.")
+
+
+def expand_patterns(inputs: Iterable[str]) -> list[str]:
+    """For a pattern in quotes, or a shell that leaves them alone. `**` goes to any depth."""
+    names = []
+    for name in inputs:
+        if os.path.exists(name) or glob.escape(name) == name:
+            names.append(name)
+        elif matches := sorted(glob.glob(os.path.expanduser(name), recursive=True)):
+            # `**` names a folder and its files too, which would then be read twice.
+            names += filter(os.path.isfile, matches) if "**" in name else matches
+        else:
+            raise InputError("There is no such file, and none matches it.", source=name)
+    return without_companions(own for own in names if not own.endswith(".md5"))

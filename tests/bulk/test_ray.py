@@ -1,0 +1,76 @@
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import psutil
+import pytest
+
+import bioner_core
+from tests.bulk.helpers import in_one_process, joined, shards, start, wait_for, write_inputs
+
+
+@pytest.fixture
+def settings():
+    """Ray's sockets need a shorter path than pytest's folders have."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        own = {"RAY_TMPDIR": folder, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": uuid4().hex}
+        yield os.environ | own | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+
+@pytest.fixture
+def cluster(settings):
+    command = [sys.executable, "-m", "tests.bulk.ray_cluster"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=settings, **pipes) as process:
+        settings["RAY_ADDRESS"] = process.stdout.readline().strip()
+        assert settings["RAY_ADDRESS"].startswith("127.0.0.1:")
+        yield process
+
+
+def below(process, named):
+    found = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child] * (named in " ".join(child.cmdline()))
+    return found
+
+
+def test_two_nodes_give_the_single_process_output_though_a_worker_is_killed(
+    bioner, tmp_path, tiny_model, cluster, settings
+):
+    inputs, out = write_inputs(tmp_path / "in", 4500), tmp_path / "out"
+    options = ["--model", tiny_model, "-o", f"{out}/", "--engine", "ray", "--shard-size", 5]
+    process = start(inputs, *options, env=settings)
+    # One part, so its even and its odd shards come from different workers.
+    wait_for(lambda: len({path.stem[-1] in "02468" for path in shards(out)}) == 2, process)
+    workers = below(cluster, "ray::MapWorker")
+    # A node's workers are its raylet's children.
+    assert len({worker.ppid() for worker in workers}) == 2
+    workers[0].kill()
+    left = [sum(path.stem[-1] in digits for path in shards(out)) for digits in ("02468", "13579")]
+    assert max(left) < 450
+    said = process.communicate()[1]
+    assert process.returncode == 0, said
+    assert joined(out) == in_one_process(bioner, inputs, tiny_model)
+    assert not list(out.rglob("*.part"))
+
+
+def test_without_a_cluster_a_private_one_writes_parquet_and_the_report(
+    tmp_path, tiny_model, settings
+):
+    inputs, out = write_inputs(tmp_path / "in"), tmp_path / "out"
+    expected = bioner_core.load(tiny_model).tag(bioner_core.read(inputs))
+    (inputs / "z.jsonl").write_text("{")
+    options = ["--model", tiny_model, "-o", f"{out}/", "--engine", "ray", "--to", "parquet"]
+    process = start(inputs, *options, "--workers", 1, env=settings | {"RAY_ADDRESS": "local"})
+    (raylet,) = wait_for(lambda: below(process, "--raylet_socket_name"), process)
+    assert "--node_ip_address=127.0.0.1" in raylet.cmdline()
+    # It would ask the clouds' metadata addresses.
+    assert not below(process, "dashboard.py")
+    said = process.communicate()[1]
+    assert "Documents tagged: 60," in said
+    assert bioner_core.read(out) == expected
+    assert "z.jsonl, line 1" in (out / "_report.log").read_text()
