@@ -10,8 +10,8 @@ from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
 from bioner_core.linking import link
 from bioner_core.models.registry import load
+from bioner_core.models.tagger import Tagger
 from bioner_core.release import RELEASE
-from bioner_core.tagger import Tagger
 
 __version__ = RELEASE
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bioner_core.documents import EntityType
 from bioner_core.models.registry import find_model, is_bundled, load
-from bioner_core.tagger import Tagger, for_types
+from bioner_core.models.tagger import Tagger, for_types
 
 # Besides the model: Python, the libraries, and a shard's documents.
 _WORKER_BYTES = 400_000_000

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 from unittest.mock import patch
 
@@ -43,9 +44,7 @@ class _Actor:
 
 
 def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) -> None:
-    with patch.dict(os.environ, _QUIET | dict(os.environ)), warnings.catch_warnings(), _connected():
-        # Retries have no named argument yet.
-        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+    with _quietly(), _connected():
         resources = ray.cluster_resources()
         is_served = bool(models.tagger.sending_notice)
         on_cpus = is_served or os.environ.get("BIONER_DEVICE", "").lower() == "cpu"
@@ -72,6 +71,19 @@ def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) ->
         for result in results.iter_batches(batch_size=None):
             if errors := [error for error in result["error"] if error]:
                 raise BionerError(errors[0])
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    with (
+        patch.dict(os.environ, _QUIET | dict(os.environ)),
+        # Ray prints the deaths of workers, and standard output is for results.
+        redirect_stdout(sys.stderr),
+        warnings.catch_warnings(),
+    ):
+        # Retries have no named argument yet.
+        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+        yield
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from bioner_core.documents import Document, Mention
-from bioner_core.tagger import Tagger
+from bioner_core.models.tagger import Tagger
 from bioner_core.text.segments import segment
 
 Place = tuple[int, int, str]

@@ -13,7 +13,7 @@ from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ids_for_model
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
-from bioner_core.tagger import Tagger, for_types
+from bioner_core.models.tagger import Tagger, for_types
 from bioner_core.work import give_way
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.

@@ -18,7 +18,7 @@ from bioner_core.databases import APPLICATION_ID, StorageError
 from bioner_core.documents import EntityType
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import BionerError, InputError, Notify, warn
-from bioner_core.models.registry import is_served
+from bioner_core.models.names import is_served
 
 BACKUP_SUFFIX = ".bioner"
 _LONGEST_NAME = 100

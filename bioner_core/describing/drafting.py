@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bioner_core.describing.library import library_type
 from bioner_core.errors import InputError, LimitError, ModelError
-from bioner_core.models.language import LanguageModel
+from bioner_core.models.answering import LanguageModel
 
 FENCE = "###"
 _MOST_EXAMPLES, _LONGEST_EXAMPLE = 20, 1000

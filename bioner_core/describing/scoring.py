@@ -10,7 +10,7 @@ from bioner_core.documents import Document, EntityType
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError, LimitError
 from bioner_core.evaluation.scores import score_documents
-from bioner_core.tagger import Tagger, for_types
+from bioner_core.models.tagger import Tagger, for_types
 
 Place = tuple[int, int, int]
 """A document's index, and a range of its characters."""

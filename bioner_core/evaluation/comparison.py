@@ -7,23 +7,12 @@ import numpy as np
 
 from bioner_core.documents import Document
 from bioner_core.entity_types import common_name
+from bioner_core.evaluation.changes import Comparison, TypeChange
 from bioner_core.evaluation.scores import Report, paired_changes, score_documents
-from bioner_core.models.manifest import Comparison, TypeChange
 
 _FEWEST_DOCUMENTS, _FEWEST_MENTIONS = 5, 30
 # An interval that spans both signs and more than this could hide a large change either way.
 _WIDEST_TO_CALL_EVEN = 0.1
-
-VERDICTS = {
-    "better": "The new model is better.",
-    "worse": "The new model is worse.",
-    "even": "There is no clear difference.",
-    "too_few": "There are too few documents to tell.",
-}
-BIAS_WARNING = (
-    "Gold that was made by correcting a model's suggestions favours that model, since a curator "
-    "tends to accept its choices and to overlook what it missed."
-)
 
 
 def compare(
@@ -73,33 +62,3 @@ def _agreement(
     ]
     scores = score_documents(zip(old, after, strict=True)).types
     return {name: round(score.f1, 4) for name, score in scores.items() if score.gold}
-
-
-def comparison_rows(comparison: Comparison) -> list[tuple[str, ...]]:
-    """A header, then a row for each type and one for all, in per cent."""
-
-    def figure(value: float, interval: tuple[float, float], sign: str = "") -> str:
-        low, high = (f"{100 * edge:{sign}.1f}" for edge in interval)
-        return f"{100 * value:{sign}.1f} ({low} to {high})"
-
-    changes = comparison.types | ({"All types": comparison.overall} if comparison.overall else {})
-    rows = [
-        (
-            name,
-            f"{own.gold:,}",
-            figure(own.before, own.before_interval),
-            figure(own.after, own.after_interval),
-            figure(own.after - own.before, own.change_interval, "+"),
-        )
-        for name, own in changes.items()
-    ]
-    return [("Type", "Mentions", "F1 before", "F1 after", "Change"), *rows]
-
-
-def comparison_notes(comparison: Comparison) -> list[str]:
-    held_out = f"Held-out documents: {comparison.documents:,}."
-    notes = [f"Against {comparison.base}, with 95% intervals. {held_out}"]
-    if comparison.agreement:
-        listed = ", ".join(f"{name} {100 * f1:.0f}" for name, f1 in comparison.agreement.items())
-        notes.append(f"On the types with no gold, the two agree with an F1 of: {listed}.")
-    return [*notes, BIAS_WARNING]

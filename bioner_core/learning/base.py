@@ -12,13 +12,13 @@ from bioner_core.errors import ModelError
 from bioner_core.learning.lora import continue_adapter, layer_of, with_lora
 from bioner_core.learning.qlora import four_bit_options, in_four_bits
 from bioner_core.learning.recipe import Recipe
-from bioner_core.methods import METHODS
-from bioner_core.methods.openbioner.published import read_published
 from bioner_core.models.chat import ChatModel, load_base_of, load_chat
 from bioner_core.models.encoders import read_subwords
 from bioner_core.models.hub import load_pretrained, to_subwords
 from bioner_core.models.manifest import Base, Manifest
-from bioner_core.models.registry import HUB_PREFIX, find_model
+from bioner_core.models.method_table import METHODS, method_part
+from bioner_core.models.names import HUB_PREFIX
+from bioner_core.models.registry import find_model
 from bioner_core.models.sharing import fetch_model
 from bioner_core.models.subwords import Subwords
 from bioner_core.models.torch_encoder import WordEncoder
@@ -91,10 +91,8 @@ def load_base(recipe: Recipe) -> LoadedBase:
         base = _stored(folder)
     elif recipe.base == NO_BASE:
         base = LoadedBase(Base(name=NO_BASE), None)
-    elif published := read_published(recipe.base):
-        encoder, subwords, head = published
-        reference = Base(name=recipe.base, sha256=tensors_hash(encoder.to_arrays()))
-        base = LoadedBase(reference, (encoder, subwords), None, head, "openbioner")
+    elif published := _published(recipe.base):
+        base = published
     else:
         transformer, tokenizer, _ = load_pretrained(recipe.base, AutoModel)
         dense = getattr(getattr(transformer, "pooler", None), "dense", nn.Module())
@@ -107,6 +105,15 @@ def load_base(recipe: Recipe) -> LoadedBase:
     elif recipe.layers or recipe.lora_rank or recipe.frozen_layers is not None:
         raise ModelError(f"With {recipe.base} as base, there are no layers to change.")
     return base
+
+
+def _published(name: str) -> LoadedBase | None:
+    for method, parts in METHODS.items():
+        if parts.checkpoint_reader and (read := method_part(method, "checkpoint_reader")(name)):
+            encoder, subwords, head = read
+            reference = Base(name=name, sha256=tensors_hash(encoder.to_arrays()))
+            return LoadedBase(reference, (encoder, subwords), None, head, method)
+    return None
 
 
 def _stored(folder: Path) -> LoadedBase:

@@ -8,7 +8,7 @@ from bioner_core.evaluation.relation_scores import mention_relations
 from bioner_core.learning.datasets import Dataset, load_datasets
 from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Recipe
-from bioner_core.methods import METHODS
+from bioner_core.models.method_table import METHODS
 
 _FEW_MENTIONS = 20
 

@@ -6,7 +6,7 @@ from bioner_core.documents import Document
 from bioner_core.evaluation.scores import Report, score_documents
 from bioner_core.learning.datasets import Dataset
 from bioner_core.models.manifest import MeasuredScore
-from bioner_core.tagger import Tagger
+from bioner_core.models.tagger import Tagger
 
 
 def measure(

@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from bioner_core import paths
 from bioner_core.errors import InputError
-from bioner_core.methods import METHODS, method_part
 from bioner_core.models.manifest import MODEL_NAME, Manifest
+from bioner_core.models.method_table import METHODS, method_part
 
 
 class Data(BaseModel):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bioner_core import paths
 from bioner_core.documents import Document, EntityType
 from bioner_core.models.registry import load
-from bioner_core.tagger import Tagger, candidates_of
+from bioner_core.models.tagger import Tagger, candidates_of
 
 Guess = tuple[int, int, str, float]
 """A span of characters, its type and its probability."""

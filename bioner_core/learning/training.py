@@ -26,9 +26,9 @@ from bioner_core.learning.saving import write_weights
 from bioner_core.learning.start import Start
 from bioner_core.learning.task import Progress, Task
 from bioner_core.learning.teachers import teach
-from bioner_core.methods import METHODS, method_part
 from bioner_core.models.card import write_card
 from bioner_core.models.manifest import Manifest, TrainingData
+from bioner_core.models.method_table import METHODS, method_part
 from bioner_core.models.registry import is_bundled, load, trained_models_folder
 from bioner_core.models.weights import weights_hash
 from bioner_core.work import run_to_end

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from threading import Lock
 
 from bioner_core.models.registry import find_model, load
-from bioner_core.tagger import Tagger
+from bioner_core.models.tagger import Tagger
 
 
 class ModelCache:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bioner_core.evaluation.comparison import VERDICTS, comparison_notes, comparison_rows
-from bioner_core.methods import METHODS
+from bioner_core.evaluation.changes import VERDICTS, comparison_notes, comparison_rows
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.method_table import METHODS
 
 CARD_FILE = "README.md"
 _USES = {

@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.errors import EntryNotFoundError
 
 from bioner_core.errors import ModelError
-from bioner_core.models.registry import HUB_PREFIX
+from bioner_core.models.names import HUB_PREFIX
 from bioner_core.models.subwords import Subwords
 
 _WEIGHTS_AND_SETTINGS = ("model*.safetensors", "*.json", "*.jinja", "*.model", "*.txt")

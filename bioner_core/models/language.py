@@ -1,18 +1,17 @@
-"""Language models that answer a prompt: one that runs here, or an OpenAI-compatible server."""
+"""A prompt, and the client that asks an OpenAI-compatible server for its answer."""
 
 import os
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 import httpx
 import tenacity
 
 from bioner_core.errors import InputError, ModelError
 from bioner_core.limits import Limits
-from bioner_core.models.registry import is_served
 
 KEY_VARIABLE = "BIONER_LLM_API_KEY"
-_MOST_ANSWER_TOKENS = 1024
+MOST_ANSWER_TOKENS = 1024
 _ATTEMPTS, _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 3, 1.0, 30
 
 
@@ -24,15 +23,6 @@ class Prompt(NamedTuple):
     def messages(self) -> list[dict[str, str]]:
         system = [{"role": "system", "content": self.system}] if self.system else []
         return [*system, {"role": "user", "content": self.user}]
-
-
-class LanguageModel(Protocol):
-    def answer(self, prompt: str, *, temperature: float) -> str: ...
-
-
-def language_model(name: str, *, key: str | None = None) -> LanguageModel:
-    """`hf:ORG/NAME` or a folder; or `MODEL@ADDRESS`, such as `llama3@http://localhost:11434/v1`."""
-    return ServedModel.named(name, key=key) if is_served(name) else _Local(name.strip())
 
 
 @dataclass(frozen=True)
@@ -62,7 +52,7 @@ class ServedModel:
             "messages": prompt.messages,
             "temperature": temperature,
             "top_p": 1,
-            "max_tokens": max(most_tokens, _MOST_ANSWER_TOKENS),
+            "max_tokens": max(most_tokens, MOST_ANSWER_TOKENS),
         }
         url, seconds = f"{self.address}/chat/completions", Limits.from_environment().server_seconds
         try:
@@ -122,23 +112,3 @@ def _advice(status: int) -> str:
         return f"Check the key in {KEY_VARIABLE}."
     is_busy = status in (408, 429) or status >= 500
     return "It is busy or failing. Try later." if is_busy else "Check the address and model's name."
-
-
-@dataclass(frozen=True)
-class _Local:
-    name: str
-
-    def answer(self, prompt: str, *, temperature: float) -> str:
-        from bioner_core.models.chat import left_padded, load_chat
-
-        chat = load_chat(self.name).for_answering()
-        inputs = left_padded([tokens := chat.prompt_tokens(Prompt(prompt))])
-        output = chat.network.generate(
-            inputs["input_ids"].to(chat.network.device),
-            attention_mask=inputs["attention_mask"].to(chat.network.device),
-            do_sample=temperature > 0,
-            temperature=temperature or None,
-            top_p=1.0,
-            max_new_tokens=_MOST_ANSWER_TOKENS,
-        )
-        return str(chat.plain_tokenizer.decode(output[0, len(tokens) :].tolist()))

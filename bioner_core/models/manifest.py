@@ -8,7 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 from bioner_core.documents import EntityType
 from bioner_core.errors import ModelError
-from bioner_core.methods import METHODS, Role
+from bioner_core.evaluation.changes import Comparison
+from bioner_core.models.method_table import METHODS, Role
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
@@ -53,28 +54,6 @@ class MeasuredScore(BaseModel):
             recall=round(right / max(1, gold), 4),
             f1=round(2 * right / max(1, gold + found), 4),
         )
-
-
-class TypeChange(BaseModel):
-    """F1 from 0 to 1, with 95% intervals."""
-
-    gold: int
-    before: float
-    before_interval: tuple[float, float]
-    after: float
-    after_interval: tuple[float, float]
-    change_interval: tuple[float, float]
-
-
-class Comparison(BaseModel):
-    """A model against its base, on held-out documents."""
-
-    base: str
-    documents: int
-    verdict: str
-    overall: TypeChange | None = None
-    types: dict[str, TypeChange] = {}
-    agreement: dict[str, float] = {}
 
 
 class Manifest(BaseModel):

@@ -4,14 +4,14 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
 from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
-from bioner_core.methods import method_part
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
-from bioner_core.tagger import Tagger
-
-HUB_PREFIX = "hf:"
+from bioner_core.models.method_table import method_part
+from bioner_core.models.names import HUB_PREFIX, is_served
+from bioner_core.models.tagger import Tagger
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +59,6 @@ def find_model(model: str | os.PathLike[str]) -> Path | None:
     return next((f for f in candidates if os.path.isfile(f / MANIFEST_FILE)), None)
 
 
-def is_served(model: str) -> bool:
-    """Whether a name is meant as `MODEL@ADDRESS`."""
-    return "http://" in model or "https://" in model
-
-
 def check_model(model: str) -> str:
     """Refuse a name that stands for no model, without loading it. The Hub is not asked."""
     if is_served(model):
@@ -90,27 +85,10 @@ def load(model: str | os.PathLike[str] = "default") -> Tagger:
         manifest = Manifest.read(folder)
         tagger: Tagger = method_part(manifest.method, "loader")(folder, manifest)
         return tagger
-    name = check_model(os.fspath(model))
-    if is_served(name):
-        from bioner_core.methods.llm.served import ServedLlmTagger
-
-        warn((served := ServedLlmTagger(name)).sending_notice)
-        return served
-    return _from_the_hub(name)
-
-
-def _from_the_hub(name: str) -> Tagger:
-    from bioner_core.methods.llm.local import load_untuned
-    from bioner_core.methods.openbioner.published import published_tagger, read_published
-    from bioner_core.methods.token.hub import load_hub_tagger
-    from bioner_core.models.hub import is_chat_model
-    from bioner_core.models.sharing import fetch_model
-
-    if folder := fetch_model(name):
-        return load(folder)
-    if published := read_published(name):
-        return published_tagger(name, published)
-    return load_untuned(name) if is_chat_model(name) else load_hub_tagger(name)
+    # Named, like the methods' own loaders.
+    load_unstored = resolve_name("bioner_core.methods.unstored:load_unstored")
+    unstored: Tagger = load_unstored(check_model(os.fspath(model)))
+    return unstored
 
 
 def _bundled_folder() -> Path:

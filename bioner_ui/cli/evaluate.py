@@ -8,7 +8,7 @@ import typer
 from bioner_core.documents import Document
 from bioner_core.entity_types import mapped_name
 from bioner_core.errors import InputError
-from bioner_core.tagger import stream_relations
+from bioner_core.models.tagger import stream_relations
 from bioner_ui.cli.console import notify, progress
 from bioner_ui.cli.files import FromFormat, read_inputs
 from bioner_ui.cli.link import VOCABULARY_OPTION, chosen_linker

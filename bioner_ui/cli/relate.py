@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from bioner_core.models.registry import load
-from bioner_core.tagger import stream_relations
+from bioner_core.models.tagger import stream_relations
 from bioner_ui.cli.files import FromFormat, Inputs, Output, ToFormat, read_inputs, write_output
 from bioner_ui.cli.tag import with_notices_shown
 

@@ -12,7 +12,7 @@ from bioner_core.bulk import RunSummary, tag_files
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
 from bioner_core.models.registry import load
-from bioner_core.tagger import stream_selected
+from bioner_core.models.tagger import stream_selected
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, OptionalInputs, ToFormat, read_inputs, write_output
 

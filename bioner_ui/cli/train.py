@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from bioner_core.evaluation.comparison import VERDICTS, comparison_notes, comparison_rows
+from bioner_core.evaluation.changes import VERDICTS, comparison_notes, comparison_rows
 from bioner_core.learning.recipe import Recipe, load_recipe
 from bioner_core.models.manifest import Manifest
 from bioner_ui.cli.console import notify, print_table

@@ -18,9 +18,9 @@ from bioner_core.documents import EntityType
 from bioner_core.errors import InputError
 from bioner_core.formats.types_file import to_types, write_types
 from bioner_core.learning.datasets import load_documents
-from bioner_core.models.language import language_model
+from bioner_core.models.answering import language_model
 from bioner_core.models.registry import load
-from bioner_core.tagger import for_types
+from bioner_core.models.tagger import for_types
 from bioner_core.work import run_to_end
 from bioner_ui.cli.console import notify, print_table
 from bioner_ui.cli.files import Output

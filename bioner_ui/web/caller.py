@@ -23,10 +23,10 @@ from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.records import Run, list_runs
 from bioner_core.limits import NARROWED, Limits
 from bioner_core.linking.store import Vocabularies, Vocabulary
-from bioner_core.methods import Role
 from bioner_core.models.cache import ModelCache
+from bioner_core.models.method_table import Role
 from bioner_core.models.registry import StoredModel, check_model, is_bundled, list_models
-from bioner_core.tagger import Tagger
+from bioner_core.models.tagger import Tagger
 from bioner_ui.web.hosting.fair_use import Result
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.hosting.signing_in import Account

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bioner_core.documents import Document
-from bioner_core.tagger import Tagger
+from bioner_core.models.tagger import Tagger
 
 
 def relation_words(model: Tagger) -> dict[str, str]:

@@ -14,13 +14,13 @@ from starlette.types import Scope
 
 from bioner_core import paths
 from bioner_core.limits import Limits
+from bioner_ui.web.account import account_line
 from bioner_ui.web.architectures.tab import architectures_tab
+from bioner_ui.web.chores import chores, settle_on_zero_gpu
 from bioner_ui.web.curate.tab import curate_tab
 from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
+from bioner_ui.web.gate import Gate
 from bioner_ui.web.hardness.tab import hardness_tab
-from bioner_ui.web.hosting.account import account_line
-from bioner_ui.web.hosting.chores import chores, settle_on_zero_gpu
-from bioner_ui.web.hosting.gate import Gate
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.page import STATIC_ROUTE
 from bioner_ui.web.tag.tab import tag_tab

@@ -12,7 +12,7 @@ import bioner_core
 from bioner_core import Document
 from bioner_core.errors import ModelError
 from bioner_core.methods.openbioner.decoding import MATCH, PLAIN, REJECT
-from bioner_core.tagger import for_types
+from bioner_core.models.tagger import for_types
 from bioner_core.text.segments import segment
 from tests import toy
 

@@ -6,7 +6,7 @@ import pytest
 import bioner_core
 from bioner_core import Document, EntityType
 from bioner_core.errors import InputError
-from bioner_core.tagger import for_types
+from bioner_core.models.tagger import for_types
 from bioner_core.text.segments import segment
 from tests import toy
 

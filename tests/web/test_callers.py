@@ -2,11 +2,11 @@ import inspect
 
 from starlette.routing import Route
 
+from bioner_ui.web import account
 from bioner_ui.web.architectures import tab as architectures
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.curate import tab as curate
 from bioner_ui.web.hardness import tab as hardness
-from bioner_ui.web.hosting import account
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.server import build_app, own_routes
 from bioner_ui.web.train import tab as train

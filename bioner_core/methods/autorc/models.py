@@ -24,6 +24,7 @@ from bioner_core.methods.spans import likeliest, spans_to_mentions
 from bioner_core.models.devices import chosen_device
 from bioner_core.models.encoders import read_subwords
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.tagger import Found, Tagger
 from bioner_core.models.torch_encoder import WordEncoder
 from bioner_core.models.weights import (
     CONFIG_FILE,
@@ -32,7 +33,6 @@ from bioner_core.models.weights import (
     read_encoder,
     read_tensors,
 )
-from bioner_core.tagger import Found, Tagger
 
 Key = TypeVar("Key")
 _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 16, 256

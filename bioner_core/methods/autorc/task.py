@@ -1,11 +1,11 @@
 """From AutoRC's settings to a search, or to the training of one architecture."""
 
 from bioner_core.learning.start import Start
-from bioner_core.methods import METHODS
 from bioner_core.methods.autorc.search import SearchTask
 from bioner_core.methods.autorc.settings import AutoRcTraining
 from bioner_core.methods.autorc.space import ONE_ENTITY, SPACES, Space, to_architecture
 from bioner_core.methods.autorc.training import AutoRcTask, ChildTask, Material
+from bioner_core.models.method_table import METHODS
 
 
 def make_task(start: Start, settings: AutoRcTraining) -> AutoRcTask:

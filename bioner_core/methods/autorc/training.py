@@ -17,12 +17,12 @@ from bioner_core.learning.measuring import to_measured
 from bioner_core.learning.packed_encoder import PackedEncoder
 from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
-from bioner_core.methods import METHODS
 from bioner_core.methods.autorc.examples import Examples, Labeller
 from bioner_core.methods.autorc.network import Child, pooler_groups
 from bioner_core.methods.autorc.settings import AutoRcSettings, AutoRcTraining, Trained
 from bioner_core.methods.autorc.space import Architecture
 from bioner_core.models.manifest import Manifest, MeasuredScore
+from bioner_core.models.method_table import METHODS
 from bioner_core.models.registry import load
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.weights import Tensors

@@ -21,7 +21,7 @@ from bioner_core.methods.hgda.bilevel import hardness_weights
 from bioner_core.methods.hgda.decoding import STATES, TAGS, decode, spans_to_tags
 from bioner_core.methods.hgda.sentences import Sentence, labelled_sentences
 from bioner_core.methods.hgda.tagger import HgdaTagger
-from bioner_core.tagger import Tagger
+from bioner_core.models.tagger import Tagger
 
 LEAST_SENTENCES, EPISODE_SENTENCES = 10, 5
 _FOLDS, _STEPS, _RATE, _DECAY = 5, 100, 0.03, 1e-3

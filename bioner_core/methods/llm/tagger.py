@@ -17,7 +17,7 @@ from bioner_core.methods.llm.prompts import tagging_prompt
 from bioner_core.methods.llm.settings import LlmSettings
 from bioner_core.models.language import Prompt
 from bioner_core.models.manifest import Manifest
-from bioner_core.tagger import Found, Tagger
+from bioner_core.models.tagger import Found, Tagger
 
 CUT_SHORT = "answers that were cut short"
 _KEPT_EXCHANGES = 200

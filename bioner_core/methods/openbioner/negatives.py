@@ -6,7 +6,7 @@ from random import Random
 from bioner_core.documents import Document, EntityType
 from bioner_core.errors import InputError
 from bioner_core.methods.openbioner.settings import Strategy
-from bioner_core.models.language import LanguageModel
+from bioner_core.models.answering import LanguageModel
 from bioner_core.text.segments import segment
 
 _UNRELATED = (

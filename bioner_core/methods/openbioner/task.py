@@ -29,8 +29,8 @@ from bioner_core.methods.openbioner.passes import Pieces
 from bioner_core.methods.openbioner.settings import OpenBioNerSettings, OpenBioNerTraining
 from bioner_core.methods.openbioner.tagger import OpenBioNerTagger
 from bioner_core.methods.openbioner.wordings import DescribedType
+from bioner_core.models.answering import language_model
 from bioner_core.models.encoders import Encoder
-from bioner_core.models.language import language_model
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.weights import Tensors

@@ -13,8 +13,8 @@ from bioner_core.errors import InputError
 from bioner_core.methods.llm.answers.reading import Span
 from bioner_core.methods.selector.candidates import Candidate, in_context, near_misses
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.tagger import Found, Tagger
 from bioner_core.models.weights import Array
-from bioner_core.tagger import Found, Tagger
 from bioner_core.text.segments import Segments, segment
 
 _CANDIDATES_AT_ONCE = 256

@@ -13,8 +13,8 @@ from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE, logits_to_candi
 from bioner_core.methods.token.settings import TokenSettings
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.tagger import Found, Tagger
 from bioner_core.models.weights import HEAD_FILE, Array, Tensors, read_tensors
-from bioner_core.tagger import Found, Tagger
 from bioner_core.text.segments import Segments, segment
 
 

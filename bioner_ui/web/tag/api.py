@@ -6,7 +6,7 @@ from typing import Any, cast
 from bioner_core.documents import Document
 from bioner_core.errors import InputError
 from bioner_core.formats.jsonl import document_to_json
-from bioner_core.tagger import for_types
+from bioner_core.models.tagger import for_types
 from bioner_ui.web.caller import Caller, handler
 from bioner_ui.web.hosting.fair_use import Result
 

@@ -14,7 +14,7 @@ from bioner_core.formats.reading import stream
 from bioner_core.linking.linker import linker_of
 from bioner_core.methods.llm.tagger import LlmTagger
 from bioner_core.methods.selector.selector import Selector
-from bioner_core.tagger import Tagger, for_types
+from bioner_core.models.tagger import Tagger, for_types
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.files import uploads_together
 from bioner_ui.web.relations import relation_words

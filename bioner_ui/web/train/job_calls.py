@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from bioner_core import paths
-from bioner_core.evaluation.comparison import VERDICTS, comparison_notes, comparison_rows
+from bioner_core.evaluation.changes import VERDICTS, comparison_notes, comparison_rows
 from bioner_core.learning.jobs.bundle import zip_bundle
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.models.manifest import Manifest

@@ -20,8 +20,8 @@ from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.recipe import Recipe, bundled_recipes, load_recipe, recipe_table
 from bioner_core.learning.recipe_form import form_fields, recipe_comment
 from bioner_core.limits import Limits
-from bioner_core.methods import METHODS
 from bioner_core.models.devices import training_devices
+from bioner_core.models.method_table import METHODS
 from bioner_core.models.registry import is_bundled
 from bioner_ui.web.caller import Caller, Right
 from bioner_ui.web.calls import needs_no_room

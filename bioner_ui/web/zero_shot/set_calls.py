@@ -13,8 +13,8 @@ from bioner_core.errors import BionerError, InputError
 from bioner_core.formats.types_file import read_types, to_types, write_types
 from bioner_core.limits import Limits
 from bioner_core.methods.openbioner.tagger import OpenBioNerTagger
-from bioner_core.models.language import language_model
-from bioner_core.tagger import for_types
+from bioner_core.models.answering import language_model
+from bioner_core.models.tagger import for_types
 from bioner_ui.web.caller import Caller, Right
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.curate.project_calls import TAGGING

@@ -9,7 +9,7 @@ from bioner_core.curation import exporting
 from bioner_core.describing import scoring
 from bioner_core.documents import Document
 from bioner_core.errors import InputError
-from bioner_core.tagger import for_types
+from bioner_core.models.tagger import for_types
 from bioner_core.text.segments import segment
 from bioner_ui.web import long_work
 from bioner_ui.web.caller import Caller

@@ -9,8 +9,8 @@ from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.errors import BionerError, InputError
 from bioner_core.formats.types_file import Types, to_types
 from bioner_core.limits import Limits
-from bioner_core.methods import METHODS
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.method_table import METHODS
 from bioner_core.text.scripts import unreadable_notice
 
 # Enough to keep every core or a GPU busy, and little enough to bound memory.
