@@ -10,12 +10,16 @@ from bioner_core.formats.source import Source
 from bioner_core.formats.xml_elements import elements
 
 RECORDS = ("PubmedArticle", "PubmedBookArticle")
+_DELETIONS = "DeleteCitation"
 # Line breaks and indentation are the XML's layout. Other spaces, such as thin ones, are text.
 _LAYOUT = re.compile(r"[ \t\r\n]+")
 
 
 def read(source: Source) -> Iterator[Document]:
-    for record in elements(source, RECORDS):
+    for record in elements(source, (*RECORDS, _DELETIONS)):
+        if record.tag == _DELETIONS:
+            source.notify(f"{source.name}: Deletions of records, not applied: {len(record):,}.")
+            continue
         document = record_to_document(record)
         if not has_abstract(document):
             source.notice(f"{document.id} has no abstract. Its title is its text.")
@@ -36,13 +40,19 @@ def record_to_document(record: Element) -> Document:
     parts = record.findall("*/Article/Abstract/AbstractText") + record.findall(
         "BookDocument/Abstract/AbstractText"
     )
+    # A record without the journal's abstract may have one from another body, in any language.
+    english = (o for o in record.findall("*/OtherAbstract") if o.get("Language", "eng") == "eng")
+    if not parts and (other := next(english, None)) is not None:
+        parts = other.findall("AbstractText")
+    date = first("*/Article/Journal/JournalIssue/PubDate/MedlineDate")
     sections = [
         ("abstract", _text(part), {"label": label} if (label := part.get("Label")) else {})
         for part in parts
     ]
     meta = {
         "journal": first("*/Article/Journal/Title"),
-        "year": first("*/Article/Journal/JournalIssue/PubDate/Year", "*/Book/PubDate/Year"),
+        "year": first("*/Article/Journal/JournalIssue/PubDate/Year", "*/Book/PubDate/Year")
+        or "".join(re.findall(r"\d{4}", date)[:1]),
         "doi": first("*/ArticleIdList/ArticleId[@IdType='doi']"),
     }
     return sections_to_document(

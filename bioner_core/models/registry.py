@@ -9,9 +9,11 @@ from pkgutil import resolve_name
 from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
-from bioner_core.models.method_table import method_part
+from bioner_core.models.method_table import Role, method_part
 from bioner_core.models.names import HUB_PREFIX, is_served
 from bioner_core.models.tagger import Tagger
+
+_ROLES = {"tags": "finds mentions", "relates": "finds relations", "selects": "filters mentions"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +61,13 @@ def find_model(model: str | os.PathLike[str]) -> Path | None:
     return next((f for f in candidates if os.path.isfile(f / MANIFEST_FILE)), None)
 
 
-def check_model(model: str) -> str:
-    """Refuse a name that stands for no model, without loading it. The Hub is not asked."""
+def check_model(model: str, role: Role | None = None) -> str:
+    """Refuse a name that stands for no model with that role. The Hub is not asked."""
+    if role and (folder := find_model(model)) and (own := Manifest.read(folder).role) != role:
+        fitting = (m.name for m in list_models(lambda notice: None) if m.manifest.role == role)
+        raise ModelError(
+            f"{model} {_ROLES[own]}. Choose a model that {_ROLES[role]}: {', '.join(fitting)}."
+        )
     if is_served(model):
         from bioner_core.models.language import ServedModel
 

@@ -25,6 +25,7 @@ from bioner_core.errors import InputError
 from bioner_core.formats.types_file import read_types
 from bioner_core.learning.recipe import load_recipe
 from bioner_core.linking.store import Vocabularies
+from bioner_core.models.method_table import Role
 from bioner_core.models.registry import check_model, load
 from bioner_ui.cli.console import notify, print_table, progress
 from bioner_ui.cli.files import FromFormat, OptionalInputs, Output, ToFormat, read_inputs
@@ -95,9 +96,10 @@ def change(
         if model:
             opened.change_setting("model", _model_setting(model))
         if selector:
-            opened.change_setting(tagging.SELECTOR, _model_setting(selector))
+            opened.change_setting(tagging.SELECTOR, _model_setting(selector, "selects"))
         if relation_model:
-            opened.change_setting(links.RELATION_MODEL, chosen := _model_setting(relation_model))
+            chosen = _model_setting(relation_model, "relates")
+            opened.change_setting(links.RELATION_MODEL, chosen)
             if chosen:
                 links.add_types_of(opened, load(chosen).manifest)
         for entry in vocabulary or []:
@@ -288,8 +290,8 @@ def tag_waiting(opened: Project) -> None:
         pass
 
 
-def _model_setting(model: str) -> str:
-    return "" if model == "none" else check_model(model)
+def _model_setting(model: str, role: Role = "tags") -> str:
+    return "" if model == "none" else check_model(model, role)
 
 
 def _guideline_text(path: Path | None) -> str:

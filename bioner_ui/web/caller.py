@@ -108,10 +108,10 @@ class Caller:
         allowed = [model for model in stored if model.bundled or Right.ANY_MODEL in self.rights]
         return sorted(allowed, key=lambda model: "default" not in model.aliases)
 
-    def allowed_model(self, model: str) -> str:
+    def allowed_model(self, model: str, role: Role | None = None) -> str:
         if Right.ANY_MODEL not in self.rights and not is_bundled(model):
             raise BionerError("This demo runs its bundled models only. Install the app for others.")
-        return check_model(model)
+        return check_model(model, role)
 
     def tagger(self, model: str) -> Tagger:
         return MODELS.get(self.allowed_model(model))

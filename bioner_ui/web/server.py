@@ -47,7 +47,9 @@ _THEME = gr.themes.Default(
 ).set(
     button_primary_background_fill="*primary_600",
     button_primary_background_fill_hover="*primary_700",
-    body_text_color_subdued="*neutral_500",
+    # Gradio's own are too faint for WCAG on a tinted or dark ground.
+    body_text_color_subdued="#586679",
+    body_text_color_subdued_dark="#a6b3c6",
 )
 _DAY_SECONDS = 86_400
 # Each open page's results. Gradio would keep 10,000.

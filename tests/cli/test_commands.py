@@ -146,3 +146,18 @@ def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
     assert project("list").splitlines()[1:] == ["Pilot  4          3"]
     project("remove", "Pilot", "case-0")
     assert len(lines(project("export", "Pilot"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("option", "model", "fitting"),
+    [
+        ("--model", "chemprot", "finds mentions: few-shot"),
+        ("--selector", "default", "filters mentions: selector"),
+        ("--relation-model", "selector", "finds relations: chemprot"),
+    ],
+)
+def test_a_project_refuses_a_model_of_the_wrong_kind_at_once(bioner, option, model, fitting):
+    bioner("project", "create", "Mine")
+    status, _, said = bioner("project", "set", "Mine", option, model)
+    assert status == 1
+    assert f"Choose a model that {fitting}" in said

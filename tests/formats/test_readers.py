@@ -197,6 +197,18 @@ def test_conll_with_bare_tags_in_a_tsv_file():
     assert spans(parse("mice\tB\nran\tO\n.\tO\n", "a.tsv")[0][0]) == [(0, 4, "Entity")]
 
 
+def test_a_pubmed_update_file_with_rarer_elements():
+    content = """<PubmedArticleSet><PubmedArticle><MedlineCitation><PMID>3</PMID><Article><Journal>
+    <JournalIssue><PubDate><MedlineDate>1998 Dec-1999 Jan</MedlineDate></PubDate></JournalIssue>
+    </Journal><ArticleTitle>Gout.</ArticleTitle></Article>
+    <OtherAbstract Language="fre"><AbstractText>La goutte.</AbstractText></OtherAbstract>
+    <OtherAbstract><AbstractText>It hurts.</AbstractText></OtherAbstract></MedlineCitation>
+    </PubmedArticle><DeleteCitation><PMID>1</PMID><PMID>2</PMID></DeleteCitation></PubmedArticleSet>"""
+    (document,), notices = parse(content)
+    assert (document.text, document.meta) == ("Gout. It hurts.", {"year": "1998"})
+    assert notices == ["file: Deletions of records, not applied: 2."]
+
+
 def test_pubmed_xml():
     (article, book), notices = parse(PUBMED)
     assert (article.id, article.text) == ("1", "CO2 and E. coli. To see. It grew.")

@@ -11,6 +11,7 @@ from bioner_core import BionerError, Document, Mention, Relation
 from bioner_core.curation.suggestions import current_taggings
 from bioner_core.curation.workspace import Workspace
 from bioner_core.methods.llm.answers.reading import Span
+from bioner_core.methods.probabilities import sigmoid
 from bioner_core.methods.selector.candidates import (
     Candidate,
     drawn_examples,
@@ -18,7 +19,6 @@ from bioner_core.methods.selector.candidates import (
     in_context,
 )
 from bioner_core.methods.selector.on_chat import ChatJudge
-from bioner_core.methods.selector.selector import probabilities_of
 from bioner_core.methods.selector.settings import ChatSelectorSettings
 from bioner_core.models.chat import load_chat
 from bioner_core.text.segments import segment
@@ -62,7 +62,7 @@ def test_a_candidate_is_shown_in_its_sentence_with_brackets_escaped():
 
 
 def test_the_loss_and_the_padding_side(tiny_chat):
-    assert probabilities_of(np.array([2.0])) == pytest.approx(0.880797, abs=1e-6)
+    assert sigmoid(np.array([2.0])) == pytest.approx(0.880797, abs=1e-6)
     chat = load_chat(str(tiny_chat), precision="fp32")
     judge = ChatJudge(chat, toy_chat.TYPES, ChatSelectorSettings())
     short, long = (

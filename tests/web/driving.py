@@ -77,6 +77,15 @@ def chromium():
         browser.close()
 
 
+def open_tab(page, name):
+    """A narrow window keeps some tabs in a menu."""
+    if (tab := page.get_by_role("tab", name=name)).is_visible():
+        tab.click()
+    else:
+        page.locator(".overflow-menu > button").first.click()
+        page.locator(".overflow-dropdown button", has_text=name).click()
+
+
 def open_curate(page, server, project_id=None, *, after_example=False):
     if project_id:
         page.add_init_script(f"localStorage.setItem('bioner:project', '\"{project_id}\"')")

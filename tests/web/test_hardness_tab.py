@@ -60,7 +60,7 @@ def test_score_a_file_and_send_its_hardest_to_curate(page, server, tmp_path):
 
 
 def test_mark_sentences_on_the_spot_and_adapt(page, server):
-    tab = open_hardness(page, server, "Adapt to a new type")
+    tab = open_hardness(page, server, "Adapt")
     tab.get_by_label("The new type", exact=True).fill("Organ")
     tab.get_by_label("Sentences", exact=True).fill(" ".join(d.text for d in organ_sentences(5)))
     press(tab, "Add them")
@@ -70,7 +70,7 @@ def test_mark_sentences_on_the_spot_and_adapt(page, server):
         page.keyboard.press("Enter")
     for _ in range(2):
         tab.locator("mark", has_text="day").first.click()
-    tab = open_hardness(page, server, "Adapt to a new type")
+    tab = open_hardness(page, server, "Adapt")
     expect(tab).to_contain_text("5 sentences. Organ: 5 mentions.")
     tab.get_by_label("few-shot").check()
     tab.get_by_label("The model's name").fill("organs")

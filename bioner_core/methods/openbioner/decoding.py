@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from bioner_core.methods.openbioner.settings import OpenBioNerSettings
+from bioner_core.methods.probabilities import softmax
 from bioner_core.methods.spans import Candidates, WordSpan
 from bioner_core.models.weights import Array
 from bioner_core.text.segments import Segments
@@ -25,19 +26,13 @@ def class_scores(outputs: Array) -> Array:
     return np.column_stack([none, typed[..., MATCH]])
 
 
-def probabilities(scores: Array) -> Array:
-    odds: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
-
-
 def outputs_to_spans(outputs: Array, text: Segments, settings: OpenBioNerSettings) -> Candidates:
     """`outputs` are those of each word's first piece. A span scores as its likeliest word."""
     if not settings.split_punctuation:
         outputs = outputs[_first_after_space(text)]
     scores = class_scores(outputs)
     scores[:, 0] -= settings.entity_bias
-    chances = probabilities(scores)
+    chances = softmax(scores)
     found, words = {}, text.word_texts()
     for first, last in pairwise([*text.sentence_starts, len(scores)]):
         own, joins = scores[first:last], outputs[first:last, 1:, JOIN]

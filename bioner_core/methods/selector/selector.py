@@ -11,6 +11,7 @@ from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError
 from bioner_core.methods.llm.answers.reading import Span
+from bioner_core.methods.probabilities import sigmoid
 from bioner_core.methods.selector.candidates import Candidate, in_context, near_misses
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.tagger import Found, Tagger
@@ -88,14 +89,9 @@ class Selector(Tagger):
             shown = [in_context(segments, s) if s.type in self._names else None for s in group]
             readable = list(filter(None, shown))
             logits = self.logits(readable) if readable else np.zeros(0)
-            found = iter(probabilities_of(logits).round(4).tolist())
+            found = iter(sigmoid(logits).round(4).tolist())
             scores += [next(found) if own else None for own in shown]
         return scores
-
-
-def probabilities_of(logits: Array) -> Array:
-    probabilities: Array = np.exp(-np.logaddexp(0, -logits.astype(np.float64)))
-    return probabilities
 
 
 def _judged_as(mention: Mention) -> Span:

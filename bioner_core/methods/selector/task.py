@@ -18,10 +18,11 @@ from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
 from bioner_core.methods.llm.examples import mixed_batches
 from bioner_core.methods.llm.prompts import language_of
+from bioner_core.methods.probabilities import sigmoid
 from bioner_core.methods.selector.candidates import Candidate, drawn_examples, gold_mentions
 from bioner_core.methods.selector.on_chat import ChatJudge, ChatSelector
 from bioner_core.methods.selector.on_encoder import EncoderSelector, encoder_input
-from bioner_core.methods.selector.selector import Selector, probabilities_of
+from bioner_core.methods.selector.selector import Selector
 from bioner_core.methods.selector.settings import (
     ChatSelectorSettings,
     ChatSelectorTraining,
@@ -88,7 +89,7 @@ def _score(selector: Selector, dataset: Dataset) -> MeasuredScore:
     gold = [own for document in dataset.documents for own in gold_mentions(document)]
     examples = drawn_examples(gold, _DEVELOPMENT_EXAMPLES, Random(0))
     logits = selector.logits([candidate for candidate, _ in examples]) if examples else np.zeros(0)
-    kept = probabilities_of(logits) >= selector.threshold
+    kept = sigmoid(logits) >= selector.threshold
     return MeasuredScore.of_counts(
         dataset.name,
         len(dataset.documents),

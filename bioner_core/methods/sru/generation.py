@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bioner_core.methods.probabilities import softmax
 from bioner_core.methods.sru.actions import END, SHIFT
 from bioner_core.methods.sru.positions import position_rows
 from bioner_core.models.weights import Array, Tensors
@@ -51,7 +52,7 @@ class Generator:
         rows_at = position_rows(slots.shape[1], len(self._position_scores))
 
         def attend(pointer: Array) -> Array:
-            return _softmax((scores + self._position_scores[rows_at[pointer]]).max(-1))[:, None]
+            return softmax((scores + self._position_scores[rows_at[pointer]]).max(-1))[:, None]
 
         attention, pointer = attend(np.zeros_like(each)), np.ones_like(each)
         limits = np.array([step_limit(len(own) - 2) for own in windows])
@@ -70,7 +71,7 @@ class Generator:
             all_attention.append(attention[:, 0])
             lengths += active
             ended |= active & at_end & ((rows[:, END] > 0.5) | (top <= SHIFT))
-            mixture = _softmax(logits) * (logits >= logits[:, SHIFT, None])
+            mixture = softmax(logits) * (logits >= logits[:, SHIFT, None])
             scores[each, pointer] += mixture @ self._action_scores
             written[each, pointer] += mixture
             attention = attend(pointer)
@@ -80,9 +81,3 @@ class Generator:
             Generated(steps[i, : lengths[i]], looks[i, : lengths[i], : len(own)], bool(ended[i]))
             for i, own in enumerate(windows)
         ]
-
-
-def _softmax(values: Array) -> Array:
-    odds: Array = np.exp(values - values.max(-1, keepdims=True))
-    odds /= odds.sum(-1, keepdims=True)
-    return odds

@@ -103,7 +103,7 @@ def save_settings(
     selector: str | None = None,
     vocabularies: dict[int, str] | None = None,
 ) -> None:
-    model = model.strip() and caller.allowed_model(model.strip())
+    model = model.strip() and caller.allowed_model(model.strip(), "tags")
     with caller.workspace.project(project_id) as project, project.transaction():
         caller.workspace.rename(project, name)
         project.change_setting("guideline", guideline)
@@ -112,10 +112,13 @@ def save_settings(
         if vocabularies is not None:
             set_vocabularies(project, vocabularies)
         if selector is not None:
-            project.change_setting(tagging.SELECTOR, selector and caller.allowed_model(selector))
+            project.change_setting(
+                tagging.SELECTOR, selector and caller.allowed_model(selector, "selects")
+            )
         if relations:
             project.change_setting(
-                links.RELATION_MODEL, relations.model and caller.allowed_model(relations.model)
+                links.RELATION_MODEL,
+                relations.model and caller.allowed_model(relations.model, "relates"),
             )
             links.save_relation_types(project, relations.types)
 
@@ -176,7 +179,7 @@ def add_documents(
 
 
 def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
-    caller.allowed_model(model)
+    caller.allowed_model(model, "tags")
     if selector := project.setting(tagging.SELECTOR):
         caller.allowed_model(selector)
     if caller.visitor:

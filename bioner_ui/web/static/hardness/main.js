@@ -10,7 +10,7 @@ export function mount(root, gradio) {
   return new ViewsTab(root, gradio, {
     Episodes: EpisodesView,
     "Score my data": ScoreView,
-    "Adapt to a new type": AdaptView,
+    Adapt: AdaptView,
     Results: ResultsView,
   });
 }

@@ -1,0 +1,165 @@
+"""`bioner tag` on files like PubMed's: its profile, its engines, and ten times the input."""
+
+import argparse
+import gzip
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from itertools import cycle, islice
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+from xml.sax.saxutils import escape
+
+import psutil
+
+import bioner_core
+from benchmarks.common import dataset, machine
+from bioner_core.formats.reading import stream
+from bioner_core.models.devices import usable_cores
+
+PUBMED_ABSTRACTS, FILE_ABSTRACTS = 37_000_000, 30_000
+STAGES = {
+    "encoder": ["onnxruntime.InferenceSession.run"],
+    "words and sentences": ["bioner_core.methods.token.tagger.segment"],
+    "sub-words and windows": [
+        "bioner_core.models.subwords.Subwords.cut",
+        "bioner_core.models.subwords.Subwords.window_input",
+        "bioner_core.models.encoders.plan_windows",
+    ],
+    "head and decoding": [
+        f"bioner_core.methods.token.tagger.{name}"
+        for name in (
+            *("TokenTagger._logits", "logits_to_candidates", "vote"),
+            *("likeliest", "follow_long_forms", "spans_to_mentions"),
+        )
+    ],
+}
+# Most of a real record is not its text, and has to be parsed all the same.
+_AUTHOR = (
+    '<Author ValidYN="Y"><LastName>Name</LastName><ForeName>First</ForeName><Initials>F</Initials>'
+    "<AffiliationInfo><Affiliation>A department, a town.</Affiliation></AffiliationInfo></Author>"
+)
+_HEADING = '<MeshHeading><DescriptorName UI="D0">A heading</DescriptorName></MeshHeading>'
+_REFERENCE = (
+    "<Reference><Citation>A journal. 2000;1:1-9.</Citation><ArticleIdList>"
+    '<ArticleId IdType="pubmed">1</ArticleId></ArticleIdList></Reference>'
+)
+
+
+def record(number, document):
+    title, *rest = (escape(document.text[own.start : own.end]) for own in document.passages)
+    return (
+        f"<PubmedArticle><MedlineCitation><PMID>{number}</PMID><Article>"
+        f"<ArticleTitle>{title}</ArticleTitle>"
+        f"<Abstract><AbstractText>{' '.join(rest)}</AbstractText></Abstract>"
+        f"<AuthorList>{_AUTHOR * 6}</AuthorList></Article>"
+        f"<MeshHeadingList>{_HEADING * 12}</MeshHeadingList></MedlineCitation>"
+        f"<PubmedData><ReferenceList>{_REFERENCE * 20}</ReferenceList></PubmedData>"
+        "</PubmedArticle>\n"
+    )
+
+
+def write_files(folder, count):
+    """BC5CDR's 1,000 training and development abstracts, over and over."""
+    texts = [d for s in ("train", "dev") for d in dataset(f"bc5cdr-pubtator/{s}").documents]
+    records = (record(*own) for own in enumerate(islice(cycle(texts), count), start=1))
+    folder.mkdir()
+    for first in range(0, count, FILE_ABSTRACTS):
+        with gzip.open(folder / f"{first:09d}.xml.gz", "wt", encoding="utf-8") as file:
+            file.write("<PubmedArticleSet>\n")
+            file.writelines(islice(records, FILE_ABSTRACTS))
+            file.write("</PubmedArticleSet>\n")
+    return folder
+
+
+def profile(folder, given):
+    """On one core, as a worker is."""
+    os.environ["BIONER_THREADS"] = "1"
+    inputs, tagger = write_files(folder / "in", given.abstracts), bioner_core.load(given.model)
+    seconds = Counter()
+
+    def timed(stage, function):
+        def call(*arguments, **options):
+            started = time.perf_counter()
+            result = function(*arguments, **options)
+            seconds[stage] += time.perf_counter() - started
+            return result
+
+        return call
+
+    with ExitStack() as patches:
+        for stage, names in STAGES.items():
+            for name in names:
+                patches.enter_context(patch(name, timed(stage, resolve_name(name))))
+        started = time.perf_counter()
+        documents = timed("reading", list)(stream(inputs))
+        timed("writing", bioner_core.write)(tagger.tag(documents), folder / "out.jsonl")
+        total = time.perf_counter() - started
+    seconds["the rest"] = total - seconds.total()
+    print(f"{1000 * total / given.abstracts:.0f} ms for each abstract, on one core")
+    for stage, own in seconds.most_common():
+        print(f"{stage}: {own / total:.1%}")
+
+
+def measured(label, count, *arguments):
+    """One whole command's seconds. Its memory is the peak over all of its processes."""
+    command = [sys.executable, "-m", "bioner_ui.cli", "tag", *map(str, arguments)]
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            tree = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(own.memory_info().rss for own in tree))
+        time.sleep(0.5)
+    if process.returncode:
+        raise RuntimeError(f"{command} failed.")
+    seconds = time.perf_counter() - started
+    print(
+        f"{label}: {seconds:.0f} s, {count / seconds:.1f} a second, {peak / 1e6:.0f} MB", flush=True
+    )
+    return seconds
+
+
+def engines(folder, given):
+    count, inputs = given.abstracts, write_files(folder / "in", given.abstracts)
+    options = [inputs, "--model", given.model, "-o"]
+    measured("Threads, to one file", count, *options, folder / "out.jsonl")
+    seconds = {
+        own: measured(f"Shards, {own}", count, *options, f"{folder / own}/", "--engine", own)
+        for own in ("local", "ray")
+    }
+    for own in seconds:
+        shards = b"".join(path.read_bytes() for path in sorted((folder / own).glob("*.jsonl")))
+        print(f"{own} equals the one file: {shards == (folder / 'out.jsonl').read_bytes()}")
+    print(f"Ray has {seconds['local'] / seconds['ray']:.0%} of the local rate")
+    core_hours = seconds["local"] * usable_cores() * PUBMED_ABSTRACTS / count / 3600
+    print(f"An estimate for PubMed on 64 such cores: {core_hours / 64:.0f} hours")
+
+
+def scale(folder, given):
+    seconds = []
+    for count in (given.abstracts, 10 * given.abstracts):
+        options = ["--model", given.model, "-o", f"{folder}/out-{count}/"]
+        inputs = write_files(folder / f"in-{count}", count)
+        seconds.append(measured(f"{count:,} abstracts", count, inputs, *options))
+    print(f"{seconds[1] / seconds[0]:.2f} times as long")
+
+
+MEASURES = {"profile": (profile, 500), "engines": (engines, 5000), "scale": (scale, 10_000)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=MEASURES)
+    parser.add_argument("--model", default="default")
+    parser.add_argument("--abstracts", type=int)
+    chosen = parser.parse_args()
+    measure, usual_count = MEASURES[chosen.measure]
+    chosen.abstracts = chosen.abstracts or usual_count
+    print(machine())
+    with TemporaryDirectory() as temporary:
+        measure(Path(temporary), chosen)
