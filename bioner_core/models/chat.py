@@ -1,7 +1,9 @@
 """A chat model from the Hub, in PyTorch: loading it with any adapter, and what it is fed."""
 
+import copy
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +17,7 @@ from transformers import AutoModelForCausalLM
 
 from bioner_core.errors import ModelError
 from bioner_core.models import weights
+from bioner_core.models.chat_shortcuts import share_keys_among_heads
 from bioner_core.models.devices import chosen_device, fastest_precision
 from bioner_core.models.hub import fetch_folder, load_pretrained
 from bioner_core.models.language import Prompt
@@ -49,14 +52,23 @@ class ChatModel:
         self.can_forget = set(kinds) == {"full_attention"}
         self.shares_openings = self.can_forget
         self._frames: dict[str, list[list[int]]] = {}
+        self._read_opening: Callable[[tuple[int, ...]], Any] = partial(_cache_of, network)
 
     @property
     def relative_work(self) -> float:
         return float(self.network.num_parameters() / _PARAMETERS_PER_UNIT_OF_WORK)
 
     def for_answering(self) -> Self:
-        self.network.to(chosen_device()).eval()
+        """Its weights must not change after this."""
+        share_keys_among_heads(self.network.to(chosen_device()).eval())
+        self._read_opening = lru_cache(maxsize=2)(self._read_opening)
         return self
+
+    def answering_inputs(self, batch: Batch) -> dict[str, Any]:
+        """Like `network_inputs`, but an opening that it has just read is not read again."""
+        return network_inputs(
+            self.network, batch, lambda ids: copy.deepcopy(self._read_opening(ids))
+        )
 
     def text_tokens(self, text: str) -> list[int]:
         whole = text.encode(errors="replace").decode()
@@ -149,7 +161,14 @@ def left_padded(rows: Sequence[Sequence[int]], opening: Sequence[int] = ()) -> B
     }
 
 
-def network_inputs(network: Any, batch: Batch) -> dict[str, Any]:
+def _cache_of(network: Any, tokens: tuple[int, ...]) -> Any:
+    ids = torch.tensor([tokens], device=network.device)
+    return network.base_model(input_ids=ids, use_cache=True).cache
+
+
+def network_inputs(
+    network: Any, batch: Batch, read: Callable[[tuple[int, ...]], Any] | None = None
+) -> dict[str, Any]:
     """For a `left_padded` batch. Its opening is read now, and left in a cache for every row."""
     ids, mask, places, opening = (
         batch[name].to(network.device)
@@ -157,7 +176,7 @@ def network_inputs(network: Any, batch: Batch) -> dict[str, Any]:
     )
     cache = None
     if len(opening):
-        cache = network.base_model(input_ids=opening[None], use_cache=True).cache
+        cache = (read or partial(_cache_of, network))(tuple(opening.tolist()))
         cache.batch_repeat_interleave(len(ids))
     return {
         "input_ids": ids,

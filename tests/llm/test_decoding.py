@@ -50,6 +50,16 @@ def test_even_a_random_model_writes_a_sound_answer_however_it_is_run(chat, sente
         assert alone.scores == pytest.approx(draft.scores, abs=2e-4)
 
 
+def test_a_remembered_opening_and_shared_keys_change_no_answer(chat):
+    plain, sentences = load_chat(chat.reference.name, precision="fp32"), ["Gout eased.", "No."]
+    expected = [decoded(plain, [sentence], lookahead=0)[0] for sentence in sentences]
+    opening = chat.opening_of([chat.prompt_tokens(Prompt(own)) for own in sentences])
+    for _ in range(2):
+        for draft, alone in zip(decoded(chat, sentences, opening=opening), expected, strict=True):
+            assert draft.written == alone.written
+            assert draft.scores == pytest.approx(alone.scores, abs=2e-4)
+
+
 @pytest.mark.parametrize(("sentence", "answer"), toy_chat.ANSWERS.items())
 def test_the_tokens_of_a_gold_answer_are_allowed(chat, sentence, answer):
     grammar = Grammar(sentence, NAMES, Vocabulary(chat.plain_tokenizer))

@@ -13,7 +13,8 @@ from torch import Tensor
 from bioner_core.methods.llm.answers.reading import Span
 from bioner_core.methods.llm.grammar import Grammar, State
 from bioner_core.methods.llm.vocabulary import Vocabulary
-from bioner_core.models.chat import ChatModel, left_padded, network_inputs
+from bioner_core.models.chat import ChatModel, left_padded
+from bioner_core.models.chat_shortcuts import SkippingPadding
 
 LOOKAHEAD = 16
 # Mentions are short, so most of a longer guess within one would be thrown away.
@@ -79,13 +80,20 @@ class Draft:
 
 
 @torch.inference_mode()
-def decode(chat: ChatModel, drafts: Sequence[Draft], *, lookahead: int = LOOKAHEAD) -> None:
-    """Finishes the drafts, side by side. One that fills the model's context keeps its `state`."""
+def decode(
+    chat: ChatModel,
+    drafts: Sequence[Draft],
+    *,
+    opening: Sequence[int] = (),
+    lookahead: int = LOOKAHEAD,
+) -> None:
+    """Finishes the drafts, side by side. One that fills the model's context keeps its `state`.
+
+    All of their prompts begin with `opening`.
+    """
     device = chat.network.device
     lookahead = lookahead if chat.can_forget else 0
-    prompts = [own.unread for own in drafts]
-    opening = chat.opening_of(prompts)
-    opened = network_inputs(chat.network, left_padded(prompts, opening))
+    opened = chat.answering_inputs(left_padded([own.unread for own in drafts], opening))
     cache, mask = opened["cache"], opened["attention_mask"][:, : len(opening)]
     for draft in drafts:
         draft.unread, draft.read_count = draft.unread[len(opening) :], len(opening)
@@ -99,13 +107,14 @@ def decode(chat: ChatModel, drafts: Sequence[Draft], *, lookahead: int = LOOKAHE
         batch = {name: own.to(device) for name, own in left_padded(fed).items()}
         mask = torch.cat([mask, batch["attention_mask"]], dim=1)
         counts = torch.tensor([own.read_count for own in drafts], device=device)
-        output = chat.network.base_model(
-            input_ids=batch["input_ids"],
-            position_ids=batch["position_ids"] + counts[:, None],
-            attention_mask=mask,
-            cache=cache,
-            use_cache=True,
-        )
+        with SkippingPadding(batch["attention_mask"]):
+            output = chat.network.base_model(
+                input_ids=batch["input_ids"],
+                position_ids=batch["position_ids"] + counts[:, None],
+                attention_mask=mask,
+                cache=cache,
+                use_cache=True,
+            )
         cache, going, wasted = output.cache, [], []
         for row, (draft, (guessed, choices)) in enumerate(zip(drafts, guesses, strict=True)):
             logits = _logits(chat, output.last_hidden_state[row, -len(choices) :], choices)

@@ -14,7 +14,7 @@ from bioner_core.methods.llm.grammar import Grammar
 from bioner_core.methods.llm.tagger import CUT_SHORT, Exchange, LlmTagger
 from bioner_core.methods.llm.untuned import untuned_manifest
 from bioner_core.methods.llm.vocabulary import Vocabulary
-from bioner_core.models.chat import ChatModel, left_padded, load_adapted, load_chat, network_inputs
+from bioner_core.models.chat import ChatModel, left_padded, load_adapted, load_chat
 from bioner_core.models.manifest import Manifest
 
 _USUAL_DEFINED_CHARS, _USUAL_TYPES = 1000, 6
@@ -51,13 +51,17 @@ class LocalLlmTagger(LlmTagger):
             return self._constrained(sentences, prompts)
         return self._free(sentences, prompts)
 
+    def _opening(self, prompts: list[list[int]]) -> list[int]:
+        """What comes before any sentence, so that every batch has the same, even a batch of one."""
+        return self.chat.opening_of([self.chat.prompt_tokens(self._prompt("")), *prompts])
+
     def _constrained(self, sentences: Sequence[str], prompts: list[list[int]]) -> list[Exchange]:
         vocabulary = _vocabulary_of(self.chat.plain_tokenizer)
         drafts = [
             Draft(prompt, Grammar(sentence, self.type_names, vocabulary), vocabulary)
             for sentence, prompt in zip(sentences, prompts, strict=True)
         ]
-        decode(self.chat, drafts)
+        decode(self.chat, drafts, opening=self._opening(prompts))
         exchanges = []
         for sentence, draft in zip(sentences, drafts, strict=True):
             answer, reading = draft.written.decode(errors="replace"), Reading(set(draft.scores))
@@ -68,8 +72,8 @@ class LocalLlmTagger(LlmTagger):
     @torch.inference_mode()
     def _free(self, sentences: Sequence[str], prompts: list[list[int]]) -> list[Exchange]:
         chat, temperature = self.chat, self.settings.temperature
-        batch, width = left_padded(prompts, chat.opening_of(prompts)), max(map(len, prompts))
-        inputs = network_inputs(chat.network, batch)
+        batch, width = left_padded(prompts, self._opening(prompts)), max(map(len, prompts))
+        inputs = chat.answering_inputs(batch)
         whole = torch.cat([batch["opening"].expand(len(prompts), -1), batch["input_ids"]], dim=1)
         most = self._most_tokens(max(len(chat.text_tokens(own)) for own in sentences))
         sampling = {"temperature": temperature, "top_k": self.settings.top_k, "top_p": 1.0}
