@@ -17,7 +17,7 @@ SENTENCES = st.lists(st.sampled_from(PARTS), max_size=8).map(
     lambda parts: " ".join(f"We{''.join(parts)}".split())
 )
 KINDS = {
-    "byte-level": {},
+    "byte-level": {"num_key_value_heads": 1},
     "sentence-piece": {"sentence_piece": True},
     "sliding-window": {"architecture": "Mistral", "sliding_window": 8},
 }
