@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import cast
 
-from torch import Tensor, nn
+from torch import Tensor, nn, tensor
 
 from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
@@ -31,7 +31,7 @@ class _Network(nn.Module):
         self.writer = chat.network
 
     def forward(self, batch: Batch) -> Tensor:
-        return answer_loss(self.writer, batch)
+        return answer_loss(self.writer, batch) * batch["weight"]
 
 
 class LlmTask(Task):
@@ -50,6 +50,8 @@ class LlmTask(Task):
         self._shapes: list[tuple[tuple[str, ...], int]] = []
         self._tokens: list[tuple[list[int], list[int]]] = []
         self._tokenise(self._sampled())
+        usual_answer = sum(len(answer) for _, answer in self._tokens) / max(1, len(self._tokens))
+        self._usual_answer_tokens = usual_answer * settings.batch_sentences
 
     def _sampled(self) -> list[Example]:
         lost: Counter[str] = Counter()
@@ -89,7 +91,14 @@ class LlmTask(Task):
         return mixed_batches(self._languages, self._shapes, self._settings.batch_sentences, random)
 
     def batch(self, plan: list[int], random: Random) -> Batch:
-        return answered_batch(self._chat, [self._tokens[index] for index in plan])
+        """Every answer token weighs the same, whatever its batch.
+
+        Batches are of similar length. With a plain mean, one of `None`s would count as much as one
+        of full answers, and the model would learn to say `None`.
+        """
+        examples = [self._tokens[index] for index in plan]
+        weight = sum(len(answer) for _, answer in examples) / self._usual_answer_tokens
+        return answered_batch(self._chat, examples) | {"weight": tensor(weight)}
 
     def subwords_in(self, batch: Batch) -> int:
         return int(batch["attention_mask"].sum()) + len(batch["opening"])
