@@ -3,11 +3,15 @@
 import argparse
 import time
 
+import torch
+
 import bioner_core
 from benchmarks.common import HELD_OUT_BC5CDR, dataset, figures, machine, record
 from bioner_core.evaluation.scores import score_documents
 from bioner_core.learning.measuring import to_measured
 from bioner_core.learning.recipe import Data
+from bioner_core.methods.llm.local import LocalLlmTagger
+from bioner_core.models.chat import left_padded
 
 
 def measured(label, work, gold, *, after_seconds=0):
@@ -38,9 +42,46 @@ def decoding(model, gold, arguments):
         print(f"In batches of {size}: {seconds['free'] / seconds['constrained']:.1f} times as fast")
 
 
+class _FreeWhereItDiffers(LocalLlmTagger):
+    """Free generation's answers, at a fraction of its cost.
+
+    If each token of a constrained answer is the likeliest of all, it is the free answer too.
+    """
+
+    def _ask(self, sentences):
+        self.constrained += (exchanges := super()._ask(sentences))
+        return [self._checked(*own) for own in zip(sentences, exchanges, strict=True)]
+
+    @torch.inference_mode()
+    def _checked(self, sentence, exchange):
+        chat = self.chat
+        prompt, answer = chat.prompt_tokens(exchange.prompt), chat.answer_tokens(exchange.answer)
+        inputs = chat.answering_inputs(left_padded([prompt + answer[:-1]], self._opening([prompt])))
+        likeliest = chat.network(**inputs, logits_to_keep=len(answer)).logits[0].argmax(-1)
+        return exchange if likeliest.tolist() == answer else self._free([sentence], [prompt])[0]
+
+
+class _Replaying(LocalLlmTagger):
+    def _ask(self, sentences):
+        return [self.exchanges.pop(0) for _ in sentences]
+
+
+def quality(model, gold, arguments):
+    free, constrained = (
+        own(model.manifest, model.chat) for own in (_FreeWhereItDiffers, _Replaying)
+    )
+    free.constrained = constrained.exchanges = []
+    for label, tagger in (("Free", free), ("Constrained", constrained)):
+        found = tagger.tag(gold)
+        report = score_documents(zip(gold, found, strict=True))
+        print(f"{label}: {figures(report)}; {sum(bool(d.notices) for d in found)} with notices")
+
+
+MEASURES = {own.__name__: own for own in (accuracy, decoding, quality)}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["accuracy", "decoding"])
+    parser.add_argument("measure", choices=MEASURES)
     parser.add_argument("--model", default="llm")
     parser.add_argument("--selector", default="selector")
     parser.add_argument("--abstracts", type=int, default=100)
@@ -55,4 +96,4 @@ if __name__ == "__main__":
     loaded = bioner_core.load(given.model)
     loaded.tag("Aspirin eased gout.")
     print(machine())
-    (accuracy if given.measure == "accuracy" else decoding)(loaded, sample, given)
+    MEASURES[given.measure](loaded, sample, given)

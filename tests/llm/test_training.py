@@ -10,6 +10,7 @@ from bioner_core import BionerError, Document, Mention
 from bioner_core.learning.base import load_base
 from bioner_core.methods.llm.examples import document_examples, mixed_batches
 from bioner_core.methods.llm.settings import LlmSettings
+from bioner_core.methods.llm.task import LlmTask
 from bioner_core.models.chat import NO_LABEL, answer_loss, answered_batch, load_chat
 from bioner_core.models.packing import export_model, import_model
 from tests import toy, toy_chat
@@ -39,6 +40,18 @@ def test_an_opening_that_is_read_once_gives_the_same_loss_and_gradients(tiny_cha
     (shared, once), (unshared, each) = outcomes
     assert (shared, unshared) == ([3, 4], [])
     torch.testing.assert_close(once, each)
+
+
+def test_a_batch_of_short_answers_counts_for_no_more_than_its_tokens(
+    tiny_chat, tmp_path, monkeypatch
+):
+    batches, make = [], LlmTask.batch
+    monkeypatch.setattr(LlmTask, "batch", lambda *a: batches.append(own := make(*a)) or own)
+    toy_chat.train_llm(tiny_chat, tmp_path, epochs=1, settings={"batch_sentences": 1})
+    weights = [own["weight"].item() for own in batches]
+    counts = [own["labels"].numel() for own in batches]
+    assert max(counts) > 2 * min(counts)
+    assert weights == pytest.approx([count * len(counts) / sum(counts) for count in counts])
 
 
 def test_fresh_adapters_change_nothing_and_training_changes_only_them(tiny_chat):
