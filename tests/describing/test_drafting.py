@@ -2,7 +2,7 @@ import pytest
 
 from bioner_core.describing.drafting import draft_description
 from bioner_core.errors import BionerError
-from bioner_core.models import language
+from bioner_core.models import answering, language
 from tests import toy
 from tests.local_server import chat_server, serving
 
@@ -33,7 +33,7 @@ def test_bad_examples_are_named(name, examples, message):
 def test_a_server_gets_the_papers_prompt_and_what_follows_the_marker_is_kept(monkeypatch):
     monkeypatch.setenv(language.KEY_VARIABLE, "secret")
     with chat_server("Sure!\n**Description:** Tests, such as\n###ELISA###.") as (address, requests):
-        draft = draft_description("Assay", EXAMPLES, language.language_model(f"tiny@{address}/"))
+        draft = draft_description("Assay", EXAMPLES, answering.language_model(f"tiny@{address}/"))
     assert draft == "Tests, such as ELISA."
     (request,) = requests
     assert (request["model"], request["temperature"], request["key"]) == (
@@ -49,21 +49,21 @@ def test_a_server_gets_the_papers_prompt_and_what_follows_the_marker_is_kept(mon
 )
 def test_a_servers_failure_is_a_message(answer, message):
     with serving(lambda request: answer) as server, pytest.raises(BionerError, match=message):
-        language.language_model(f"tiny@{server.url}").answer("Hello", temperature=0)
+        answering.language_model(f"tiny@{server.url}").answer("Hello", temperature=0)
 
 
 def test_a_local_chat_model_answers(tmp_path, monkeypatch):
     import transformers
 
-    monkeypatch.setattr(language, "_MOST_ANSWER_TOKENS", 4)
+    monkeypatch.setattr(answering, "MOST_ANSWER_TOKENS", 4)
     folder = toy.save_bert(tmp_path, "LlamaForCausalLM", num_key_value_heads=2, eos_token_id=None)
     tokenizer = transformers.BertTokenizer.from_pretrained(folder)
     with pytest.raises(BionerError, match="not a chat model"):
-        language.language_model(str(folder)).answer("gout", temperature=0)
+        answering.language_model(str(folder)).answer("gout", temperature=0)
     tokenizer.chat_template, tokenizer.eos_token = "{{ messages[0].content }}", "[SEP]"
     tokenizer.save_pretrained(folder)
     assert (
         0
-        < len(language.language_model(str(folder)).answer("gout " * 30, temperature=0).split())
+        < len(answering.language_model(str(folder)).answer("gout " * 30, temperature=0).split())
         <= 4
     )
