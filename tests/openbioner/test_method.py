@@ -15,6 +15,7 @@ from bioner_core.methods.openbioner.exposure import companions, exposed, type_gr
 from bioner_core.methods.openbioner.passes import Pieces, negative_pass, positive_pass
 from bioner_core.methods.openbioner.settings import OpenBioNerSettings
 from bioner_core.methods.openbioner.wordings import DescribedType
+from bioner_core.methods.probabilities import softmax
 from bioner_core.models.subwords import Subwords
 from bioner_core.text.segments import segment
 
@@ -70,9 +71,7 @@ def outputs(plain, rejects, matches):
 )
 def test_no_entity_scores_as_the_best_of_plain_and_every_reject(rejects, matches, expected):
     own = outputs(0.5, rejects, matches)
-    assert decoding.probabilities(decoding.class_scores(own))[0] == pytest.approx(
-        expected, abs=1e-6
-    )
+    assert softmax(decoding.class_scores(own))[0] == pytest.approx(expected, abs=1e-6)
     # Training agrees, beside a pass that only pads the batch.
     padded = torch.tensor(np.pad(own, ((0, 0), (0, 1), (0, 0)), constant_values=9))[:, :, None]
     is_pass = torch.tensor([[True] * own.shape[1] + [False]])
