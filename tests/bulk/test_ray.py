@@ -44,14 +44,12 @@ def test_two_nodes_give_the_single_process_output_though_a_worker_is_killed(
     inputs, out = write_inputs(tmp_path / "in", 4500), tmp_path / "out"
     options = ["--model", tiny_model, "-o", f"{out}/", "--engine", "ray", "--shard-size", 5]
     process = start(inputs, *options, env=settings)
-    # One part, so its even and its odd shards come from different workers.
-    wait_for(lambda: len({path.stem[-1] in "02468" for path in shards(out)}) == 2, process)
-    workers = below(cluster, "ray::MapWorker")
     # A node's workers are its raylet's children.
-    assert len({worker.ppid() for worker in workers}) == 2
-    workers[0].kill()
-    left = [sum(path.stem[-1] in digits for path in shards(out)) for digits in ("02468", "13579")]
-    assert max(left) < 450
+    wait_for(lambda: len({own.ppid() for own in below(cluster, "ray::MapWorker")}) == 2, process)
+    wait_for(lambda: shards(out), process)
+    wait_for(lambda: below(cluster, "(_Actor)).submit"), process)[0].kill()
+    # Of 900, so there was work left.
+    assert len(shards(out)) < 800
     said = process.communicate()[1]
     assert process.returncode == 0, said
     assert joined(out) == in_one_process(bioner, inputs, tiny_model)
