@@ -1,4 +1,5 @@
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -39,12 +40,21 @@ def decoded(chat, sentences, **options):
     return drafts
 
 
+def unspaced(text):
+    return text.replace(" ", "")
+
+
 @settings(max_examples=8)
 @given(sentences=st.lists(SENTENCES, min_size=1, max_size=3))
 def test_even_a_random_model_writes_a_sound_answer_however_it_is_run(chat, sentences):
     for sentence, draft in zip(sentences, decoded(chat, sentences), strict=True):
-        reading = symbolic.read(draft.written.decode(), sentence, NAMES)
-        assert (draft.state, reading.spans, +reading.problems) == (None, set(draft.scores), {})
+        reading = symbolic.read(unspaced(draft.written.decode()), unspaced(sentence), NAMES)
+        spans = {
+            (len(unspaced(sentence[:start])), len(unspaced(sentence[:end])), name)
+            for start, end, name in draft.scores
+        }
+        assert (draft.state, reading.spans, +reading.problems) == (None, spans, {})
+        assert all(" " not in (sentence[own.start], sentence[own.end - 1]) for own in draft.scores)
         (alone,) = decoded(chat, [sentence], lookahead=0)
         assert alone.written == draft.written
         assert alone.scores == pytest.approx(draft.scores, abs=2e-4)
@@ -67,6 +77,33 @@ def test_the_tokens_of_a_gold_answer_are_allowed(chat, sentence, answer):
     for token in chat.text_tokens(answer):
         state = grammar.after_tokens(state)[token]
     assert grammar.may_end(state)
+
+
+@pytest.mark.parametrize(
+    ("line", "mentions"),
+    [
+        ("lung cancer ([LC]) eased", {"LC"}),
+        ("lung cancer ([LC ]) eased", {"LC"}),
+        ("[lung cancer ] ( LC ) eased", {"lung cancer"}),
+        ("[[lung ]cancer ] ( LC )[eased]", {"lung", "lung cancer", "eased"}),
+        ("lung cancer (LC) eased", None),
+        ("lung cancer ( [] LC ) eased", None),
+        ("[lung cancer  ] ( LC ) eased", None),
+    ],
+)
+def test_only_the_space_beside_a_bracket_may_slip(chat, line, mentions):
+    sentence, vocabulary = "lung cancer ( LC ) eased", Vocabulary(chat.plain_tokenizer)
+    grammar = Grammar(sentence, NAMES, vocabulary)
+    draft, found = Draft([], grammar, vocabulary), None
+    for token in chat.text_tokens(f"Disease: {line}"):
+        choices = grammar.after_tokens(draft.state)
+        if token not in choices:
+            break
+        draft.follow([], [choices], [torch.tensor([float(own == token) for own in choices])])
+    else:
+        assert grammar.may_end(draft.state)
+        found = {sentence[span.start : span.end] for span in draft.scores}
+    assert found == mentions
 
 
 def test_a_bracket_inside_a_token_is_placed(tiny_llm):

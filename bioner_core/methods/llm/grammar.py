@@ -27,7 +27,8 @@ class State(NamedTuple):
     place: int = 0
     """How many bytes of the sentence the line has."""
     depth: int = 0
-    just_opened: bool = False
+    bracket: int | None = None
+    """The last byte written, if it was one."""
 
 
 class Grammar:
@@ -51,15 +52,20 @@ class Grammar:
         """Each byte that may come next, and where it leads."""
         if state.type is None:
             return dict(self._in_heading(state))
-        place, depth, following = state.place, state.depth, {}
-        if place < len(self._sentence):
-            following[self._sentence[place]] = state._replace(place=place + 1, just_opened=False)
-        elif state.left and not depth:
+        sentence, place, depth, following = self._sentence, state.place, state.depth, {}
+        # Models slip on the space beside a bracket, as in `([CAT ])` for `( [CAT] )`. If that token
+        # were refused, the next best would have no bracket at all.
+        start = place + sentence.startswith(b" ", place)
+        end = place - sentence.endswith(b" ", 0, place)
+        for at in (start, place) if state.bracket == _CLOSE else (place,):
+            if at < len(sentence):
+                following[sentence[at]] = state._replace(place=at + 1, bracket=None)
+        if place == len(sentence) and state.left and not depth:
             following[_NEW_LINE] = State(state.left)
-        if place in self._starts and depth < MOST_DEPTH:
-            following[_OPEN] = state._replace(depth=depth + 1, just_opened=True)
-        if place in self._ends and depth and not state.just_opened:
-            following[_CLOSE] = state._replace(depth=depth - 1)
+        if start in self._starts and depth < MOST_DEPTH:
+            following[_OPEN] = state._replace(place=start, depth=depth + 1, bracket=_OPEN)
+        if end in self._ends and depth and state.bracket != _OPEN:
+            following[_CLOSE] = state._replace(place=end, depth=depth - 1, bracket=_CLOSE)
         return following
 
     def after_tokens(self, state: State) -> dict[int, State]:
