@@ -1,6 +1,6 @@
 """The four experiments on tagging with a language model. Each arm learns from as many sentences.
 
-On two cores an arm of 2,000 takes over half an hour. `--base` and `--examples` scale them up.
+On two cores an arm of 2,000 takes 15 to 40 minutes. `--base` and `--examples` scale them up.
 """
 
 import argparse
@@ -84,7 +84,8 @@ def selectors(scale):
     on_chat |= {key: recipe_table("llm")[key] for key in ("frozen_layers", "lora_rank")}
     for arm, recipe, settings in (
         ("BERT-CLS", "selector", {}),
-        ("BERT-CLS-5x", "selector", {"examples": 5 * scale.examples}),
+        # In batches of 8 at the recipe's learning rate, it may stay at chance.
+        ("BERT-CLS-5x", "selector", {"examples": 5 * scale.examples, "batch_examples": 32}),
         ("LLM-CAUSAL", on_chat, {"verdict": "generated", "types_first": True}),
         ("LLM-CLS", on_chat, {"verdict": "head", "types_first": True}),
     ):
