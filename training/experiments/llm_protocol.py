@@ -1,6 +1,6 @@
 """The four experiments on tagging with a language model. Each arm learns from as many sentences.
 
-On two cores an arm of 2,000 takes 15 to 40 minutes. `--base` and `--examples` scale them up.
+On two cores in bfloat16, an arm takes up to 25 minutes. `--base` and `--examples` scale them up.
 """
 
 import argparse
