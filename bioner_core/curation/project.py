@@ -19,7 +19,8 @@ _SUBJECT = "The project's file"
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+    """These times order writes, and several writes fit in a millisecond."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 class Project:

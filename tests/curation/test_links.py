@@ -1,3 +1,6 @@
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -44,7 +47,11 @@ def test_decisions_lie_over_the_imported_relations(project):
     assert relations(project)[0] == ("treats", "T1", "T2")
 
 
-def test_a_document_finished_before_relations_began_is_no_negative(project):
+def test_a_document_finished_before_relations_began_is_no_negative(project, monkeypatch):
+    # On a fast disk, all three steps fall within one millisecond.
+    ticks = (datetime(2030, 1, 1, tzinfo=UTC) + timedelta(microseconds=n) for n in count())
+    clock = SimpleNamespace(now=lambda zone: next(ticks))
+    monkeypatch.setattr("bioner_core.curation.project.datetime", clock)
     add(project, Document("Aspirin eased gout.", mentions=MENTIONS), mentions_are="finished")
     save_relation_types(project, [RelationType(name="treats")])
     add(project, Document("Aspirin after gout.", mentions=MENTIONS), mentions_are="finished")
