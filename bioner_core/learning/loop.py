@@ -166,12 +166,20 @@ class Loop:
         placed = {
             name: tensor.to(accelerator.device, non_blocking=True) for name, tensor in batch.items()
         }
-        loss: torch.Tensor = self._network(placed)
-        accelerator.backward(loss)
+        *earlier, last = self._task.parts(placed)
+        # Processes may have unequal numbers of parts, so only the last one shares gradients.
+        with accelerator.no_sync(self._network):
+            losses = [self._add_gradients(part) for part in earlier]
+        loss = sum(losses, self._add_gradients(last))
         accelerator.clip_grad_norm_(self._trained.values(), recipe.gradient_clip)
         self._optimizer.step()
         self._optimizer.zero_grad()
         self.step += 1
+        return loss
+
+    def _add_gradients(self, part: Batch) -> torch.Tensor:
+        loss: torch.Tensor = self._network(part)
+        self._accelerator.backward(loss)
         return loss.detach()
 
     def _keep_if_best(self) -> dict[str, float]:

@@ -79,6 +79,10 @@ class Task(ABC):
         """The model as it was saved, for its card."""
         return measure(load(folder), dev, self.start.descriptions)
 
+    def parts(self, batch: Batch) -> list[Batch]:
+        """The network reads one at a time, to bound memory. Their losses add up to the batch's."""
+        return [batch]
+
     def subwords_in(self, batch: Batch) -> int:
         return int(batch["mask"].sum())
 

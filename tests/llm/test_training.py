@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import bioner_core
 from bioner_core import BionerError, Document, Mention
@@ -42,11 +43,30 @@ def test_an_opening_that_is_read_once_gives_the_same_loss_and_gradients(tiny_cha
     torch.testing.assert_close(once, each)
 
 
+def noted_parts(monkeypatch):
+    parts, split = [], LlmTask.parts
+    monkeypatch.setattr(LlmTask, "parts", lambda *a: parts.extend(own := split(*a)) or own)
+    return parts
+
+
+def test_a_large_batch_is_read_in_parts_and_teaches_the_same(tiny_chat, tmp_path, monkeypatch):
+    parts, adapters, most_rows = noted_parts(monkeypatch), [], []
+    exact = {"epochs": 2, "precision": "fp32", "lora_dropout": 0, "optimizer": "sgd"}
+    for size in (16, 100_000):
+        folder = toy_chat.train_llm(
+            tiny_chat, tmp_path, name=f"by-{size}", batch_subwords=size, **exact
+        )
+        adapters.append(load_file(folder / "adapter.safetensors"))
+        most_rows.append(max(len(part["input_ids"]) for part in parts))
+    assert most_rows == [1, 5]
+    assert all(matrix.any() for matrix in adapters[0].values())
+    torch.testing.assert_close(*adapters)
+
+
 def test_a_batch_of_short_answers_counts_for_no_more_than_its_tokens(
     tiny_chat, tmp_path, monkeypatch
 ):
-    batches, make = [], LlmTask.batch
-    monkeypatch.setattr(LlmTask, "batch", lambda *a: batches.append(own := make(*a)) or own)
+    batches = noted_parts(monkeypatch)
     toy_chat.train_llm(tiny_chat, tmp_path, epochs=1, settings={"batch_sentences": 1})
     weights = [own["weight"].item() for own in batches]
     counts = [own["labels"].numel() for own in batches]
