@@ -1,4 +1,4 @@
-"""A language model on a fixed sample of BC5CDR abstracts: its selector, or its two decodings."""
+"""A language model on a fixed sample of test abstracts: its selector, or its two decodings."""
 
 import argparse
 import time
@@ -29,7 +29,7 @@ def accuracy(model, gold, arguments):
     found, report, seconds = measured("Alone", lambda: model.tag(gold), gold)
     measured("With the selector", lambda: selector.select(found), gold, after_seconds=seconds)
     if arguments.record:
-        record(arguments.model, [to_measured(report, "bc5cdr-pubtator/test", "test")])
+        record(arguments.model, [to_measured(report, arguments.test, "test")])
 
 
 def decoding(model, gold, arguments):
@@ -58,12 +58,14 @@ if __name__ == "__main__":
     parser.add_argument("--selector", default="selector")
     parser.add_argument("--abstracts", type=int, default=100)
     parser.add_argument("--batches", nargs="+", type=int, default=[1, 16])
-    parser.add_argument("--dev", action="store_true", help="Development abstracts, for tuning.")
+    corpus = parser.add_mutually_exclusive_group()
+    corpus.add_argument("--test", default="bc5cdr-pubtator/test")
+    corpus.add_argument("--dev", action="store_true", help="BC5CDR's held-out part, for tuning.")
     parser.add_argument("--record", action="store_true", help="Put the score on the model's card.")
     given = parser.parse_args()
     if given.dev and given.record:
         parser.error("Only a test score is recorded.")
-    data = HELD_OUT_BC5CDR if given.dev else Data(source="bc5cdr-pubtator/test")
+    data = HELD_OUT_BC5CDR if given.dev else Data(source=given.test)
     sample = dataset(data.model_copy(update={"most_documents": given.abstracts})).documents
     loaded = bioner_core.load(given.model)
     loaded.tag("Aspirin eased gout.")
