@@ -38,12 +38,13 @@ def make_accelerator(recipe: Recipe) -> Accelerator:
     )
 
 
-class _Batches(torch.utils.data.Dataset[Batch]):
+class _Batches(torch.utils.data.Dataset[list[Batch]]):
     def __init__(self, task: Task, plan: Sequence[Any], seed: int) -> None:
         self._task, self._plan, self._seed = task, plan, seed
 
-    def __getitem__(self, index: int) -> Batch:
-        return self._task.batch(self._plan[index], Random(f"{self._seed} batch {index}"))
+    def __getitem__(self, index: int) -> list[Batch]:
+        random = Random(f"{self._seed} batch {index}")
+        return [self._task.batch(part, random) for part in self._task.parts(self._plan[index])]
 
 
 class Loop:
@@ -85,9 +86,9 @@ class Loop:
         reported = saved = time.monotonic()
         record = self._opened_record()
         self._network.train()
-        for batch in self._loader():
-            subwords += self._task.subwords_in(batch) * self._accelerator.num_processes
-            losses.append(self._take_step(batch))
+        for parts in self._loader():
+            subwords += sum(map(self._task.subwords_in, parts)) * self._accelerator.num_processes
+            losses.append(self._take_step(parts))
             if self._task.record_header:
                 entries = gather_object(self._task.after_step(self.step))
                 if record and entries:
@@ -130,7 +131,7 @@ class Loop:
             raise ModelError("The data holds no words to train on.")
         return plan
 
-    def _loader(self) -> DataLoader[Batch]:
+    def _loader(self) -> DataLoader[list[Batch]]:
         accelerator = self._accelerator
         first = self.step * accelerator.num_processes + accelerator.process_index
         shares = range(first, self.steps * accelerator.num_processes, accelerator.num_processes)
@@ -156,17 +157,14 @@ class Loop:
             return torch.optim.SGD(options, momentum=0.9)
         return torch.optim.AdamW(options, betas=(0.9, 0.98), eps=1e-6, fused=True)
 
-    def _take_step(self, batch: Batch) -> torch.Tensor:
+    def _take_step(self, parts: list[Batch]) -> torch.Tensor:
         recipe, accelerator = self._recipe, self._accelerator
         torch.manual_seed(hash((recipe.seed, self.step, accelerator.process_index)))
         rising = (self.step + 1) / max(1, recipe.warmup * self._schedule_steps)
         falling = (1 - self.step / self._schedule_steps) / (1 - recipe.warmup)
         for group in self._optimizer.param_groups:
             group["lr"] = group["peak"] * min(1, rising, falling if recipe.decay else 1)
-        placed = {
-            name: tensor.to(accelerator.device, non_blocking=True) for name, tensor in batch.items()
-        }
-        *earlier, last = self._task.parts(placed)
+        *earlier, last = parts
         # Processes may have unequal numbers of parts, so only the last one shares gradients.
         with accelerator.no_sync(self._network):
             losses = [self._add_gradients(part) for part in earlier]
@@ -178,7 +176,9 @@ class Loop:
         return loss
 
     def _add_gradients(self, part: Batch) -> torch.Tensor:
-        loss: torch.Tensor = self._network(part)
+        device = self._accelerator.device
+        placed = {name: tensor.to(device, non_blocking=True) for name, tensor in part.items()}
+        loss: torch.Tensor = self._network(placed)
         self._accelerator.backward(loss)
         return loss.detach()
 

@@ -79,9 +79,9 @@ class Task(ABC):
         """The model as it was saved, for its card."""
         return measure(load(folder), dev, self.start.descriptions)
 
-    def parts(self, batch: Batch) -> list[Batch]:
-        """The network reads one at a time, to bound memory. Their losses add up to the batch's."""
-        return [batch]
+    def parts(self, plan: Any) -> list[Any]:
+        """Plans that are read one at a time, in one step. Their losses add up to the whole's."""
+        return [plan]
 
     def subwords_in(self, batch: Batch) -> int:
         return int(batch["mask"].sum())

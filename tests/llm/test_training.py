@@ -44,23 +44,28 @@ def test_an_opening_that_is_read_once_gives_the_same_loss_and_gradients(tiny_cha
 
 
 def noted_parts(monkeypatch):
-    parts, split = [], LlmTask.parts
-    monkeypatch.setattr(LlmTask, "parts", lambda *a: parts.extend(own := split(*a)) or own)
+    parts, make = [], LlmTask.batch
+    monkeypatch.setattr(LlmTask, "batch", lambda *a: parts.append(own := make(*a)) or own)
     return parts
 
 
-def test_a_large_batch_is_read_in_parts_and_teaches_the_same(tiny_chat, tmp_path, monkeypatch):
-    parts, adapters, most_rows = noted_parts(monkeypatch), [], []
+def test_a_batch_is_read_by_language_and_size_and_teaches_the_same(
+    tiny_chat, tmp_path, monkeypatch
+):
+    parts = noted_parts(monkeypatch)
     exact = {"epochs": 2, "precision": "fp32", "lora_dropout": 0, "optimizer": "sgd"}
-    for size in (16, 100_000):
-        folder = toy_chat.train_llm(
-            tiny_chat, tmp_path, name=f"by-{size}", batch_subwords=size, **exact
-        )
-        adapters.append(load_file(folder / "adapter.safetensors"))
-        most_rows.append(max(len(part["input_ids"]) for part in parts))
-    assert most_rows == [1, 5]
-    assert all(matrix.any() for matrix in adapters[0].values())
-    torch.testing.assert_close(*adapters)
+
+    def trained(name, **changes):
+        parts.clear()
+        folder = toy_chat.train_llm(tiny_chat, tmp_path, name=name, **exact | changes)
+        return load_file(folder / "adapter.safetensors"), {len(own["labels"]) for own in parts}
+
+    by_size = trained("size", batch_subwords=16)
+    by_language = trained("language", batch_subwords=100_000)
+    monkeypatch.setattr(LlmTask, "parts", lambda task, plan: [plan])
+    whole = trained("whole")
+    assert [rows for _, rows in (by_size, by_language, whole)] == [{1}, {1, 4}, {5}]
+    torch.testing.assert_close([by_size[0], by_language[0]], [whole[0], whole[0]])
 
 
 def test_a_batch_of_short_answers_counts_for_no_more_than_its_tokens(

@@ -1,12 +1,12 @@
 """Teaching a chat model's adapter to write the answers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import cast
 
-from torch import Tensor, nn
+from torch import Tensor, nn, tensor
 
 from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
@@ -18,7 +18,7 @@ from bioner_core.methods.llm.examples import Example, document_examples, mixed_b
 from bioner_core.methods.llm.local import LocalLlmTagger
 from bioner_core.methods.llm.prompts import language_of
 from bioner_core.methods.llm.settings import LlmSettings, LlmTraining
-from bioner_core.models.chat import NO_LABEL, ChatModel, answer_loss, answered_batch
+from bioner_core.models.chat import ChatModel, answer_loss, answered_batch
 from bioner_core.models.manifest import Manifest, MeasuredScore
 from bioner_core.models.registry import load
 from bioner_core.models.torch_encoder import Batch
@@ -90,25 +90,27 @@ class LlmTask(Task):
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
         return mixed_batches(self._languages, self._shapes, self._settings.batch_sentences, random)
 
+    def parts(self, plan: list[int]) -> list[list[int]]:
+        """Each has one kind of prompt, to share its opening, and is small, to bound memory."""
+        kinds, parts = defaultdict(list), []
+        for index in plan:
+            kinds[self._languages[index], self._shapes[index][0]].append(index)
+        for own in kinds.values():
+            opening = self._chat.opening_of([self._tokens[index][0] for index in own])
+            width = max(self._shapes[index][1] for index in own) - len(opening)
+            at_once = max(1, self.start.recipe.batch_subwords // width)
+            parts += [own[first : first + at_once] for first in range(0, len(own), at_once)]
+        return parts
+
     def batch(self, plan: list[int], random: Random) -> Batch:
-        return answered_batch(self._chat, [self._tokens[index] for index in plan])
-
-    def parts(self, batch: Batch) -> list[Batch]:
-        rows, width = batch["input_ids"].shape
-        at_once = max(1, self.start.recipe.batch_subwords // width)
-        shared = {"opening": batch["opening"]}
-        return [
-            self._weighted({name: own[row : row + at_once] for name, own in batch.items()} | shared)
-            for row in range(0, rows, at_once)
-        ]
-
-    def _weighted(self, part: Batch) -> Batch:
         """Every answer token weighs the same, whatever its batch.
 
         Batches are of similar length. With a plain mean, one of `None`s would count as much as one
         of full answers, and the model would learn to say `None`.
         """
-        return part | {"weight": (part["labels"] != NO_LABEL).sum() / self._usual_answer_tokens}
+        examples = [self._tokens[index] for index in plan]
+        weight = sum(len(answer) for _, answer in examples) / self._usual_answer_tokens
+        return answered_batch(self._chat, examples) | {"weight": tensor(weight)}
 
     def subwords_in(self, batch: Batch) -> int:
         return int(batch["attention_mask"].sum()) + len(batch["opening"])
