@@ -84,7 +84,7 @@ def save_chat(folder, architecture="Llama", *, sentence_piece=False, template=TE
 def train_llm(base, folder, *, settings=(), **changes):
     bioner_core.write(documents(), data := folder / "sentences.jsonl")
     recipe = {"method": "llm", "name": "tiny-llm", "lora_rank": 16, "held_out": 0, "epochs": 120}
-    recipe |= {"settings": {"batch_sentences": 5, **dict(settings)}}
+    recipe |= {"batch_subwords": 2048, "settings": {"batch_sentences": 5, **dict(settings)}}
     return toy.train(base, data, **recipe | changes)
 
 
