@@ -1,10 +1,11 @@
-"""The four experiments on tagging with a language model. Each arm learns from as many sentences.
+"""The four experiments on tagging with a language model.
 
-On two cores in bfloat16, an arm takes up to 25 minutes. `--base` and `--examples` scale them up.
+On two cores, an English arm takes up to 25 minutes in bfloat16, and one with Chinese about an hour
+in float32. `--base` and `--examples` scale them up.
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bioner_core
 from benchmarks.common import dataset, figures
@@ -106,9 +107,14 @@ def joint(scale):
 
 def bilingual(scale):
     """Only a check of the pipeline, unless the base reads Chinese."""
-    arms = {"English": [GENIA], "Chinese": [CMEEE], "Both": [GENIA, CMEEE]}
-    for (arm, data), name in zip(arms.items(), ("genia", "cmeee", "both"), strict=True):
-        tagger = scale.tagger(f"{name}-symbolic", data, answers="symbolic")
+    # Chinese takes several times the tokens. Half is still more of it than the joint arm sees.
+    halved = replace(scale, examples=scale.examples // 2)
+    for arm, name, data, size in (
+        ("English", "genia", [GENIA], scale),
+        ("Chinese", "cmeee", [CMEEE], halved),
+        ("Both", "both", [GENIA, CMEEE], scale),
+    ):
+        tagger = size.tagger(f"{name}-symbolic", data, answers="symbolic")
         for test in ("genia", "cmeee"):
             scale.show(arm, test, scale.tagged(tagger, test))
 
