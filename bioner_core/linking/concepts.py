@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
+NO_CONCEPT = "no_concept"
+"""The key of `Mention.meta` that records a curator's decision that the mention has no id."""
 # Corpora write these ids bare, and vocabularies with a prefix.
 _OPTIONAL_PREFIX = re.compile(r"^(?:mesh|msh|ncbi_?gene|ncbi_?taxon|taxon|cellosaurus|do):(?=.)")
 _CURIE = re.compile(r"[A-Za-z][\w.]*:\S+")

@@ -8,7 +8,7 @@ from bioner_core.documents import ConceptCandidate, Document, Mention
 from bioner_core.entity_types import common_name
 from bioner_core.errors import Notify, warn
 from bioner_core.linking.composites import readings_of_parts
-from bioner_core.linking.concepts import bare_id
+from bioner_core.linking.concepts import NO_CONCEPT, bare_id
 from bioner_core.linking.context import Context
 from bioner_core.linking.index import Index
 from bioner_core.linking.memory import Memory
@@ -95,11 +95,20 @@ class Linker:
             return document
         changed = []
         for mention, link in zip(mentions, self.links(document.text, mentions), strict=True):
-            if link:
-                ids = link.ids if replacing else mention.concept_ids or link.ids
-                mention = replace(mention, concept_ids=ids, candidates=link.candidates)
+            if link and _is_decided(mention) and not replacing:
+                mention = replace(mention, candidates=link.candidates)
+            elif link:
+                meta = {key: value for key, value in mention.meta.items() if key != NO_CONCEPT}
+                mention = replace(
+                    mention, concept_ids=link.ids, candidates=link.candidates, meta=meta
+                )
             changed.append(mention)
         return replace(document, mentions=changed)
+
+
+def _is_decided(mention: Mention) -> bool:
+    """It has ids, or a curator has said that it has none."""
+    return bool(mention.concept_ids or mention.meta.get(NO_CONCEPT))
 
 
 def _is_species(mention: Mention) -> bool:
@@ -158,12 +167,15 @@ def stream_links(
             if not linker.index_for(mention.type):
                 passed[mention.type] += 1
             else:
-                kept += bool(mention.concept_ids) and not replacing
+                kept += _is_decided(mention) and not replacing
         yield linker.linked(document, replacing=replacing)
     if passed:
         listed = ", ".join(f"{name} ({count:,})" for name, count in passed.items())
         notify(f"Mentions of types that have no vocabulary, which are not linked: {listed}.")
     if kept:
-        notify(f"Mentions that had ids, and keep them unless you ask to replace them: {kept:,}.")
+        notify(
+            "Mentions that had ids, or a curator's “no id”, and keep that unless you ask to "
+            f"replace them: {kept:,}."
+        )
     if not total:
         notify("The input holds no mention to link. Tag it first.")

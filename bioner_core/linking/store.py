@@ -29,6 +29,10 @@ _LISTING_FILE = "vocabulary.json"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,59}(?<!\.)")
 
 
+class NameTakenError(InputError):
+    """A vocabulary of that name is stored, and projects may be using it."""
+
+
 class Vocabulary(BaseModel):
     format_version: Literal[1] = 1
     name: str
@@ -91,10 +95,21 @@ class Vocabularies:
             (folder / _LISTING_FILE).unlink()
 
     def add(
-        self, files: Sequence[Path], name: str, notify: Notify, *, types: Sequence[str] = ()
+        self,
+        files: Sequence[Path],
+        name: str,
+        notify: Notify,
+        *,
+        types: Sequence[str] = (),
+        replace: bool = False,
     ) -> Building:
-        """In place of any of that name."""
+        """A name that is taken is refused before any work is done, unless `replace`."""
         with self._changing(name) as folder:
+            if self.has(name) and not replace:
+                raise NameTakenError(
+                    f"There is a vocabulary “{name}” already. Choose another name, or replace it "
+                    "in every project that uses it."
+                )
             built = yield from _build(folder, dict.fromkeys(files, ""), notify)
             return _put_in_use(built, types=list(types) or built.types)
 
@@ -180,7 +195,7 @@ def find_vocabulary(wanted: str | Path, notify: Notify) -> Building:
         found = (
             cached.named(name)
             if cached.has(name)
-            else (yield from cached.add([path], name, notify))
+            else (yield from cached.add([path], name, notify, replace=True))
         )
         return found.model_copy(update={"name": path.name})
     if stored.has(name := str(wanted).lower()):

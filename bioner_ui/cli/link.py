@@ -29,7 +29,7 @@ def link(
     inputs: Inputs,
     vocabularies: Annotated[list[str], VOCABULARY_OPTION],
     replace: Annotated[
-        bool, typer.Option("--replace", help="Also link the mentions that have ids.")
+        bool, typer.Option("--replace", help="Also link mentions that have ids, or “no id”.")
     ] = False,
     to: ToFormat = None,
     output: Output = None,

@@ -5,10 +5,12 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
+from bioner_core.errors import InputError
 from bioner_core.linking.known import known_vocabularies
 from bioner_core.linking.ranking import search as search_index
 from bioner_core.linking.store import (
     Building,
+    NameTakenError,
     Vocabularies,
     Vocabulary,
     find_vocabulary,
@@ -55,9 +57,17 @@ def add(
     types: Annotated[
         list[str] | None, typer.Option("--type", help="An entity type that it is for. Repeat it.")
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Take the place of the vocabulary of that name.")
+    ] = False,
 ) -> None:
-    """Index your own files as one vocabulary, in place of any of that name."""
-    _report(built(Vocabularies().add(files, name or name_for(files[0]), notify, types=types or ())))
+    """Index your own files as one vocabulary."""
+    name = name or name_for(files[0])
+    try:
+        added = built(Vocabularies().add(files, name, notify, types=types or (), replace=replace))
+    except NameTakenError as error:
+        raise InputError(f"{error} Add --name or --replace.") from None
+    _report(added)
 
 
 @vocabularies.command()

@@ -79,5 +79,7 @@ def saved(folder, name, content):
 def stored(folder, name="illnesses", content=ILLNESSES, *, home=None, types=()):
     vocabularies = Vocabularies(home and home / "vocabularies")
     return run_to_end(
-        vocabularies.add([saved(folder, "own.csv", content)], name, print, types=types)
+        vocabularies.add(
+            [saved(folder, "own.csv", content)], name, print, types=types, replace=True
+        )
     )

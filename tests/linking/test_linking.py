@@ -121,6 +121,17 @@ def test_the_command_keeps_what_the_input_had_and_says_what_it_passed(bioner, tm
     assert "no file and no vocabulary" in bioner("link", source, "--vocabulary", "absent")[2]
 
 
+def test_a_curators_no_id_stands_unless_it_is_to_be_replaced(bioner, tmp_path):
+    document = marked("Gout flared.", ("Gout", "Disease"))
+    document.mentions[0].meta["no_concept"] = True
+    bioner_core.write([document], source := tmp_path / "in.jsonl")
+    command = ("link", source, "--vocabulary", saved(tmp_path, "diseases.tsv", CTD))
+    (kept,) = json.loads(bioner(*command)[1])["mentions"]
+    assert (kept.get("concept_ids"), kept["meta"]) == (None, {"no_concept": True})
+    (replaced,) = json.loads(bioner(*command, "--replace")[1])["mentions"]
+    assert (replaced["concept_ids"], replaced.get("meta")) == (["MESH:D000006"], None)
+
+
 def with_ids(*ids):
     mentions = [Mention(at, at + 1, "Disease", concept_ids=own) for at, own in enumerate(ids)]
     return Document("abcdef", mentions=mentions)

@@ -10,7 +10,7 @@ from bioner_core.linking import known
 from bioner_core.linking.concepts import About, Concept
 from bioner_core.linking.ranking import search
 from bioner_core.linking.readers import read_concepts
-from bioner_core.linking.store import Vocabularies
+from bioner_core.linking.store import NameTakenError, Vocabularies
 from bioner_core.snapshots import Snapshots
 from bioner_core.work import run_to_end
 from tests.linking.samples import CTD, GENES, ILLNESSES, MESH, OBO, SPECIES, saved, stored
@@ -217,3 +217,14 @@ def test_a_vocabulary_that_another_shuts_out_is_named(bioner, tmp_path):
     link = ("link", saved(tmp_path, "in.txt", "Gout."), "--vocabulary", first, "--vocabulary")
     assert "b.tsv is not used" in bioner(*link, second)[2]
     assert "is not used" not in bioner(*link, f"Symptom={second}")[2]
+
+
+def test_a_name_that_is_taken_is_refused_unless_it_is_to_be_replaced(bioner, tmp_path):
+    earlier, other = stored(tmp_path), saved(tmp_path, "illnesses.csv", "id,name\n7,Gout\n")
+    with pytest.raises(NameTakenError):
+        run_to_end(Vocabularies().add([other], "illnesses", print))
+    status, _, errors = bioner("vocabularies", "add", other)
+    assert (status, "--replace" in errors) == (1, True)
+    assert Vocabularies().named("illnesses") == earlier
+    assert bioner("vocabularies", "add", other, "--replace")[0] == 0
+    assert Vocabularies().named("illnesses").concepts == 1
