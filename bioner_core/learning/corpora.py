@@ -65,7 +65,7 @@ def corpus_split(source: str) -> tuple[Corpus, str] | None:
         # The user's own folder may well be called after the corpus that it holds.
         if os.path.isdir(source):
             return None
-        splits = ", ".join(f"{name}/{own}" for own in corpus.splits)
+        splits = ", ".join(f"{name}/{known}" for known in corpus.splits)
         raise InputError(f"“{source}” is no file and no split of a corpus. Name one of: {splits}.")
     return corpus, split
 
@@ -93,8 +93,16 @@ def fetch_file(corpus: Corpus, name: str) -> Path:
         return path
     if os.environ.get("BIONER_CORPORA"):
         raise BionerError(f"{path} is missing. Unset BIONER_CORPORA to download {corpus.name}.")
-    file = corpus.files[name]
-    content = _unpacked(_download(file.url), file)
+    url = corpus.files[name].url
+    downloaded = _download(url)
+    # An archive holds several of a corpus's files, and is downloaded once for all of them.
+    for other_name, file in corpus.files.items():
+        if file.url == url:
+            _store(_unpacked(downloaded, file), file, path.with_name(f"{other_name}.gz"))
+    return path
+
+
+def _store(content: bytes, file: CorpusFile, path: Path) -> None:
     for old, new in file.renamed_types.items():
         for prefix in ("\tB-", "\tI-"):
             content = content.replace((prefix + old).encode(), (prefix + new).encode())
@@ -103,7 +111,6 @@ def fetch_file(corpus: Corpus, name: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with paths.replacing(path) as temporary:
         temporary.write_bytes(gzip.compress(content))
-    return path
 
 
 def _download(url: str) -> bytes:
@@ -137,7 +144,7 @@ def _unpacked(content: bytes, file: CorpusFile) -> bytes:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if file.member.endswith("/"):
                     inside = ((n, n.partition(f"/{file.member}")[2]) for n in archive.namelist())
-                    return folder_to_tar({own: archive.read(n) for n, own in inside if own})
+                    return folder_to_tar({name: archive.read(n) for n, name in inside if name})
                 return archive.read(next(filter(is_wanted, archive.namelist())))
         if file.url.endswith(".tgz"):
             with tarfile.open(fileobj=io.BytesIO(content)) as tar:
