@@ -1,7 +1,7 @@
 """A prompt, and the client that asks an OpenAI-compatible server for its answer."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import httpx
@@ -12,6 +12,8 @@ from bioner_core.limits import Limits
 
 KEY_VARIABLE = "BIONER_LLM_API_KEY"
 MOST_ANSWER_TOKENS = 1024
+_THINKING_TOKENS = 16_000
+_MOST_QUOTED_CHARS = 400
 _ATTEMPTS, _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 3, 1.0, 30
 
 
@@ -26,10 +28,39 @@ class Prompt(NamedTuple):
 
 
 @dataclass(frozen=True)
+class _Dialect:
+    """How to word a request. Servers differ, and a model's name does not say how, so we ask."""
+
+    length_parameter: str = "max_tokens"
+    refused: frozenset[str] = frozenset()
+    thinks: bool = False
+    """Whether it thinks although told not to, and so needs tokens for that."""
+
+    def parameters(self, temperature: float, most_tokens: int) -> dict[str, Any]:
+        optional = {"temperature": temperature, "top_p": 1, "reasoning_effort": "none"}
+        length = max(most_tokens, MOST_ANSWER_TOKENS) + (_THINKING_TOKENS if self.thinks else 0)
+        accepted = {name: value for name, value in optional.items() if name not in self.refused}
+        return accepted | {self.length_parameter: length}
+
+    def after_refusal(self, message: str) -> Self | None:
+        """The next one to try, if the server may have objected to a parameter."""
+        if self.length_parameter == "max_tokens" and "max_completion_tokens" in message:
+            return replace(self, length_parameter="max_completion_tokens")
+        named = [name for name in ("temperature", "top_p") if name in message]
+        # Servers refuse this one in many wordings, and not all of them name it.
+        for name in (*named, "reasoning_effort"):
+            if name not in self.refused:
+                return replace(self, refused=self.refused | {name})
+        return None
+
+
+@dataclass
 class ServedModel:
     model: str
     address: str
     key: str = field(repr=False)
+    _dialect: _Dialect = field(default=_Dialect(), init=False, compare=False)
+    """The last that was answered."""
 
     @classmethod
     def named(cls, name: str, *, key: str | None = None) -> Self:
@@ -46,23 +77,14 @@ class ServedModel:
         return self.reply(Prompt(prompt), temperature=temperature, most_tokens=0)[0]
 
     def reply(self, prompt: Prompt, *, temperature: float, most_tokens: int) -> tuple[str, bool]:
-        """The answer, and whether it is whole. No error quotes the server, which may echo a key."""
-        request = {
-            "model": self.model,
-            "messages": prompt.messages,
-            "temperature": temperature,
-            "top_p": 1,
-            "max_tokens": max(most_tokens, MOST_ANSWER_TOKENS),
-        }
+        """The answer, less any thinking, and whether it is whole."""
         url, seconds = f"{self.address}/chat/completions", Limits.from_environment().server_seconds
         try:
-            choice = self._post(url, request, seconds).json()["choices"][0]
-            content, ending = choice["message"]["content"] or "", choice.get("finish_reason")
-            refused = ending == "content_filter" or choice["message"].get("refusal")
-            answer = content.rpartition("</think>")[2]
+            return self._negotiated_reply(prompt, temperature, most_tokens, url, seconds)
         except httpx.HTTPStatusError as error:
             status = error.response.status_code
-            raise ModelError(f"{url} answered with status {status}. {_advice(status)}") from None
+            reason = self._reason(error.response)
+            raise ModelError(f"{url} answered with status {status}. {reason}") from None
         except httpx.TimeoutException:
             raise ModelError(
                 f"{url} gave no answer within {seconds} s. Try later, or raise "
@@ -73,9 +95,55 @@ class ServedModel:
             raise ModelError(f"{url} gave no answer ({reason}). Is the server running?") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ModelError(f"{url} did not answer as an OpenAI-compatible server.") from None
-        if refused:
+
+    def _negotiated_reply(
+        self, prompt: Prompt, temperature: float, most_tokens: int, url: str, seconds: int
+    ) -> tuple[str, bool]:
+        dialect = self._dialect
+        while True:
+            request = {"model": self.model, "messages": prompt.messages}
+            request |= dialect.parameters(temperature, most_tokens)
+            try:
+                answer, is_whole = self._read(self._post(url, request, seconds))
+            except httpx.HTTPStatusError as error:
+                is_refusal = error.response.status_code in (400, 422)
+                if not is_refusal or not (other := dialect.after_refusal(error.response.text)):
+                    raise
+                dialect = other
+                continue
+            if is_whole or answer.strip():
+                self._dialect = dialect
+                return answer, is_whole
+            if dialect.thinks:
+                raise ModelError(
+                    f"{self.model} spent over {_THINKING_TOKENS:,} tokens on thinking, and gave no "
+                    "answer. Choose another model, or turn its thinking off on the server."
+                )
+            dialect = replace(dialect, thinks=True)
+
+    def _read(self, response: httpx.Response) -> tuple[str, bool]:
+        choice = response.json()["choices"][0]
+        content, ending = choice["message"]["content"] or "", choice.get("finish_reason")
+        if ending == "content_filter" or choice["message"].get("refusal"):
             raise ModelError(f"{self.model} refused to answer about this text.")
+        # Thinking that was cut short has no closing tag.
+        answer = content.rpartition("</think>")[2].partition("<think>")[0]
         return answer, ending != "length"
+
+    def _reason(self, response: httpx.Response) -> str:
+        """The server's own words, and what to try. A refused key is often echoed, in part."""
+        status = response.status_code
+        if status in (401, 403):
+            return f"Check the key in {KEY_VARIABLE}."
+        message = _error_message(response)
+        if self.key:
+            message = message.replace(self.key, "[the key]")
+        sentences = [f"It said: “{message[:_MOST_QUOTED_CHARS]}”"] if message else []
+        if status in (408, 429) or status >= 500:
+            sentences.append("It is busy or failing. Try later.")
+        elif status == 404 or not message:
+            sentences.append("Check the address and model's name.")
+        return " ".join(sentences)
 
     def _post(self, url: str, request: dict[str, Any], seconds: int) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
@@ -103,12 +171,17 @@ def _may_pass(error: BaseException) -> bool:
 def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
     response = getattr(state.outcome and state.outcome.exception(), "response", None)
     asked = response.headers.get("Retry-After", "") if response else ""
-    own = _FIRST_WAIT_SECONDS * 2.0 ** (state.attempt_number - 1)
-    return min(int(asked) if asked.isdecimal() else own, _LONGEST_WAIT_SECONDS)
+    usual = _FIRST_WAIT_SECONDS * 2.0 ** (state.attempt_number - 1)
+    return min(int(asked) if asked.isdecimal() else usual, _LONGEST_WAIT_SECONDS)
 
 
-def _advice(status: int) -> str:
-    if status in (401, 403):
-        return f"Check the key in {KEY_VARIABLE}."
-    is_busy = status in (408, 429) or status >= 500
-    return "It is busy or failing. Try later." if is_busy else "Check the address and model's name."
+def _error_message(response: httpx.Response) -> str:
+    """On one line. Empty for a web page, which no model server sends."""
+    try:
+        error = response.json()
+    except ValueError:
+        error = "" if response.text.lstrip().startswith("<") else response.text
+    for key in ("error", "message", "detail"):
+        if isinstance(error, dict):
+            error = error.get(key, error)
+    return " ".join(str(error or "").split())

@@ -33,7 +33,7 @@ def test_a_served_model_tags_and_says_that_the_text_leaves():
         assert toy.found(tagger, "Zinc\nhelps.") == [("Zinc", "Chemical")]
     (request,) = requests
     assert (request["key"], request["temperature"]) == (f"Bearer {KEY}", 0)
-    assert [own["role"] for own in request["messages"]] == ["system", "user"]
+    assert [message["role"] for message in request["messages"]] == ["system", "user"]
     assert KEY not in tagger.manifest.model_dump_json() + repr(vars(tagger))
 
 
@@ -58,6 +58,73 @@ def test_a_failure_is_a_message_without_the_key(answer, message, attempts):
     with serving(lambda request: answer) as server, pytest.raises(BionerError, match=message) as e:
         bioner_core.load(f"m@{server.url}").tag("Gout.")
     assert (len(server.requests), KEY in str(e.value), e.value.__cause__) == (attempts, False, None)
+
+
+def refusal(message, status=400):
+    return status, json.dumps({"error": {"message": message}}).encode()
+
+
+def reasoning_model(asked):
+    """As OpenAI's: it names one parameter at a time, and its thinking counts against the limit."""
+    if "max_tokens" in asked:
+        return refusal("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    for name in ("temperature", "top_p", "reasoning_effort"):
+        if name in asked:
+            return refusal(f"Unsupported value: '{name}' does not support {asked[name]}.")
+    return thinker(3000, asked["max_completion_tokens"])
+
+
+def thinker(thought_tokens, most_tokens, thought=""):
+    if thought_tokens > most_tokens:
+        return reply(thought, finish_reason="length")
+    return reply("Disease: [Gout].")
+
+
+SERVERS = {
+    "reasons": reasoning_model,
+    "thinks unless told not to": lambda asked: thinker(
+        0 if asked.get("reasoning_effort") == "none" else 10**6, asked["max_tokens"]
+    ),
+    "always thinks aloud": lambda asked: thinker(3000, asked["max_tokens"], "<think>Gene: [Gout]"),
+    "knows nothing of thinking": lambda asked: (
+        refusal("Extra inputs are not permitted", 422)
+        if "reasoning_effort" in asked
+        else thinker(0, asked["max_tokens"])
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_each_kind_of_server_answers_and_is_then_asked_in_its_own_way_at_once(kind):
+    with serving(lambda request: SERVERS[kind](json.loads(request.body))) as server:
+        tagger = bioner_core.load(f"m@{server.url}")
+        assert toy.found(tagger, "Gout.") == [("Gout", "Disease")]
+        server.requests.clear()
+        assert toy.found(tagger, "Gout.") == [("Gout", "Disease")]
+    assert len(server.requests) == 1
+
+
+def test_a_model_that_only_thinks_is_an_error_and_not_a_text_without_mentions():
+    with (
+        serving(lambda request: reply("", finish_reason="length")) as server,
+        pytest.raises(BionerError, match="tokens on thinking, and gave no answer"),
+    ):
+        bioner_core.load(f"m@{server.url}").tag("Gout.")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        refusal(f"The prompt is too\nlong for {KEY}."),
+        (400, json.dumps({"error": f"The prompt is too long for {KEY}."}).encode()),
+        (422, json.dumps({"detail": f"The prompt is too long for {KEY}."}).encode()),
+        (400, f"The prompt is too long for {KEY}.".encode()),
+    ],
+)
+def test_a_refusal_is_told_in_the_servers_own_words_less_the_key(answer):
+    with serving(lambda request: answer) as server, pytest.raises(BionerError) as raised:
+        bioner_core.load(f"m@{server.url}").tag("Gout.")
+    assert str(raised.value).endswith("It said: “The prompt is too long for [the key].”")
 
 
 def test_a_slow_server_times_out(monkeypatch):
