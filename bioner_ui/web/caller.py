@@ -31,6 +31,7 @@ from bioner_ui.web.hosting.fair_use import Result
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.hosting.signing_in import Account
 from bioner_ui.web.hosting.visitors import Visitor, visitors_limits
+from bioner_ui.web.problems import problem_text
 
 MODELS = ModelCache()
 # Of `token`, on a Space's two cores.
@@ -196,6 +197,6 @@ def _context_of(caller: Caller) -> Context:
 def _errors_shown() -> Iterator[None]:
     try:
         yield
-    except (BionerError, OSError) as error:
+    except Exception as error:
         # Gradio shows a message as HTML.
-        raise gr.Error(escape(str(error), quote=False), print_exception=False) from error
+        raise gr.Error(escape(problem_text(error), quote=False), print_exception=False) from error

@@ -10,6 +10,7 @@ from bioner_core.databases import StorageError
 from bioner_core.errors import BionerError
 from bioner_ui.web.caller import Caller, handler
 from bioner_ui.web.hosting.fair_use import BusyError
+from bioner_ui.web.problems import EXPECTED_ERRORS, problem_text
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 _NEED_NO_ROOM: set[Callable[..., Any]] = set()
@@ -44,9 +45,13 @@ def router(functions: Iterable[Callable[..., Any]]) -> Callable[..., Any]:
             problem = error.errors()[0]
             place = ".".join(map(str, problem["loc"]))
             return {"ok": False, "error": f"The request is not valid. {place}: {problem['msg']}."}
-        except (BionerError, OSError) as error:
-            retry = isinstance(error, StorageError | OSError | BusyError)
-            return {"ok": False, "error": str(error), "retry": retry}
+        except Exception as error:
+            return {
+                "ok": False,
+                "error": problem_text(error),
+                "kind": type(error).__name__ if isinstance(error, EXPECTED_ERRORS) else "fault",
+                "retry": isinstance(error, StorageError | OSError | BusyError),
+            }
 
     return call
 

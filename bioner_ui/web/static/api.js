@@ -1,10 +1,14 @@
 // Calling the server. Gradio resolves a failed call to nothing, so every answer says how it went.
 
 export class CallError extends Error {
-  /** `retry`: the same request may succeed later. */
-  constructor(message, retry) {
+  /**
+   * `retry`: the same request may succeed later. `kind` is "no answer", "fault" if the server's
+   * own code failed, or else the class of the error with which it refused.
+   */
+  constructor(message, retry, kind = "") {
     super(message);
     this.retry = retry;
+    this.kind = kind;
   }
 }
 
@@ -19,8 +23,8 @@ export function connect(server) {
     if (patience) waits.push(new Promise((resolve) => setTimeout(resolve, patience)));
     const answer = await Promise.race(waits);
     if (answer?.ok) return answer.result;
-    if (answer?.error) throw new CallError(answer.error, Boolean(answer.retry));
-    throw new CallError("The server is not answering.", true);
+    if (answer?.error) throw new CallError(answer.error, Boolean(answer.retry), answer.kind);
+    throw new CallError("The server is not answering.", true, "no answer");
   };
 }
 

@@ -1,6 +1,7 @@
 // Dialogs and form fields.
 
 import { el, fill, messages } from "./dom.js";
+import { showInView } from "./in_view.js";
 
 /**
  * `action` is `{label, run, danger}`. The dialog closes with what `run` gives, unless that is
@@ -39,7 +40,7 @@ export function openDialog(app, title, content, action = null) {
     };
   });
   app.root.append(node);
-  node.showModal();
+  showInView(node);
   (node.querySelector("[autofocus]") ?? submit ?? cancel).focus({ preventScroll: true });
   return { node, submit, cancel, closed };
 }
@@ -47,7 +48,7 @@ export function openDialog(app, title, content, action = null) {
 /** Asks before a loss. Enter alone cancels. */
 export function dangerDialog(app, title, warning, label, run = () => true) {
   const dialog = openDialog(app, title, el("p", warning), { label, run, danger: true });
-  dialog.cancel.focus();
+  dialog.cancel.focus({ preventScroll: true });
   return dialog.closed;
 }
 

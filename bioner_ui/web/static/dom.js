@@ -41,10 +41,18 @@ export function messages(kind, lines, heading = "") {
       heading && el("strong", heading),
       el(
         "ul",
-        lines.map((line) => el("li", line)),
+        lines.map((line) => el("li", withCode(line))),
       ),
     )
   );
+}
+
+/** A message marks a command with backticks. What it quotes from the user stays as it is. */
+export function withCode(message) {
+  if (typeof message !== "string") return message;
+  return message
+    .split(/(“[^“”]*”|`[^`\n]+`)/)
+    .map((part, index) => (index % 2 && part[0] === "`" ? el("code", part.slice(1, -1)) : part));
 }
 
 export function table(headings, rows) {

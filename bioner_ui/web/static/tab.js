@@ -11,13 +11,24 @@ export class Tab {
     this.notices = el("");
   }
 
+  /** Shows any error of `work`, until the next work begins. */
   async guarded(work) {
+    this.clearFailure();
     try {
       await work();
     } catch (error) {
-      fill(this.notices, messages("error", [error.message]));
+      this.showFailure(error);
       if (!(error instanceof CallError)) reportError(error);
     }
+  }
+
+  showFailure(error) {
+    this.clearFailure();
+    this.notices.append((this.failure = messages("error", [error.message])));
+  }
+
+  clearFailure() {
+    this.failure?.remove();
   }
 
   /** Gives the file's path on the server. */
