@@ -9,6 +9,9 @@ from typing import Any
 
 from bioner_core.errors import InputError
 
+CURATION = "curation"
+"""The key in `meta` that says how a document, a mention or a relation was curated."""
+
 
 @dataclass(frozen=True, slots=True)
 class EntityType:

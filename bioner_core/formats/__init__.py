@@ -20,19 +20,35 @@ class Format:
     """A function of documents, a binary stream and a `Losses`."""
     lacks: Feature = Feature(0)  # noqa: RUF009
     """What it has no place for. Its writer reports any finer losses."""
+    holds_curation: bool = False
+    """Whether `meta["curation"]` and `labelled_types` read back, so a guess stays a guess."""
+    loss_finder: str | None = None
+    """A function of documents and a `Losses`, where that is much quicker than the writer."""
 
 
 _NO_EXTRAS = Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES
-_TABLE_LACKS = _NO_EXTRAS | Feature.PASSAGES | Feature.RELATIONS | Feature.MENTION_DETAILS
+_NO_PASSAGES = Feature.PASSAGES | Feature.PASSAGE_DETAILS
 
 FORMATS = {
-    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), "jsonl:read", "jsonl:write"),
-    "parquet": Format("Parquet", (".parquet",), "parquet:read", "parquet:write"),
+    "jsonl": Format(
+        "JSON Lines",
+        (".jsonl", ".ndjson", ".json"),
+        "jsonl:read",
+        "jsonl:write",
+        holds_curation=True,
+    ),
+    "parquet": Format(
+        "Parquet", (".parquet",), "parquet:read", "parquet:write", holds_curation=True
+    ),
     "pubtator": Format(
         "PubTator", (".pubtator",), "pubtator:read", "pubtator:write", _NO_EXTRAS | Feature.SCORES
     ),
-    "bioc-xml": Format("BioC XML", (".bioc.xml", ".xml"), "bioc_xml:read", "bioc_xml:write"),
-    "bioc-json": Format("BioC JSON", (".bioc.json",), "bioc_json:read", "bioc_json:write"),
+    "bioc-xml": Format(
+        "BioC XML", (".bioc.xml", ".xml"), "bioc_xml:read", "bioc_xml:write", holds_curation=True
+    ),
+    "bioc-json": Format(
+        "BioC JSON", (".bioc.json",), "bioc_json:read", "bioc_json:write", holds_curation=True
+    ),
     "brat": Format(
         "brat",
         (".brat.zip", ".zip", ".ann"),
@@ -45,10 +61,40 @@ FORMATS = {
         (".conll", ".iob", ".bio"),
         "conll:read",
         "conll:write",
-        (_TABLE_LACKS | Feature.SCORES | Feature.CONCEPT_IDS) & ~Feature.PASSAGES,
+        _NO_EXTRAS
+        | Feature.RELATIONS
+        | Feature.MENTION_DETAILS
+        | Feature.SCORES
+        | Feature.CONCEPT_IDS,
     ),
-    "csv": Format("CSV", (".csv", ".tsv"), "csv_table:read", "csv_table:write", _TABLE_LACKS),
-    "xlsx": Format("Excel", (".xlsx",), "xlsx_table:read", "xlsx_table:write", _TABLE_LACKS),
+    "csv": Format(
+        "CSV",
+        (".csv",),
+        "csv_table:read",
+        "csv_table:write",
+        _NO_PASSAGES | Feature.RELATIONS,
+        holds_curation=True,
+    ),
+    "tsv": Format(
+        "TSV",
+        (".tsv", ".tab"),
+        "csv_table:read",
+        "csv_table:write_tabs",
+        _NO_PASSAGES | Feature.RELATIONS,
+        holds_curation=True,
+    ),
+    "relations-csv": Format(
+        "CSV of relations", (".relations.csv",), writer="csv_table:write_relations"
+    ),
+    "xlsx": Format(
+        "Excel",
+        (".xlsx",),
+        "xlsx_table:read",
+        "xlsx_table:write",
+        _NO_PASSAGES,
+        holds_curation=True,
+        loss_finder="xlsx_table:find_losses",
+    ),
     "html": Format(
         "HTML report",
         (".html", ".htm"),
@@ -73,7 +119,7 @@ WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
 
 def format_function(name: str, role: str) -> Any:
-    """The "reader" or "writer" of the format called `name`."""
+    """The "reader", "writer" or "loss_finder" of the format called `name`."""
     choices, verb = (READABLE, "read") if role == "reader" else (WRITABLE, "written")
     if name not in choices:
         raise InputError(f"{name!r} is not a format that can be {verb}: {', '.join(choices)}.")

@@ -7,21 +7,16 @@ from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from bioner_core.documents import Document
+from bioner_core.formats.document_rows import find_columns, rows_to_documents
 from bioner_core.formats.losses import Losses
+from bioner_core.formats.mention_rows import MENTION_COLUMNS, document_to_mention_rows
+from bioner_core.formats.relation_rows import RELATION_COLUMNS, document_to_relation_rows
 from bioner_core.formats.source import Source
-from bioner_core.formats.table_rows import (
-    COLUMNS,
-    ROWS_ABOVE_HEADER,
-    HeaderFinder,
-    Row,
-    document_to_rows,
-    find_columns,
-    rows_to_documents,
-)
+from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, HeaderFinder, Row
 
 # A spreadsheet runs a cell that starts like this. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
-_DOCUMENTS_AT_ONCE = 200
+_ROWS_AT_ONCE = 200
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -38,7 +33,7 @@ def csv_rows(
     # With one column there is no separator, so an unquoted comma is part of the text.
     single = len(header) == 1
     ours = "document_text" in header
-    plain_tabs = delimiter == "\t" and not any(map(_has_quoted_cell, top))
+    plain_tabs = delimiter == "\t" and not ours and not any(map(_has_quoted_cell, top))
     reader = csv.reader(
         chain(top, lines),
         delimiter=delimiter,
@@ -87,13 +82,30 @@ def guarded(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+def write(
+    documents: Iterable[Document], output: BinaryIO, losses: Losses, separator: str = ","
+) -> None:
+    rows = (row for document in documents for row in document_to_mention_rows(document, losses))
+    _write_rows(MENTION_COLUMNS, rows, output, separator)
+
+
+def write_tabs(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    write(documents, output, losses, "\t")
+
+
+def write_relations(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    rows = (row for document in documents for row in document_to_relation_rows(document, losses))
+    _write_rows(RELATION_COLUMNS, rows, output, ",")
+
+
+def _write_rows(
+    header: list[str], rows: Iterator[list[Any]], output: BinaryIO, separator: str
+) -> None:
     import pandas as pd
 
     # Without the byte-order mark, Excel shows TNF-α as TNF-Î±.
-    output.write(f"{','.join(COLUMNS)}\r\n".encode("utf-8-sig"))
-    remaining = iter(documents)
-    while batch := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
-        rows = [list(map(guarded, row)) for d in batch for row in document_to_rows(d, losses)]
-        table = pd.DataFrame(rows, dtype=object)
-        output.write(table.to_csv(header=False, index=False, lineterminator="\r\n").encode())
+    output.write(f"{separator.join(header)}\r\n".encode("utf-8-sig"))
+    while batch := [list(map(guarded, row)) for row in islice(rows, _ROWS_AT_ONCE)]:
+        table = pd.DataFrame(batch, dtype=object)
+        lines = table.to_csv(sep=separator, header=False, index=False, lineterminator="\r\n")
+        output.write(lines.encode())

@@ -4,6 +4,7 @@ import re
 
 from bioner_core.errors import InputError
 from bioner_core.formats import format_by_suffix
+from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.tags import is_tag
 
 HEAD_BYTES = 16_384
@@ -28,8 +29,6 @@ _UNREAD_KINDS = {
 _BINARY_KINDS = {
     b"%PDF": "This is a PDF file. Copy its text into a plain text file.",
     b"\xd0\xcf\x11\xe0": "This is an old Office file. Save it as .xlsx, .csv or plain text.",
-    b"\xff\xfe": "This is UTF-16 text. Save the file as UTF-8.",
-    b"\xfe\xff": "This is UTF-16 text. Save the file as UTF-8.",
 }
 
 
@@ -37,13 +36,13 @@ def check_is_text(head: bytes) -> None:
     for start, problem in _BINARY_KINDS.items():
         if head.startswith(start):
             raise InputError(problem)
-    if b"\0" in head:
+    if "\0" in head_to_text(head):
         raise InputError("This is a binary file, not text.")
 
 
 def detect_format(file_name: str, head: bytes) -> str:
     """Content comes before the name, since PubTator, MEDLINE and CoNLL often end in `.txt`."""
-    text = head.decode("utf-8-sig", errors="replace").lstrip()
+    text = head_to_text(head).lstrip()
     named = format_by_suffix(file_name)
     first_lines = "\n".join(text.splitlines()[:5])
     if text.startswith("<") and re.search(r"<Pubmed(Book)?Article", text):
@@ -69,6 +68,8 @@ def detect_format(file_name: str, head: bytes) -> str:
             if named == "html"
             else "This is not the zip archive or workbook that its name says. It may be damaged."
         )
+    if named == "relations-csv":
+        return "csv"
     return named or ("csv" if _TABLE_HEADER.match(text) else "text")
 
 

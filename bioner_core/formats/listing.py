@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
 from bioner_core.errors import InputError, Notify
-from bioner_core.formats import chemprot, format_by_suffix
+from bioner_core.formats import READABLE, chemprot, format_by_suffix
 
 RUN_REPORT = "_report.log"
 """It lies among the shards of a large run."""
@@ -42,8 +42,11 @@ def document_files(
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in PurePath(member).parts)
         if is_hidden or member.endswith(_NO_DOCUMENTS):
             continue
-        if format or format_by_suffix(member) not in (None, "html"):
+        named = format_by_suffix(member)
+        if format or named in READABLE:
             yield member
+        elif named:
+            notify(f"{holder}/{member}: Left out, because this format is written, but not read.")
         else:
             notify(f"{holder}/{member}: Left out, because its name is not that of a known format.")
 

@@ -56,9 +56,13 @@ class Losses:
                 declared[frozenset(document.labelled_types)] += 1
             yield document
         if Feature.LABELLED_TYPES in lacks:
-            # A reader takes the types found in the file, so only other lists are lost.
-            differing = sum(count for types, count in declared.items() if types != found)
-            self.add("the list of types that a document is labelled for", count=differing)
+            # A reader takes each document as labelled for every type that is found in the file.
+            for types, count in declared.items():
+                if unlabelled := ", ".join(sorted(found - types)):
+                    what = (
+                        "that a document was not checked for some types, so it seems to have none"
+                    )
+                    self.add(what, unlabelled, count=count)
 
     def notices(self) -> list[str]:
         notices = []

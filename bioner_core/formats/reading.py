@@ -15,6 +15,7 @@ from bioner_core.documents import Document
 from bioner_core.errors import InputError, LimitError, Notify, warn
 from bioner_core.formats import chemprot, format_function
 from bioner_core.formats.archive import Metered, check_ratio, checked_members
+from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.detect import HEAD_BYTES, check_is_text, detect_format
 from bioner_core.formats.listing import document_files, files_in
 from bioner_core.formats.source import Source
@@ -157,7 +158,7 @@ class _Reading:
             head = binary.read(HEAD_BYTES)
         check_is_text(head)
         paired = source.name.endswith(".txt") and source.sibling(".ann") is not None
-        blank = len(head) < HEAD_BYTES and not head.decode("utf-8-sig", "replace").strip()
+        blank = len(head) < HEAD_BYTES and not head_to_text(head).strip()
         if blank and not paired and not source.name.endswith(".ann"):
             raise InputError("The file is empty.")
         format = self.format or ("brat" if paired else _detected(source, head))

@@ -12,10 +12,12 @@ from typing import BinaryIO
 
 from bioner_core.documents import Document, Mention
 from bioner_core.errors import InputError, LimitError, Notify
+from bioner_core.formats.decoding import as_utf8
 from bioner_core.limits import Limits
 
-# What `surrogateescape` makes of bytes that are not UTF-8. Finding them by line gives the line.
+# What `surrogateescape` makes of bytes that are no text. Finding them by line gives the line.
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _MOST_NOTICES = 20
 _LOOK_AHEAD_DOCUMENTS = 500
 
@@ -31,6 +33,7 @@ class Source:
     on_bad_document: Callable[[InputError], None] | None = None
     """Is told of a bad document, and reading goes on. Without it, the error is raised."""
     _notices: int = field(default=0, init=False)
+    _told_encoding: bool = field(default=False, init=False)
 
     @property
     def stem(self) -> str:
@@ -40,12 +43,27 @@ class Source:
         """The file beside this one that differs only in its suffix."""
         return self.beside(PurePath(self.name).stem + suffix)
 
+    def utf8(self) -> BinaryIO:
+        """The file's text in UTF-8, whichever encoding it was saved in."""
+        return as_utf8(self.binary, self._tell_encoding)
+
+    def _tell_encoding(self, number: int, line: str) -> None:
+        """Text in another code page passes for Windows-1252, so a person is shown a sample."""
+        if not self._told_encoding and (odd := _NOT_ASCII.search(line)):
+            self._told_encoding = True
+            sample = line[max(0, odd.start() - 15) : odd.end() + 15].strip()
+            problem = (
+                f"The text is read as Windows-1252: “{sample}”. "
+                "If that looks wrong, save the file as UTF-8."
+            )
+            self.notify(str(self.error(problem, number)))
+
     def raw_lines(self, *, max_chars: int | None = None, checked: bool = True) -> Iterator[str]:
         """Lines with their own endings. A line longer than `max_chars` comes in parts.
 
         A reader that can go on after a bad line takes them unchecked, and calls `check_line`.
         """
-        text = io.TextIOWrapper(self.binary, "utf-8-sig", "surrogateescape", newline="")
+        text = io.TextIOWrapper(self.utf8(), "utf-8-sig", "surrogateescape", newline="")
         longest = self.limits.upload_bytes
         for number, line in enumerate(iter(partial(text.readline, max_chars or longest), ""), 1):
             if len(line) >= longest:
@@ -56,11 +74,13 @@ class Source:
 
     def lines(self, *, checked: bool = True) -> Iterator[tuple[int, str]]:
         """Numbered lines, without their endings."""
-        return enumerate((own.rstrip("\r\n") for own in self.raw_lines(checked=checked)), start=1)
+        return enumerate((line.rstrip("\r\n") for line in self.raw_lines(checked=checked)), 1)
 
     def check_line(self, line: str, number: int) -> None:
         if not line.isascii() and _NOT_TEXT.search(line):
-            raise self.error("This is not UTF-8 text. Save the file as UTF-8.", number)
+            raise self.error(
+                "This is not text in UTF-8, UTF-16 or Windows-1252. Save the file as UTF-8.", number
+            )
 
     def document_text(self) -> str:
         """The whole file, unchanged, as the text of one document."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from bioner_core.documents import EntityType
 from bioner_core.errors import InputError, warn
 from bioner_core.formats.csv_table import csv_rows, guarded, unguarded
+from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.json_records import Record, read_records
 from bioner_core.formats.source import Source
 from bioner_core.limits import Limits
@@ -54,7 +55,7 @@ def read_types(path: Path, *, name: str | None = None) -> list[EntityType]:
     if not path.is_file():
         raise InputError("There is no such file.", source=str(path))
     with path.open("rb") as binary:
-        is_json = binary.peek().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"[", b"{")
+        is_json = head_to_text(binary.peek()).lstrip().startswith(("[", "{"))
         source = Source(name or str(path), binary, Limits.from_environment(), warn)
         types = list(read_records(source, _from_record) if is_json else _from_rows(source))
     if not types:

@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify, warn
@@ -33,9 +33,7 @@ def write(
         raise InputError('Give a file\'s name, or a stream that was opened with "wb".')
     format = output_format(target, format)
     writer = format_function(format, "writer")
-    losses = Losses(FORMATS[format].title)
-    only_native = Feature(0) if format in NATIVE else Feature.CANDIDATES
-    watched = losses.watching(_checked(documents), FORMATS[format].lacks | only_native)
+    watched, losses = _watched(documents, format)
     try:
         if path is None:
             writer(watched, target, losses)
@@ -53,6 +51,36 @@ def write(
     for notice in notices:
         notify(notice)
     return notices
+
+
+def export_losses(documents: Document | Iterable[Document], format: str) -> list[str]:
+    """What `write` would return, without a file."""
+    format_function(format, "writer")
+    if format in NATIVE:
+        return []
+    if not FORMATS[format].loss_finder:
+        return write(documents, cast(BinaryIO, _Discarded()), format, notify=lambda notice: None)
+    watched, losses = _watched(documents, format)
+    format_function(format, "loss_finder")(watched, losses)
+    return losses.notices()
+
+
+class _Discarded(io.RawIOBase):
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        return len(content)
+
+
+def _watched(
+    documents: Document | Iterable[Document], format: str
+) -> tuple[Iterator[Document], Losses]:
+    losses, lacks = Losses(FORMATS[format].title), FORMATS[format].lacks
+    # A table of relations is not expected to hold anything about mentions.
+    if format not in (*NATIVE, "relations-csv"):
+        lacks |= Feature.CANDIDATES
+    return losses.watching(_checked(documents), lacks), losses
 
 
 def _checked(documents: Document | Iterable[Document]) -> Iterator[Document]:

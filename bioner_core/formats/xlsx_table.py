@@ -1,31 +1,34 @@
-"""Excel workbooks. Every sheet that has a column of text is read."""
+"""Excel workbooks. Every sheet that has a column of text is read, and a sheet of relations."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
+from functools import partial
 from itertools import chain, islice
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 from xml.etree.ElementTree import ParseError
 from zipfile import is_zipfile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, LimitError
+from bioner_core.formats.document_rows import find_columns, rows_to_documents
 from bioner_core.formats.losses import Losses
-from bioner_core.formats.source import Source
-from bioner_core.formats.table_rows import (
-    COLUMNS,
-    ROWS_ABOVE_HEADER,
-    HeaderFinder,
-    Row,
-    document_to_rows,
-    find_columns,
-    rows_to_documents,
+from bioner_core.formats.mention_rows import MENTION_COLUMNS, document_to_mention_rows
+from bioner_core.formats.relation_rows import (
+    RELATION_COLUMNS,
+    document_to_relation_rows,
+    find_relation_columns,
+    with_relation_rows,
 )
+from bioner_core.formats.source import Source
+from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, HeaderFinder, Row, typed_id
 from bioner_core.formats.xml_elements import NOT_IN_XML
 
 Item = TypeVar("Item")
@@ -33,11 +36,37 @@ _MOST_ROWS = 1_048_576
 # Excel's limit, which it counts in UTF-16 units. A longer text goes on in the cells to its right.
 _CELL_CHARS = 32_767
 _ESCAPED = re.compile(rf"{NOT_IN_XML.pattern}|\r|_(?=x[0-9A-Fa-f]{{4}})")
-_WIDTHS = {"A": 14, "D": 32, "E": 14, "G": 20, "H": 12, "K": 80}
+_HEADERS = {"Mentions": MENTION_COLUMNS, "Relations": RELATION_COLUMNS}
+_WIDTHS = {"text": 32, "head_text": 32, "tail_text": 32, "concept_ids": 20, "document_text": 80}
+_WIDTHS |= dict.fromkeys(("labelled_types", "document_curation"), 20)
+_WIDTHS |= dict.fromkeys(("start", "end", "score"), 8)
+_USUAL_WIDTH = 14
+
+
+class _Sheet(NamedTuple):
+    title: str
+    top: list[Row]
+    rest: Iterator[Row]
+
+    def has_header(self, find_header: HeaderFinder) -> bool:
+        return any(find_header(cells) for _, cells in self.top)
+
+    def rows(self) -> Iterator[Row]:
+        return chain(self.top, self.rest)
 
 
 def read(source: Source) -> Iterator[Document]:
-    return read_sheets(source, find_columns, lambda rows: rows_to_documents(rows, source), "text")
+    with _opened(source) as sheets:
+        of_relations = [sheet for sheet in sheets if _holds_relations(sheet)]
+        others = [sheet for sheet in sheets if sheet not in of_relations]
+        parse = partial(rows_to_documents, source=source)
+        documents = _parsed(others or sheets, source, find_columns, parse, "text")
+        relation_rows = chain.from_iterable(sheet.rows() for sheet in of_relations)
+        yield from with_relation_rows(documents, relation_rows, source)
+
+
+def _holds_relations(sheet: _Sheet) -> bool:
+    return sheet.has_header(find_relation_columns) and not sheet.has_header(find_columns)
 
 
 def read_sheets(
@@ -47,39 +76,57 @@ def read_sheets(
     column: str,
 ) -> Iterator[Item]:
     """What `parse` makes of each sheet that has a header. `column` is what the others lack."""
+    with _opened(source) as sheets:
+        yield from _parsed(sheets, source, find_header, parse, column)
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[list[_Sheet]]:
     if not source.binary.seekable() or not is_zipfile(source.binary):
         raise source.error("This is not an Excel workbook (.xlsx).")
     try:
-        sheets = load_workbook(source.binary, read_only=True, data_only=True).worksheets
-        unread = []
-        for sheet in sheets:
+        sheets = []
+        for sheet in load_workbook(source.binary, read_only=True, data_only=True).worksheets:
             rows = _rows(sheet)
-            top = list(islice(rows, ROWS_ABOVE_HEADER))
-            if any(find_header(cells) for _, cells in top):
-                yield from parse(chain(top, rows))
-            else:
-                unread.append((sheet.title, top))
+            sheets.append(_Sheet(sheet.title, list(islice(rows, ROWS_ABOVE_HEADER)), rows))
+        yield sheets
     except InputError:
         raise
     except (KeyError, ValueError, TypeError, SyntaxError, ParseError, OSError) as error:
         cause = error.__cause__ or error
         raise source.error(f"The workbook is damaged or declares XML entities ({cause}).") from None
-    if len(unread) == len(sheets):
-        yield from parse(unread[0][1] if unread else [])
-    for title, top in unread:
-        if top:
-            source.notice(f"The sheet “{title}” has no column of {column}, and is left out.")
+
+
+def _parsed(
+    sheets: list[_Sheet],
+    source: Source,
+    find_header: HeaderFinder,
+    parse: Callable[[Iterable[Row]], Iterator[Item]],
+    column: str,
+) -> Iterator[Item]:
+    filled = [sheet for sheet in sheets if sheet.top]
+    # With no header anywhere, `parse` says what is missing from the first sheet.
+    readable = [sheet for sheet in filled if sheet.has_header(find_header)] or filled[:1]
+    if not readable:
+        raise source.error("The workbook is empty.")
+    for sheet in filled:
+        if sheet in readable:
+            yield from parse(sheet.rows())
+        else:
+            left_out = f"The sheet “{sheet.title}” has no column of {column}, and is left out."
+            source.notice(left_out)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
     # Some programs declare a wrong size, and openpyxl would stop there.
     sheet.reset_dimensions()
-    ours = False
+    runs_on_from = None
     for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         cells = [_cell_text(value) for value in values]
-        if ours:
-            cells[len(COLUMNS) - 1 :] = ["".join(cells[len(COLUMNS) - 1 :])]
-        ours = ours or cells[: len(COLUMNS)] == COLUMNS
+        if runs_on_from:
+            cells[runs_on_from:] = ["".join(cells[runs_on_from:])]
+        elif "labelled" in cells and list(filter(None, cells))[-1] == "document_text":
+            runs_on_from = cells.index("document_text")
         if any(cells):
             yield number, cells
 
@@ -92,27 +139,64 @@ def _cell_text(value: Any) -> str:
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
     workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("Mentions")
-    sheet.freeze_panes = "A2"
-    for letter, width in _WIDTHS.items():
-        sheet.column_dimensions[letter].width = width
-    header = [WriteOnlyCell(sheet, name) for name in COLUMNS]
-    for cell in header:
-        cell.font = Font(bold=True)
-    sheet.append(header)
-    rows = (row for document in documents for row in document_to_rows(document, losses))
+    sheets = {"Mentions": _new_sheet(workbook, "Mentions")}
     try:
-        for number, (*cells, text) in enumerate(rows, start=2):
-            if number > _MOST_ROWS:
-                raise LimitError(f"A sheet holds at most {_MOST_ROWS:,} rows. Write CSV instead.")
-            if any(isinstance(c, str) and len(_parts(c)) > 1 for c in cells):
-                losses.add("the end of a cell that is too long", f"row {number}")
-            cells = [_parts(cell)[0] if isinstance(cell, str) else cell for cell in cells]
-            sheet.append([_cell(sheet, value) for value in [*cells, *_parts(text or "")]])
+        for title, values in _sheet_rows(documents, losses):
+            if title not in sheets:
+                sheets[title] = _new_sheet(workbook, title)
+            sheets[title].append([_cell(sheets[title], value) for value in values])
     except BaseException:
-        sheet.close()
+        for sheet in sheets.values():
+            sheet.close()
         raise
     workbook.save(output)
+
+
+def find_losses(documents: Iterable[Document], losses: Losses) -> None:
+    for _ in _sheet_rows(documents, losses):
+        pass
+
+
+def _new_sheet(workbook: Workbook, title: str) -> Any:
+    sheet = workbook.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    header = []
+    for number, name in enumerate(_HEADERS[title], start=1):
+        sheet.column_dimensions[get_column_letter(number)].width = _WIDTHS.get(name, _USUAL_WIDTH)
+        header.append(cell := WriteOnlyCell(sheet, name))
+        cell.font = Font(bold=True)
+    sheet.append(header)
+    return sheet
+
+
+def _sheet_rows(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str, list[Any]]]:
+    """Each row with its sheet's title, in pieces that fit their cells."""
+    last_rows = dict.fromkeys(_HEADERS, 1)
+    for title, row in _titled_rows(documents, losses):
+        last_rows[title] += 1
+        if last_rows[title] > _MOST_ROWS:
+            raise LimitError(f"A sheet holds at most {_MOST_ROWS:,} rows. Write CSV instead.")
+        values = []
+        for column, value in zip(_HEADERS[title], row, strict=True):
+            parts = _parts(value) if isinstance(value, str) else [value]
+            if len(parts) > 1 and column != "document_text":
+                losses.add("the end of a cell that is too long", f"row {last_rows[title]}")
+                del parts[1:]
+            values += parts
+        yield title, values
+
+
+def _titled_rows(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str, list[Any]]]:
+    seen: set[str] = set()
+    for document in documents:
+        yield from (("Mentions", row) for row in document_to_mention_rows(document, losses))
+        if typed_id(document.id) in seen:
+            # They would read back as relations of the first document with this id.
+            what = "the relations of a document whose id is repeated"
+            losses.add(what, document.id, count=len(document.relations))
+        else:
+            yield from (("Relations", row) for row in document_to_relation_rows(document, losses))
+        seen.add(typed_id(document.id))
 
 
 def _parts(text: str) -> list[str]:

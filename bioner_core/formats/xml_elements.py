@@ -23,11 +23,11 @@ _CUT_OFF = {
 
 def elements(source: Source, tags: Collection[str]) -> Iterator[Element]:
     """Each element with one of `tags`. It is freed once the next is asked for."""
-    # Named here, since the bioc library declares “utf8”, a spelling that expat misreads.
+    # The stream is UTF-8 by now, whatever its first line declares.
     parser = DefusedXMLParser(encoding="utf-8")
     root = None
     try:
-        for event, element in iterparse(source.binary, ("start", "end"), parser):
+        for event, element in iterparse(source.utf8(), ("start", "end"), parser):
             root = element if root is None else root
             if event == "end" and element.tag in tags:
                 yield element
@@ -38,6 +38,6 @@ def elements(source: Source, tags: Collection[str]) -> Iterator[Element]:
         problem = (
             "The XML stops early, so the file may be cut off."
             if error.code in _CUT_OFF
-            else f"This is not valid XML in UTF-8: {expat.ErrorString(error.code)}."
+            else f"This is not valid XML: {expat.ErrorString(error.code)}."
         )
         raise source.error(problem, error.position[0]) from None

@@ -1,0 +1,117 @@
+"""What CSV, TSV and Excel exports hold besides the mentions."""
+
+import csv
+import io
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl import Workbook, load_workbook
+
+from bioner_core import Document, Mention, Relation, read
+from bioner_core.formats import FORMATS, WRITABLE
+from bioner_core.formats.writing import export_losses
+from tests import strategies
+from tests.formats.helpers import export, parse
+
+
+def marked(start, end, type_name, how):
+    return Mention(start, end, type_name, meta={"curation": how})
+
+
+CURATED = [
+    Document(
+        "Heparin for sepsis",
+        id="a",
+        mentions=[marked(0, 7, "Drug", "direct"), marked(12, 18, "Disease", "suggested")],
+        labelled_types=[],
+        meta={"curation": "unfinished"},
+    ),
+    Document(
+        "Sepsis",
+        id="b",
+        mentions=[marked(0, 6, "Disease", "bulk")],
+        labelled_types=["Disease", "Gene; protein"],
+        meta={"curation": "finished"},
+    ),
+    Document("Nobody looked.", id="c", meta={"curation": "unfinished"}),
+]
+RELATED = Document(
+    "Heparin for sepsis",
+    id="7",
+    mentions=[Mention(0, 7, "Drug"), Mention(12, 18, "Disease", concept_ids=["D1"])],
+    relations=[
+        Relation("treats", "T1", "T2", score=0.5, meta={"curation": "suggested"}),
+        Relation("=with", "D2", "D1"),
+    ],
+)
+
+
+@pytest.mark.parametrize("format", [name for name in FORMATS if FORMATS[name].holds_curation])
+def test_unfinished_work_never_reads_back_as_gold(format):
+    content, losses = export(CURATED, format)
+    back = [replace(document, passages=[]) for document in read(io.BytesIO(content))]
+    assert (back, losses) == (CURATED, [])
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), max_size=3))
+def test_any_list_of_labelled_types_survives_a_table(types):
+    document = Document("Sepsis", id="1", mentions=[], labelled_types=types)
+    if not any("\0" in name for name in types):
+        assert parse(export([document], "csv")[0], "a.csv")[0] == [document]
+
+
+def test_tables_without_the_columns_of_curation_read_as_they_did():
+    header = "document_id,start,end,text,type,score,concept_ids,mention_id,fragments,labelled"
+    rows = [
+        [*header.split(","), "document_text"],
+        ["1", "0", "6", "Sepsis", "Disease", "0.5", "D1; D2", "T4", "", "yes", "Sepsis fell."],
+    ]
+    mention = Mention(0, 6, "Disease", id="T4", score=0.5, concept_ids=["D1", "D2"])
+    expected = [Document("Sepsis fell.", id="1", mentions=[mention])]
+    assert parse("\r\n".join(map(",".join, rows)), "a.csv") == (expected, [])
+    workbook = Workbook()
+    for row in (rows[0], [*rows[1][:-1], "Sepsis", " fell."]):
+        workbook.active.append(row)
+    workbook.save(content := io.BytesIO())
+    assert parse(content.getvalue()) == (expected, [])
+
+
+def test_a_workbook_has_a_sheet_of_relations_that_reads_back():
+    content, losses = export([CURATED[0], RELATED], "xlsx")
+    assert (parse(content), losses) == (([CURATED[0], RELATED], []), [])
+    rows = list(load_workbook(io.BytesIO(content))["Relations"].values)
+    assert rows[1][:5] == ("7", "Heparin", "treats", "sepsis", 0.5)
+    assert load_workbook(io.BytesIO(export(CURATED, "xlsx")[0])).sheetnames == ["Mentions"]
+
+
+def test_relations_never_move_to_another_document_with_the_same_id():
+    content, (loss,) = export([replace(RELATED, relations=[]), RELATED], "xlsx")
+    assert [document.relations for document in parse(content)[0]] == [[], []]
+    assert "relations of a document whose id is repeated (2)" in loss
+
+
+def test_relations_have_a_csv_file_of_their_own():
+    content, losses = export([RELATED], "relations-csv")
+    first, second = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))
+    assert (first["head_text"], first["type"], first["tail"]) == ("Heparin", "treats", "T2")
+    assert (second["type"], second["tail_text"], losses) == ("'=with", "sepsis", [])
+
+
+@pytest.mark.parametrize("format", WRITABLE)
+@settings(max_examples=10)
+@given(strategies.documents())
+def test_losses_are_known_before_an_export(format, document):
+    assert export_losses([document, RELATED], format) == export([document, RELATED], format)[1]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx", "pubtator", "brat"])
+def test_a_type_that_was_not_found_is_no_loss(format):
+    tagged = replace(RELATED, relations=[], labelled_types=["Drug", "Disease", "Gene"])
+    assert not [loss for loss in export_losses([tagged], format) if "types" in loss]
+
+
+def test_a_format_that_makes_a_partly_labelled_document_look_whole_says_so():
+    (loss,) = export_losses([replace(RELATED, relations=[], labelled_types=["Drug"])], "brat")[-1:]
+    assert loss.endswith("not checked for some types, so it seems to have none (1): Disease.")
