@@ -18,7 +18,8 @@ from bioner_core.models.hub import load_pretrained, to_subwords
 from bioner_core.models.manifest import Base, Manifest
 from bioner_core.models.method_table import METHODS, method_part
 from bioner_core.models.names import HUB_PREFIX
-from bioner_core.models.registry import find_model
+from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors
+from bioner_core.models.registry import find_model, model_folders
 from bioner_core.models.sharing import fetch_model
 from bioner_core.models.subwords import Subwords
 from bioner_core.models.torch_encoder import WordEncoder
@@ -26,9 +27,8 @@ from bioner_core.models.weights import (
     ADAPTER_FILE,
     CONFIG_FILE,
     HEAD_FILE,
-    SHAPES_TENSOR,
-    Tensors,
     encoder_folder,
+    encoder_hash,
     read_encoder,
     read_tensors,
     tensors_hash,
@@ -85,8 +85,8 @@ def load_base(recipe: Recipe) -> LoadedBase:
         raise ModelError(f"This method needs {wanted} as base, and {recipe.base} is not one.")
     if on_chat:
         return _chat_base(recipe, folder)
-    if recipe.store_adapter and (folder is None or (folder / ADAPTER_FILE).exists()):
-        raise ModelError("store_adapter needs a base that is stored here with its whole encoder.")
+    if recipe.store_adapter:
+        _check_adapter_can_find(folder, recipe.base)
     if folder:
         base = _stored(folder)
     elif recipe.base == NO_BASE:
@@ -107,6 +107,16 @@ def load_base(recipe: Recipe) -> LoadedBase:
     return base
 
 
+def _check_adapter_can_find(folder: Path | None, name: str) -> None:
+    """An adapter looks for its encoder among the bundled and trained models, and nowhere else."""
+    wanted = encoder_hash(folder) if folder else ""
+    if not wanted or wanted not in map(encoder_hash, model_folders()):
+        raise ModelError(
+            "store_adapter needs a base that `bioner models` lists, with a whole encoder of its "
+            f"own, which {name} is not. Leave store_adapter out, and the model holds all it needs."
+        )
+
+
 def _published(name: str) -> LoadedBase | None:
     for method, parts in METHODS.items():
         if parts.checkpoint_reader and (read := method_part(method, "checkpoint_reader")(name)):
@@ -123,8 +133,11 @@ def _stored(folder: Path) -> LoadedBase:
         config = json.loads((source / CONFIG_FILE).read_bytes())
         encoder = WordEncoder.from_stored(config, read_encoder(folder, manifest))
         pretrained = encoder, read_subwords(source)
-    reference, head = Base(name=manifest.name, sha256=manifest.sha256), folder / HEAD_FILE
-    return LoadedBase(reference, pretrained, manifest, read_tensors(head), manifest.method)
+    reference = Base(
+        name=manifest.name, sha256=manifest.sha256, encoder_sha256=encoder_hash(folder)
+    )
+    head = read_tensors(folder / HEAD_FILE)
+    return LoadedBase(reference, pretrained, manifest, head, manifest.method)
 
 
 def _chat_base(recipe: Recipe, folder: Path | None) -> LoadedBase:

@@ -103,9 +103,12 @@ class Excerpt(NamedTuple):
 
 
 def cut_documents(
-    start: "Start", labels: Labels, max_subwords: int, *, nested: bool, types_overlap: bool
+    start: "Start", labels: Labels, max_subwords: int, *, nested: bool, groups: Sequence[int]
 ) -> list[CutText]:
-    """Mentions that the method cannot represent are left out, counted and reported."""
+    """Mentions that the method cannot represent are left out, counted and reported.
+
+    `groups` has a number for each label. Mentions of labels with one number cannot overlap.
+    """
     texts = []
     for dataset in (dataset for dataset in start.datasets if dataset.data.use != "names"):
         known, problems = labels.of_dataset(dataset), Counter[str]()
@@ -123,7 +126,7 @@ def cut_documents(
                 for first, last, name, probability in start.teaching.guesses.get(document.text, ())
                 if name in taught
             )
-            spans = sorted(spans + _clear_of(spans, guesses, types_overlap=types_overlap))
+            spans = sorted(spans + _clear_of(spans, guesses, groups))
             supervised = [*gold.values()], [*taught.values()]
             texts.append(
                 CutText(dataset, words, spans, *supervised, cuts, [before[c] for c in cuts])
@@ -133,11 +136,11 @@ def cut_documents(
     return texts
 
 
-def _clear_of(gold: list[Span], guesses: Iterable[Span], *, types_overlap: bool) -> list[Span]:
+def _clear_of(gold: list[Span], guesses: Iterable[Span], groups: Sequence[int]) -> list[Span]:
     """A teacher's guess gives way to a gold mention that it could not stand beside."""
 
     def cells(span: Span) -> set[tuple[int, int]]:
-        return {(word, span.label if types_overlap else 0) for word in range(span.start, span.end)}
+        return {(word, groups[span.label]) for word in range(span.start, span.end)}
 
     marked = {cell for span in gold for cell in cells(span)}
     return [guess for guess in guesses if marked.isdisjoint(cells(guess))]

@@ -1,6 +1,6 @@
 """Trainings that follow a task's own, within the same run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,7 @@ class Later:
     """The run's, which lasts until its model is saved."""
     step: int
     """The last of the task's own."""
+    should_stop: Callable[[], bool]
 
     def entries(self) -> Iterator[Entry]:
         return read_entries(self.folder / RECORD_FILE)
@@ -36,6 +37,11 @@ class Later:
         self.accelerator.free_memory()
         checkpoint = self.folder / f"{name}.pt"
         yield from Loop(
-            task, recipe, self.accelerator, checkpoint=checkpoint, evaluate=evaluate
+            task,
+            recipe,
+            self.accelerator,
+            checkpoint=checkpoint,
+            evaluate=evaluate,
+            should_stop=self.should_stop,
         ).run()
         checkpoint.unlink(missing_ok=True)

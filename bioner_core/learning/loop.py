@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,7 +16,7 @@ from torch.utils.data import DataLoader
 from transformers import PreTrainedModel
 
 from bioner_core import paths
-from bioner_core.errors import ModelError
+from bioner_core.errors import BionerError, ModelError
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.records import RECORD_FILE, add_entries, open_record
 from bioner_core.learning.task import Progress, Task
@@ -23,6 +24,12 @@ from bioner_core.models.devices import chosen_device, fastest_precision
 from bioner_core.models.torch_encoder import Batch
 
 _REPORT_SECONDS = 2
+# However few the examples, reading them more often than this teaches nothing more.
+_MOST_EPOCHS_FOR_LEAST_STEPS = 40
+
+
+class TrainingStopped(BionerError):
+    """Training was asked to stop, and has written a checkpoint."""
 
 
 def make_accelerator(recipe: Recipe) -> Accelerator:
@@ -58,9 +65,10 @@ class Loop:
         *,
         checkpoint: Path,
         evaluate: Callable[[], dict[str, float]],
+        should_stop: Callable[[], bool] = lambda: False,
     ) -> None:
         self._task, self._recipe, self._accelerator = task, recipe, accelerator
-        self._checkpoint, self._evaluate = checkpoint, evaluate
+        self._checkpoint, self._evaluate, self._should_stop = checkpoint, evaluate, should_stop
         self._plan = self._planned()
         self._schedule_steps = math.ceil(len(self._plan) / accelerator.num_processes)
         self.steps = min(self._schedule_steps, recipe.max_steps or self._schedule_steps)
@@ -87,6 +95,10 @@ class Loop:
         record = self._opened_record()
         self._network.train()
         for parts in self._loader():
+            # Only the first process writes checkpoints. The launcher ends the others after it.
+            if self._accelerator.is_main_process and self._should_stop():
+                self.save()
+                raise TrainingStopped(f"Stopped at step {self.step:,} of {self.steps:,}.")
             subwords += sum(map(self._task.subwords_in, parts)) * self._accelerator.num_processes
             losses.append(self._take_step(parts))
             if self._task.record_header:
@@ -123,10 +135,14 @@ class Loop:
     def _planned(self) -> list[Any]:
         recipe = self._recipe
         plan: list[Any] = []
-        for epoch in range(math.ceil(recipe.epochs)):
+        for epoch in count():
+            needs_steps = len(plan) < recipe.least_steps and epoch < _MOST_EPOCHS_FOR_LEAST_STEPS
+            if epoch >= recipe.epochs and not needs_steps:
+                break
             random = Random(f"{recipe.seed} epoch {epoch}")
             batches = self._task.batches(random, batch_subwords=recipe.batch_subwords)
-            plan += batches[: math.ceil(len(batches) * min(1, recipe.epochs - epoch))]
+            for_epochs = math.ceil(len(batches) * min(1, recipe.epochs - epoch))
+            plan += batches[: max(0, for_epochs, recipe.least_steps - len(plan))]
         if not plan:
             raise ModelError("The data holds no words to train on.")
         return plan

@@ -10,7 +10,8 @@ import torch
 from bioner_core.errors import ModelError
 from bioner_core.learning.qlora import import_bitsandbytes
 from bioner_core.learning.recipe import Recipe
-from bioner_core.models.weights import LORA_A, LORA_B, Tensors
+from bioner_core.models.quantisation import Tensors
+from bioner_core.models.weights import LORA_A, LORA_B
 
 _LAYER = re.compile(r"\.(?:layers?|h)\.(\d+)\.")
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from bioner_core import paths
 from bioner_core.errors import InputError
+from bioner_core.learning.corpora import corpus_split
 from bioner_core.models.manifest import MODEL_NAME, Manifest
 from bioner_core.models.method_table import METHODS, method_part
 
@@ -73,6 +74,9 @@ class Recipe(BaseModel):
 
     seed: int = Field(1, description="The same seed gives the same run.")
     epochs: float = Field(3, gt=0, description="How often it goes through the data.")
+    least_steps: int = Field(
+        0, ge=0, description="Little data gets more epochs, for so many steps."
+    )
     max_steps: int | None = Field(
         None, ge=1, description="Stop here, part way through the schedule."
     )
@@ -94,6 +98,9 @@ class Recipe(BaseModel):
     recompute: bool = Field(False, description="A chat model's gradient checkpointing.")
     keep: Literal["best", "last"] = Field("best", description="Which checkpoint is the model.")
     compare: bool = Field(False, description="Score the base too, and say which is better.")
+    compare_with: str | None = Field(
+        None, description="The model to compare with, if not the base."
+    )
     evaluations: int = Field(4, ge=1, description="How often the development data is scored.")
     checkpoint_seconds: float = Field(120, ge=0, description="How often progress is saved.")
 
@@ -135,16 +142,14 @@ def load_recipe(
     recipe: str, overrides: Iterable[str] = (), *, changes: Mapping[str, Any] | None = None
 ) -> Recipe:
     """A bundled recipe by name, or a file. An override is `KEY=VALUE`, with the value in TOML."""
-    table, changes = recipe_table(recipe), dict(changes or {})
+    changes = dict(changes or {})
     for override in overrides:
         key, equals, value = (part.strip() for part in override.partition("="))
         if not equals or not key:
             raise InputError(f"--set needs KEY=VALUE, not {override!r}.")
         changes[key.removeprefix("settings.")] = _value(key, value)
     _check_settings(changes, "--set")
-    for key, changed in changes.items():
-        target = table if key in Recipe.model_fields else table.setdefault("settings", {})
-        target[key] = changed
+    table = recipe_table(recipe, changes)
     keys = list(Recipe.model_fields)
     try:
         loaded = Recipe.model_validate(table)
@@ -156,8 +161,50 @@ def load_recipe(
     return loaded
 
 
-def recipe_table(recipe: str, extended: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """A recipe that `extends` another replaces the keys that it gives; `settings` are merged."""
+def recipe_table(recipe: str, changes: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """A recipe's keys, over those of the recipes that it `extends`, and under `changes`.
+
+    A change that is not a key of `Recipe` is one of the method's settings.
+    """
+    changes = changes or {}
+    changed = {key: value for key, value in changes.items() if key in Recipe.model_fields}
+    if settings := {key: value for key, value in changes.items() if key not in changed}:
+        changed["settings"] = changed.get("settings", {}) | settings
+    bundled: dict[str, Any] = {}
+    users: dict[str, Any] = {}
+    for path, table in _files(recipe):
+        if path.resolve().is_relative_to(paths.bundled("training/recipes").resolve()):
+            bundled = _overlaid(bundled, table)
+        else:
+            users = _overlaid(users, table)
+    users = _overlaid(users, changed)
+    if "data" in bundled and "data" in users:
+        bundled = _for_other_data(bundled, users["data"])
+    return _overlaid(bundled, users)
+
+
+def _overlaid(under: dict[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    table = under | dict(over)
+    if "settings" in under and "settings" in over:
+        table["settings"] = under["settings"] | over["settings"]
+    # Whoever asks for so many epochs gets no more.
+    if "epochs" in over and "least_steps" not in over:
+        table.pop("least_steps", None)
+    return table
+
+
+def _for_other_data(bundled: dict[str, Any], data: Any) -> dict[str, Any]:
+    """A bundled recipe without what it says of its own data, or would fetch for the sake of it."""
+    if _sources(data) == _sources(bundled["data"]):
+        return bundled
+    names = (source.get("source") for source in _sources(data) if isinstance(source, dict))
+    has_corpus = any(corpus_split(str(name)) for name in names)
+    dropped = ("summary", "notes") if has_corpus else ("summary", "notes", "dev", "keep_out")
+    return {key: value for key, value in bundled.items() if key not in dropped}
+
+
+def _files(recipe: str, extended: tuple[Path, ...] = ()) -> list[tuple[Path, dict[str, Any]]]:
+    """The recipe's file and table, after those of the recipes that it extends."""
     beside = extended[-1].parent if extended else Path()
     path = beside / recipe if (beside / recipe).is_file() else bundled_recipes().get(recipe)
     if path is None:
@@ -171,9 +218,8 @@ def recipe_table(recipe: str, extended: tuple[Path, ...] = ()) -> dict[str, Any]
         raise InputError(f"This is not valid TOML: {error}", source=str(path)) from None
     _check_settings(table, str(path))
     if "extends" not in table:
-        return table
-    parent = recipe_table(str(table.pop("extends")), (*extended, path.resolve()))
-    return parent | table | {"settings": parent.get("settings", {}) | table.get("settings", {})}
+        return [(path, table)]
+    return [*_files(str(table.pop("extends")), (*extended, path.resolve())), (path, table)]
 
 
 def _check_settings(table: Mapping[str, Any], source: str) -> None:

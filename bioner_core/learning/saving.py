@@ -11,6 +11,7 @@ from safetensors.numpy import save
 from bioner_core.learning.lora import adapter_tensors
 from bioner_core.learning.task import Task
 from bioner_core.models import weights
+from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors, quantised
 from bioner_core.models.torch_encoder import WordEncoder
 
 
@@ -38,13 +39,13 @@ def write_weights(task: Task, folder: Path) -> None:
         # On a copy, as the task may yet measure itself.
         encoder = deepcopy(encoder)
         encoder.transformer = encoder.transformer.merge_and_unload()
-    (folder / weights.ENCODER_FILE).write_bytes(save(weights.quantised(encoder.to_arrays())))
+    (folder / weights.ENCODER_FILE).write_bytes(save(quantised(encoder.to_arrays())))
     config = json.loads(encoder.transformer.config.to_json_string(use_diff=False))
     config.pop("_name_or_path", None)
     (folder / weights.CONFIG_FILE).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
     base.subwords.tokenizer.save(str(folder / weights.TOKENIZER_FILE), pretty=False)
 
 
-def _adapter(encoder: WordEncoder) -> weights.Tensors:
+def _adapter(encoder: WordEncoder) -> Tensors:
     shapes = encoder.word_shapes.weight.detach().cpu().numpy().astype(np.float16)
-    return {weights.SHAPES_TENSOR: shapes} | adapter_tensors(encoder.transformer.get_base_model())
+    return {SHAPES_TENSOR: shapes} | adapter_tensors(encoder.transformer.get_base_model())

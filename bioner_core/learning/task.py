@@ -16,11 +16,11 @@ from bioner_core.learning.measuring import measure
 from bioner_core.learning.start import Start
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest, MeasuredScore
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
-from bioner_core.models.weights import Tensors
 
 if TYPE_CHECKING:
     from bioner_core.learning.later import Later

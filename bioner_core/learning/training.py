@@ -10,7 +10,9 @@ from tempfile import TemporaryDirectory
 import torch
 
 from bioner_core import paths
-from bioner_core.errors import ModelError, Notify, warn
+from bioner_core.documents import Document
+from bioner_core.errors import BionerError, ModelError, Notify, warn
+from bioner_core.evaluation.changes import Comparison
 from bioner_core.evaluation.comparison import compare
 from bioner_core.formats.jsonl import document_to_json, json_line
 from bioner_core.learning.base import load_base
@@ -29,7 +31,8 @@ from bioner_core.learning.teachers import teach
 from bioner_core.models.card import write_card
 from bioner_core.models.manifest import Manifest, TrainingData
 from bioner_core.models.method_table import METHODS, method_part
-from bioner_core.models.registry import is_bundled, load, trained_models_folder
+from bioner_core.models.registry import check_model, is_bundled, load, trained_models_folder
+from bioner_core.models.tagger import Tagger
 from bioner_core.models.weights import weights_hash
 from bioner_core.work import run_to_end
 
@@ -41,8 +44,13 @@ def train(
     notify: Notify = warn,
     on_progress: Callable[[Progress], None] = lambda progress: None,
     checkpoints: Path | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> Path:
-    """Train, and return the model's folder. The same call again resumes a run that was stopped."""
+    """Train, and return the model's folder. The same call again resumes a run that was stopped.
+
+    `should_stop` is asked before each step. If it says so, a checkpoint is written, and
+    `TrainingStopped` is raised.
+    """
     if not recipe.output and is_bundled(recipe.name):
         notify(f"{recipe.name} is a bundled model's name, so this one is my-{recipe.name}.")
         recipe = recipe.model_copy(update={"name": f"my-{recipe.name}"})
@@ -51,6 +59,8 @@ def train(
     )
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise ModelError(f"{target} exists already. Choose another name, or delete it.")
+    if recipe.compare and recipe.compare_with:
+        check_model(recipe.compare_with, "tags")
     accelerator = make_accelerator(recipe)
     datasets, dev = load_datasets(recipe, notify)
     start = _start(recipe, datasets, notify)
@@ -73,13 +83,20 @@ def train(
     run = (checkpoints or paths.home() / "runs") / _fingerprint(
         recipe, start, accelerator.num_processes
     )
-    loop = Loop(task, recipe, accelerator, checkpoint=run / "checkpoint.pt", evaluate=evaluate)
+    loop = Loop(
+        task,
+        recipe,
+        accelerator,
+        checkpoint=run / "checkpoint.pt",
+        evaluate=evaluate,
+        should_stop=should_stop,
+    )
     if loop.step:
         notify(f"Resuming at step {loop.step:,} of {loop.steps:,}.")
     for progress in loop.run():
         if accelerator.is_main_process:
             on_progress(progress)
-    if concluding := task.conclude(Later(accelerator, manifest, run, loop.steps)):
+    if concluding := task.conclude(Later(accelerator, manifest, run, loop.steps, should_stop)):
         loop.save()
         task = run_to_end(concluding, lambda own: on_progress(own.after(loop.steps)))
         manifest = _manifest(recipe, start, task)
@@ -147,7 +164,9 @@ def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
 
 def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
     """A checkpoint serves only the run that made it: the same recipe, base and documents."""
-    settings = recipe.model_dump_json(exclude={"checkpoint_seconds"})
+    # Keys that stored checkpoints may predate count only where they are used.
+    unused = {key for key in ("least_steps", "compare_with") if not getattr(recipe, key)}
+    settings = recipe.model_dump_json(exclude={"checkpoint_seconds", *unused})
     digest = hashlib.sha256(f"{settings} {start.base.reference.sha256} {processes}".encode())
     digest.update(repr(start.descriptions).encode())
     for dataset in (dataset for dataset in start.datasets if not dataset.corpus):
@@ -167,13 +186,8 @@ def _save(task: Task, manifest: Manifest, dev: list[Dataset], run: Path, target:
         manifest.sha256 = weights_hash(folder)
         manifest.write(folder)
         manifest.scores = task.measure_stored(folder, dev)
-        if recipe.compare and start.base.manifest:
-            before, after = (
-                [found for own in dev for found in tagged(model, own, start.descriptions)]
-                for model in (load(recipe.base), load(folder))
-            )
-            gold = [document for dataset in dev for document in dataset.documents]
-            manifest.comparison = compare(start.base.manifest.name, gold, before, after)
+        if recipe.compare and (recipe.compare_with or start.base.manifest):
+            manifest.comparison = _compared(recipe.compare_with or recipe.base, folder, dev, start)
         manifest.write(folder)
         write_card(manifest, folder)
         if (run / RECORD_FILE).exists():
@@ -181,3 +195,18 @@ def _save(task: Task, manifest: Manifest, dev: list[Dataset], run: Path, target:
         if target.exists():
             target.rmdir()
         folder.rename(target)
+
+
+def _compared(earlier: str, folder: Path, dev: list[Dataset], start: Start) -> Comparison | None:
+    def found_by(model: Tagger) -> list[Document]:
+        return [found for dataset in dev for found in tagged(model, dataset, start.descriptions)]
+
+    try:
+        earlier_model = load(earlier)
+        before = found_by(earlier_model)
+    except BionerError as error:
+        # It may be on a server that has gone away, which must not cost the new model.
+        start.notify(f"The new model could not be compared with {earlier}. {error}")
+        return None
+    gold = [document for dataset in dev for document in dataset.documents]
+    return compare(earlier_model.manifest.name, gold, before, found_by(load(folder)))

@@ -11,14 +11,9 @@ from tokenizers import Tokenizer
 
 from bioner_core.models.devices import chosen_device
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import RESIDUAL, Array
 from bioner_core.models.subwords import EncoderInput, Subwords
-from bioner_core.models.weights import (
-    CONFIG_FILE,
-    TOKENIZER_FILE,
-    Array,
-    encoder_folder,
-    read_encoder,
-)
+from bioner_core.models.weights import CONFIG_FILE, TOKENIZER_FILE, encoder_folder, read_encoder
 from bioner_core.text.segments import Segments
 from bioner_core.text.windows import Window, plan_windows
 
@@ -81,7 +76,7 @@ def load_encoder(folder: Path, manifest: Manifest) -> Encoder:
     weights = read_encoder(folder, manifest)
     source = encoder_folder(folder, manifest)
     config = json.loads((source / CONFIG_FILE).read_bytes())
-    size = sum(tensor.nbytes for tensor in weights.values())
+    size = sum(tensor.nbytes for name, tensor in weights.items() if not name.endswith(RESIDUAL))
     device = chosen_device()
     if device == "cpu" and is_supported(config):
         from bioner_core.models.onnx_runtime import OnnxRuntime

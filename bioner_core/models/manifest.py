@@ -11,7 +11,7 @@ from bioner_core.errors import ModelError
 from bioner_core.evaluation.changes import Comparison
 from bioner_core.models.method_table import METHODS, Role
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "manifest.json"
 MODEL_NAME = r"\w[\w.-]{0,79}"
 
@@ -21,6 +21,8 @@ class Base(BaseModel):
 
     name: str
     sha256: str = ""
+    encoder_sha256: str = ""
+    """The hash of its encoder alone, by which an adapter finds it."""
     revision: str = ""
     """For a chat model, the Hub's commit."""
 

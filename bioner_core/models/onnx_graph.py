@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from bioner_core.models.weights import SCALE, SHAPES_TENSOR, Array, Tensors
+from bioner_core.models.quantisation import SCALE, SHAPES_TENSOR, Array, Tensors
 
 _FUSED = "com.microsoft"
 

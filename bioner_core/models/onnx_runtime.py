@@ -9,8 +9,8 @@ import onnxruntime
 
 from bioner_core.models.devices import usable_cores
 from bioner_core.models.onnx_graph import build_graph
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.subwords import EncoderInput
-from bioner_core.models.weights import Array, Tensors
 
 
 class OnnxRuntime:

@@ -47,6 +47,12 @@ def list_models(notify: Notify = warn) -> list[StoredModel]:
     return models
 
 
+def model_folders() -> list[Path]:
+    """Bundled and trained. A bundled one with no manifest keeps an encoder for older adapters."""
+    roots = (_bundled_folder(), trained_models_folder())
+    return [folder for root in roots for folder in sorted(root.glob("[!.]*/"))]
+
+
 def is_bundled(name: str) -> bool:
     manifests = _bundled_folder().glob(f"*/{MANIFEST_FILE}")
     return name in _aliases() or name in {path.parent.name for path in manifests}

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
+from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors, dequantised
 from bioner_core.models.subwords import SHAPE_COUNT, EncoderInput
-from bioner_core.models.weights import SHAPES_TENSOR, Tensors, dequantised
 
 Batch = dict[str, Tensor]
 

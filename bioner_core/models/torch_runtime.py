@@ -7,9 +7,9 @@ from typing import Self
 import torch
 from torch import nn
 
+from bioner_core.models.quantisation import Array
 from bioner_core.models.subwords import EncoderInput
 from bioner_core.models.torch_encoder import windows_to_batch
-from bioner_core.models.weights import Array
 
 _GPU_LENGTH_STEP = 32
 _GPU_BATCH_SUBWORDS = 8192

@@ -1,67 +1,58 @@
-"""The stored form of weights, which both runtimes load. Needs no torch.
+"""A model's weight files, which both runtimes load. Needs no torch.
 
-A matrix `name` is int8, with a float scale for each row under `name.scale`. A model stores either a
-whole encoder, or a LoRA adapter on the base that its manifest names by hash.
+A model stores either a whole encoder, or a LoRA adapter on an encoder that its manifest names by
+hash. Any stored model that has that encoder will do, whatever its name and its head.
 """
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from bioner_core.errors import ModelError
-from bioner_core.models.manifest import Manifest
-from bioner_core.models.registry import find_model
-
-Array = np.ndarray[Any, Any]
-Tensors = dict[str, Array]
+from bioner_core.models.manifest import Base, Manifest
+from bioner_core.models.quantisation import RESIDUAL, Tensors, matrix, quantised
+from bioner_core.models.registry import find_model, model_folders
 
 ENCODER_FILE = "encoder.safetensors"
 ADAPTER_FILE = "adapter.safetensors"
 HEAD_FILE = "head.safetensors"
 CONFIG_FILE = "encoder.json"
 TOKENIZER_FILE = "tokenizer.json"
-SHAPES_TENSOR = "word_shapes.weight"
-SCALE, LORA_A, LORA_B = ".scale", ".lora_a", ".lora_b"
+LORA_A, LORA_B = ".lora_a", ".lora_b"
 
-# x86 processors without VNNI add pairs of 8-bit products in 16 bits. Weights within ±63 cannot
-# overflow that, so an old laptop gets the same answers as a new one, and at full speed.
-_LARGEST_MULTIPLIED = 63
-_LARGEST_LOOKED_UP = 127
-
-
-def quantised(tensors: Tensors) -> Tensors:
-    stored = {}
-    for name, tensor in tensors.items():
-        looked_up = "embeddings" in name or name == SHAPES_TENSOR
-        if tensor.ndim != 2 or (looked_up and "word_embeddings" not in name):
-            stored[name] = tensor
-            continue
-        largest = _LARGEST_LOOKED_UP if looked_up else _LARGEST_MULTIPLIED
-        scale = np.maximum(np.abs(tensor).max(axis=1), 1e-8) / largest
-        stored[name] = np.rint(tensor / scale[:, None]).astype(np.int8)
-        stored[name + SCALE] = scale.astype(np.float32)
-    return stored
-
-
-def dequantised(stored: Tensors) -> Tensors:
-    return {
-        name: tensor * stored[name + SCALE][:, None] if name + SCALE in stored else tensor
-        for name, tensor in stored.items()
-        if not name.endswith(SCALE)
-    }
+# An adapter of format 1 has only the hash of its base's encoder and head together. These are the
+# encoders of the bases that were bundled then.
+_ENCODERS_OF_FORMAT_1 = {
+    # token
+    "5157a3d1382338ad824f65e30740db928890f64d62b8971d846b61dd3e93f435": (
+        "a40d5360995ad3343107b8788b96af26c69e52968cbd5184496932b591c9adeb"
+    ),
+    # zero-shot
+    "d954ff37c85d1248ffa2a972f2214b893ecfce19284653fc5380c255f8ab4908": (
+        "f953f9addb893c2132b055a0efa3569272389be4b14e3d85f3f214e5fc78aa31"
+    ),
+}
 
 
 def weights_hash(folder: Path) -> str:
     digest = hashlib.sha256()
     for name in (ENCODER_FILE, ADAPTER_FILE, HEAD_FILE):
         if (folder / name).is_file():
-            with (folder / name).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+            digest.update(bytes.fromhex(_file_hash(folder / name)))
     return digest.hexdigest()
+
+
+def encoder_hash(folder: Path) -> str:
+    """Empty for a model with no encoder of its own."""
+    return _file_hash(folder / ENCODER_FILE) if (folder / ENCODER_FILE).is_file() else ""
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def tensors_hash(tensors: Tensors) -> str:
@@ -76,13 +67,23 @@ def encoder_folder(folder: Path, manifest: Manifest) -> Path:
     """The folder with the model's encoder and tokenizer: its own, or its base's."""
     if not (folder / ADAPTER_FILE).is_file() or manifest.base is None:
         return folder
-    base = find_model(manifest.base.name)
-    if base is None or weights_hash(base) != manifest.base.sha256:
+    if (base := find_encoder(manifest.base)) is None:
+        wanted = manifest.base.encoder_sha256 or manifest.base.sha256
         raise ModelError(
             f"{manifest.name} is an adapter on {manifest.base.name} "
-            f"(hash {manifest.base.sha256[:12]}), which is missing or has changed."
+            f"(hash {wanted[:12]}), which is missing or has changed."
         )
     return base
+
+
+def find_encoder(base: Base) -> Path | None:
+    """The folder of a bundled or trained model that has the base's encoder."""
+    wanted = base.encoder_sha256 or _ENCODERS_OF_FORMAT_1.get(base.sha256)
+    # The model of the base's name comes first, as it nearly always is the one.
+    for folder in filter(None, [find_model(base.name), *model_folders()]):
+        if encoder_hash(folder) == wanted if wanted else weights_hash(folder) == base.sha256:
+            return folder
+    return None
 
 
 def check_weights(folder: Path, manifest: Manifest) -> None:
@@ -103,8 +104,9 @@ def read_encoder(folder: Path, manifest: Manifest) -> Tensors:
     for key, tensor in adapter.items():
         if key.endswith(LORA_A):
             name = key.removesuffix(LORA_A)
-            weight = stored[name] * stored[name + SCALE][:, None]
-            stored |= quantised({name: weight + adapter[name + LORA_B] @ tensor})
+            merged = matrix(stored, name) + adapter[name + LORA_B] @ tensor
+            stored.pop(name + RESIDUAL, None)
+            stored |= quantised({name: merged})
         elif not key.endswith(LORA_B):
             stored[key] = tensor
     return stored

@@ -7,7 +7,7 @@ import torch
 
 import bioner_core
 from bioner_core import BionerError, Document
-from bioner_core.models import weights
+from bioner_core.models import quantisation, weights
 from bioner_core.models.cache import ModelCache
 from bioner_core.models.card import card_markdown
 from bioner_core.models.encoders import Encoder, read_subwords
@@ -44,9 +44,9 @@ def test_onnx_and_pytorch_give_the_same_word_vectors(device):
 
 def test_stored_matrices_cannot_overflow_a_processor_without_vnni():
     matrix = np.random.default_rng(0).normal(size=(8, 50)).astype(np.float32)
-    stored = weights.quantised({"dense.weight": matrix})
+    stored = quantisation.quantised({"dense.weight": matrix})
     assert 2 * 255 * int(np.abs(stored["dense.weight"]).max()) <= np.iinfo(np.int16).max
-    error = np.abs(weights.dequantised(stored)["dense.weight"] - matrix)
+    error = np.abs(quantisation.dequantised(stored)["dense.weight"] - matrix)
     assert (error <= stored["dense.weight.scale"][:, None] / 2 + 1e-6).all()
 
 

@@ -21,7 +21,7 @@ from bioner_core.methods.autorc.space import (
     features,
     pooled_pieces,
 )
-from bioner_core.models.weights import Tensors
+from bioner_core.models.quantisation import Tensors
 
 _REACH = 128
 """Offsets beyond it share a position."""

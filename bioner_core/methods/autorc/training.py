@@ -23,9 +23,9 @@ from bioner_core.methods.autorc.settings import AutoRcSettings, AutoRcTraining, 
 from bioner_core.methods.autorc.space import Architecture
 from bioner_core.models.manifest import Manifest, MeasuredScore
 from bioner_core.models.method_table import METHODS
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.registry import load
 from bioner_core.models.torch_encoder import Batch
-from bioner_core.models.weights import Tensors
 
 _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 32, 256
 

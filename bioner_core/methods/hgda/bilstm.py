@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
 from bioner_core.learning.packed_encoder import lengths_to_mask, padded
-from bioner_core.models.weights import Array, Tensors
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.text.segments import Segments
 
 VOCABULARY_TENSOR = "vocabulary"

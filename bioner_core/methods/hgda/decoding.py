@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bioner_core.models.weights import Array
+from bioner_core.models.quantisation import Array
 
 OUTSIDE, BEGIN, INSIDE, EDGE = range(4)
 TAGS, STATES = 3, 4

@@ -15,8 +15,9 @@ from bioner_core.methods.hgda.settings import HgdaSettings
 from bioner_core.methods.spans import likeliest, spans_to_mentions
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.tagger import Found, Tagger
-from bioner_core.models.weights import HEAD_FILE, Array, Tensors, check_weights, read_tensors
+from bioner_core.models.weights import HEAD_FILE, check_weights, read_tensors
 from bioner_core.text.segments import Segments, segment
 
 if TYPE_CHECKING:

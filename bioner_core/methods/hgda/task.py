@@ -28,9 +28,9 @@ from bioner_core.methods.hgda.tagger import HgdaTagger, bilstm_vectors, transfor
 from bioner_core.methods.hgda.word_vectors import read_word_vectors
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest, MeasuredScore
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
-from bioner_core.models.weights import Tensors
 
 
 def make_task(start: Start, settings: HgdaTraining) -> "HgdaTask":

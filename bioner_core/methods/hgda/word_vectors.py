@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from bioner_core.errors import InputError, Notify
-from bioner_core.models.weights import Array
+from bioner_core.models.quantisation import Array
 
 MOST_WORDS = 500_000
 """Such files list the commonest words first. BioWordVec has 16 million, in 13 GB."""

@@ -20,9 +20,9 @@ from bioner_core.methods.llm.prompts import language_of
 from bioner_core.methods.llm.settings import LlmSettings, LlmTraining
 from bioner_core.models.chat import ChatModel, answer_loss, answered_batch
 from bioner_core.models.manifest import Manifest, MeasuredScore
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.registry import load
 from bioner_core.models.torch_encoder import Batch
-from bioner_core.models.weights import Tensors
 
 
 class _Network(nn.Module):

@@ -8,7 +8,7 @@ import numpy as np
 from bioner_core.methods.openbioner.settings import OpenBioNerSettings
 from bioner_core.methods.probabilities import softmax
 from bioner_core.methods.spans import Candidates, WordSpan
-from bioner_core.models.weights import Array
+from bioner_core.models.quantisation import Array
 from bioner_core.text.segments import Segments
 
 MATCH, REJECT, PLAIN, JOIN = range(4)

@@ -23,10 +23,11 @@ from bioner_core.models.devices import chosen_device
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.hub import fetch_file
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.subwords import Subwords
 from bioner_core.models.torch_encoder import WordEncoder
 from bioner_core.models.torch_runtime import TorchRuntime
-from bioner_core.models.weights import Tensors, tensors_hash
+from bioner_core.models.weights import tensors_hash
 
 _HEAD_NAMES = {MATCH: "linear", REJECT: "linear_zero2", PLAIN: "linear_zero3"}
 _CASED_VOCABULARY = "google-bert/bert-large-cased"

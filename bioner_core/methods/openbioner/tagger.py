@@ -21,9 +21,10 @@ from bioner_core.methods.openbioner.settings import OpenBioNerSettings
 from bioner_core.methods.spans import spans_to_mentions
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.subwords import EncoderInput
 from bioner_core.models.tagger import Found, Tagger
-from bioner_core.models.weights import HEAD_FILE, Array, Tensors, read_tensors
+from bioner_core.models.weights import HEAD_FILE, read_tensors
 from bioner_core.text.segments import Segments, segment
 from bioner_core.text.windows import plan_windows
 

@@ -32,8 +32,8 @@ from bioner_core.methods.openbioner.wordings import DescribedType
 from bioner_core.models.answering import language_model
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.torch_encoder import Batch
-from bioner_core.models.weights import Tensors
 
 # For sizing batches, before any description is drawn.
 _USUAL_DESCRIPTION_SUBWORDS = 40
@@ -51,7 +51,7 @@ class OpenBioNerTask(WindowTask):
         # A pretrained model is for any type. Until it is given some, it finds the common ones.
         self.types = list(COMMON_TYPES) if settings.exposure else labels.types
         self.texts = cut_documents(
-            start, labels, settings.max_subwords, nested=False, types_overlap=False
+            start, labels, settings.max_subwords, nested=False, groups=[0] * len(labels)
         )
         self._described: list[DescribedType] = []
         self._types_of: dict[Dataset, range] = {}

@@ -22,8 +22,9 @@ from bioner_core.models.chat import (
     network_inputs,
 )
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array
 from bioner_core.models.torch_encoder import Batch
-from bioner_core.models.weights import HEAD_FILE, Array, read_tensors
+from bioner_core.models.weights import HEAD_FILE, read_tensors
 
 _CANDIDATES_AT_ONCE = 16
 

@@ -9,8 +9,9 @@ from bioner_core.methods.selector.candidates import Candidate
 from bioner_core.methods.selector.selector import Selector
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.subwords import EncoderInput, Subwords
-from bioner_core.models.weights import HEAD_FILE, Array, Tensors, read_tensors
+from bioner_core.models.weights import HEAD_FILE, read_tensors
 from bioner_core.text.segments import Segments
 from bioner_core.text.words import word_ranges
 

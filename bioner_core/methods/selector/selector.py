@@ -14,8 +14,8 @@ from bioner_core.methods.llm.answers.reading import Span
 from bioner_core.methods.probabilities import sigmoid
 from bioner_core.methods.selector.candidates import Candidate, in_context, near_misses
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array
 from bioner_core.models.tagger import Found, Tagger
-from bioner_core.models.weights import Array
 from bioner_core.text.segments import Segments, segment
 
 _CANDIDATES_AT_ONCE = 256

@@ -31,10 +31,10 @@ from bioner_core.methods.selector.settings import (
 )
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest, MeasuredScore
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.registry import load
 from bioner_core.models.torch_encoder import Batch, WordEncoder, windows_to_batch
 from bioner_core.models.torch_runtime import TorchRuntime
-from bioner_core.models.weights import Tensors
 
 _DEVELOPMENT_EXAMPLES = 1000
 Examples = list[tuple[Candidate, bool]]

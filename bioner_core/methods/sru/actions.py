@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bioner_core.methods.spans import Candidates, WordSpan
-from bioner_core.models.weights import Array
+from bioner_core.models.quantisation import Array
 
 END, SHIFT = 0, 1
 

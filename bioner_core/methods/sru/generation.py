@@ -8,7 +8,7 @@ import numpy as np
 from bioner_core.methods.probabilities import softmax
 from bioner_core.methods.sru.actions import END, SHIFT
 from bioner_core.methods.sru.positions import position_rows
-from bioner_core.models.weights import Array, Tensors
+from bioner_core.models.quantisation import Array, Tensors
 
 
 class Generated(NamedTuple):

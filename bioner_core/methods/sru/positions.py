@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bioner_core.models.weights import Array
+from bioner_core.models.quantisation import Array
 
 
 def table_rows(half_window: int) -> int:

@@ -14,8 +14,9 @@ from bioner_core.methods.sru.generation import Generated, Generator
 from bioner_core.methods.sru.settings import SruSettings
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.tagger import Found, Tagger
-from bioner_core.models.weights import HEAD_FILE, Tensors, read_tensors
+from bioner_core.models.weights import HEAD_FILE, read_tensors
 from bioner_core.text.segments import Segments, segment
 from bioner_core.text.windows import Window
 

@@ -20,8 +20,8 @@ from bioner_core.methods.sru.settings import SruSettings
 from bioner_core.methods.sru.tagger import SruTagger
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.torch_encoder import Batch, windows_to_batch
-from bioner_core.models.weights import Tensors
 
 Item = TypeVar("Item")
 
@@ -55,7 +55,7 @@ class SruTask(WindowTask):
         self.types = self._labels.types
         self.stored_settings["labels"] = self._labels.pairs
         self.texts = cut_documents(
-            start, self._labels, settings.max_subwords, nested=True, types_overlap=True
+            start, self._labels, settings.max_subwords, nested=True, groups=range(len(self._labels))
         )
         self._augmenter = Augmenter(start, self._labels, self.texts, settings)
         unit = SlotUnit(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bioner_core.methods.spans import Candidates
-from bioner_core.models.weights import Array
+from bioner_core.models.quantisation import Array
 
 OUTPUTS_PER_TYPE = 3
 """The logits of B after O, and of B and I after a mention's word. O's logit is always 0."""

@@ -19,10 +19,10 @@ from bioner_core.models.devices import chosen_device
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.hub import load_pretrained, to_subwords
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array
 from bioner_core.models.tagger import Found, Tagger
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
-from bioner_core.models.weights import Array
 from bioner_core.text.segments import Segments, segment
 
 # Most such models learnt from single sentences, and do worse on long inputs.

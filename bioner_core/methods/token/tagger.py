@@ -13,8 +13,9 @@ from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE, logits_to_candi
 from bioner_core.methods.token.settings import TokenSettings
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.tagger import Found, Tagger
-from bioner_core.models.weights import HEAD_FILE, Array, Tensors, read_tensors
+from bioner_core.models.weights import HEAD_FILE, read_tensors
 from bioner_core.text.segments import Segments, segment
 
 
@@ -26,11 +27,15 @@ class TokenTagger(Tagger):
 
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         settings = self._settings
+        groups = [settings.group_of(entity_type.name) for entity_type in self.manifest.types]
         for segments, candidates in self._candidates(documents):
-            chosen = likeliest(
-                candidates, threshold=settings.threshold, types_overlap=settings.types_overlap
-            )
-            chosen = follow_long_forms(chosen, segments)
+            chosen: Candidates = {}
+            for group in sorted(set(groups)):
+                rivals = {span: p for span, p in candidates.items() if groups[span[2]] == group}
+                best = likeliest(
+                    rivals, threshold=settings.threshold, types_overlap=settings.types_overlap
+                )
+                chosen |= follow_long_forms(best, segments)
             yield Found(spans_to_mentions(chosen, segments, self.manifest.types))
 
     def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:

@@ -16,15 +16,17 @@ from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE
 from bioner_core.methods.token.network import TokenNetwork
 from bioner_core.methods.token.settings import TokenSettings
 from bioner_core.methods.token.tagger import TokenTagger
+from bioner_core.methods.token.type_groups import group_types
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Tensors
 from bioner_core.models.torch_encoder import Batch, windows_to_batch
-from bioner_core.models.weights import Tensors
 
 
 class TokenTraining(TokenSettings, AugmentSettings):
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout before the head.")
     teacher_weight: float = Field(1.0, ge=0, description="The weight of the teachers' labels.")
+    learn_groups: bool = Field(False, description="Add new types to type_groups as the data shows.")
 
 
 class TokenTask(WindowTask):
@@ -35,18 +37,30 @@ class TokenTask(WindowTask):
         self._settings = settings
         self._labels = Labels.of(start)
         self.types = self._labels.types
+        if settings.learn_groups:
+            settings.type_groups = self.stored_settings["type_groups"] = self._learnt_groups()
+        self._groups = [
+            index if settings.types_overlap else settings.group_of(entity_type.name)
+            for index, entity_type in enumerate(self.types)
+        ]
         self.texts = cut_documents(
-            start,
-            self._labels,
-            settings.max_subwords,
-            nested=False,
-            types_overlap=settings.types_overlap,
+            start, self._labels, settings.max_subwords, nested=False, groups=self._groups
         )
         self._augmenter = Augmenter(start, self._labels, self.texts, settings)
         self.network = TokenNetwork(start.base.encoder, len(self._labels), dropout=settings.dropout)
         self._keep_head(start)
-        if not settings.types_overlap:
-            self._report_overlaps(start)
+        self._report_overlaps(start)
+
+    def _learnt_groups(self) -> list[list[str]]:
+        known = [entity_type.name for entity_type in self.start.base_types]
+        known_groups = [
+            [name for name in known if self._settings.group_of(name) == number]
+            for number in range(len(self._settings.type_groups) + 1)
+        ]
+        new = [entity_type.name for entity_type in self.types if entity_type.name not in known]
+        documents = [document for dataset in self.start.datasets for document in dataset.documents]
+        # The first group goes unlisted, so that a later training's new types join it by default.
+        return group_types(known_groups, new, documents)[1:]
 
     def _keep_head(self, start: Start) -> None:
         """The base's types come first in ours, and start from its head."""
@@ -66,7 +80,11 @@ class TokenTask(WindowTask):
                 for span in text.spans
                 if span.label in text.gold_labels and span.probability == 1
             ]
-            count += sum(later.start < first.end for first, later in pairwise(gold))
+            gold.sort(key=lambda span: self._groups[span.label])
+            count += sum(
+                later.start < first.end and self._groups[later.label] == self._groups[first.label]
+                for first, later in pairwise(gold)
+            )
         if count:
             start.notify(
                 f"Mentions that overlap one of another type: {count:,}. The model will give only "
