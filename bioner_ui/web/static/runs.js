@@ -6,6 +6,8 @@ import { el, fill } from "./dom.js";
 const POLL_MS = 4000;
 const KINDS = { bundled: "Recorded", finished: "Yours", unfinished: "Yours, unfinished" };
 
+const label = ({ kind, name }) => `${KINDS[kind]}: ${name}`;
+
 export class RunChooser {
   /** `app.lists.runs` are the runs. `onRun` gets the chosen one, and again each time it grows. */
   constructor(app, onRun) {
@@ -20,7 +22,7 @@ export class RunChooser {
       this.id = target.value;
       this.app.guarded(() => this.load());
     };
-    const options = runs.map(({ id, name, kind }) => [id, `${KINDS[kind]}: ${name}`]);
+    const options = runs.map((run) => [run.id, label(run)]);
     fill(this.node, select(options, { value: this.id, "aria-label": "Run", onchange }));
     if (this.run?.id !== this.id || this.run.kind === "unfinished") await this.load();
   }
@@ -33,6 +35,7 @@ export class RunChooser {
     const isNew = this.run?.id !== id;
     const hasGrown = isNew || run.progress !== this.run.progress || run.kind !== this.run.kind;
     this.run = run;
+    this.node.querySelector("option:checked").textContent = label(run);
     if (hasGrown) await this.onRun(run, isNew);
     const again = () => this.node.checkVisibility() && this.app.guarded(() => this.load());
     if (run.kind === "unfinished") this.timer = setTimeout(again, POLL_MS);
