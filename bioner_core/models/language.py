@@ -1,7 +1,9 @@
 """A prompt, and the client that asks an OpenAI-compatible server for its answer."""
 
 import os
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from threading import Event
 from typing import Any, NamedTuple, Self
 
 import httpx
@@ -15,6 +17,9 @@ MOST_ANSWER_TOKENS = 1024
 _THINKING_TOKENS = 16_000
 _MOST_QUOTED_CHARS = 400
 _ATTEMPTS, _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 3, 1.0, 30
+
+STOP: ContextVar[Event | None] = ContextVar("stop_asking", default=None)
+"""Once its event is set, no further request is sent."""
 
 
 class Prompt(NamedTuple):
@@ -147,17 +152,25 @@ class ServedModel:
 
     def _post(self, url: str, request: dict[str, Any], seconds: int) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        stop = STOP.get() or Event()
+
+        def attempt() -> httpx.Response:
+            if stop.is_set():
+                raise ModelError("Stopped.")
+            response = httpx.post(url, json=request, headers=headers, timeout=seconds)
+            return response.raise_for_status()
+
+        def pause(pause_seconds: float) -> None:
+            stop.wait(pause_seconds)
+
         retrying = tenacity.Retrying(
             stop=tenacity.stop_after_attempt(_ATTEMPTS),
             wait=_seconds_to_wait,
+            sleep=pause,
             retry=tenacity.retry_if_exception(_may_pass),
             reraise=True,
         )
-        return retrying(
-            lambda: httpx.post(
-                url, json=request, headers=headers, timeout=seconds
-            ).raise_for_status()
-        )
+        return retrying(attempt)
 
 
 def _may_pass(error: BaseException) -> bool:

@@ -1,5 +1,7 @@
 import json
 import time
+from contextvars import copy_context
+from threading import Event
 
 import pytest
 
@@ -125,6 +127,18 @@ def test_a_refusal_is_told_in_the_servers_own_words_less_the_key(answer):
     with serving(lambda request: answer) as server, pytest.raises(BionerError) as raised:
         bioner_core.load(f"m@{server.url}").tag("Gout.")
     assert str(raised.value).endswith("It said: “The prompt is too long for [the key].”")
+
+
+def test_after_a_stop_no_retry_and_no_later_sentence_is_sent():
+    stop, context = Event(), copy_context()
+    context.run(language.STOP.set, stop)
+    with (
+        serving(lambda request: stop.set() or (503, b"")) as server,
+        pytest.raises(BionerError, match="Stopped"),
+    ):
+        context.run(bioner_core.load(f"m@{server.url}").tag, "Gout came back. " * 30)
+    # Only those that had already left together.
+    assert len(server.requests) <= 4
 
 
 def test_a_slow_server_times_out(monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from bioner_core.methods.llm.tagger import Exchange, LlmTagger
 from bioner_core.methods.llm.untuned import untuned_manifest
@@ -18,7 +19,9 @@ class ServedLlmTagger(LlmTagger):
 
     def _ask(self, sentences: Sequence[str]) -> list[Exchange]:
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            return list(pool.map(self._exchange, sentences))
+            # A new thread has none of its caller's context, which says when to stop.
+            context = copy_context()
+            return list(pool.map(lambda text: context.copy().run(self._exchange, text), sentences))
 
     def _exchange(self, sentence: str) -> Exchange:
         answer, is_whole = self._server.reply(
