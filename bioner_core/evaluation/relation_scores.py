@@ -1,11 +1,15 @@
-"""Scoring relations: one counts only with its type and the exact spans of both of its ends."""
+"""Scoring relations: one counts only with its type and the exact spans of both of its ends.
+
+One between concept ids stands for their mentions that share a sentence. If none do, it is known by
+the ids, so a model that relates mentions misses it.
+"""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
-from bioner_core.documents import Document, Mention
+from bioner_core.documents import Document, Mention, Relation
 from bioner_core.errors import InputError
 from bioner_core.evaluation.scores import Report, counts_to_report
 from bioner_core.text.segments import segment
@@ -13,11 +17,23 @@ from bioner_core.text.segments import segment
 
 def mention_relations(document: Document) -> Iterator[tuple[Mention, Mention, str]]:
     """Head, tail and type. One between concepts stands for their mentions that share a sentence."""
+    for relation, pairs in _with_mention_pairs(document):
+        yield from ((head, tail, relation.type) for head, tail in pairs)
+
+
+def distant_relations(document: Document) -> list[Relation]:
+    """Those between concepts whose mentions share no sentence."""
+    return [relation for relation, pairs in _with_mention_pairs(document) if not pairs]
+
+
+def _with_mention_pairs(
+    document: Document,
+) -> Iterator[tuple[Relation, list[tuple[Mention, Mention]]]]:
     by_id = {mention.id: mention for mention in document.mentions or []}
     between_concepts = []
     for relation in document.relations:
         if relation.head in by_id and relation.tail in by_id:
-            yield by_id[relation.head], by_id[relation.tail], relation.type
+            yield relation, [(by_id[relation.head], by_id[relation.tail])]
         else:
             between_concepts.append(relation)
     if not between_concepts:
@@ -31,9 +47,13 @@ def mention_relations(document: Document) -> Iterator[tuple[Mention, Mention, st
             places[concept][bisect_right(starts, mention.start)].append(mention)
     for relation in between_concepts:
         heads, tails = places[relation.head], places[relation.tail]
-        for sentence in sorted(heads.keys() & tails.keys()):
-            pairs = product(heads[sentence], tails[sentence])
-            yield from ((head, tail, relation.type) for head, tail in pairs if head is not tail)
+        pairs = [
+            (head, tail)
+            for sentence in sorted(heads.keys() & tails.keys())
+            for head, tail in product(heads[sentence], tails[sentence])
+            if head is not tail
+        ]
+        yield relation, pairs
 
 
 def score_relations(
@@ -49,9 +69,7 @@ def score_relations(
         columns = enumerate((gold, found, gold & found))
         rows.append(Counter((name, column) for column, keys in columns for _, name in keys))
     if not any(column == 0 for row in rows for _, column in row):
-        raise InputError(
-            "The gold holds no relation between mentions, so there is nothing to score."
-        )
+        raise InputError("The gold holds no relation, so there is nothing to score.")
     return counts_to_report(rows)
 
 
@@ -59,7 +77,11 @@ def _keys(
     document: Document, symmetric: bool, type_map: Mapping[str, str]
 ) -> set[tuple[object, str]]:
     ends = frozenset if symmetric else tuple
-    return {
-        (ends([(head.start, head.end), (tail.start, tail.end)]), type_map.get(name, name))
-        for head, tail, name in mention_relations(document)
-    }
+    keys: set[tuple[object, str]] = set()
+    for relation, pairs in _with_mention_pairs(document):
+        name = type_map.get(relation.type, relation.type)
+        spans = [[(head.start, head.end), (tail.start, tail.end)] for head, tail in pairs]
+        keys.update((ends(pair), name) for pair in spans)
+        if not pairs:
+            keys.add((ends([relation.head, relation.tail]), name))
+    return keys

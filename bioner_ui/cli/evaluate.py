@@ -9,6 +9,7 @@ from bioner_core.documents import Document
 from bioner_core.entity_types import common_name, mapped_name
 from bioner_core.errors import InputError
 from bioner_core.models.tagger import stream_relations
+from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify, progress
 from bioner_ui.cli.files import FromFormat, read_inputs
 from bioner_ui.cli.link import VOCABULARY_OPTION, chosen_linker
@@ -121,8 +122,8 @@ def evaluate(
     if concepts:
         print(f"\nWith concept ids:\n{score_table(concepts.with_spans).to_string(index=False)}")
         print(
-            f"\nOf {concepts.mentions:,} right mentions, {concepts.top_1:.1%} have the right ids, "
-            f"and {concepts.top_5:.1%} have them among five candidates."
+            f"\nOf {counted(concepts.mentions, 'right mention')}, {concepts.top_1:.1%} have the "
+            f"right ids, and {concepts.top_5:.1%} have them among five candidates."
         )
 
 

@@ -8,7 +8,7 @@ from random import Random
 from bioner_core.documents import Document
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError, Notify
-from bioner_core.evaluation.relation_scores import mention_relations
+from bioner_core.evaluation.relation_scores import distant_relations, mention_relations
 from bioner_core.methods.autorc.candidates import SAME, Layout
 from bioner_core.methods.autorc.inputs import Instance, Rewriter, Rewritten
 from bioner_core.methods.autorc.settings import AutoRcTraining
@@ -108,6 +108,8 @@ class Labeller:
             key = frozenset if symmetric else tuple
             for head, tail, name in mention_relations(document):
                 gold.setdefault(key([head.id, tail.id]), set()).add(name)
+            for relation in distant_relations(document):
+                gold.setdefault(key([relation.head, relation.tail]), set()).add(relation.type)
             allowed = {(head, tail) for head, tail, _ in self.signatures}
             for mentions in layout.sentences({name for pair in allowed for name in pair}):
                 for instance, head, tail in layout.pairs(mentions, allowed, symmetric=symmetric):
