@@ -1,6 +1,7 @@
-"""What a recipe's data holds, before any time is spent on training."""
+"""What a recipe's data holds, and whether its models exist, before training starts."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bioner_core.errors import InputError
@@ -8,6 +9,7 @@ from bioner_core.evaluation.relation_scores import mention_relations
 from bioner_core.learning.datasets import Dataset, load_datasets
 from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Recipe
+from bioner_core.learning.recipe_models import check_models
 from bioner_core.models.method_table import METHODS
 
 _FEW_MENTIONS = 20
@@ -21,20 +23,21 @@ class DataCheck:
     notices: list[str]
 
 
-def check_data(recipe: Recipe) -> DataCheck:
+def check_data(recipe: Recipe, being_made: Collection[str] = ()) -> DataCheck:
     """Data that cannot be used, such as a bad offset, is an error that names its file and line."""
+    check_models(recipe.model_dump(), being_made)
     notices: list[str] = []
     train, dev = load_datasets(recipe, notices.append)
     train = [dataset for dataset in train if dataset.data.use == "labels"]
     relates = (
         METHODS[recipe.method].role == "relates" and recipe.settings.get("pairs") != "coreference"
     )
-    counts = [(_relation_counts if relates else _mention_counts)(own) for own in (train, dev)]
+    counts = [(_relation_counts if relates else _mention_counts)(part) for part in (train, dev)]
     types = sorted(counts[0]) if relates else list(dict.fromkeys(n for d in train for n in d.types))
     if relates and not types:
         raise InputError("No document holds a relation between its mentions.")
     if few := [name for name in types if counts[0][name] < _FEW_MENTIONS]:
-        listed = ", ".join(few[:10]) + ", …" * (len(few) > 10)
+        listed = ", ".join(few[:10]) + (", …" if len(few) > 10 else "")
         unit = "relations" if relates else "mentions"
         notices.append(f"Under {_FEW_MENTIONS} {unit} to learn from: {listed}.")
     held_out = HeldOutText(document for dataset in dev for document in dataset.documents)
@@ -46,8 +49,8 @@ def check_data(recipe: Recipe) -> DataCheck:
             f"{copies:,}."
         )
     return DataCheck(
-        [sum(len(dataset.documents) for dataset in own) for own in (train, dev)],
-        {name: [own[name] for own in counts] for name in types},
+        [sum(len(dataset.documents) for dataset in part) for part in (train, dev)],
+        {name: [counted[name] for counted in counts] for name in types},
         notices,
     )
 

@@ -42,6 +42,12 @@ def form_fields(recipe: Recipe) -> dict[str, list[FormField]]:
     }
 
 
+def changed_fields(recipe: Recipe, other: Recipe) -> dict[str, Any]:
+    """The values of the training's settings in `other`, where they differ."""
+    pairs = zip(form_fields(recipe)["training"], form_fields(other)["training"], strict=True)
+    return {after.key: after.value for before, after in pairs if before.value != after.value}
+
+
 def _fields(model: BaseModel) -> Iterator[FormField]:
     values = model.model_dump(mode="json") | model.model_dump(mode="json", exclude_unset=True)
     for key, schema in model.model_json_schema()["properties"].items():

@@ -10,9 +10,11 @@ from bioner_core.hub_account import HubAccount
 from bioner_core.learning.jobs.bundle import zip_bundle
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.jobs.rental import Rental, leaving, offered_hardware, quote
-from bioner_core.learning.recipe import load_recipe
+from bioner_core.learning.recipe import bundled_recipes, load_recipe, recipe_table
 from bioner_ui.cli.console import notify, print_table
 from bioner_ui.cli.train import Overrides, RecipeName
+
+_UNNAMED = "unnamed"
 
 jobs = typer.Typer(rich_markup_mode=None)
 JobId = Annotated[int, typer.Argument(metavar="ID", min=1, max=2**53)]
@@ -38,8 +40,13 @@ def check(recipe: RecipeName, overrides: Overrides = None) -> None:
     """Count what a recipe's data holds, and warn of its faults."""
     from bioner_core.learning.data_check import check_data
 
-    # No model is made, so none need be named.
-    checked = check_data(load_recipe(recipe, overrides or [], changes={"name": "unnamed"}))
+    # No model is made, so none need be named. A name that the user has chosen must be free.
+    is_named = recipe not in bundled_recipes() and "name" in recipe_table(recipe)
+    loaded = load_recipe(recipe, overrides or [], changes={} if is_named else {"name": _UNNAMED})
+    queue = JobQueue()
+    if loaded.name != _UNNAMED:
+        queue.check_name(loaded.name)
+    checked = check_data(loaded, queue.being_made())
     rows = [("Documents", checked.documents), *checked.mentions.items()]
     print_table(("", "Training", "Held out"), [(name, *counts) for name, counts in rows])
     for notice in checked.notices:
@@ -101,14 +108,18 @@ def _agree_to(rental: Rental, yes: bool) -> None:
 
 @jobs.command()
 def cancel(job: JobId) -> None:
-    """Stop a job. It can be resumed."""
+    """Have a job write a checkpoint, and stop. It can be resumed."""
     _queue().cancel(job)
 
 
 @jobs.command()
 def resume(job: JobId, yes: Yes = False) -> None:
     """Queue a stopped job again. It goes on from its last checkpoint."""
-    _agreed(job, yes).resume(job)
+    with (queue := _agreed(job, yes)).store(writing=False) as store:
+        starts_afresh = queue.would_start_afresh(store.job(job))
+    queue.resume(job)
+    if starts_afresh:
+        notify("It stopped before its first checkpoint, so it starts from the beginning.")
 
 
 @jobs.command()

@@ -1,5 +1,9 @@
+import shutil
 import time
 
+from bioner_core.learning.jobs.local import MADE_FOLDER
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.registry import trained_models_folder
 from tests import toy
 
 
@@ -31,3 +35,34 @@ def add_toy(queue, base, folder, **changes):
     corpus = toy.write_corpus(folder / "toy.jsonl")
     recipe = toy.recipe(base, corpus, **{"checkpoint_seconds": 0} | changes)
     return queue.add(recipe, title="toy")
+
+
+def store_copy(model, name, **changes):
+    """Makes it one of the user's own models."""
+    folder = shutil.copytree(model, trained_models_folder() / name)
+    Manifest.read(folder).model_copy(update={"name": name, **changes}).write(folder)
+
+
+def finish(queue, job_id, model):
+    """As if the running job had trained this model."""
+    shutil.copytree(model, queue.folder(job_id) / MADE_FOLDER)
+    queue.complete(job_id)
+
+
+class Recorder:
+    """A runner that runs nothing."""
+
+    def __init__(self):
+        self.alive = set()
+
+    def start(self, folder):
+        self.alive.add(folder)
+
+    def is_alive(self, folder):
+        return folder in self.alive
+
+    def stop(self, folder):
+        self.alive.discard(folder)
+
+    def discard(self, folder):
+        pass

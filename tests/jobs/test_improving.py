@@ -7,11 +7,16 @@ from dataclasses import replace
 import pytest
 
 import bioner_core
+from bioner_core.curation import improving, links
+from bioner_core.curation.project_types import active_types, save_types
+from bioner_core.curation.workspace import Workspace
 from bioner_core.evaluation.comparison import compare
 from bioner_core.formats.reading import with_labelled_types
 from bioner_core.learning.recipe import bundled_recipes, load_recipe
 from bioner_core.learning.recipe_form import form_fields
+from bioner_core.methods.autorc.browsing import USES
 from tests import toy
+from tests.jobs.helpers import store_copy
 
 
 def missing(documents, every):
@@ -77,6 +82,71 @@ def test_a_project_improves_adopts_and_goes_back(bioner, tiny_model, tmp_path):
     assert "none to go back to" in bioner("project", "go-back", "P")[2]
     assert bioner("models", "mine", "--delete")[0] == 0
     assert "mine" not in bioner("models")[1].split()
+
+
+@pytest.mark.parametrize("model", ["tiny_sru", "tiny_zero_shot"])
+def test_the_verdict_is_against_the_projects_model_whatever_its_kind(
+    bioner, request, tiny_model, tmp_path, model
+):
+    # It has no wording of its own to fall back on, so it must be given the project's.
+    folder = request.getfixturevalue(model)
+    types = bioner_core.load(folder).manifest.types
+    store_copy(folder, "present", types=[replace(t, description="") for t in types])
+    bioner("project", "create", "P")
+    bioner(
+        "project", "add", "P", toy.write_corpus(tmp_path / "gold.jsonl"), "--mentions", "finished"
+    )
+    with Workspace().named("P") as project:
+        wordings, project_types = {t.name: t.description for t in types}, active_types(project)
+        for project_type in project_types:
+            project_type.description = wordings.get(project_type.name, "")
+        save_types(project, project_types)
+        improving.adopt(project, "present")
+    quick = [f"--set=base={tiny_model}", "--set=max_steps=1"]
+    assert "Against present" in bioner("project", "improve", "P", "mine", *quick)[2]
+    assert bioner_core.load("mine").manifest.comparison.overall.before > 0.8
+
+
+def test_going_back_passes_over_deleted_models(bioner, tiny_model):
+    with Workspace().create("P", model="default") as project:
+        for name in "ABC":
+            store_copy(tiny_model, name)
+        for name in "ABCB":
+            improving.adopt(project, name)
+        assert [bioner("models", name, "--delete")[0] for name in "ABC"] == [0, 1, 0]
+        assert improving.earlier_models(project) == [("tags", "default")]
+        assert improving.go_back(project) == project.setting("model") == "default"
+        assert improving.earlier_models(project) == []
+
+
+def test_a_model_that_a_project_names_by_its_folder_is_not_deleted(
+    bioner, tiny_model, private_home
+):
+    store_copy(tiny_model, "mine")
+    bioner("project", "create", "P", "--model", private_home / "models" / "mine")
+    assert "in use by the project “P”" in bioner("models", "mine", "--delete")[2]
+
+
+def test_an_adopted_model_takes_the_place_of_its_role_and_one_with_no_types_has_none(bioner):
+    bioner("project", "create", "P")
+    assert "has no types" in bioner("project", "adopt", "P", "few-shot")[2]
+    for model in ("sru", "chemprot", "selector"):
+        assert bioner("project", "adopt", "P", model)[0] == 0
+    with Workspace().named("P") as project:
+        in_use = {"tags": "sru", "relates": "chemprot", "selects": "selector"}
+        assert improving.models_in_use(project) == in_use
+        assert links.RelationType(name="CPR:4", words="inhibits") in links.relation_types(project)
+        for role, before in [("selects", ""), ("relates", ""), ("tags", "default")]:
+            improving.go_back(project)
+            assert improving.models_in_use(project) == (in_use := in_use | {role: before})
+
+
+@pytest.mark.parametrize("use", USES)
+def test_an_architecture_is_sent_to_a_recipe_for_its_own_task(use):
+    sent = USES[use]
+    recipe = load_recipe(sent.recipe, changes=sent.changes | {"architecture": "r-bert"})
+    assert ("spans" if recipe.method == "autorc-spans" else recipe.method_settings().pairs) == use
+    assert "search" not in recipe.summary
 
 
 def test_a_model_is_exported_and_imported_and_a_damaged_one_is_refused(

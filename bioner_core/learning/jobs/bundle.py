@@ -1,5 +1,6 @@
 """A job's recipe with copies of the files that it names, so that it can be repeated anywhere."""
 
+import re
 import shutil
 import tomllib
 import zipfile
@@ -50,6 +51,8 @@ def write_bundle(recipe: Recipe, folder: Path) -> None:
             for name in recipe.descriptions
         ]
     table["base"] = _from_anywhere(recipe.base)
+    if recipe.compare_with:
+        table["compare_with"] = _from_anywhere(recipe.compare_with)
     if recipe.teachers:
         table["teachers"] = list(map(_from_anywhere, recipe.teachers))
     table["settings"] = {key: value for key, value in recipe.settings.items() if value is not None}
@@ -76,8 +79,17 @@ def copy_bundle(folder: Path, target: Path, *, name: str) -> None:
     target.mkdir()
     if (folder / DATA_FOLDER).is_dir():
         shutil.copytree(folder / DATA_FOLDER, target / DATA_FOLDER)
-    table = tomllib.loads((folder / RECIPE_FILE).read_text(encoding="utf-8"))
-    _write_recipe(table | {"name": name}, target)
+    _write_recipe(read_bundle(folder) | {"name": name}, target)
+
+
+def read_bundle(folder: Path) -> dict[str, Any]:
+    """Its recipe's keys. Unlike `load_recipe`, this needs no torch."""
+    return tomllib.loads((folder / RECIPE_FILE).read_text(encoding="utf-8"))
+
+
+def without_copy_folders(message: str) -> str:
+    """Users know their files by name, and not by where the job keeps its copies."""
+    return re.sub(rf"(?<![\w/\\]){DATA_FOLDER}[/\\]\d+[/\\]", "", message)
 
 
 def standalone_recipe(name: str) -> str:

@@ -8,7 +8,6 @@ import secrets
 import shutil
 import sys
 import time
-import tomllib
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -21,7 +20,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 
 from bioner_core.errors import BionerError, ModelError
 from bioner_core.hub_account import HubAccount, HubError
-from bioner_core.learning.jobs.bundle import RECIPE_FILE
+from bioner_core.learning.jobs.bundle import RECIPE_FILE, read_bundle
 from bioner_core.learning.jobs.local import MADE_FOLDER
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.jobs.rental import Rental, cargo, renting_lock
@@ -102,8 +101,8 @@ class _Follower:
             api.batch_bucket_files(rental.bucket, add=[*sent, (recipe, RECIPE_FILE)])
 
     def _rent(self) -> None:
-        rental, recipe = self._rental, (self._folder / RECIPE_FILE).read_text(encoding="utf-8")
-        extras = ["bitsandbytes"] if tomllib.loads(recipe).get("qlora") else []
+        rental = self._rental
+        extras = ["bitsandbytes"] if read_bundle(self._folder).get("qlora") else []
         volume = Volume(type="bucket", source=rental.bucket, mount_path=_MOUNT, read_only=False)
         with self._account.api() as api, renting_lock(self._folder):
             job = api.run_job(

@@ -9,13 +9,16 @@ from threading import Thread
 
 import psutil
 
-LOG_FILE, MADE_FOLDER = "log.txt", "model"
+LOG_FILE, MADE_FOLDER, CHECKPOINTS_FOLDER = "log.txt", "model", "checkpoints"
+STOP_FILE = "stop"
+"""Asks training to write a checkpoint and end. Windows has no signal that could ask that."""
 _MODULES = [f"{__package__}.{name}" for name in ("supervisor", "worker", "follower")]
 SUPERVISOR, WORKER, FOLLOWER = _MODULES
 
 
 class LocalRunner:
     def start(self, folder: Path) -> None:
+        (folder / STOP_FILE).unlink(missing_ok=True)
         start_detached(SUPERVISOR, folder)
 
     def is_alive(self, folder: Path) -> bool:
@@ -23,7 +26,10 @@ class LocalRunner:
 
     def stop(self, folder: Path) -> None:
         """Again and again, as one may have started another meanwhile."""
-        while found := [own for own in processes_of(folder) if own.pid != os.getpid()]:
+        # The supervisor calls this too. On Windows, a virtual environment's python.exe is its
+        # parent, has its command line, and takes it along when it is killed.
+        spared = [psutil.Process(), *psutil.Process().parents()]
+        while found := [process for process in processes_of(folder) if process not in spared]:
             for process in list(found):
                 with suppress(psutil.NoSuchProcess):
                     found += process.children(recursive=True)
@@ -56,7 +62,9 @@ def start_detached(module: str, folder: Path, *, secret: str = "") -> None:
             env=os.environ | environment,
             # Out of Ctrl+C's reach. A new session would also escape its low priority on Linux.
             process_group=0 if os.name == "posix" else None,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            # On Windows, a hidden console, which its children share. With none at all, the first
+            # child would open a window, whose closing would end the job.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
     assert process.stdin
     with suppress(BrokenPipeError), process.stdin:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from itertools import count
@@ -12,12 +13,20 @@ from typing import Protocol
 from bioner_core import paths
 from bioner_core.errors import InputError, ModelError
 from bioner_core.hub_account import HubAccount
-from bioner_core.learning.jobs.bundle import copy_bundle, write_bundle
-from bioner_core.learning.jobs.local import LOG_FILE, MADE_FOLDER, LocalRunner
+from bioner_core.learning.jobs.bundle import copy_bundle, read_bundle, write_bundle
+from bioner_core.learning.jobs.local import (
+    CHECKPOINTS_FOLDER,
+    LOG_FILE,
+    MADE_FOLDER,
+    STOP_FILE,
+    LocalRunner,
+)
 from bioner_core.learning.jobs.rental import Rental
 from bioner_core.learning.jobs.rented import RentedRunner
+from bioner_core.learning.jobs.results import keep_result
 from bioner_core.learning.jobs.store import Job, JobStore, opened
 from bioner_core.learning.recipe import Recipe
+from bioner_core.learning.recipe_models import check_models
 from bioner_core.models.devices import training_devices
 from bioner_core.models.registry import is_bundled, trained_models_folder
 
@@ -34,6 +43,8 @@ class Runner(Protocol):
 LOCAL, RENTED = "local", "hugging-face"
 RESUMABLE = ("failed", "cancelled", "interrupted")
 _LOG_BYTES = 20_000
+# Training hears a request to stop between two steps, and not while it scores or saves a model.
+_CHECKPOINT_GRACE_SECONDS = 120
 
 
 class JobQueue:
@@ -76,6 +87,7 @@ class JobQueue:
     ) -> int:
         """By default it runs on the first GPU, or else on the CPU."""
         devices = [rental.hardware.name] if rental else _checked_devices(devices)
+        check_models(recipe.model_dump(), self.being_made())
         self._folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".adding-", dir=self._folder) as staging:
             (bundle := Path(staging, "job")).mkdir()
@@ -86,6 +98,7 @@ class JobQueue:
         """From the start, on the same copy of the data, under a new name."""
         with self.store() as store:
             job = store.job(job_id)
+        check_models(read_bundle(self.folder(job_id)), self.being_made())
         name = self.free_name(job.name)
         with TemporaryDirectory(prefix=".adding-", dir=self._folder) as staging:
             copy_bundle(self.folder(job_id), bundle := Path(staging, "job"), name=name)
@@ -101,8 +114,11 @@ class JobQueue:
             job = store.job(job_id)
             if job.status not in RESUMABLE:
                 raise InputError(f"Job {job_id} is {job.status}, so it cannot be resumed.")
-            if any(j.name == job.name and j.status in ("queued", "running") for j in store.jobs()):
-                raise InputError(f"Another job is making a model called {job.name}.")
+            if _is_taken(job.name, store):
+                raise InputError(
+                    f"Another model or job has taken the name {job.name}. Delete that first, or "
+                    "run this job again, under a new name."
+                )
             # Only what is left of it here: a rented job that still runs is followed again.
             self._runners[LOCAL].stop(self.folder(job_id))
             store.move(job_id, job.status, "queued")
@@ -110,15 +126,46 @@ class JobQueue:
         self.jobs()
 
     def cancel(self, job_id: int) -> None:
-        """Its checkpoint stays, so it can be resumed."""
+        """A job that is training here writes a checkpoint first, so that resuming loses nothing."""
+        folder = self.folder(job_id)
         with self.store() as store:
             job = store.job(job_id)
             may_be_billed = (job.runner, job.status) == (RENTED, "interrupted")
             if job.status not in ("queued", "running") and not may_be_billed:
                 raise InputError(f"Job {job_id} is {job.status}, so there is nothing to cancel.")
-            self._runners[job.runner].stop(self.folder(job_id))
-            store.move(job_id, job.status, "cancelled")
+            is_training = (job.runner, job.status) == (LOCAL, "running") and store.has_trained(job)
+            if is_training:
+                (folder / STOP_FILE).touch()
+            else:
+                self._runners[job.runner].stop(folder)
+                store.move(job_id, job.status, "cancelled")
+        if is_training:
+            self._await_stop(job_id)
         self.jobs()
+
+    def _await_stop(self, job_id: int) -> None:
+        """Outside any transaction, since the job writes to the store until it ends."""
+        runner, folder = self._runners[LOCAL], self.folder(job_id)
+        # The request goes if someone resumes or deletes the job meanwhile.
+        is_asked = (folder / STOP_FILE).exists
+        deadline = time.monotonic() + _CHECKPOINT_GRACE_SECONDS
+        while is_asked() and runner.is_alive(folder) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        with self.store() as store:
+            if is_asked():
+                runner.stop(folder)
+                store.move(job_id, "running", "cancelled")
+
+    def is_stopping(self, job: Job) -> bool:
+        return job.status == "running" and (self.folder(job.id) / STOP_FILE).exists()
+
+    def would_start_afresh(self, job: Job) -> bool:
+        """Whether resuming has no checkpoint to go on from. A rented job's is not kept here."""
+        folder = self.folder(job.id)
+        is_saved = (
+            any(folder.glob(f"{CHECKPOINTS_FOLDER}/*/*.pt")) or (folder / MADE_FOLDER).exists()
+        )
+        return job.runner == LOCAL and job.status in RESUMABLE and not is_saved
 
     def delete(self, job_id: int) -> None:
         """With its data, checkpoint and log. A model that it made stays."""
@@ -138,7 +185,10 @@ class JobQueue:
                 raise ModelError(f"Another model took the name {name}. Delete that, then resume.")
             target.parent.mkdir(parents=True, exist_ok=True)
             if store.move(job_id, "running", "done"):
+                keep_result(self.folder(job_id))
                 (self.folder(job_id) / MADE_FOLDER).rename(target)
+        # An attempt with other data or another base has left a run that will never finish.
+        shutil.rmtree(self.folder(job_id) / CHECKPOINTS_FOLDER, ignore_errors=True)
 
     def log(self, job_id: int, *, most_bytes: int | None = _LOG_BYTES) -> str:
         path = self.folder(job_id) / LOG_FILE
@@ -147,6 +197,15 @@ class JobQueue:
         with path.open("rb") as file:
             skipped = file.seek(max(0, path.stat().st_size - most_bytes) if most_bytes else 0)
             return "…" * bool(skipped) + file.read().decode(errors="replace")
+
+    def being_made(self) -> set[str]:
+        with self.store(writing=False) as store:
+            return store.being_made()
+
+    def check_name(self, name: str) -> None:
+        """Refuses one that a new job could not have."""
+        with self.store(writing=False) as store:
+            _check_name(name, store)
 
     def free_name(self, wanted: str) -> str:
         with self.store(writing=False) as store:
@@ -167,9 +226,7 @@ class JobQueue:
         if rental:
             rental.write(bundle)
         with self.store() as store:
-            waiting = (job for job in store.jobs() if job.status in ("queued", "running"))
-            if _is_a_model(name) or any(job.name == name for job in waiting):
-                raise InputError(f"A model or a job is called {name} already. Choose another name.")
+            _check_name(name, store)
             job_id = store.add(name, title, project, RENTED if rental else LOCAL, devices)
             shutil.rmtree(self.folder(job_id), ignore_errors=True)
             bundle.rename(self.folder(job_id))
@@ -188,6 +245,15 @@ class JobQueue:
             self._runners[job.runner].start(self.folder(job.id))
         except OSError as error:
             store.move(job.id, "running", "failed", f"It could not be started: {error}")
+
+
+def _check_name(name: str, store: JobStore) -> None:
+    if _is_taken(name, store):
+        raise InputError(f"A model or a job is called {name} already. Choose another name.")
+
+
+def _is_taken(name: str, store: JobStore) -> bool:
+    return name in store.being_made() or _is_a_model(name)
 
 
 def _is_a_model(name: str) -> bool:

@@ -1,6 +1,5 @@
 """Hardware that is rented from Hugging Face Jobs: its price, its terms, and what is sent to it."""
 
-import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, Self
@@ -12,12 +11,12 @@ from pydantic import BaseModel, computed_field
 from bioner_core import paths
 from bioner_core.errors import InputError
 from bioner_core.hub_account import HubAccount
-from bioner_core.learning.jobs.bundle import DATA_FOLDER, FILE_SETTINGS, RECIPE_FILE, write_bundle
+from bioner_core.learning.jobs.bundle import DATA_FOLDER, FILE_SETTINGS, read_bundle, write_bundle
 from bioner_core.learning.recipe import Recipe
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.packing import model_files
 from bioner_core.models.registry import find_model, is_bundled
-from bioner_core.models.weights import ADAPTER_FILE
+from bioner_core.models.weights import ADAPTER_FILE, find_encoder
 from bioner_core.program import matching
 
 MODELS_FOLDER = "models"
@@ -94,7 +93,7 @@ def quote(account: HubAccount, hardware: str, hours: float) -> Rental:
 
 def cargo(folder: Path) -> tuple[bytes, dict[str, Path]]:
     """A job's recipe as it will read there, and the user's files that it needs, by their places."""
-    table = tomllib.loads((folder / RECIPE_FILE).read_text(encoding="utf-8"))
+    table = read_bundle(folder)
     files = matching(folder, [f"{DATA_FOLDER}/**/*"])
 
     def sent(name: Any) -> Any:
@@ -107,11 +106,14 @@ def cargo(folder: Path) -> tuple[bytes, dict[str, Path]]:
             return place
         if stored := find_model(name):
             files.update({f"{MODELS_FOLDER}/{name}/{own.name}": own for own in model_files(stored)})
-            if (base := Manifest.read(stored).base) and (stored / ADAPTER_FILE).exists():
-                sent(base.name)
+            base = Manifest.read(stored).base if (stored / ADAPTER_FILE).exists() else None
+            if base and (encoder := find_encoder(base)):
+                sent(encoder.name)
         return name
 
     table["base"] = sent(table["base"])
+    if table.get("compare") and "compare_with" in table:
+        table["compare_with"] = sent(table["compare_with"])
     table["teachers"] = list(map(sent, table.get("teachers", [])))
     for key in FILE_SETTINGS & table["settings"].keys():
         table["settings"][key] = sent(table["settings"][key])

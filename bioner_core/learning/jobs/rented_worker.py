@@ -3,14 +3,18 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
 from bioner_core import paths
+from bioner_core.errors import ModelError
+from bioner_core.learning.jobs.local import CHECKPOINTS_FOLDER
 from bioner_core.learning.jobs.rental import MODELS_FOLDER
 from bioner_core.learning.records import RECORD_FILE
+from bioner_core.models.devices import chosen_device
 from bioner_core.models.registry import trained_models_folder
 
 PROGRESS, FAILURE = "[bioner progress] ", "[bioner failure] "
@@ -20,7 +24,7 @@ RESULT_FILE = "model.zip"
 def main(bucket: Path) -> None:
     from filelock import FileLock
 
-    from bioner_core.learning.jobs.worker import CHECKPOINTS_FOLDER, failure_of, train_in
+    from bioner_core.learning.jobs.worker import failure_of, train_in
 
     made = Path(gettempdir(), "bioner-model")
     # A bucket takes only writes from start to end, so all is made on the disk and then copied.
@@ -34,6 +38,7 @@ def main(bucket: Path) -> None:
 
     os.chdir(bucket)
     try:
+        _refuse_an_unusable_gpu()
         with FileLock(f"{made}.lock"):
             for source, target in (
                 (bucket / MODELS_FOLDER, trained_models_folder()),
@@ -46,6 +51,21 @@ def main(bucket: Path) -> None:
     except Exception as error:
         print(FAILURE + " ".join(failure_of(error).split()))
         raise SystemExit(1) from None
+
+
+def _refuse_an_unusable_gpu() -> None:
+    """Training would fall back to the CPU, at the GPU's price."""
+    import torch
+
+    if not shutil.which("nvidia-smi") or chosen_device() != "cpu":
+        return
+    query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
+    card = subprocess.run(query, capture_output=True, text=True, check=False).stdout
+    name_and_driver = card.partition("\n")[0].replace(", ", ", driver ")
+    raise ModelError(
+        f"PyTorch {torch.__version__} cannot use the rented GPU ({name_and_driver}): the card or "
+        "its driver is too old for it. The job was stopped before training. Rent other hardware."
+    )
 
 
 def _copy_if_newer(checkpoints: Path, kept: Path, copied: dict[Path, int]) -> None:

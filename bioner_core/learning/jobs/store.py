@@ -93,6 +93,10 @@ class JobStore:
             raise InputError(f"There is no job {job_id}.")
         return _to_job(row)
 
+    def being_made(self) -> set[str]:
+        """The names of the models of the jobs that are running or waiting."""
+        return {job.name for job in self.jobs() if job.status in ("queued", "running")}
+
     def add(self, name: str, title: str, project: str, runner: str, devices: list[str]) -> int:
         added = self._db.execute(
             """INSERT INTO jobs (name, title, project, runner, devices, status, queued_at)
@@ -127,6 +131,11 @@ class JobStore:
         self._db.execute(
             "INSERT INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (job_id, *figures, time.time())
         )
+
+    def has_trained(self, job: Job) -> bool:
+        """Whether it has reported a step since it last started."""
+        query = "SELECT 1 FROM progress WHERE job = ? AND at >= ?"
+        return self._db.execute(query, (job.id, job.started_at)).fetchone() is not None
 
     def pace(self, job: Job) -> Pace | None:
         query = "SELECT * FROM progress WHERE job = ? ORDER BY step DESC LIMIT ?"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from bioner_core.learning.jobs.local import WORKER, LocalRunner
+from bioner_core.learning.jobs.local import STOP_FILE, WORKER, LocalRunner
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.models.devices import usable_cores
 
@@ -62,7 +62,10 @@ def main(folder: Path) -> None:
     subprocess.run(launch_command(folder, devices), env=os.environ | environment, check=False)
     LocalRunner().stop(folder)
     with queue.store() as store:
-        store.move(job_id, "running", "failed", _STOPPED)
+        if (folder / STOP_FILE).exists():
+            store.move(job_id, "running", "cancelled")
+        else:
+            store.move(job_id, "running", "failed", _STOPPED)
     queue.jobs()
 
 

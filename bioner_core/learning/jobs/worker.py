@@ -12,14 +12,13 @@ import psutil
 import torch
 
 from bioner_core.errors import BionerError
-from bioner_core.learning.jobs.bundle import RECIPE_FILE
-from bioner_core.learning.jobs.local import MADE_FOLDER
+from bioner_core.learning.jobs.bundle import RECIPE_FILE, without_copy_folders
+from bioner_core.learning.jobs.local import CHECKPOINTS_FOLDER, MADE_FOLDER, STOP_FILE
 from bioner_core.learning.jobs.queue import JobQueue
+from bioner_core.learning.loop import TrainingStopped
 from bioner_core.learning.recipe import load_recipe
 from bioner_core.learning.task import Progress
 from bioner_core.learning.training import train
-
-CHECKPOINTS_FOLDER = "checkpoints"
 
 
 def train_in(
@@ -37,14 +36,24 @@ def train_in(
 
     recipe = load_recipe(str(folder / RECIPE_FILE), changes={"output": str(made)})
     if not made.exists():
-        notify = print if is_first else lambda notice: None
-        train(recipe, notify=notify, on_progress=on_progress, checkpoints=checkpoints)
+        notify = _log if is_first else lambda notice: None
+        train(
+            recipe,
+            notify=notify,
+            on_progress=on_progress,
+            checkpoints=checkpoints,
+            should_stop=(folder / STOP_FILE).exists,
+        )
     return is_first
+
+
+def _log(notice: str) -> None:
+    print(without_copy_folders(notice))
 
 
 def failure_of(error: Exception) -> str:
     if isinstance(error, BionerError):
-        return str(error)
+        return without_copy_folders(str(error))
     traceback.print_exception(error)
     reason = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
     return f"Training crashed ({reason}). The log has the details."
@@ -63,8 +72,10 @@ def main(folder: Path) -> None:
             queue.complete(job_id)
     except Exception as error:
         print(failure := failure_of(error))
-        with queue.store() as store:
-            store.move(job_id, "running", "failed", failure)
+        # The supervisor notes a cancel, once every process has ended.
+        if not isinstance(error, TrainingStopped):
+            with queue.store() as store:
+                store.move(job_id, "running", "failed", failure)
         # The others would wait for this one for ever.
         if int(os.environ.get("WORLD_SIZE", 1)) > 1:
             raise SystemExit(1) from None

@@ -1,5 +1,6 @@
 """A search's record, in the shape that the Architectures tab draws. Needs no torch."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,40 @@ import numpy as np
 from bioner_core.learning.records import Entry, read_entries
 
 _POINTS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """What an architecture classifies, and the recipes that search for and train one for that."""
+
+    title: str
+    search_recipe: str
+    recipe: str
+    changes: dict[str, Any]
+
+
+def _as_a_finalist(summary: str) -> dict[str, Any]:
+    """Turns a small search's recipe into the training that its finalists get."""
+    return {"summary": summary, "learning_rate": 5e-4, "warmup": 0.1, "decay": True, "keep": "best"}
+
+
+USES = {
+    "directed": Use("relations", "autorc-chemprot", "chemprot", {}),
+    "symmetric": Use("symmetric relations", "autorc-chemprot", "chemprot", {"pairs": "symmetric"}),
+    "coreference": Use(
+        "coreference",
+        "autorc-coreference",
+        "autorc-coreference",
+        _as_a_finalist("Finds the mentions that stand for the same concept."),
+    ),
+    "spans": Use(
+        "finding mentions",
+        "autorc-spans",
+        "autorc-spans",
+        _as_a_finalist("Finds mentions by classifying spans of words."),
+    ),
+}
+"""By a record's `use`, which for a relation model is its setting `pairs`."""
 
 
 def search_in_brief(path: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pydantic import Field
 from bioner_core.colours import type_colour
 from bioner_core.documents import Document
 from bioner_core.methods.autorc import space
-from bioner_core.methods.autorc.browsing import search_in_brief
+from bioner_core.methods.autorc.browsing import USES, search_in_brief
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller, Right
 from bioner_ui.web.calls import needs_no_room, router
@@ -26,11 +26,14 @@ def overview(caller: Caller) -> dict[str, Any]:
             {
                 "name": m.name,
                 "architecture": m.manifest.settings["architecture"],
+                "use": m.manifest.settings["pairs"],
                 "scores": m.manifest.scores,
             }
             for m in caller.models("relates")
         ],
         "decisions": space.DECISIONS,
+        "uses": USES,
+        "not_for_spans": list(space.ONE_ENTITY),
         "baselines": space.BASELINES,
         "format_version": space.FORMAT_VERSION,
         "may_train": Right.TRAIN in caller.rights,

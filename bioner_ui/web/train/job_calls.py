@@ -2,15 +2,17 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from bioner_core import paths
+from bioner_core.curation.improving import can_be_adopted
 from bioner_core.evaluation.changes import VERDICTS, comparison_notes, comparison_rows
-from bioner_core.learning.jobs.bundle import zip_bundle
+from bioner_core.learning.jobs.bundle import read_bundle, without_copy_folders, zip_bundle
 from bioner_core.learning.jobs.queue import JobQueue
-from bioner_core.models.manifest import Manifest
+from bioner_core.learning.jobs.results import JobResult, job_result
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.files import new_download
@@ -24,25 +26,27 @@ def watch(caller: Caller, shown: JobId | None, compared: list[JobId]) -> dict[st
     queue = caller.job_queue
     if not (jobs := queue.jobs()):
         return {"jobs": []}
-    job = next((own for own in jobs if own.id == shown), jobs[0])
+    job = next((other for other in jobs if other.id == shown), jobs[0])
     with queue.store(writing=False) as store:
         listed = [
-            asdict(own) | {"pace": store.pace(own), "rental": queue.rental(own)} for own in jobs
+            asdict(other) | {"pace": store.pace(other), "rental": queue.rental(other)}
+            for other in jobs
         ]
         curves = [
-            store.curves(own.id) | {"id": own.id, "name": own.name}
-            for own in jobs
-            if own.id in (job.id, *compared)
+            store.curves(other.id) | {"id": other.id, "name": other.name}
+            for other in jobs
+            if other.id in (job.id, *compared)
         ]
-    made = (
-        m.manifest for m in caller.models(role=None) if job.status == "done" and m.name == job.name
-    )
+    result = job_result(job, queue.folder(job.id), jobs)
     return {
         "jobs": listed,
         "shown": job.id,
+        "inputs": _inputs(queue.folder(job.id)),
+        "stopping": queue.is_stopping(job),
+        "afresh": queue.would_start_afresh(job),
         "curves": curves,
         "log": queue.log(job.id),
-        "result": next(map(_result, made), None),
+        "result": result and _shown_result(result),
     }
 
 
@@ -52,11 +56,26 @@ def recorded_job(caller: Caller) -> Any:
     return json.loads(paths.bundled(RECORDED_JOB).read_bytes())
 
 
-def _result(manifest: Manifest) -> dict[str, Any]:
-    result: dict[str, Any] = {"scores": manifest.scores}
+def _inputs(folder: Path) -> str:
+    if not folder.is_dir():
+        return ""
+    recipe = read_bundle(folder)
+    sources = ", ".join(without_copy_folders(data["source"]) for data in recipe["data"])
+    return f"Base: {recipe['base']}. Data: {sources}."
+
+
+def _shown_result(made: JobResult) -> dict[str, Any]:
+    manifest = made.manifest
+    result: dict[str, Any] = {
+        "scores": manifest.scores,
+        "deleted": not made.is_stored,
+        "adoptable": made.is_stored and can_be_adopted(manifest),
+        "role": manifest.role,
+    }
     if comparison := manifest.comparison:
         result |= {
             "verdict": [comparison.verdict, VERDICTS[comparison.verdict]],
+            "against": manifest.recipe.get("compare_with"),
             "rows": comparison_rows(comparison),
             "notes": comparison_notes(comparison),
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,7 +18,7 @@ from bioner_core.learning.jobs import rental
 from bioner_core.learning.jobs.bundle import standalone_recipe
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.recipe import Recipe, bundled_recipes, load_recipe, recipe_table
-from bioner_core.learning.recipe_form import form_fields, recipe_comment
+from bioner_core.learning.recipe_form import changed_fields, form_fields, recipe_comment
 from bioner_core.limits import Limits
 from bioner_core.models.devices import training_devices
 from bioner_core.models.method_table import METHODS
@@ -26,8 +26,11 @@ from bioner_core.models.registry import is_bundled
 from bioner_ui.web.caller import Caller, Right
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.files import new_download, uploads_together
+from bioner_ui.web.problems import _without_temporary_folders as without_temporary_folders
 
 _IMPROVING_RECIPE = "fine-tune"
+# A recipe's development data suits its own data alone.
+_OTHER_DATA: dict[str, Any] = {"dev": []}
 
 
 class Launch(BaseModel):
@@ -51,8 +54,8 @@ def overview(caller: Caller) -> dict[str, Any]:
     for listing in caller.workspace.projects(lambda notice: None):
         with caller.workspace.project(listing.id) as project:
             models = {
-                "model": project.setting("model"),
-                "earlier": improving.earlier_models(project),
+                "models": improving.models_in_use(project),
+                "earlier": [model._asdict() for model in improving.earlier_models(project)[-1:]],
             }
         projects.append(asdict(listing) | models)
     return {
@@ -88,11 +91,21 @@ def recipe_form(caller: Caller, launch: Launch) -> dict[str, Any]:
     queue = caller.job_queue
     with _recipe_file(caller, launch) as file:
         table = recipe_table(file)
-        recipe = load_recipe(file, changes={k: "none" for k in ("name", "data") if k not in table})
+        placeholders = {"name": "none", "data": "none"}
+        recipe = load_recipe(
+            file, changes={k: v for k, v in placeholders.items() if k not in table}
+        )
+        # Any file and any corpus will do, to learn what other data changes.
+        on_files, on_corpus = (
+            load_recipe(file, changes=placeholders | {"data": data} | _OTHER_DATA)
+            for data in ("none", "ex-ptm/dev")
+        )
     name = table.get("name", "model")
     return form_fields(recipe) | {
         "name": queue.free_name(f"my-{name}" if is_bundled(name) or name == "model" else name),
         "own_data": [data.source for data in recipe.data] if "data" in table else [],
+        "for_files": changed_fields(recipe, on_files),
+        "for_corpus": changed_fields(recipe, on_corpus),
     }
 
 
@@ -114,18 +127,17 @@ def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
             data = {"data": list(without_companions(map(str, uploads)))}
         elif corpus_split(launch.corpus):
             data = {"data": launch.corpus}
-        # A recipe's development data suits its own data alone.
-        changes = (data and data | {"dev": []}) | launch.changes | {"name": launch.name.strip()}
-        try:
-            yield load_recipe(file, changes=changes)
-        except InputError as error:
-            source = error.source and Path(error.source).name
-            raise InputError(error.problem, source=source, line=error.line) from error
+        changes = (data and data | _OTHER_DATA) | launch.changes | {"name": launch.name.strip()}
+        yield load_recipe(file, changes=changes)
 
 
 def check(caller: Caller, launch: Launch) -> DataCheck:
     with _prepared(caller, launch) as recipe:
-        return check_data(recipe)
+        # The page also asks about a project's data alone, before any model is named.
+        if "name" in launch.model_fields_set:
+            caller.job_queue.check_name(recipe.name)
+        checked = check_data(recipe, caller.job_queue.being_made())
+    return replace(checked, notices=list(map(without_temporary_folders, checked.notices)))
 
 
 def list_hardware(caller: Caller, token: str = "") -> list[rental.Hardware]:

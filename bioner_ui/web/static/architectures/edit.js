@@ -17,12 +17,15 @@ export class EditView {
     this.app = app;
     [this.form, this.picture] = [el(".card.stack"), el(".card.stack.sticky")];
     this.node = el(".halves", this.form, this.picture);
-    this.load(app.lists.models[0]?.architecture ?? app.lists.baselines["r-bert"]);
+    const [model] = app.lists.models;
+    this.load(model?.architecture ?? app.lists.baselines["r-bert"], model?.use ?? "directed");
   }
 
   refresh() {}
 
-  load(architecture) {
+  /** `use` is what it classifies, which it keeps on its way to the Train tab. */
+  load(architecture, use) {
+    this.use = use;
     [this.first, this.architecture] = [architecture, { ...architecture }];
     const control = ([name, choices]) => {
       const onchange = ({ target }) => {
@@ -36,7 +39,10 @@ export class EditView {
         select(options, { value: architecture[name], onchange }),
       );
     };
-    const decisions = Object.entries(this.app.lists.decisions);
+    const fixed = use === "spans" ? this.app.lists.not_for_spans : [];
+    const decisions = Object.entries(this.app.lists.decisions).filter(
+      ([name]) => !fixed.includes(name),
+    );
     fill(
       this.form,
       Object.entries(GROUPS).map(([title, pattern]) =>
@@ -53,12 +59,13 @@ export class EditView {
   draw() {
     const { app, architecture } = this;
     const disabled = !features(architecture).length;
-    const train = () => app.train("chemprot", { architecture });
+    const { title, recipe, changes } = app.lists.uses[this.use];
+    const train = () => app.train(recipe, { ...changes, architecture });
     fill(
       this.picture,
       el(
         ".row",
-        el("h2", "Your architecture"),
+        el("h2", "Your architecture", el("span.quiet", ` · for ${title}`)),
         el(
           ".group",
           el("button", { disabled, onclick: () => this.export() }, "Export as JSON"),
@@ -66,7 +73,10 @@ export class EditView {
             el("button.primary", { disabled, onclick: train }, "Send to Train…"),
         ),
       ),
-      diagram(architecture, { changed: differences(this.first, architecture) }),
+      diagram(architecture, {
+        changed: differences(this.first, architecture),
+        oneEntity: this.use === "spans",
+      }),
     );
   }
 

@@ -11,9 +11,9 @@ export function mount(root, gradio) {
 }
 
 class App extends ViewsTab {
-  async edit(architecture) {
+  async edit(architecture, use) {
     await this.show("Edit");
-    this.views.Edit.load(architecture);
+    this.views.Edit.load(architecture, use);
   }
 
   /** Opens the Train tab on a recipe, with some of its settings changed. */

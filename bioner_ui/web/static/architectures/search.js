@@ -20,7 +20,7 @@ export class SearchView {
     ];
     const search = el(
       "button",
-      { onclick: () => app.train("autorc-chemprot") },
+      { onclick: () => app.train(app.lists.uses[this.run.use].search_recipe) },
       "Start a new search…",
     );
     this.node = el(
@@ -76,7 +76,7 @@ export class SearchView {
           el("h2", name, el("span.quiet", ` · F1 ${(100 * f1).toFixed(1)}, ${kind}`)),
           el(
             "button",
-            { onclick: () => this.app.guarded(() => this.app.edit(architecture)) },
+            { onclick: () => this.app.guarded(() => this.app.edit(architecture, this.run.use)) },
             "Edit",
           ),
         ),

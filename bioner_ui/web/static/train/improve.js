@@ -7,6 +7,8 @@ import { counted, el, fill, messages, table } from "../dom.js";
 const INTRODUCTION =
   "Trains a model on the documents that you have finished, and tests it on a few that it holds out. The project changes only if you adopt the result.";
 
+export const ROLES = { tags: "model", relates: "relation model", selects: "selector" };
+
 /** What the server found in the data. */
 export function dataCheck({ documents, mentions, notices }) {
   const row = ([name, counts]) => [name, ...counts.map((count) => count.toLocaleString("en"))];
@@ -65,9 +67,21 @@ export class ImprovePanel {
       ),
       el(
         ".row",
-        el("span", "Its model: ", el("strong", project.model || "none")),
-        project.earlier.length > 0 &&
-          action(`Go back to ${project.earlier.at(-1) || "none"}`, goBack),
+        el(
+          "span",
+          "Its model: ",
+          el("strong", project.models.tags || "none"),
+          ["relates", "selects"].map(
+            (role) =>
+              project.models[role] && [
+                `. Its ${ROLES[role]}: `,
+                el("strong", project.models[role]),
+              ],
+          ),
+        ),
+        project.earlier.map(({ role, name }) =>
+          action(`Go back to ${name || `no ${ROLES[role]}`}`, goBack),
+        ),
       ),
       el(".group", improve),
       problems,

@@ -4,12 +4,15 @@ import { projectChanged } from "../api.js";
 import { attempt, openDialog } from "../dialog.js";
 import { download, el, fill, messages, table } from "../dom.js";
 import { Curves } from "./curves.js";
+import { ROLES } from "./improve.js";
 import { hubToken, price, rentedLine, tokenField } from "./renting.js";
 
 const POLL_MS = 1500;
 const RESUMABLE = ["failed", "cancelled", "interrupted"];
-const INTERRUPTED =
-  "It stopped when its process or this computer did. Resume goes on from its last checkpoint.";
+const INTERRUPTED = "It stopped when its process or this computer did.";
+const FROM_CHECKPOINT = "Resume goes on from its last checkpoint.";
+const AFRESH = "It has no checkpoint, so Resume starts from the beginning.";
+const DELETED = "Its model has been deleted.";
 const OUT_OF_TOUCH =
   "This computer lost touch with it, and it may still be running until its time limit. Resume follows it again, and Cancel stops it.";
 
@@ -69,7 +72,7 @@ export class JobsPanel {
       fill(this.parts[name], content());
   }
 
-  draw({ jobs, shown, curves, log, result }) {
+  draw({ jobs, shown, inputs, stopping, afresh, curves, log, result }) {
     const job = jobs.find(({ id }) => id === shown);
     const none = () =>
       el("p.quiet", "None yet. A job goes on if you close this page or stop the app.");
@@ -77,12 +80,15 @@ export class JobsPanel {
       job ? jobs.map((own) => this.row(own, shown)) : none(),
     );
     this.details.hidden = !job;
+    // What went wrong with a job is no news once it is done, or beside another.
+    const subject = JSON.stringify([shown, job?.status === "done"]);
+    if (this.subject !== (this.subject = subject)) fill(this.problems);
     if (!job) return;
     const project = this.app.lists.projects.find(({ id }) => id === job.project);
-    this.part("heading", [job.id, job.status, job.rental], () => this.heading(job));
+    this.part("heading", [job.id, job.status, job.rental], () => this.heading(job, inputs));
     this.part("figures", job, () => figures(job));
-    this.part("outcome", [job.id, job.status, result, project], () =>
-      this.outcome(job, result, project),
+    this.part("outcome", [job.id, job.status, stopping, afresh, result, project], () =>
+      this.outcome({ ...job, stopping, afresh }, result, project),
     );
     this.curves.draw(curves);
     if (this.log.textContent !== log) {
@@ -123,7 +129,7 @@ export class JobsPanel {
     return el(selector, { onclick: ({ target }) => attempt(target, this.problems, work) }, label);
   }
 
-  heading({ id, name, status, rental }) {
+  heading({ id, name, status, rental }, inputs) {
     const { app } = this;
     if (!app.lists.may_train) return el("h2", name);
     const act = (action) => async () => {
@@ -163,21 +169,32 @@ export class JobsPanel {
         this.button("Delete…", remove, "button.danger"),
       ),
     );
-    return [row, rental && rentedLine(rental)];
+    return [row, el("p.quiet.small", inputs), rental && rentedLine(rental)];
   }
 
-  outcome({ name, status, failure, rental }, result, project) {
-    if (status === "failed") return messages("error", [failure]);
+  outcome({ name, status, failure, rental, stopping, afresh }, result, project) {
+    const resuming = afresh ? AFRESH : FROM_CHECKPOINT;
+    if (stopping) return el("p.quiet", { role: "status" }, "Writing a checkpoint, then stopping…");
+    if (status === "failed") return [messages("error", [failure]), afresh && el("p.quiet", AFRESH)];
+    if (status === "cancelled") return rental ? [] : el("p.quiet", `Cancelled. ${resuming}`);
     if (status === "interrupted")
-      return messages("notice", rental ? [OUT_OF_TOUCH, failure].filter(Boolean) : [INTERRUPTED]);
+      return messages(
+        "notice",
+        rental ? [OUT_OF_TOUCH, failure].filter(Boolean) : [`${INTERRUPTED} ${resuming}`],
+      );
     if (status !== "done") return [];
-    if (!result) return el("p.quiet", "Its model has been deleted.");
+    if (!result) return el("p.quiet", DELETED);
     const adopt = async () => {
       await this.app.call("adopt", { project_id: project.id, model: name });
       projectChanged(project.id);
       await this.app.refresh();
     };
-    const [kind, verdict] = result.verdict ?? ["", `The model is saved as ${name}.`];
+    const saved = result.deleted ? "It made a model." : `The model is saved as ${name}.`;
+    const [kind, verdict] = result.verdict ?? ["", saved];
+    const present = project?.models[result.role];
+    const isOffered = project && result.adoptable && present !== name;
+    const isOutdated = isOffered && result.against && result.against !== present;
+    const place = result.role === "tags" ? "" : ` as the ${ROLES[result.role]}`;
     const percent = (score) =>
       ["precision", "recall", "f1"].map((key) => (100 * score[key]).toFixed(1));
     const rows = result.rows ?? [
@@ -188,15 +205,19 @@ export class JobsPanel {
       el(
         ".row",
         el("p.verdict", { role: "status", "data-verdict": kind }, verdict),
-        project &&
-          (project.model === name
-            ? el("span.badge", `“${project.name}” uses it`)
-            : this.button(
-                `Adopt it in “${project.name}”`,
-                adopt,
-                kind === "better" ? "button.primary" : "button",
-              )),
+        result.deleted && el("span.quiet", DELETED),
+        !result.deleted && present === name && el("span.badge", `“${project.name}” uses it`),
+        isOffered &&
+          this.button(
+            `Adopt it${place} in “${project.name}”`,
+            adopt,
+            kind === "better" && !isOutdated ? "button.primary" : "button",
+          ),
       ),
+      isOutdated &&
+        messages("notice", [
+          `This is against ${result.against}. The project now uses ${present || "no model"}.`,
+        ]),
       rows.length > 1 && table(rows[0], rows.slice(1)),
       result.notes && el("p.quiet.small", result.notes.join(" ")),
     ];

@@ -82,9 +82,9 @@ export class RecipePanel {
       Object.assign(this, { chosen, form });
       this.draw();
       for (const [key, value] of Object.entries(changes)) {
-        const { input } = this.controls.get(key);
-        input.value = JSON.stringify(value);
-        input.closest("details").open = true;
+        const control = this.controls.get(key);
+        control.write(value);
+        control.input.closest("details").open = true;
       }
     } catch (error) {
       fill(this.fields);
@@ -103,7 +103,14 @@ export class RecipePanel {
         options.map(([value, text]) => el("option", { value: `${kind}:${value}` }, text)),
       );
     const before = this.source?.value;
-    const onchange = () => (this.files.hidden = this.source.value !== "uploads");
+    const onchange = () => {
+      this.files.hidden = this.source.value !== "uploads";
+      // What a recipe says of its own data does not hold for other data.
+      const [kind] = this.source.value.split(":");
+      const values = { own: {}, corpus: this.form.for_corpus }[kind] ?? this.form.for_files;
+      for (const [key, control] of this.controls)
+        control.rebase(key in values ? values[key] : control.value);
+    };
     this.source = el(
       "select",
       { onchange },
@@ -216,17 +223,27 @@ export class RecipePanel {
 class Control {
   constructor(setting) {
     const { kind, value, choices, optional } = Object.assign(this, setting);
-    if (kind === "boolean") this.input = el("input", { type: "checkbox", checked: value });
+    if (kind === "boolean") this.input = el("input", { type: "checkbox" });
     else if (choices.length)
-      this.input = select(
-        [...(optional ? [""] : []), ...choices].map((own) => [own, own]),
-        { value: value ?? "" },
-      );
+      this.input = select([...(optional ? [""] : []), ...choices].map((own) => [own, own]));
     else {
       const isNumber = kind === "integer" || kind === "number";
-      const text = value === null ? "" : kind === "json" ? JSON.stringify(value) : value;
-      this.input = el("input", { type: isNumber ? "number" : "text", step: "any", value: text });
+      this.input = el("input", { type: isNumber ? "number" : "text", step: "any" });
     }
+    this.write(value);
+    this.first = this.state;
+  }
+
+  write(value) {
+    if (this.kind === "boolean") this.input.checked = value;
+    else
+      this.input.value = value === null ? "" : this.kind === "json" ? JSON.stringify(value) : value;
+  }
+
+  /** Shows another value as the recipe's own, unless the user has typed one. */
+  rebase(value) {
+    if (this.changed) return;
+    this.write(value);
     this.first = this.state;
   }
 
