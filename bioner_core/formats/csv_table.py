@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from bioner_core.documents import Document
+from bioner_core.formats.csv_records import RowCutter
 from bioner_core.formats.document_rows import find_columns, rows_to_documents
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.mention_rows import MENTION_COLUMNS, document_to_mention_rows
@@ -26,52 +27,26 @@ def read(source: Source) -> Iterator[Document]:
 def csv_rows(
     source: Source, find_header: HeaderFinder, *, rows_above_header: int = ROWS_ABOVE_HEADER
 ) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * source.limits.document_chars))
-    lines = source.raw_lines()
+    lines = source.raw_lines(checked=False)
     top = list(islice(lines, rows_above_header))
-    delimiter, header = _delimiter(top, find_header)
-    # With one column there is no separator, so an unquoted comma is part of the text.
-    single = len(header) == 1
-    ours = "document_text" in header
-    plain_tabs = delimiter == "\t" and not ours and not any(map(_has_quoted_cell, top))
-    reader = csv.reader(
-        chain(top, lines),
-        delimiter=delimiter,
-        skipinitialspace=any(cell.startswith(" ") for cell in header[1:]),
-        quoting=csv.QUOTE_NONE if plain_tabs else csv.QUOTE_MINIMAL,
-        strict=True,
-    )
-    line = 1
-    try:
-        for cells in reader:
-            cells = [delimiter.join(cells)] if single else cells
-            yield line, list(map(unguarded, cells)) if ours else cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            source.limits.check(
-                "document_chars", csv.field_size_limit(), "A cell", source=source.name
-            )
-        raise source.error(
-            f"A quoted cell is not closed properly ({error}). The file may be cut off.", line
-        ) from None
+    separator, header = find_separator(top, find_header)
+    is_ours = "document_text" in header
+    for line, cells in RowCutter(source, separator, header).rows(chain(top, lines)):
+        # With one column there is no separator, so an unquoted comma is part of the text.
+        cells = [separator.join(cells)] if len(header) == 1 else cells
+        yield line, list(map(unguarded, cells)) if is_ours else cells
 
 
-def _delimiter(top: list[str], find_header: HeaderFinder) -> tuple[str, list[str]]:
-    """The separator that gives the best header, and that header."""
+def find_separator(top: list[str], find_header: HeaderFinder) -> tuple[str, list[str]]:
+    """The separator that gives the best header among these lines, and that header."""
     headers = [
-        (len(columns), len(cells), -order, delimiter, cells)
-        for order, delimiter in enumerate(",;\t|")
+        (len(columns), len(cells), -order, separator, cells)
+        for order, separator in enumerate(",;\t|")
         for line in top
         if len(line) < 10_000
-        and (columns := find_header(cells := next(csv.reader([line], delimiter=delimiter), [])))
+        and (columns := find_header(cells := next(csv.reader([line], delimiter=separator), [])))
     ]
-    return max(headers)[3:] if headers else (",", [])
-
-
-def _has_quoted_cell(line: str) -> bool:
-    """Tab-separated files often leave quotes unescaped, even at the start of a cell."""
-    return re.search(r'(?:^|\t)"(?:[^"]|"")*+(?:"(?:\t|\r?\n|\Z)|\Z)', line) is not None
+    return max(headers, key=lambda header: header[:3])[3:] if headers else (",", [])
 
 
 def unguarded(cell: str) -> str:

@@ -4,7 +4,10 @@ import re
 
 from bioner_core.errors import InputError
 from bioner_core.formats import format_by_suffix
+from bioner_core.formats.csv_table import find_separator
 from bioner_core.formats.decoding import head_to_text
+from bioner_core.formats.document_rows import find_columns
+from bioner_core.formats.table_rows import heading
 from bioner_core.formats.tags import is_tag
 
 HEAD_BYTES = 16_384
@@ -12,11 +15,8 @@ HEAD_BYTES = 16_384
 _JSON = re.compile(r'\[?\s*\{\s*"')
 _PUBTATOR = re.compile(r"^[^|\s][^|\t\n]*\|t\|", re.MULTILINE | re.IGNORECASE)
 _MEDLINE = re.compile(r"^PMID- ", re.MULTILINE)
-_TABLE_HEADER = re.compile(
-    r'(?:"?[\w ]{0,30}"?[,;\t])*"?(?:id|pmid|document_id)"?[,;\t](?:"?[\w ]{0,30}"?[,;\t])*'
-    r'"?(?:text|abstract)"?[,;\t\r\n]',
-    re.IGNORECASE,
-)
+_LINES_ABOVE_HEADER = 4
+_LONGEST_TITLE_CHARS = 150
 # They would pass for plain text, with their markup.
 _UNREAD_KINDS = {
     re.compile(r"\A(?=<)(?=.*<article[\s>]).*<front[\s>]", re.DOTALL): (
@@ -60,7 +60,8 @@ def detect_format(file_name: str, head: bytes) -> str:
     for kind, problem in _UNREAD_KINDS.items():
         if kind.search(text):
             raise InputError(problem)
-    if _is_conll(text):
+    known_columns = _known_columns(text) if named in (None, "text", "csv", "tsv") else 0
+    if _is_conll(text) and known_columns < 2:
         return "conll"
     if named in ("html", "xlsx") or file_name.lower().endswith(".zip"):
         raise InputError(
@@ -70,7 +71,23 @@ def detect_format(file_name: str, head: bytes) -> str:
         )
     if named == "relations-csv":
         return "csv"
-    return named or ("csv" if _TABLE_HEADER.match(text) else "text")
+    return "csv" if known_columns and named != "tsv" else named or "text"
+
+
+def _known_columns(text: str) -> int:
+    """How many we know in the header that the text opens with. Prose must give none."""
+    lines = [line for line in text.splitlines() if line.strip(" \t,;")]
+    for index, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1]):
+        separator, header = find_separator([line], find_columns)
+        known = find_columns(header) or set()
+        # “Abstract”, a tab and a paragraph is no header.
+        is_tabbed = separator == "\t" and (known != {0} or heading(header[0]) == "text")
+        has_rows = separator in "".join(lines[index + 1 : index + 2])
+        if (len(known) > 1 and (index == 0 or has_rows)) or (is_tabbed and has_rows):
+            return len(known)
+        if len(line) > _LONGEST_TITLE_CHARS:
+            break
+    return 0
 
 
 def _is_conll(text: str) -> bool:

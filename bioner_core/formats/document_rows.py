@@ -1,79 +1,103 @@
-"""From a table's rows to documents."""
+"""From a table's rows to documents: a row a document, unless the table has offsets."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError
-from bioner_core.formats.mention_rows import MENTION_COLUMNS, mention_rows_to_documents
-from bioner_core.formats.sections import abstract_to_document
+from bioner_core.formats.mention_rows import find_mention_columns, mention_rows_to_documents
 from bioner_core.formats.source import Source
-from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, Row, named_cells, typed_id
+from bioner_core.formats.table_rows import (
+    ROWS_ABOVE_HEADER,
+    Row,
+    column_name,
+    is_filled,
+)
+from bioner_core.formats.text_columns import TextColumns, UnreadText, is_prose
+from bioner_core.text.plurals import counted
 
-_NAMES = {
-    "document_id": ("document_id", "doc_id", "pmid", "pubmed_id", "id"),
-    "text": ("text", "abstract", "abstract_text", "abstract_note", "sentence", "body", "content"),
-    "title": ("title", "article_title"),
-    "type": ("type", "entity_type", "label"),
-}
-
-
-def find_columns(cells: list[str]) -> dict[str, int] | None:
-    """Where each known column is, if `cells` is a header."""
-    names = [re.sub(r"[\s_-]+", "_", cell.strip().lower()) for cell in cells]
-    columns = {}
-    for column in [*MENTION_COLUMNS, "title"]:
-        if found := [name for name in _NAMES.get(column, (column,)) if name in names]:
-            columns[column] = names.index(found[0])
-    return columns if columns.keys() & {"text", "title", "document_text"} else None
+# Further down, a fuller match than an earlier one is a row of data that resembles a header.
+_ROWS_OF_TITLE = 5
+_LONGEST_TITLE_CHARS = 200
 
 
-def rows_to_documents(rows: Iterable[Row], source: Source) -> Iterator[Document]:
-    filled = (row for row in rows if any(map(str.strip, row[1])))
+def find_columns(cells: list[str]) -> set[int] | None:
+    """The columns that are known, if `cells` is a header."""
+    columns = TextColumns.of(cells)
+    if not columns.sections:
+        return None
+    of_mentions = find_mention_columns(cells) or {}
+    return {*columns.sections.values(), *columns.ids[:1], *of_mentions.values()}
+
+
+def rows_to_documents(
+    rows: Iterable[Row], source: Source, numbers: Iterator[int] | None = None
+) -> Iterator[Document]:
+    """`numbers` are for the rows without an id, so that they can go on from sheet to sheet."""
+    filled = filter(is_filled, rows)
     top = list(islice(filled, ROWS_ABOVE_HEADER))
-    found = [find_columns(cells) or {} for _, cells in top]
-    if not any(found):
+    index = _header_index(top, source)
+    for line, cells in top[:index]:
+        if any(is_prose(cell) and len(cell) > _LONGEST_TITLE_CHARS for cell in cells):
+            source.notice("The row comes before the header, so its text is left out.", line)
+    line, header = top[index]
+    names = [cell.strip().lower() for cell in header]
+    for column in find_columns(header) or ():
+        if names.count(names[column]) > 1:
+            raise source.error(f"Two columns are named “{header[column]}”. Rename one.", line)
+    body = (row for row in chain(top[index + 1 :], filled) if row[1] != header)
+    if find_mention_columns(header):
+        return mention_rows_to_documents(body, header, source)
+    return _with_ids(document_rows_to_documents(body, header, source), source, numbers or count(1))
+
+
+def _header_index(top: list[Row], source: Source) -> int:
+    """A title above the header may be “Abstracts”, too. The header is the fullest match."""
+    matches = [(i, known) for i, (_, cells) in enumerate(top) if (known := find_columns(cells))]
+    if not matches:
         first = ", ".join(top[0][1])[:100] if top else ""
         raise source.error(
             "No column is named “text”, “abstract” or “title”. "
             f"Add a header row with one of them. The first row is: {first}"
         )
-    # A line above the header may begin with “Title”, too; the header is the fullest match.
-    index = max(range(len(top)), key=lambda i: len(found[i]) if i < 5 or not any(found[:i]) else 0)
-    (line, header), columns = top[index], found[index]
-    for column in columns.values():
-        if [cell.strip().lower() for cell in header].count(header[column].strip().lower()) > 1:
-            raise source.error(f"Two columns are named “{header[column]}”. Rename one.", line)
-    body = (row for row in chain(top[index + 1 :], filled) if row[1] != header)
-    if columns.keys() >= {"start", "end", "type"}:
-        return mention_rows_to_documents(body, columns, source)
-    return _from_document_rows(body, header, columns, source)
+
+    def fullness(match: tuple[int, set[int]]) -> tuple[int, bool]:
+        index, known = match
+        return len(known), sum(bool(cell.strip()) for cell in top[index][1]) > 1
+
+    early = [match for match in matches if match[0] < _ROWS_OF_TITLE]
+    return max(early or matches[:1], key=fullness)[0]
 
 
-def _from_document_rows(
-    rows: Iterable[Row], header: list[str], columns: dict[str, int], source: Source
+def _with_ids(
+    documents: Iterable[Document], source: Source, numbers: Iterator[int]
 ) -> Iterator[Document]:
-    columns = {k: v for k, v in columns.items() if k in ("document_id", "title", "text")} | (
-        {"text": columns["document_text"]} if "document_text" in columns else {}
-    )
+    for document, number in zip(documents, numbers, strict=False):
+        document.id = document.id or source.numbered_id(number)
+        yield document
+
+
+def document_rows_to_documents(
+    rows: Iterable[Row], header: Sequence[str], source: Source
+) -> Iterator[Document]:
+    columns, unread = TextColumns.of(header), UnreadText()
     for line, cells in rows:
         if any(map(str.strip, cells[len(header) :])):
             with source.one_document(line):
                 raise InputError(
-                    f"The row has {len(cells)} cells, and the header {len(header)}. "
+                    f"The row has {counted(len(cells), 'cell')}, and the header {len(header)}. "
                     "Put quotes round a text that holds the separator."
                 )
             continue
-        row = named_cells(cells, columns)
-        meta = {
-            name.strip() or f"column {index + 1}": cell
-            for index, (name, cell) in enumerate(zip(header, cells, strict=False))
-            if cell.strip() and index not in columns.values()
-        }
-        title, text = row.get("title", ""), row.get("text", "")
-        document = abstract_to_document(typed_id(row.get("document_id", "")), title, text, meta)
+        cells = cells + [""] * (len(header) - len(cells))
+        document, other_columns = columns.document(cells)
+        for column in other_columns:
+            if cells[column].strip():
+                name = column_name(header, column)
+                document.meta[name] = cells[column]
+                unread.see(name, cells[column])
         if not document.text.strip():
             source.notice("The row has no text. It is kept, as an empty document.", line)
-        yield document if "title" in columns else replace(document, passages=[])
+        yield document
+    if notice := columns.notice(unread):
+        source.tell_once(notice)

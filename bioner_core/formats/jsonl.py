@@ -11,9 +11,15 @@ from bioner_core.formats import bioc_json, doccano, label_studio, prodigy
 from bioner_core.formats.json_records import Record, read_records, to_name, to_offset
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
+from bioner_core.formats.text_records import fields_to_document, use_other_fields
 
 # Other tools also write JSON with a `text` key. Read as ours, their labels would vanish.
-_OTHER_TOOLS = (bioc_json, label_studio, prodigy, doccano)
+_OTHER_TOOLS = {
+    "bioc-json": bioc_json,
+    "label-studio": label_studio,
+    "prodigy": prodigy,
+    "doccano": doccano,
+}
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -80,12 +86,17 @@ def _filled(**values: Any) -> dict[str, Any]:
 
 def parse(record: Record, source: Source, line: int | None) -> Iterable[Document]:
     if not record.has("mentions"):
-        for tool in _OTHER_TOOLS:
+        for format, tool in _OTHER_TOOLS.items():
             if tool.recognises(record):
+                source.on_format(format)
                 parsed: Iterable[Document] = tool.parse(record, source, line)
                 return parsed
+        if not record.has("text") and (row := fields_to_document(record.rest, source)):
+            return [row]
     fields = _fields(record)
     document = Document(**fields)
+    if record.rest:
+        use_other_fields(document, record.rest, source)
     for mention in fields["mentions"] or []:
         source.check_quotation(document.text, mention, line)
     return [document]
@@ -132,8 +143,8 @@ def _candidates(record: Record) -> list[ConceptCandidate]:
     if not (isinstance(listed, list) and all(isinstance(c, dict) and {*c} == keys for c in listed)):
         return []
     return [
-        ConceptCandidate(own.name("id"), own.name("name", default=""), own.score() or 0)
-        for own in record.records("A candidate", "candidates")
+        ConceptCandidate(item.name("id"), item.name("name", default=""), item.score() or 0)
+        for item in record.records("A candidate", "candidates")
     ]
 
 

@@ -1,15 +1,24 @@
 """A table with a row for each mention, as exports are. A document is stated on its first row."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from bioner_core.documents import CURATION, Document, Mention, Relation
 from bioner_core.formats.json_records import to_offset, to_score
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
-from bioner_core.formats.table_rows import Row, cell_to_list, list_to_cell, named_cells, typed_id
+from bioner_core.formats.table_rows import (
+    Row,
+    cell_to_list,
+    column_name,
+    heading,
+    list_to_cell,
+    named_cells,
+    typed_id,
+)
+from bioner_core.formats.text_columns import TextColumns, UnreadText, quoted
 
 _MENTION_COLUMNS = [
     *("start", "end", "text", "type", "score", "concept_ids", "mention_id", "fragments"),
@@ -18,6 +27,14 @@ _MENTION_COLUMNS = [
 # The text comes last, because in Excel a long one runs on into the cells to its right.
 _DOCUMENT_COLUMNS = ["labelled", "labelled_types", "document_curation", "document_text"]
 MENTION_COLUMNS = ["document_id", *_MENTION_COLUMNS, *_DOCUMENT_COLUMNS]
+_TYPE_HEADINGS = ("type", "entitytype", "label")
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    others: dict[str, str]
+    """The filled cells of columns that are not ours."""
 
 
 @dataclass
@@ -25,37 +42,67 @@ class _Group:
     id: str
     statement: dict[str, str] | None = None
     """The row that gives the document's text."""
-    rows: list[tuple[int, dict[str, str]]] = field(default_factory=list)
+    rows: list[_Row] = field(default_factory=list)
+
+
+def find_mention_columns(header: Sequence[str]) -> dict[str, int] | None:
+    """Where each column is, if the table has offsets, types and a text."""
+    headings = list(map(heading, header))
+    columns = {c: headings.index(heading(c)) for c in MENTION_COLUMNS if heading(c) in headings}
+    if types := [headings.index(name) for name in _TYPE_HEADINGS if name in headings]:
+        columns["type"] = types[0]
+    text_columns = TextColumns.of(header)
+    if text_columns.ids:
+        columns["document_id"] = text_columns.ids[0]
+    if "document_text" not in columns and text_columns.sections:
+        columns.pop("text", None)
+        columns["document_text"] = list(text_columns.sections.values())[-1]
+    return columns if columns.keys() >= {"start", "end", "type", "document_text"} else None
 
 
 def mention_rows_to_documents(
-    rows: Iterable[Row], columns: dict[str, int], source: Source
+    rows: Iterable[Row], header: Sequence[str], source: Source
 ) -> Iterator[Document]:
-    if "document_text" not in columns and "text" in columns:
-        columns["document_text"] = columns.pop("text")
-    for group in _groups(rows, columns):
+    unread = UnreadText()
+    for group in _groups(_named_rows(rows, header, unread)):
         if group.statement or group.rows:
             yield _document(group, source)
         else:
             source.notice(f"The row “{group.id[:60]}” has no text and no mention, and is passed.")
+    if unread:
+        source.tell_once(f"Not read as a document's text: {quoted(unread.columns())}.")
 
 
-def _groups(rows: Iterable[Row], columns: dict[str, int]) -> list[_Group]:
+def _named_rows(rows: Iterable[Row], header: Sequence[str], unread: UnreadText) -> Iterator[_Row]:
+    columns = find_mention_columns(header) or {}
+    known = set(columns.values())
+    for line, cells in rows:
+        others = {
+            column_name(header, column): cell
+            for column, cell in enumerate(cells)
+            if cell.strip() and column not in known
+        }
+        for name, cell in others.items():
+            unread.see(name, cell)
+        yield _Row(line, dict.fromkeys(MENTION_COLUMNS, "") | named_cells(cells, columns), others)
+
+
+def _groups(rows: Iterable[_Row]) -> list[_Group]:
     """Rows may have been sorted, so they are grouped by document id before any is used."""
     groups: list[_Group] = []
     latest: dict[str, _Group] = {}
-    for line, cells in rows:
-        row = dict.fromkeys(MENTION_COLUMNS, "") | named_cells(cells, columns)
-        document_id = typed_id(row["document_id"])
+    for row in rows:
+        cells = row.cells
+        document_id = typed_id(cells["document_id"])
         group = latest.get(document_id)
-        states_document = bool(row["document_text"] or row["labelled"])
-        if group is None or (states_document and _states_another(row, group)):
+        states_document = bool(cells["document_text"].strip() or cells["labelled"].strip())
+        if group is None or (states_document and _states_another(cells, group)):
             groups.append(group := _Group(document_id))
             latest[document_id] = group
         if states_document:
-            group.statement = group.statement or row
-        if any(row[column].strip() for column in ("start", "end", "type")):
-            group.rows.append((line, row))
+            group.statement = group.statement or cells
+        if any(cells[column].strip() for column in ("start", "end", "type")):
+            group.rows.append(row)
     return groups
 
 
@@ -69,13 +116,13 @@ def _states_another(row: dict[str, str], group: _Group) -> bool:
 def _document(group: _Group, source: Source) -> Document:
     if (statement := group.statement) is None:
         raise source.error(
-            f"No row gives the “document_text” of document {group.id}.", group.rows[0][0]
+            f"No row gives the “document_text” of document {group.id}.", group.rows[0].line
         )
     document = Document(statement["document_text"], id=group.id)
     mentions = []
-    for line, row in group.rows:
+    for line, cells, others in group.rows:
         with source.at(line):
-            mentions.append(mention := _mention(row))
+            mentions.append(mention := _mention(cells, others))
             document.check(mention)
             source.check_quotation(document.text, mention, line)
     is_labelled = bool(mentions) or statement["labelled"].strip().lower() != "no"
@@ -88,7 +135,7 @@ def _document(group: _Group, source: Source) -> Document:
     )
 
 
-def _mention(row: dict[str, str]) -> Mention:
+def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
     score = row["score"].strip()
     return Mention(
         to_offset(row["start"], "start"),
@@ -99,7 +146,7 @@ def _mention(row: dict[str, str]) -> Mention:
         score=to_score(score) if score else None,
         concept_ids=cell_to_list(row["concept_ids"]),
         fragments=[(int(a), int(b)) for a, b in re.findall(r"(\d+) (\d+)", row["fragments"])],
-        meta=cell_to_curation(row["curation"]),
+        meta=others | cell_to_curation(row["curation"]),
     )
 
 

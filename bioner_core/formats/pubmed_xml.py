@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from bioner_core.documents import Document
+from bioner_core.formats.inline_markup import element_to_text
 from bioner_core.formats.sections import sections_to_document
 from bioner_core.formats.source import Source
 from bioner_core.formats.xml_elements import elements
@@ -13,8 +14,6 @@ RECORDS = ("PubmedArticle", "PubmedBookArticle")
 NO_TITLE = "[Not Available]."
 """What stands for a title that was never put into English."""
 _DELETIONS = "DeleteCitation"
-# Line breaks and indentation are the XML's layout. Other spaces, such as thin ones, are text.
-_LAYOUT = re.compile(r"[ \t\r\n]+")
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -65,9 +64,4 @@ def _label(part: Element) -> dict[str, str]:
 
 
 def _text(element: Element | None) -> str:
-    if element is None:
-        return ""
-    # Within a formula, indentation stands for no space at all.
-    for formula in element.findall(".//{*}math"):
-        formula.text, formula[:] = "".join(own.strip(" \t\r\n") for own in formula.itertext()), []
-    return _LAYOUT.sub(" ", "".join(element.itertext())).strip()
+    return "" if element is None else element_to_text(element)

@@ -6,7 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import BinaryIO, cast
@@ -42,6 +42,15 @@ def with_labelled_types(documents: list[Document]) -> list[Document]:
     return documents
 
 
+@dataclass
+class SeenIds:
+    """The ids read so far. One that is shared between files finds repeats across them."""
+
+    count: int = 0
+    hashes: set[int] = field(default_factory=set)
+    """Hashes, so that a file of millions costs little memory."""
+
+
 def stream(
     source: Input,
     format: str | None = None,
@@ -51,6 +60,8 @@ def stream(
     notify: Notify = warn,
     on_failure: Callable[[InputError], None] | None = None,
     on_bad_document: Callable[[InputError], None] | None = None,
+    on_format: Callable[[str], None] = lambda format: None,
+    seen: SeenIds | None = None,
 ) -> Iterator[Document]:
     """Like `read`, but lazily. The size limits apply to an `upload`.
 
@@ -62,7 +73,7 @@ def stream(
     if isinstance(source, io.TextIOBase):
         raise InputError('Give a file\'s name, or a stream that was opened with "rb".')
     reading = _Reading(
-        format, Limits.from_environment(), upload, notify, on_failure, on_bad_document
+        format, Limits.from_environment(), upload, notify, on_failure, on_bad_document, on_format
     )
     if isinstance(source, str | os.PathLike):
         name = name or os.fspath(source)
@@ -70,18 +81,24 @@ def stream(
     else:
         name = name or "the input"
         documents = reading.file(name, source)
-    # Hashes, so that a file of millions costs little memory.
-    seen: set[int] = set()
+    seen = seen or SeenIds()
     whole = Source(name, io.BytesIO(), reading.limits, notify, on_bad_document=on_bad_document)
-    for number, document in enumerate(documents, start=1):
-        document.id = document.id or str(number)
+    for document in documents:
+        seen.count += 1
+        document.id = document.id or str(seen.count)
         with whole.one_document(None):
             reading.limits.check("document_chars", len(document.text), f"Document {document.id}")
-            if hash(document.id) in seen:
+            if hash(document.id) in seen.hashes:
                 whole.notice(f"The document id {document.id} is repeated. Both documents are kept.")
-            seen.add(hash(document.id))
+            seen.hashes.add(hash(document.id))
             yield document
     whole.finish_notices()
+
+
+def _read_as(format: str, source: Source) -> Iterator[Document]:
+    source.on_format(format)
+    documents: Iterator[Document] = format_function(format, "reader")(source)
+    return documents
 
 
 def _detected(source: Source, head: bytes) -> str:
@@ -101,11 +118,12 @@ class _Reading:
     notify: Notify
     on_failure: Callable[[InputError], None] | None
     on_bad_document: Callable[[InputError], None] | None
+    on_format: Callable[[str], None]
     unpacked_bytes: int = 0
 
     def path(self, path: Path, name: str) -> Iterator[Document]:
         if path.is_dir():
-            yield from self._members(name, {own: _opener(path / own) for own in files_in(path)})
+            yield from self._members(name, {file: _opener(path / file) for file in files_in(path)})
             return
         if not path.exists():
             raise InputError("There is no such file.", source=name)
@@ -128,7 +146,9 @@ class _Reading:
         *,
         nested: bool = False,
     ) -> Iterator[Document]:
-        source = Source(name, binary, self.limits, self.notify, beside, self.on_bad_document)
+        source = Source(
+            name, binary, self.limits, self.notify, beside, self.on_bad_document, self.on_format
+        )
         with source.at(None):
             try:
                 yield from self._documents(source, nested)
@@ -148,7 +168,7 @@ class _Reading:
         if head.startswith(b"PAR1") and b"\0" in head:
             on_disk = isinstance(binary, io.BufferedReader) and binary.seekable()
             source.binary = binary if on_disk else self._held(head, binary)
-            for document in format_function("parquet", "reader")(source):
+            for document in _read_as("parquet", source):
                 self._count_unpacked(len(document.text))
                 yield document
             return
@@ -163,7 +183,7 @@ class _Reading:
             raise InputError("The file is empty.")
         format = self.format or ("brat" if paired else _detected(source, head))
         source.binary = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter), 1 << 16))
-        documents = format_function(format, "reader")(source)
+        documents = _read_as(format, source)
         if (first := next(documents, None)) is None:
             raise InputError(f"No documents were found, reading it as {format}.")
         yield first
@@ -201,7 +221,8 @@ class _Reading:
             names = set(archive.namelist())
             if "xl/workbook.xml" in names:
                 self._count_unpacked(sum(member.file_size for member in members))
-                yield from format_function("xlsx", "reader")(replace(source, binary=binary))
+                source.binary = binary
+                yield from _read_as("xlsx", source)
             elif "[Content_Types].xml" in names or "mimetype" in names:
                 raise InputError("This Office file cannot be read. Save it as .txt, .csv or .xlsx.")
             elif nested:

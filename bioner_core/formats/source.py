@@ -14,6 +14,7 @@ from bioner_core.documents import Document, Mention
 from bioner_core.errors import InputError, LimitError, Notify
 from bioner_core.formats.decoding import as_utf8
 from bioner_core.limits import Limits
+from bioner_core.text.plurals import counted
 
 # What `surrogateescape` makes of bytes that are no text. Finding them by line gives the line.
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
@@ -32,12 +33,19 @@ class Source:
     """The file of that name in the same folder."""
     on_bad_document: Callable[[InputError], None] | None = None
     """Is told of a bad document, and reading goes on. Without it, the error is raised."""
+    on_format: Callable[[str], None] = lambda format: None
+    """Is told the name of each format that the content turns out to have."""
     _notices: int = field(default=0, init=False)
+    _told: set[str] = field(default_factory=set, init=False)
     _told_encoding: bool = field(default=False, init=False)
 
     @property
     def stem(self) -> str:
         return PurePath(self.name.removesuffix(".gz")).stem
+
+    def numbered_id(self, number: int) -> str:
+        """For a row that has no id. The file's name tells it from the rows of other files."""
+        return f"{self.stem}-{number}" if PurePath(self.name).suffix else str(number)
 
     def sibling(self, suffix: str) -> "Source | None":
         """The file beside this one that differs only in its suffix."""
@@ -127,9 +135,16 @@ class Source:
         if self._notices <= _MOST_NOTICES:
             self.notify(str(self.error(problem, line)))
 
+    def tell_once(self, notice: str) -> None:
+        """About the whole file. Warnings on single lines cannot crowd it out."""
+        if notice not in self._told and len(self._told) < _MOST_NOTICES:
+            self._told.add(notice)
+            self.notify(f"{self.name}: {notice}")
+
     def finish_notices(self) -> None:
         if self._notices > _MOST_NOTICES:
-            self.notify(f"{self.name}: {self._notices - _MOST_NOTICES:,} more warnings like these.")
+            more = counted(self._notices - _MOST_NOTICES, "more warning")
+            self.notify(f"{self.name}: {more} like these.")
 
     def check_quotation(self, text: str, mention: Mention, line: int | None = None) -> None:
         """Report a mention whose own `text` is not what its offsets point at. The offsets win."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence, Sized
 
 ROWS_ABOVE_HEADER = 30
 Row = tuple[int, list[str]]
@@ -21,6 +21,12 @@ def is_filled(row: Row) -> bool:
 def heading(cell: str) -> str:
     """A column's name, the same for `Abstract Text`, `abstract_text` and `abstractText`."""
     return re.sub(r"[\W_]+", "", cell.lower())
+
+
+def column_name(header: Sequence[str], column: int) -> str:
+    """What a column is called in `meta`. Its number stands for a missing or repeated name."""
+    name = header[column] if column < len(header) else ""
+    return name.strip() if name.strip() and header.index(name) == column else f"column {column + 1}"
 
 
 def named_cells(cells: list[str], columns: dict[str, int]) -> dict[str, str]:

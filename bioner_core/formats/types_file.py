@@ -1,4 +1,4 @@
-"""A types file: a list of `name` and `description`, in JSON or CSV."""
+"""A types file: a list of `name` and `description`, in JSON, CSV or Excel."""
 
 import csv
 import io
@@ -9,15 +9,20 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bioner_core.documents import EntityType
-from bioner_core.errors import InputError, warn
+from bioner_core.errors import InputError, Notify, warn
 from bioner_core.formats.csv_table import csv_rows, guarded, unguarded
 from bioner_core.formats.decoding import head_to_text
+from bioner_core.formats.detect import check_is_text
 from bioner_core.formats.json_records import Record, read_records
 from bioner_core.formats.source import Source
+from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, Row, column_name, heading, named_cells
 from bioner_core.limits import Limits
 
 Types = str | os.PathLike[str] | Mapping[str, str] | Iterable[EntityType | Mapping[str, str]]
 _COLUMNS = ("name", "description")
+# In order of preference, and spelt as `heading` gives them.
+_NAMES = ("name", "names", "typename", "type", "entitytype", "entity", "label")
+_DESCRIPTIONS = ("description", "descriptions", "definition", "definitions", "desc", "meaning")
 
 
 def to_types(types: Types) -> list[EntityType]:
@@ -51,16 +56,28 @@ def _checked(item: object, number: int) -> EntityType:
     raise InputError(f"Type {number} needs a “name” and a “description”, both as text.")
 
 
-def read_types(path: Path, *, name: str | None = None) -> list[EntityType]:
+def read_types(path: Path, *, name: str | None = None, notify: Notify = warn) -> list[EntityType]:
     if not path.is_file():
-        raise InputError("There is no such file.", source=str(path))
+        raise InputError("There is no such file.", source=name or str(path))
     with path.open("rb") as binary:
-        is_json = head_to_text(binary.peek()).lstrip().startswith(("[", "{"))
-        source = Source(name or str(path), binary, Limits.from_environment(), warn)
-        types = list(read_records(source, _from_record) if is_json else _from_rows(source))
+        source = Source(name or str(path), binary, Limits.from_environment(), notify)
+        with source.at(None):
+            types = list(_read(source, binary.peek()))
     if not types:
         raise source.error("No types were found. Give a list with “name” and “description”.")
     return types
+
+
+def _read(source: Source, head: bytes) -> Iterator[EntityType]:
+    if head.startswith(b"PK\x03\x04"):
+        # Imported here, because openpyxl is slow to load.
+        from bioner_core.formats.xlsx_table import read_sheets
+
+        return read_sheets(source, _find_columns, _from_rows, "names")
+    check_is_text(head)
+    if head_to_text(head).lstrip().startswith(("[", "{")):
+        return read_records(source, _from_record)
+    return _from_rows(csv_rows(source, _find_columns))
 
 
 def write_types(types: Iterable[EntityType], format: str) -> bytes:
@@ -74,31 +91,61 @@ def write_types(types: Iterable[EntityType], format: str) -> bytes:
 
 
 def _from_record(record: Record, source: Source, line: int) -> list[EntityType]:
-    description = record.name("description", "definition", default="")
-    return [EntityType(record.name("name").strip(), description.strip())]
+    keys = list(record.rest)
+    columns = _find_columns(keys)
+    if columns is None and keys and all(isinstance(text, str) for text in record.rest.values()):
+        if any(heading(key) in _DESCRIPTIONS for key in keys):
+            raise InputError("The type has no name.")
+        return [EntityType(name.strip(), text.strip()) for name, text in record.rest.items()]
+    if columns is None:
+        raise InputError(f"A type needs “name”. Its keys: {', '.join(keys[:8]) or 'none'}.")
+    values = [
+        record.name(key, default="") if column in columns.values() else str(record.rest[key])
+        for column, key in enumerate(keys)
+    ]
+    return [_entity_type(keys, values, columns)]
 
 
 def _find_columns(cells: list[str]) -> dict[str, int] | None:
-    names = [cell.strip().lower().replace("definition", "description") for cell in cells]
-    found = {name: names.index(name) for name in names if name in _COLUMNS}
-    return found if "name" in found else None
+    headings = list(map(heading, cells))
+    columns = {
+        column: headings.index(found[0])
+        for column, names in (("name", _NAMES), ("description", _DESCRIPTIONS))
+        if (found := [name for name in names if name in headings])
+    }
+    return columns if "name" in columns else None
 
 
-def _from_rows(source: Source) -> Iterator[EntityType]:
-    columns, width = None, 0
-    for line, cells in csv_rows(source, _find_columns):
-        if columns is None:
-            columns, width = _find_columns(cells), len(cells)
-        elif "".join(cells).strip() not in ("", "```"):
-            if any(map(str.strip, cells[width:])):
-                raise source.error(
-                    "The row has more cells than the header. Put the description in quotes.",
-                    line,
+def _from_rows(rows: Iterable[Row]) -> Iterator[EntityType]:
+    # A language model's answer is often pasted with its fence.
+    filled = [row for row in rows if "".join(row[1]).strip() not in ("", "```")]
+    # A title above the header may be “Names”, too. The header is the fullest match.
+    matches = [_find_columns(cells) or {} for _, cells in filled[:ROWS_ABOVE_HEADER]]
+    if not any(matches):
+        return
+    index = matches.index(columns := max(matches, key=len))
+    header = filled[index][1]
+    for line, cells in filled[index + 1 :]:
+        if any(map(str.strip, cells[len(header) :])):
+            raise InputError(
+                "The row has more cells than the header. Put the description in quotes.", line=line
+            )
+        if cells != header:
+            yield _entity_type(header, list(map(unguarded, cells)), columns, line)
+
+
+def _entity_type(
+    header: list[str], cells: list[str], columns: dict[str, int], line: int | None = None
+) -> EntityType:
+    fields = {key: cell.strip() for key, cell in named_cells(cells, columns).items()}
+    if not fields["name"]:
+        raise InputError("The type has no name.", line=line)
+    if "description" not in columns:
+        for column, cell in enumerate(cells):
+            if column != columns["name"] and len(cell.split()) > 1:
+                raise InputError(
+                    f"Nothing is named “description”. If “{column_name(header, column)}” holds "
+                    "the descriptions, rename it. Otherwise remove it.",
+                    line=line,
                 )
-            row = {
-                key: unguarded("".join(cells[index : index + 1])).strip()
-                for key, index in columns.items()
-            }
-            if not row["name"]:
-                raise source.error("The type has no name.", line)
-            yield EntityType(**row)
+    return EntityType(**fields)

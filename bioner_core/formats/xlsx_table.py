@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 from xml.etree.ElementTree import ParseError
 from zipfile import is_zipfile
@@ -59,14 +59,14 @@ def read(source: Source) -> Iterator[Document]:
     with _opened(source) as sheets:
         of_relations = [sheet for sheet in sheets if _holds_relations(sheet)]
         others = [sheet for sheet in sheets if sheet not in of_relations]
-        parse = partial(rows_to_documents, source=source)
+        parse = partial(rows_to_documents, source=source, numbers=count(1))
         documents = _parsed(others or sheets, source, find_columns, parse, "text")
         relation_rows = chain.from_iterable(sheet.rows() for sheet in of_relations)
         yield from with_relation_rows(documents, relation_rows, source)
 
 
 def _holds_relations(sheet: _Sheet) -> bool:
-    return sheet.has_header(find_relation_columns) and not sheet.has_header(find_columns)
+    return any(find_relation_columns(cells) and not find_columns(cells) for _, cells in sheet.top)
 
 
 def read_sheets(

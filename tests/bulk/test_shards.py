@@ -98,7 +98,7 @@ def test_a_stopped_run_resumes_with_nothing_lost_or_repeated(
 def test_bad_documents_and_files_are_reported_and_the_rest_is_tagged(run, inputs, out, monkeypatch):
     monkeypatch.setenv("BIONER_MAX_DOCUMENT_CHARS", "500")
     lines = [b'{"id": "cut", "text": ', b'{"id": "x1", "text": "Gout."}', b'{"id": "no text"}']
-    lines += [b'{"text": "caf\xe9"}', b'{"id": "long", "text": "%s"}' % (b"a " * 300)]
+    lines += [b'{"text": "caf\x81"}', b'{"id": "long", "text": "%s"}' % (b"a " * 300)]
     (inputs / "x.jsonl").write_bytes(b"\n".join([*lines, b'{"id": "x2", "text": "Fever."}']))
     (inputs / "y.pubtator").write_text(
         "y1|t|Gout.\ny1|a|Yes.\ny1\t0\t99\tGout\tDisease\n\ny2|t|A\ny2|a|B\n"

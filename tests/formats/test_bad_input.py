@@ -44,7 +44,7 @@ GOOD = '{"text": "a"}\n'
         ("a.zip", zipped({"a.txt": "Gout"})[:-9], "cut off or damaged"),
         ("a.jsonl", GOOD + '{"text": "cu', "line 2: .*cut off"),
         ("a.jsonl", GOOD + '{"text": oops}', "line 2: This is not valid JSON"),
-        ("a.jsonl", GOOD + '{"abstract": "a"}', "line 2: .*needs “text”.*abstract"),
+        ("a.jsonl", GOOD + '{"words": "a"}', "line 2: .*needs “text”.*words"),
         (
             "a.jsonl",
             '{"text": "a", "mentions": [{"start": 0, "end": 5, "type": "X"}]}',

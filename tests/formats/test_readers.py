@@ -217,6 +217,24 @@ def test_pubmed_xml():
     assert notices == ["file: 2 has no abstract. Its title is its text."]
 
 
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("2 × 10<sup>5</sup> cells, 10<sup>−3</sup> M", "2 × 10⁵ cells, 10⁻³ M"),
+        ("<i>10</i><sup>4</sup> and 10<sup>2.5</sup>", "10⁴ and 10^2.5"),
+        ("B<sub>12</sub>, Mg<sup>2+</sup>, CD8<sup>+</sup>, m<sup>2</sup>", "B12, Mg2+, CD8+, m2"),
+        ("NO<sub>3</sub><sup>-</sup>, Cr<sub>2</sub><sup>4</sup>", "NO3-, Cr24"),
+        (
+            "<math><semantics><mrow><msup><mn>10</mn><mn>9</mn></msup><mo>+</mo><mfrac><mn>1</mn>"
+            "<mn>4</mn></mfrac></mrow><annotation>10^9</annotation></semantics></math> more",
+            "10⁹+1/4 more",
+        ),
+    ],
+)
+def test_markup_is_dropped_unless_that_would_make_another_number(markup, text):
+    assert parse(PUBMED.replace("To see.", markup))[0][0].text.endswith(f". {text} It grew.")
+
+
 def test_medline():
     (first, second), notices = parse("\n" + MEDLINE, "pubmed-set.txt")
     assert (first.text, first.meta, second.text) == (

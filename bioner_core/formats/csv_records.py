@@ -1,0 +1,102 @@
+"""Cutting the lines of a CSV file into rows, so that a stray quote affects only its own row."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from bioner_core.errors import InputError
+from bioner_core.formats.source import Source
+from bioner_core.formats.table_rows import Row
+
+
+class _Lines:
+    """Remembers the lines of the row being read, so that all but its first can be read again."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = iter(lines)
+        self._again: deque[str] = deque()
+        self.taken: list[str] = []
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        self.taken.append(self._again.popleft() if self._again else next(self._lines))
+        return self.taken[-1]
+
+    def keep_only_first(self) -> None:
+        self._again.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+
+
+class RowCutter:
+    """Quotes are as in RFC 4180 where they fit it. Any others are part of the text."""
+
+    def __init__(self, source: Source, separator: str, header: list[str]) -> None:
+        self._source, self._separator, self._width = source, separator, len(header)
+        self._skips_spaces = any(cell.startswith(" ") for cell in header[1:])
+        # Our own exports follow the rules, and their texts may hold anything.
+        self._may_be_unquoted = separator == "\t" and "document_text" not in header
+        sign, spaces = re.escape(separator), " *" if self._skips_spaces else ""
+        self._cell = re.compile(rf'{spaces}(?:"((?:[^"]|"")*+)"|([^{sign}]*+)){sign}')
+
+    def rows(self, all_lines: Iterable[str]) -> Iterator[Row]:
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * self._source.limits.document_chars))
+        lines, number = _Lines(all_lines), 1
+        reader = csv.reader(
+            lines, delimiter=self._separator, skipinitialspace=self._skips_spaces, strict=True
+        )
+        while True:
+            lines.taken = []
+            cells: list[str] | None = None
+            with suppress(csv.Error):
+                cells = next(reader, None)
+            if not lines.taken:
+                return
+            if cells is not None and len(lines.taken) == 1 and lines.taken[0].isascii():
+                yield number, cells
+            else:
+                with self._source.one_document(number):
+                    yield number, self._checked(cells, lines, number)
+            number += len(lines.taken)
+
+    def _checked(self, cells: list[str] | None, lines: _Lines, number: int) -> list[str]:
+        """`cells` is None where the quotes broke the rules."""
+        first, *others = lines.taken
+        others = [line for line in others if line.strip()]
+        if cells is None:
+            is_too_long = sum(map(len, lines.taken)) > csv.field_size_limit()
+            is_stray = self._is_row(others[0]) if others else self._is_whole_line(first)
+            if is_too_long and not (others and is_stray):
+                self._source.limits.check("document_chars", csv.field_size_limit(), "A cell")
+            lines.keep_only_first()
+            if not is_stray:
+                raise InputError("A quoted cell is not closed properly. The file may be cut off.")
+            cells = self._cells_as_typed(first)
+        elif others and self._width > 1 and all(map(self._is_row, [first, *others])):
+            if self._may_be_unquoted:
+                lines.keep_only_first()
+                cells = self._cells_as_typed(first)
+            elif len(others) > 1:
+                self._source.notice(
+                    f"A quoted cell runs on to line {number + len(lines.taken) - 1}, over lines "
+                    "that look like rows. If they are, close the quote.",
+                    number,
+                )
+        for index, line in enumerate(lines.taken):
+            self._source.check_line(line, number + index)
+        return cells
+
+    def _is_whole_line(self, line: str) -> bool:
+        """With tabs, a lone quote is ordinary. With commas, it is the sign of a file cut off."""
+        is_ended = self._may_be_unquoted and line.endswith(("\r", "\n"))
+        return is_ended or line.count('"') % 2 == 0
+
+    def _is_row(self, line: str) -> bool:
+        return len(self._cells_as_typed(line)) >= self._width
+
+    def _cells_as_typed(self, line: str) -> list[str]:
+        found = self._cell.findall(line.rstrip("\r\n") + self._separator)
+        return [quoted.replace('""', '"') or plain for quoted, plain in found]

@@ -1,0 +1,132 @@
+"""Which columns of a table hold a document's text and id, under the names that exports use."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from bioner_core.documents import Document
+from bioner_core.formats.sections import sections_to_document
+from bioner_core.formats.table_rows import heading, typed_id
+
+# Each list is in order of preference, and spelt as `heading` gives it.
+_TITLES = (
+    *("title", "articletitle", "titles", "ti", "documenttitle", "primarytitle"),
+    *("papertitle", "itemtitle", "studytitle", "brieftitle", "officialtitle"),
+)
+_ABSTRACTS = (
+    *("abstract", "abstracttext", "abstractnote", "abstracts", "articleabstract"),
+    *("paperabstract", "ab", "briefsummary"),
+)
+_BODIES = (
+    *("documenttext", "text", "sentence", "body", "content", "texts", "sentences", "fulltext"),
+    *("bodytext", "detaileddescription"),
+)
+# Beside an abstract or a text, these are more likely to be somebody's remarks on it.
+_STAND_INS = ("summary", "description", "paragraph", "passage", "abs")
+_MAIN_IDS = ("documentid", "docid", "pmid", "pubmedid", "medlinepmid", "id")
+_OTHER_IDS = (
+    *("nctnumber", "nctid", "externalid", "recordid", "articleid", "paperid", "pmcid"),
+    *("doi", "eid", "pui", "utuniquewosid", "key"),
+)
+# In Web of Science's two-letter headers, ID holds keywords.
+_WEB_OF_SCIENCE_IDS = ("pmid", "pm", "di", "ut")
+_MISSING = ("[no abstract available]", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+# These are long, but nobody expects them to be tagged.
+_BIBLIOGRAPHIC = re.compile(
+    r"(?:authors?(?:full)?(?:names|id)?|affiliations?|address(?:es)?|citation|editors?|copyright"
+    r"|journal(?:book|name)?|(?:journal|source|publication)title|publisher)$"
+)
+_WORDS_OF_PROSE = 6
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class TextColumns:
+    header: Sequence[str]
+    sections: dict[str, int]
+    """The column of the "title", the "abstract" and the "text", for those that there are."""
+    ids: list[int]
+    """A row's id is the first of these that it fills."""
+
+    @classmethod
+    def of(cls, header: Sequence[str]) -> "TextColumns":
+        headings = [re.sub(r"(?:en|eng|english)$", "", heading(cell)) for cell in header]
+
+        def places(names: Iterable[str]) -> list[int]:
+            return [headings.index(name) for name in names if name in headings]
+
+        found = {"title": places(_TITLES), "abstract": places(_ABSTRACTS), "text": places(_BODIES)}
+        if not found["abstract"]:
+            found["abstract"] = found.pop("text") or places(_STAND_INS)
+        is_web_of_science = "ti" in headings and ("pt" in headings or "ut" in headings)
+        ids = places(_WEB_OF_SCIENCE_IDS if is_web_of_science else (*_MAIN_IDS, *_OTHER_IDS))
+        return cls(header, {name: columns[0] for name, columns in found.items() if columns}, ids)
+
+    def row_id(self, cells: Sequence[str]) -> tuple[str, int | None]:
+        """The id, and its column unless that is worth keeping under its own name, like a DOI."""
+        for column in self.ids:
+            if (cell := typed_id(cells[column])) and cell.lower() not in _MISSING:
+                return cell, column if heading(self.header[column]) in _MAIN_IDS else None
+        return "", None
+
+    def document(self, cells: Sequence[str]) -> tuple[Document, list[int]]:
+        """A row's document, with no `meta` yet, and the columns that it does not use."""
+        texts = {name: cells[column] for name, column in self.sections.items()}
+        if len(texts) > 1:
+            texts = {n: "" if t.strip().lower() in _MISSING else t for n, t in texts.items()}
+        if "text" in texts and texts["abstract"].strip() in texts["text"]:
+            del texts["abstract"]
+        document_id, id_column = self.row_id(cells)
+        document = sections_to_document(document_id, [(n, t, {}) for n, t in texts.items()], {})
+        if len(self.sections) == 1 and "title" not in self.sections:
+            document = replace(document, passages=[])
+        used = {id_column, *self.sections.values()}
+        return document, [column for column in range(len(cells)) if column not in used]
+
+    def notice(self, unread: "UnreadText") -> str | None:
+        """Which columns were read, unless that goes without saying."""
+        names = [self.header[column].strip() for column in self.sections.values()]
+        remarks = []
+        if list(self.sections) == ["title"]:
+            remarks.append("No abstracts were found.")
+        if unread:
+            remarks.append(f"Kept as extra fields, and not tagged: {quoted(unread.columns())}.")
+            if "text" not in self.sections and "text" not in map(heading, names):
+                remarks.append("A column is tagged if it is named “text”.")
+        is_plain = {*map(heading, names)} <= {"title", "abstract", "text"}
+        if is_plain and not remarks and "text" not in self.sections:
+            return None
+        return " ".join([f"The text is read from {quoted(names)}.", *remarks])
+
+
+class UnreadText:
+    """Notices prose in the columns that are not read as text."""
+
+    def __init__(self) -> None:
+        self._chars: Counter[str] = Counter()
+
+    def __bool__(self) -> bool:
+        return bool(self._chars)
+
+    def see(self, name: str, cell: str) -> None:
+        if is_prose(cell) and not _BIBLIOGRAPHIC.search(heading(name)):
+            self._chars[name] += len(cell)
+
+    def columns(self) -> list[str]:
+        """Their names, with the most text first."""
+        return [name for name, _ in self._chars.most_common()]
+
+
+def is_prose(cell: str) -> bool:
+    """A sentence or more. Chinese and Japanese have no spaces to count."""
+    is_unspaced = len(cell) > 30 and len(cell.encode(errors="replace")) > 2 * len(cell)
+    return is_unspaced or len(cell.split(maxsplit=_WORDS_OF_PROSE)) >= _WORDS_OF_PROSE
+
+
+def quoted(names: Sequence[str]) -> str:
+    """“A”, “B” and “C”."""
+    listed = [f"“{name[:60]}”" for name in names[:_MOST_NAMED]]
+    if len(names) > _MOST_NAMED:
+        listed.append(f"{len(names) - _MOST_NAMED:,} more")
+    return " and ".join(filter(None, [", ".join(listed[:-1]), listed[-1]]))
