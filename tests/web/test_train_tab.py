@@ -1,12 +1,29 @@
+import gzip
+import json
+import re
+import shutil
+
 from playwright.sync_api import expect
 
 import bioner_core
+from bioner_core import paths
 from bioner_core.curation.workspace import Workspace
+from bioner_core.learning.jobs import queue as queue_module
 from bioner_core.learning.jobs.queue import JobQueue
+from bioner_core.learning.recipe import load_recipe
+from bioner_core.models.packing import delete_model
+from bioner_core.models.registry import find_model
 from tests import toy
 from tests.curation.helpers import add
-from tests.jobs.helpers import step_of, wait_for
-from tests.web.driving import Server, click_on, marks, open_curate, press, wait_until_saved
+from tests.jobs.helpers import Recorder, finish, step_of, store_copy, wait_for
+from tests.web.driving import (
+    Server,
+    click_on,
+    marks,
+    open_curate,
+    press,
+    wait_until_saved,
+)
 
 JOB_MS = 240_000
 
@@ -53,6 +70,9 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         tab.get_by_label("New model's name").fill("a; b")
         press(tab, "Check the data and start…")
         expect(tab.locator(".messages.error")).to_contain_text("“name”")
+        tab.get_by_label("New model's name").fill("token")
+        press(tab, "Check the data and start…")
+        expect(tab.locator(".messages.error")).to_contain_text("called token already")
         tab.get_by_label("New model's name").fill("fevers")
         press(tab, "Check the data and start…")
         expect(tab.locator("dialog")).to_contain_text("Species")
@@ -86,3 +106,70 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         "fever",
         "Species",
     )
+
+
+def setting(page, key):
+    row = page.locator("#train .settings label", has=page.get_by_text(key, exact=True))
+    return row.locator("input, select")
+
+
+def test_a_finished_job_offers_only_what_its_own_model_can_do(
+    page, tiny_model, private_home, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(queue_module, "LocalRunner", Recorder)
+    queue, corpus = JobQueue(), toy.write_corpus(tmp_path / "gold.jsonl", 3)
+    private_home.mkdir()
+    with Workspace().create("Fevers", model="default") as project:
+        for name, model in [("gone", tiny_model), ("start", "few-shot"), ("acts", "chemprot")]:
+            recipe = toy.recipe("token", corpus, name=name)
+            finish(queue, queue.add(recipe, title="toy", project=project.id), find_model(model))
+    delete_model("gone", [])
+    store_copy(find_model("chemprot"), "gone")
+    tab = page.locator("#train")
+    with Server(private_home) as server:
+        page.goto(server.url)
+        page.get_by_role("tab", name="Train").click()
+        expect(tab.locator(".heading")).to_contain_text("Base: token. Data: gold.jsonl.")
+        press(tab, "Adopt it as the relation model in “Fevers”")
+        expect(tab).to_contain_text("Its model: default. Its relation model: acts")
+        expect(tab.get_by_role("button", name="Go back to no relation model")).to_be_visible()
+        for name, words in [("start", "saved as start"), ("gone", "has been deleted")]:
+            tab.locator(".job button", has_text=name).click()
+            expect(tab.locator(".outcome")).to_contain_text(words)
+            expect(tab.locator(".outcome button")).to_have_count(0)
+        expect(tab.locator(".outcome")).to_contain_text("toy.jsonl")
+        page.goto(f"{server.url}/config")
+
+
+def test_a_search_is_seen_to_finish_and_its_architecture_keeps_its_task_on_other_data(page, server):
+    record = gzip.decompress(paths.bundled("assets/runs/span-search.jsonl.gz").read_bytes())
+    (running := server.home / "runs" / "search").mkdir(parents=True)
+    (running / "record.jsonl").write_bytes(record)
+    page.goto(server.url)
+    page.get_by_role("tab", name="Architectures").click()
+    tab = page.locator("#architectures")
+    tab.get_by_label("Run").select_option(label="Yours, unfinished: span-search")
+    expect(tab).to_contain_text("This run has not finished.")
+    (server.home / "models").mkdir(exist_ok=True)
+    finished = running.rename(server.home / "models" / "span-search")
+    expect(tab.get_by_label("Run").locator("option:checked")).to_have_text("Yours: span-search")
+    expect(tab).not_to_contain_text("This run has not finished.")
+
+    tab.locator(".sides").get_by_role("button", name="Edit").click()
+    expect(tab.locator(".diagram")).to_contain_text("which type?")
+    expect(tab.locator(".settings label", has_text="second entity")).to_have_count(0)
+    shutil.rmtree(finished)
+    press(tab, "Send to Train…")
+    expect(setting(page, "architecture")).to_be_visible(timeout=JOB_MS)
+    tab = page.locator("#train")
+    expect(tab.locator("select").first).to_have_value("autorc-spans")
+    assert json.loads(setting(page, "architecture").input_value())["use_e2"] is False
+
+    tab.locator("select").first.select_option("chemprot")
+    summary, kept_out = setting(page, "summary"), setting(page, "keep_out")
+    expect(summary).to_have_value(load_recipe("chemprot").summary)
+    tab.get_by_label("Data", exact=False).first.select_option("uploads")
+    expect(summary).to_have_value("")
+    expect(kept_out).to_have_value("[]")
+    tab.get_by_label("Data", exact=False).first.select_option("own")
+    expect(kept_out).to_have_value(re.compile("chemprot/test"))

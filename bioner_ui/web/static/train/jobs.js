@@ -189,7 +189,7 @@ export class JobsPanel {
       projectChanged(project.id);
       await this.app.refresh();
     };
-    const saved = result.deleted ? "It made a model." : `The model is saved as ${name}.`;
+    const saved = result.deleted ? DELETED : `The model is saved as ${name}.`;
     const [kind, verdict] = result.verdict ?? ["", saved];
     const present = project?.models[result.role];
     const isOffered = project && result.adoptable && present !== name;
@@ -205,7 +205,7 @@ export class JobsPanel {
       el(
         ".row",
         el("p.verdict", { role: "status", "data-verdict": kind }, verdict),
-        result.deleted && el("span.quiet", DELETED),
+        result.deleted && result.verdict && el("span.quiet", DELETED),
         !result.deleted && present === name && el("span.badge", `“${project.name}” uses it`),
         isOffered &&
           this.button(

@@ -67,7 +67,9 @@ export class RecipePanel {
     this.changes = {};
     const request = (this.request = {});
     recipeFile.hidden = recipe.value !== UPLOADED;
-    this.about.textContent = new Map(app.lists.recipes).get(recipe.value) ?? "";
+    this.about.textContent = changes.architecture
+      ? "Trains the architecture that you sent, with this recipe's other settings."
+      : (new Map(app.lists.recipes).get(recipe.value) ?? "");
     this.form = this.source = null;
     fill(this.problems);
     fill(this.fields);
