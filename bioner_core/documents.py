@@ -131,4 +131,4 @@ class Document:
 
     def _outside(self, what: str, start: int, end: int) -> str:
         length = len(self.text)
-        return f"The {what} at {start}-{end} lies outside the text, which has {length} characters."
+        return f"The {what} at {start}-{end} lies outside the text, whose length is {length}."

@@ -1,4 +1,4 @@
-"""A run's output folder: its shards and report, and in `.run/` its plan and receipts."""
+"""A run's output folder: its shards and report, and in `.run/` its plan, receipts and ids."""
 
 import json
 import os
@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import InputFile, Part, files_to_parts
+from bioner_core.bulk.repeats import PartIds, repeats_notice
 from bioner_core.errors import BionerError, Notify
 from bioner_core.formats import NATIVE
 from bioner_core.formats.listing import RUN_REPORT
@@ -120,8 +121,8 @@ class RunFolder:
     def _earlier_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
         # A run that wrote nothing, perhaps for a mistake in its command, binds nobody.
         if not self.plan_file.exists() or not self.shard_counts():
-            for receipt in self._records.glob("part-*.json"):
-                receipt.unlink()
+            for record in self._records.glob("part-*"):
+                record.unlink()
             return plan
         earlier: dict[str, Any] = _stored(self.plan_file)
         if earlier["format_version"] > FORMAT_VERSION:
@@ -156,6 +157,13 @@ class RunFolder:
             _save(asdict(receipt), path)
         else:
             path.unlink(missing_ok=True)
+
+    def save_ids(self, ids: PartIds, part: Part) -> None:
+        with durably(self._records / f"{_name(part)}.ids") as file:
+            file.write(ids.to_bytes())
+
+    def repeats_notice(self) -> str | None:
+        return repeats_notice(list(self._records.glob("part-*.ids")))
 
     def shard_counts(self) -> Counter[int]:
         """By the part's number."""

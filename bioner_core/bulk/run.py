@@ -56,9 +56,9 @@ def tag_files(
     tagger, filtering = model_address(model), selector and model_address(selector)
     models = Models.load(tagger, described, filtering or None)
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    left_out: list[str] = []
+    warnings: list[str] = []
     files = find_files(
-        (os.fspath(own) for own in given), Path(output), input_format, left_out.append
+        (os.fspath(own) for own in given), Path(output), input_format, warnings.append
     )
     usual_size = max(_FEWEST_SHARD_DOCUMENTS, int(_SHARD_DOCUMENTS / models.tagger.relative_work))
     job = Job(
@@ -86,8 +86,11 @@ def tag_files(
             if unfinished := folder.unfinished(parts):
                 with _repeating(tell_progress):
                     run(job, models, unfinished, workers)
+            if repeats := folder.repeats_notice():
+                notify(repeats)
+                warnings.append(repeats)
         finally:
-            summary = folder.write_report(left_out)
+            summary = folder.write_report(warnings)
         if folder.unfinished(parts):
             raise BionerError(f"Shards are missing from {output}. Run the command again.")
     return summary

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bioner_core.bulk.folder import Receipt, RunFolder, durably
 from bioner_core.bulk.job import Job, Models
 from bioner_core.bulk.parts import InputFile, Part, Task
+from bioner_core.bulk.repeats import PartIds
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError, ModelError
 from bioner_core.formats.reading import stream
@@ -45,25 +46,28 @@ class Worker:
                 f"A worker cannot see {missing[0]}. Every machine needs the input and the output "
                 "folder at the same paths."
             )
-        receipt = Receipt()
-        for index, shard in enumerate(self._shards(task.part, receipt)):
+        receipt, ids = Receipt(), PartIds()
+        for index, shard in enumerate(self._shards(task.part, receipt, ids)):
             receipt.documents, receipt.shards = receipt.documents + len(shard), index + 1
             is_mine = (index + task.part.number) % task.turns == task.turn
             if is_mine and not self._folder.shard(task.part, index).exists():
                 self._write(shard, task.part, index)
+        self._folder.save_ids(ids, task.part)
         self._folder.save_receipt(receipt, task.part)
 
-    def _shards(self, part: Part, receipt: Receipt) -> Iterator[list[Read]]:
+    def _shards(self, part: Part, receipt: Receipt, ids: PartIds) -> Iterator[list[Read]]:
         most = self._job.shard_documents
         shard: list[Read] = []
         chars = 0
         for file in part.files:
             for document in self._documents(file, receipt):
                 shard.append(Read(file.path, document))
+                ids.add(document.id)
                 chars += len(document.text)
                 if len(shard) >= most or chars >= most * _SHARD_CHARS_FOR_A_DOCUMENT:
                     yield shard
                     shard, chars = [], 0
+            ids.end_file()
         if shard:
             yield shard
 

@@ -15,6 +15,7 @@ from bioner_core.formats.concept_ids import set_ids
 from bioner_core.formats.json_records import Record
 from bioner_core.formats.source import Source, unlabelled_if_bare
 from bioner_core.formats.tags import UNNAMED_TYPE
+from bioner_core.text.plurals import counted
 
 OWN_INFON = "bioner"
 """An infon with, as JSON, whatever BioC has no place for. It makes our own exports lossless."""
@@ -182,7 +183,9 @@ def _relation(record: Record, source: Source) -> Relation | None:
     elif len(nodes) == 2:
         head, tail = (node.name("refid") for node in nodes)
     else:
-        source.notice(f"A {type_name} relation joins {len(nodes)} things, not 2, and is left out.")
+        source.notice(
+            f"A {type_name} relation joins {counted(len(nodes), 'thing')}, not 2, and is left out."
+        )
         return None
     return Relation(type_name, head, tail, score=own.score(), meta=_meta(infons, own))
 

@@ -14,6 +14,7 @@ from bioner_core.documents import Document, Mention, Passage
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
 from bioner_core.formats.tags import is_tag, spans_to_tags, tags_to_spans
+from bioner_core.limits import Limits
 from bioner_core.text.sentences import sentence_ranges
 from bioner_core.text.words import word_ranges
 
@@ -89,6 +90,7 @@ def _document(sentences: list[_Sentence]) -> Document:
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
+    most_chars = Limits.from_environment().document_chars
     for number, document in enumerate(documents, start=1):
         sentences = list(tagged_sentences(document, losses))
         if not sentences:
@@ -102,8 +104,41 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
             losses.add("that a document is unlabelled; its tags are all O", document.id)
         others = sum(passage.type != SENTENCE for passage in document.passages)
         losses.add("the edges of passages", count=others)
-        blocks = ["".join(f"{token}\t{tag}\n" for token, tag in rows) for rows in sentences]
-        output.write("\n".join([f"{_DOCUMENT_START}\tO\n", *blocks, ""]).encode())
+        parts = list(_readable_parts(sentences, most_chars))
+        if len(parts) > 1:
+            losses.add("that a text is one document, where its tokens are too long", document.id)
+        for part in parts:
+            blocks = ["".join(f"{token}\t{tag}\n" for token, tag in rows) for rows in part]
+            output.write("\n".join([f"{_DOCUMENT_START}\tO\n", *blocks, ""]).encode())
+
+
+def _readable_parts(sentences: list[_Sentence], most_chars: int) -> Iterator[list[_Sentence]]:
+    """The spaces between tokens can take a text past the limit on reading it back."""
+    pieces = (piece for sentence in sentences for piece in _fitting(sentence, most_chars))
+    part: list[_Sentence] = []
+    chars = 0
+    for piece in pieces:
+        if part and chars + _chars(piece) > most_chars + 1:
+            yield part
+            part, chars = [], 0
+        part.append(piece)
+        chars += _chars(piece)
+    yield part
+
+
+def _fitting(sentence: _Sentence, most_chars: int) -> list[_Sentence]:
+    """A sentence that is too long by itself is halved, between mentions."""
+    if _chars(sentence) <= most_chars + 1:
+        return [sentence]
+    cuts = [i for i in range(1, len(sentence)) if not sentence[i][1].startswith("I-")]
+    if not cuts:
+        return [sentence]
+    cut = cuts[len(cuts) // 2]
+    return _fitting(sentence[:cut], most_chars) + _fitting(sentence[cut:], most_chars)
+
+
+def _chars(sentence: _Sentence) -> int:
+    return sum(len(token) + 1 for token, _ in sentence)
 
 
 def is_tokenised(document: Document) -> bool:

@@ -14,17 +14,24 @@ RECORDS = ("PubmedArticle", "PubmedBookArticle")
 NO_TITLE = "[Not Available]."
 """What stands for a title that was never put into English."""
 _DELETIONS = "DeleteCitation"
+_MOST_NAMED = 10
 
 
 def read(source: Source) -> Iterator[Document]:
     for record in elements(source, (*RECORDS, _DELETIONS)):
         if record.tag == _DELETIONS:
-            source.notify(f"{source.name}: Deletions of records, not applied: {len(record):,}.")
+            source.notify(f"{source.name}: {_deletions(record)}")
             continue
         document = record_to_document(record)
         if not has_abstract(document):
             source.notice(f"{document.id} has no abstract. Its title is its text.")
         yield document
+
+
+def _deletions(record: Element) -> str:
+    pmids = ", ".join(map(_text, record[:_MOST_NAMED]))
+    more = " and more" if len(record) > _MOST_NAMED else ""
+    return f"Deletions of records, not applied: {len(record):,}. PubMed withdrew {pmids}{more}."
 
 
 def has_abstract(document: Document) -> bool:

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -11,7 +12,10 @@ from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify, warn
 from bioner_core.formats import FORMATS, NATIVE, WRITABLE, format_by_suffix, format_function
 from bioner_core.formats.losses import Feature, Losses
-from bioner_core.paths import replacing
+from bioner_core.paths import writing_whole
+
+# JSON Lines under one of these names would open nowhere.
+_NEVER_WRITTEN = (".xls", ".xlsm", ".ods", ".doc", ".docx", ".pdf", ".ris", ".bib", ".nbib")
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -42,7 +46,7 @@ def write(
 
             write_folder(watched, path, losses)
         else:
-            with replacing(path) as temporary, _opened(temporary, path.suffix == ".gz") as output:
+            with writing_whole(path) as file, _compressed_if_named(path, file) as output:
                 writer(watched, output, losses)
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start])
@@ -91,9 +95,18 @@ def _checked(documents: Document | Iterable[Document]) -> Iterator[Document]:
 
 
 def output_format(target: Output, format: str | None) -> str:
-    named = format_by_suffix(os.fspath(target)) if isinstance(target, str | os.PathLike) else None
-    return format.lower() if format else named if named in WRITABLE else "jsonl"
+    if format:
+        return format.lower()
+    name = os.fspath(target) if isinstance(target, str | os.PathLike) else ""
+    if (suffix := Path(name).suffix.lower()) in _NEVER_WRITTEN:
+        raise InputError(
+            f"{suffix} files cannot be written. End the name in .xlsx, .csv or .jsonl.", source=name
+        )
+    named = format_by_suffix(name)
+    return named if named in WRITABLE else "jsonl"
 
 
-def _opened(path: Path, compressed: bool) -> BinaryIO:
-    return cast(BinaryIO, gzip.open(path, "wb", compresslevel=6)) if compressed else path.open("wb")
+def _compressed_if_named(path: Path, file: BinaryIO) -> AbstractContextManager[Any]:
+    if path.suffix.lower() != ".gz":
+        return nullcontext(file)
+    return gzip.GzipFile(path.name, "wb", compresslevel=6, fileobj=file)

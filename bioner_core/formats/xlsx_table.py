@@ -1,11 +1,15 @@
 """Excel workbooks. Every sheet that has a column of text is read, and a sheet of relations."""
 
+import errno
+import io
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, time
 from functools import partial
 from itertools import chain, count, islice
+from tempfile import gettempdir
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 from xml.etree.ElementTree import ParseError
 from zipfile import is_zipfile
@@ -140,16 +144,25 @@ def _cell_text(value: Any) -> str:
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
     workbook = Workbook(write_only=True)
     sheets = {"Mentions": _new_sheet(workbook, "Mentions")}
+    # If openpyxl met a full disk here, its archive would print a traceback as it is collected.
+    packed = io.BytesIO()
     try:
         for title, values in _sheet_rows(documents, losses):
             if title not in sheets:
                 sheets[title] = _new_sheet(workbook, title)
             sheets[title].append([_cell(sheets[title], value) for value in values])
-    except BaseException:
         for sheet in sheets.values():
             sheet.close()
+        workbook.save(packed)
+    except BaseException as error:
+        for sheet in sheets.values():
+            with suppress(Exception):
+                sheet.close()
+        # openpyxl keeps each sheet in a temporary file, through lxml where that is installed.
+        if type(error).__name__ == "SerialisationError":
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), gettempdir()) from None
         raise
-    workbook.save(output)
+    output.write(packed.getbuffer())
 
 
 def find_losses(documents: Iterable[Document], losses: Losses) -> None:

@@ -1,23 +1,28 @@
 """What every model that finds mentions does, whatever its method."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
-from bioner_core.documents import Document, EntityType, Mention
+from bioner_core.documents import CURATION, Document, EntityType, Mention
 from bioner_core.errors import BionerError, InputError
+from bioner_core.formats.python_tables import dataframe_to_documents, mapping_to_documents
 from bioner_core.formats.types_file import Types, to_types
 from bioner_core.limits import Limits
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import METHODS
 from bioner_core.text.scripts import unreadable_notice
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # Enough to keep every core or a GPU busy, and little enough to bound memory.
 _CHUNK_CHARS = 200_000
 _CHUNK_DOCUMENTS = 512
 
-Texts = str | Document | Iterable[str | Document]
+Texts: TypeAlias = "str | Document | Iterable[str | Document] | Mapping[Any, Any] | pd.DataFrame"
 
 
 class Found(NamedTuple):
@@ -50,6 +55,8 @@ class Tagger(ABC):
 
     def tag(self, texts: Texts, *, types: Types | None = None) -> list[Document]:
         """Tag strings or documents. The input is left as it is.
+
+        A DataFrame is read like a CSV file, a row a document. A mapping gives texts by their ids.
 
         The results hold the model's mentions in place of any that the input had. Relations between
         those mentions go with them, and a notice says so.
@@ -84,14 +91,14 @@ class Tagger(ABC):
 
     def _selected(self, document: Document, threshold: float | None) -> Document:
         raise InputError(
-            f"{self.manifest.name} is not a selector. `bioner models` lists those that are."
+            f"{self.manifest.name} is not a selector. The list of models shows those that are."
         )
 
     def _related(self, document: Document) -> Document:
         raise InputError(f"{self.manifest.name} does not find relations. Use the model chemprot.")
 
     def _stream(self, texts: Texts) -> Iterator[Document]:
-        for chunk in _chunks([texts] if isinstance(texts, str | Document) else texts):
+        for chunk in _chunks(_items(texts)):
             for document, found in zip(chunk, self._find_mentions(chunk), strict=True):
                 yield self._tagged(document, found)
 
@@ -122,6 +129,7 @@ class Tagger(ABC):
             mentions=sorted(found.mentions, key=lambda m: (m.start, -m.end, m.type)),
             relations=relations,
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
+            meta=_uncurated(document).meta,
             notices=notices,
         )
 
@@ -140,12 +148,33 @@ def stream_selected(
     selector: Tagger, documents: Iterable[Document], *, threshold: float | None = None
 ) -> Iterator[Document]:
     """One at a time, since the documents may come from a slow tagger."""
-    return (selector._selected(document, threshold) for document in documents)
+    return (_uncurated(selector._selected(document, threshold)) for document in documents)
 
 
 def candidates_of(tagger: Tagger, documents: Iterable[Document]) -> Iterator[list[Mention]]:
     for chunk in _chunks(documents):
         yield from tagger._find_candidates(chunk)
+
+
+def _uncurated(document: Document) -> Document:
+    """Once a model has chosen the mentions, they are no longer those that a curator finished."""
+    if CURATION not in document.meta:
+        return document
+    return replace(document, meta={k: v for k, v in document.meta.items() if k != CURATION})
+
+
+def _items(texts: Texts) -> Iterable[str | Document]:
+    """Looping over a DataFrame or a mapping would give its column names or its keys."""
+    if isinstance(texts, str | Document):
+        return [texts]
+    if isinstance(texts, Mapping):
+        return mapping_to_documents(texts)
+    # Not `isinstance`, since pandas is slow to import.
+    if hasattr(texts, "itertuples"):
+        return dataframe_to_documents(cast("pd.DataFrame", texts))
+    if isinstance(texts, os.PathLike):
+        raise InputError("Give texts or documents. To tag a file, give bioner_core.read(path).")
+    return texts
 
 
 def _chunks(texts: Iterable[str | Document]) -> Iterator[list[Document]]:

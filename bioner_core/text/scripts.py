@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import regex
 
+from bioner_core.text.plurals import counted
+
 # Below this, foreign letters are a symbol or a name in passing, such as the Greek in TNF-α.
 _SHORTEST_RUN = 4
 _NOTICED_SHARE = 0.1
@@ -24,5 +26,5 @@ def unreadable_notice(text: str, scripts: Sequence[str], model_name: str) -> str
         return None
     return (
         f"The model {model_name} reads only {' and '.join(scripts)} script. It cannot find "
-        f"mentions in {length:,} characters of this text, such as “{foreign[0][:20]}”."
+        f"mentions in {counted(length, 'character')} of this text, such as “{foreign[0][:20]}”."
     )

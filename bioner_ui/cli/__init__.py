@@ -1,5 +1,6 @@
 """The `bioner` command. Each command is a module, imported only when it is asked for."""
 
+import io
 import os
 import sys
 import warnings
@@ -36,6 +37,9 @@ _COMMANDS = {
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Where the output's encoding has no α, as in a pipe on Windows, it is written \u03b1.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", BionerWarning)
@@ -52,6 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
 def _in_words(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}."
     return str(error)
 
 

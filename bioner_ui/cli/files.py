@@ -12,7 +12,7 @@ from bioner_core.documents import Document
 from bioner_core.errors import BionerError
 from bioner_core.formats import READABLE, WRITABLE
 from bioner_core.formats.listing import expand_patterns
-from bioner_core.formats.reading import stream
+from bioner_core.formats.reading import SeenIds, stream
 from bioner_core.formats.writing import write
 from bioner_ui.cli.console import notify, progress
 
@@ -50,11 +50,14 @@ Output = Annotated[
 
 
 def read_inputs(inputs: Iterable[str], format: str | None) -> Iterator[Document]:
+    seen = SeenIds()
     for name in expand_patterns(inputs):
         if name == "-":
-            yield from stream(sys.stdin.buffer, format, name="standard input", notify=notify)
+            yield from stream(
+                sys.stdin.buffer, format, name="standard input", notify=notify, seen=seen
+            )
         else:
-            yield from stream(name, format, notify=notify)
+            yield from stream(name, format, notify=notify, seen=seen)
 
 
 def output_target(output: str | Path | None, format: str | None) -> Path | BinaryIO:

@@ -9,6 +9,7 @@ from bioner_core.models.registry import load
 from bioner_core.work import run_to_end
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, Inputs, Output, ToFormat, read_inputs, write_output
+from bioner_ui.cli.overwriting import check_output
 
 
 def hardness(
@@ -21,18 +22,19 @@ def hardness(
     """List labelled sentences, hardest first. The hardest are often mislabelled."""
     from bioner_core.methods.hgda.scoring import score_hardness
 
+    check_output(inputs, from_format, output, to, replaces=lambda document: "its documents")
     documents = with_labelled_types(list(read_inputs(inputs, from_format)))
     with tqdm(total=100, unit="%", disable=None, leave=False, delay=1) as bar:
         work = score_hardness(documents, load(model), notify)
         scored = run_to_end(work, lambda share: bar.update(round(100 * share) - bar.n))
     sentences = (
         Document(
-            own.sentence.segments.text,
-            id=f"{own.sentence.document.id}@{own.sentence.start_char}",
-            mentions=[Mention(*span) for span in own.gold],
-            labelled_types=list(own.sentence.spans),
-            meta={"hardness": round(own.hardness, 3), "found": list(map(list, own.found))},
+            item.sentence.segments.text,
+            id=f"{item.sentence.document.id}@{item.sentence.start_char}",
+            mentions=[Mention(*span) for span in item.gold],
+            labelled_types=list(item.sentence.spans),
+            meta={"hardness": round(item.hardness, 3), "found": list(map(list, item.found))},
         )
-        for own in sorted(scored, key=lambda own: -own.hardness)
+        for item in sorted(scored, key=lambda item: -item.hardness)
     )
     write_output(sentences, output, to)

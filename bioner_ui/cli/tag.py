@@ -14,8 +14,10 @@ from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import stream_selected
+from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, OptionalInputs, ToFormat, read_inputs, write_output
+from bioner_ui.cli.overwriting import check_output
 
 MODEL_HELP = "A bundled or trained model's name, hf:ORG/NAME, a folder, or MODEL@ADDRESS."
 TypesFile = Annotated[
@@ -79,6 +81,7 @@ def tag(
         if sys.stdin.isatty():
             raise InputError("Give a file, or --text, or pipe text in.")
         inputs = ["-"]
+    check_output(inputs or [], from_format, output, to, replaces=_labels, also_read=[types])
 
     def documents() -> Iterator[Document]:
         yield from (Document(item, id=str(n)) for n, item in enumerate(text or [], start=1))
@@ -93,6 +96,12 @@ def tag(
     write_output(with_notices_shown(tagged), Path(output) if output else None, to)
 
 
+def _labels(document: Document) -> str | None:
+    if document.mentions:
+        return "its mentions"
+    return None if document.mentions is None else "that a document was checked, and has no mention"
+
+
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, float], None] | None]:
     layout = "{percentage:3.0f}% of the input finished, {desc} [{elapsed}]"
@@ -100,7 +109,7 @@ def _progress_bar() -> Iterator[Callable[[int, float], None] | None]:
 
         def show(shards: int, share: float) -> None:
             bar.n = share
-            bar.set_description_str(f"{shards:,} shards")
+            bar.set_description_str(counted(shards, "shard"))
 
         yield None if bar.disable else show
 
@@ -108,7 +117,7 @@ def _progress_bar() -> Iterator[Callable[[int, float], None] | None]:
 def _sum_up(summary: RunSummary, output: str) -> None:
     if not summary.documents:
         raise InputError(f"No document could be tagged. {summary.report} says why.")
-    shards = f"{summary.shards:,} shard" + "s" * (summary.shards != 1)
+    shards = counted(summary.shards, "shard")
     print(f"Documents tagged: {summary.documents:,}, in {shards} in {output}", file=sys.stderr)
     if summary.failures or summary.warnings:
         notify(

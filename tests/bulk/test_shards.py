@@ -9,12 +9,20 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 import bioner_core
-from bioner_core import BionerError, tag_files
+from bioner_core import BionerError, Document, tag_files
 from bioner_core.bulk import parts
 from bioner_core.errors import ModelError
 from bioner_core.methods.token.tagger import TokenTagger
 from tests import toy
-from tests.bulk.helpers import in_one_process, joined, shards, start, wait_for, write_inputs
+from tests.bulk.helpers import (
+    in_one_process,
+    joined,
+    shards,
+    start,
+    wait_for,
+    write_inputs,
+    write_pubmed,
+)
 
 
 @pytest.fixture
@@ -131,6 +139,18 @@ def test_a_stray_line_is_a_warning_and_costs_no_document(run, inputs, out):
     (inputs / "y.nbib").write_text("PMID- 7\nTI  - Gout.\nPage 2\nAB  - Yes.\n")
     assert "not tagged: 0. Other warnings: 2." in run()[1]
     assert ids(out)[60:] == ["x", "7"]
+
+
+@pytest.mark.parametrize("part_bytes", [1, 10**6])
+def test_a_record_that_a_later_file_revises_is_reported(run, inputs, out, monkeypatch, part_bytes):
+    monkeypatch.setattr(parts, "_PART_BYTES", part_bytes)
+    write_pubmed(inputs / "x.xml.gz", [Document("Old.", id="17"), Document("Once.", id="18")])
+    write_pubmed(inputs / "y.xml.gz", [Document("New.", id="17"), Document("New.", id="case-1")])
+    told = "Repeated in more than one file: 2 document ids, such as 17. Every version is kept."
+    assert told in run("--workers", 1)[1]
+    assert told in (out / "_report.log").read_text()
+    write_pubmed(inputs / "y.xml.gz", [Document("Another.", id="19")])
+    assert "Repeated" not in run("--workers", 1)[1]
 
 
 def test_a_newer_parquet_file_asks_for_an_upgrade(tmp_path):

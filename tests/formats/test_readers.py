@@ -206,7 +206,7 @@ def test_a_pubmed_update_file_with_rarer_elements():
     </PubmedArticle><DeleteCitation><PMID>1</PMID><PMID>2</PMID></DeleteCitation></PubmedArticleSet>"""
     (document,), notices = parse(content)
     assert (document.text, document.meta) == ("Gout. It hurts.", {"year": "1998"})
-    assert notices == ["file: Deletions of records, not applied: 2."]
+    assert notices == ["file: Deletions of records, not applied: 2. PubMed withdrew 1, 2."]
 
 
 def test_pubmed_xml():

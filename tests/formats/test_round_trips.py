@@ -153,6 +153,18 @@ def test_conll_cuts_a_token_at_a_mention(text, lines):
     assert content.decode().splitlines()[2:5] == lines
 
 
+@pytest.mark.parametrize("text", ["TNF(α), IL-6. " * 7, "TNF(α),IL-6," * 8])
+def test_a_conll_export_reads_back_though_its_spaces_pass_the_limit(text, monkeypatch):
+    monkeypatch.setenv("BIONER_MAX_DOCUMENT_CHARS", "100")
+    starts = [start for start in range(len(text)) if text.startswith("IL-6", start)]
+    document = Document(text, mentions=[Mention(start, start + 4, "Gene") for start in starts])
+    content, losses = export([document], "conll")
+    back, _ = parse(content)
+    assert "".join(part.text for part in back).replace(" ", "") == text.replace(" ", "")
+    assert [m.text for part in back for m in part.mentions] == ["IL - 6"] * len(starts)
+    assert "that a text is one document" in losses[-1]
+
+
 def test_brat_cuts_a_mention_at_a_line_break_and_joins_it_again(tmp_path):
     document = Document("lung\n  cancer", id="a", mentions=[Mention(0, 13, "Disease")])
     bioner_core.write([document], tmp_path / "out", "brat")
