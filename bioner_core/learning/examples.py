@@ -113,6 +113,8 @@ def cut_documents(
     for dataset in (dataset for dataset in start.datasets if dataset.data.use != "names"):
         known, problems = labels.of_dataset(dataset), Counter[str]()
         teachable = [t.name for t in start.teaching.types if dataset.data.taught]
+        if dataset.data.use == "text" and dataset.data.types is not None:
+            teachable = [name for name in teachable if name in dataset.data.types]
         for document in dataset.documents:
             segments = segment(document)
             gold = {name: known[name] for name in document.labelled_types or []}

@@ -67,6 +67,9 @@ class Recipe(BaseModel):
     teachers: Annotated[list[str], BeforeValidator(_listed)] = Field(
         [], description="Models, or “base”, that label each document for the types that it lacks."
     )
+    rehearse: bool = Field(
+        False, description="Teachers also label bundled text, for types that the data lacks."
+    )
 
     descriptions: Annotated[list[str], BeforeValidator(_listed)] = Field(
         [], description="Types files that describe the data's types."

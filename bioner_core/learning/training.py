@@ -24,6 +24,7 @@ from bioner_core.learning.loop import Loop, make_accelerator
 from bioner_core.learning.measuring import tagged
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.records import RECORD_FILE
+from bioner_core.learning.rehearsal import rehearsal_dataset, rehearsal_documents
 from bioner_core.learning.saving import write_weights
 from bioner_core.learning.start import Start
 from bioner_core.learning.task import Progress, Task
@@ -35,6 +36,8 @@ from bioner_core.models.registry import check_model, is_bundled, load, trained_m
 from bioner_core.models.tagger import Tagger
 from bioner_core.models.weights import weights_hash
 from bioner_core.work import run_to_end
+
+_NAMED_DATASETS = 3
 
 
 @failures_explained()
@@ -69,6 +72,10 @@ def train(
         accelerator.autocast,
         accelerator.num_processes,
     )
+    fingerprint = _fingerprint(recipe, start, accelerator.num_processes)
+    run = (checkpoints or paths.home() / "runs") / fingerprint
+    if not recipe.summary:
+        recipe = recipe.model_copy(update={"summary": _summary_of(datasets)})
     settings = recipe.method_settings(start.base.manifest)
     task: Task = method_part(recipe.method, "task")(start, settings)
     manifest = _manifest(recipe, start, task)
@@ -80,9 +87,6 @@ def train(
         # Types that cannot be asked for are refused now, and not at the first evaluation.
         evaluate([replace(own, documents=own.documents[:1]) for own in dev])
 
-    run = (checkpoints or paths.home() / "runs") / _fingerprint(
-        recipe, start, accelerator.num_processes
-    )
     loop = Loop(
         task,
         recipe,
@@ -113,7 +117,11 @@ def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
     if not recipe.teachers and not all(dataset.data.complete for dataset in datasets):
         raise ModelError("Data that is not complete needs teachers, to add what it omits.")
     texts = [document for dataset in taught for document in dataset.documents]
+    rehearses = recipe.rehearse and recipe.teachers
+    texts += rehearsal_documents() if rehearses else []
     teaching = teach([recipe.base if name == "base" else name for name in recipe.teachers], texts)
+    if rehearses and (rehearsal := rehearsal_dataset(datasets, teaching)):
+        datasets = [*datasets, rehearsal]
     torch.manual_seed(recipe.seed)
     base = load_base(recipe)
     # A type that neither the data nor a teacher speaks of would be forgotten, so it is dropped.
@@ -128,6 +136,12 @@ def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
     kept = [entity_type for entity_type in types if entity_type.name in supervised]
     descriptions = read_descriptions(recipe.descriptions)
     return Start(recipe, base, datasets, teaching, notify, kept, descriptions)
+
+
+def _summary_of(datasets: list[Dataset]) -> str:
+    names = list(dict.fromkeys(dataset.name for dataset in datasets))
+    others = f" and {len(names) - _NAMED_DATASETS} more" if len(names) > _NAMED_DATASETS else ""
+    return f"Trained on {', '.join(names[:_NAMED_DATASETS])}{others}."
 
 
 def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
@@ -165,7 +179,9 @@ def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
 def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
     """A checkpoint serves only the run that made it: the same recipe, base and documents."""
     # Keys that stored checkpoints may predate count only where they are used.
-    unused = {key for key in ("least_steps", "compare_with") if not getattr(recipe, key)}
+    unused = {
+        key for key in ("least_steps", "compare_with", "rehearse") if not getattr(recipe, key)
+    }
     settings = recipe.model_dump_json(exclude={"checkpoint_seconds", *unused})
     digest = hashlib.sha256(f"{settings} {start.base.reference.sha256} {processes}".encode())
     digest.update(repr(start.descriptions).encode())

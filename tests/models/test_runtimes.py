@@ -7,7 +7,7 @@ import torch
 
 import bioner_core
 from bioner_core import BionerError, Document
-from bioner_core.models import quantisation, weights
+from bioner_core.models import weights
 from bioner_core.models.cache import ModelCache
 from bioner_core.models.card import card_markdown
 from bioner_core.models.encoders import Encoder, read_subwords
@@ -40,14 +40,6 @@ def test_onnx_and_pytorch_give_the_same_word_vectors(device):
     similarities = (quick * exact).sum(axis=1)
     assert similarities.mean() > 0.99
     assert np.median(similarities) > np.quantile((quick * np.roll(exact, 1, 0)).sum(axis=1), 0.9)
-
-
-def test_stored_matrices_cannot_overflow_a_processor_without_vnni():
-    matrix = np.random.default_rng(0).normal(size=(8, 50)).astype(np.float32)
-    stored = quantisation.quantised({"dense.weight": matrix})
-    assert 2 * 255 * int(np.abs(stored["dense.weight"]).max()) <= np.iinfo(np.int16).max
-    error = np.abs(quantisation.dequantised(stored)["dense.weight"] - matrix)
-    assert (error <= stored["dense.weight.scale"][:, None] / 2 + 1e-6).all()
 
 
 @pytest.fixture

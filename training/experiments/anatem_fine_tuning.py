@@ -22,6 +22,7 @@ if __name__ == "__main__":
             "data": data,
             "held_out": 0,
             "epochs": epochs,
+            "least_steps": 0,
             "compare": False,
             "descriptions": "anatem",
         }

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -180,10 +181,12 @@ class ChildTask(AutoRcTask):
         if self.material.use == "coreference":
             return self.measure(Manifest.read(folder), dev)
         model, symmetric = load(folder), self.material.use == "symmetric"
-        reports = (
-            score_relations(
-                zip(own.documents, model.relate(own.documents), strict=True), symmetric=symmetric
+        scores = []
+        for dataset in dev:
+            # It would keep gold relations of types that it does not know, and get credit for them.
+            found = model.relate(replace(gold, relations=[]) for gold in dataset.documents)
+            report = score_relations(
+                zip(dataset.documents, found, strict=True), symmetric=symmetric
             )
-            for own in dev
-        )
-        return [to_measured(r, own.name, "dev") for r, own in zip(reports, dev, strict=True)]
+            scores.append(to_measured(report, dataset.name, "dev"))
+        return scores

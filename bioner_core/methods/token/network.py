@@ -9,6 +9,9 @@ from bioner_core.models.torch_encoder import Batch, WordEncoder
 
 
 class TokenNetwork(nn.Module):
+    _known_weight: Tensor
+    _known_bias: Tensor
+
     def __init__(self, encoder: WordEncoder, label_count: int, *, dropout: float) -> None:
         super().__init__()
         self.encoder = encoder
@@ -17,10 +20,31 @@ class TokenNetwork(nn.Module):
         # Few words begin a mention. Starting from that spares the encoder a violent first step.
         with torch.no_grad():
             self.head.bias.copy_(torch.tensor([-4.0, -4.0, 0.0]).repeat(label_count))
+        self.register_buffer("_known_weight", torch.zeros(0, encoder.width), persistent=False)
+        self.register_buffer("_known_bias", torch.zeros(0), persistent=False)
+        self._known_rate = 1.0
+
+    @torch.no_grad()
+    def start_from(self, weight: Tensor, bias: Tensor, *, rate: float) -> None:
+        """The head's first rows start from these, and move at `rate` times the head's own rate."""
+        self.head.weight[: len(weight)], self.head.bias[: len(bias)] = weight, bias
+        self._known_weight, self._known_bias, self._known_rate = weight, bias, rate
+
+    def head_in_effect(self) -> tuple[Tensor, Tensor]:
+        """Its weight and bias. The movement is scaled, as Adam ignores a gradient's scale."""
+
+        def slowed(known: Tensor, trained: Tensor) -> Tensor:
+            moved = known.lerp(trained[: len(known)], self._known_rate)
+            return torch.cat([moved, trained[len(known) :]])
+
+        return slowed(self._known_weight, self.head.weight), slowed(
+            self._known_bias, self.head.bias
+        )
 
     def forward(self, batch: Batch) -> Tensor:
         words = self.encoder(batch)[:, 1 : 1 + batch["begins"].shape[1]]
-        logits = self.head(self.dropout(words)).float().unflatten(-1, (-1, OUTPUTS_PER_TYPE))
+        logits = functional.linear(self.dropout(words), *self.head_in_effect())
+        logits = logits.float().unflatten(-1, (-1, OUTPUTS_PER_TYPE))
         losses = chain_losses(logits, batch["begins"], batch["continues"])
         weights = batch["is_word"][..., None] * batch["label_weights"][:, None]
         return (losses * weights).sum() / batch["is_word"].sum()

@@ -27,11 +27,9 @@ class TokenTagger(Tagger):
 
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         settings = self._settings
-        groups = [settings.group_of(entity_type.name) for entity_type in self.manifest.types]
-        for segments, candidates in self._candidates(documents):
+        for segments, groups in self._candidates(documents):
             chosen: Candidates = {}
-            for group in sorted(set(groups)):
-                rivals = {span: p for span, p in candidates.items() if groups[span[2]] == group}
+            for rivals in groups:
                 best = likeliest(
                     rivals, threshold=settings.threshold, types_overlap=settings.types_overlap
                 )
@@ -39,14 +37,19 @@ class TokenTagger(Tagger):
             yield Found(spans_to_mentions(chosen, segments, self.manifest.types))
 
     def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
-        for segments, candidates in self._candidates(documents):
+        for segments, groups in self._candidates(documents):
+            candidates = {span: score for rivals in groups for span, score in rivals.items()}
             yield spans_to_mentions(candidates, segments, self.manifest.types)
 
-    def _candidates(self, documents: Sequence[Document]) -> Iterator[tuple[Segments, Candidates]]:
+    def _candidates(
+        self, documents: Sequence[Document]
+    ) -> Iterator[tuple[Segments, list[Candidates]]]:
+        """Each group of types has its own, which no other group's may displace or outvote."""
         settings, types = self._settings, self.manifest.types
         voting = {
             i for i, entity_type in enumerate(types) if entity_type.name not in settings.no_vote
         }
+        group_numbers = [settings.group_of(entity_type.name) for entity_type in types]
         texts = [segment(document) for document in documents]
         windows = chain.from_iterable(self._encoder.read(texts, max_subwords=settings.max_subwords))
         logits = {
@@ -55,7 +58,11 @@ class TokenTagger(Tagger):
         }
         for index, text in enumerate(texts):
             found = logits_to_candidates(logits[index], text.paragraph_starts) if text.words else {}
-            yield text, vote(found, text, weight=settings.vote_weight, types=voting)
+            groups: list[Candidates] = [{} for _ in range(len(settings.type_groups) + 1)]
+            for span, score in found.items():
+                groups[group_numbers[span[2]]][span] = score
+            weight = settings.vote_weight
+            yield text, [vote(rivals, text, weight=weight, types=voting) for rivals in groups]
 
     def _logits(self, vectors: Array) -> Array:
         # Not a BLAS product, whose idle threads would spin on the cores that the encoder needs.

@@ -26,6 +26,9 @@ from bioner_core.models.torch_encoder import Batch, windows_to_batch
 class TokenTraining(TokenSettings, AugmentSettings):
     dropout: float = Field(0.1, ge=0, lt=1, description="Dropout before the head.")
     teacher_weight: float = Field(1.0, ge=0, description="The weight of the teachers' labels.")
+    known_type_rate: float = Field(
+        1, ge=0, le=1, description="The share of the head's learning rate for the base's types."
+    )
     learn_groups: bool = Field(False, description="Add new types to type_groups as the data shows.")
 
 
@@ -68,9 +71,8 @@ class TokenTask(WindowTask):
             return
         kept = [start.base.manifest.types.index(entity_type) for entity_type in start.base_types]
         rows = [OUTPUTS_PER_TYPE * i + output for i in kept for output in range(OUTPUTS_PER_TYPE)]
-        with torch.no_grad():
-            for name, tensor in start.base.head.items():
-                getattr(self.network.head, name)[: len(rows)] = torch.tensor(tensor[rows])
+        weight, bias = (torch.tensor(start.base.head[name][rows]) for name in ("weight", "bias"))
+        self.network.start_from(weight, bias, rate=self._settings.known_type_rate)
 
     def _report_overlaps(self, start: Start) -> None:
         count = 0
@@ -115,8 +117,8 @@ class TokenTask(WindowTask):
         return batch | {name: torch.from_numpy(array) for name, array in targets.items()}
 
     def head(self) -> Tensors:
-        state = self.network.head.state_dict()
-        return {name: tensor.float().cpu().numpy() for name, tensor in state.items()}
+        tensors = zip(("weight", "bias"), self.network.head_in_effect(), strict=True)
+        return {name: tensor.detach().float().cpu().numpy() for name, tensor in tensors}
 
     def tagger(self, manifest: Manifest, encoder: Encoder) -> TokenTagger:
         return TokenTagger(manifest, encoder, self.head())
