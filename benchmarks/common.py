@@ -3,11 +3,14 @@
 import platform
 import re
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
+from bioner_core.documents import Document, Mention
 from bioner_core.evaluation.scores import score_documents
 from bioner_core.learning.datasets import load_dataset
+from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Data
 from bioner_core.models.card import write_card
 from bioner_core.models.devices import usable_cores
@@ -22,6 +25,24 @@ def jnlpba_genes(split):
     """Its spans are longer than BioRED's: `IL-2 gene`, `human TNF receptor`."""
     type_map = dict.fromkeys(("protein", "DNA", "RNA"), "Gene")
     return dataset(Data(source=f"jnlpba/{split}", types=["Gene"], type_map=type_map))
+
+
+def anatem_documents(sentences, *, seed=0):
+    """A random sample of AnatEM's training sentences, five to a document, none in its test set."""
+    test = HeldOutText(dataset("anatem/test").documents)
+    usable = [
+        sentence for sentence in dataset("anatem/train").documents if not test.overlaps(sentence)
+    ]
+    drawn, documents = Random(seed).sample(usable, sentences), []
+    for first in range(0, sentences, 5):
+        text, mentions = "", []
+        for sentence in drawn[first : first + 5]:
+            mentions += [
+                Mention(len(text) + m.start, len(text) + m.end, m.type) for m in sentence.mentions
+            ]
+            text += sentence.text + " "
+        documents.append(Document(text.rstrip(), mentions=mentions, labelled_types=["Anatomy"]))
+    return documents
 
 
 def dataset(data):

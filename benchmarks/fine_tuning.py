@@ -1,7 +1,8 @@
-"""Fine-tuning `default` on 100 JNLPBA abstracts, labelled for genes alone, as a queued job.
+"""Fine-tuning `default` with the default settings, as a queued job.
 
-JNLPBA marks other spans as genes than the corpora that `default` learnt from. `--beside` instead
-times the app while the job runs.
+`genes` is 100 JNLPBA abstracts, which mark other spans as genes than the corpora that `default`
+learnt from. `anatomy` is a new type, from 150 AnatEM sentences. `beside` times the app while the
+first job runs.
 """
 
 import argparse
@@ -13,33 +14,41 @@ from tempfile import TemporaryDirectory
 from gradio_client import Client
 
 import bioner_core
-from benchmarks.common import dataset, figures, jnlpba_genes, machine, p95, scored
+from benchmarks.common import anatem_documents, dataset, figures, jnlpba_genes, machine, p95, scored
 from benchmarks.editor_latency import EDIT_KEYS, TIMER, timed
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.workspace import Workspace
 from bioner_core.learning.jobs.queue import JobQueue
-from bioner_core.learning.recipe import load_recipe
+from bioner_core.learning.recipe import Data, load_recipe
 from tests.jobs.helpers import job_of, step_of, wait_for
 from tests.web.driving import Server, chromium, open_curate
 
 TIMED_DOCUMENTS = 20
 
 
-def queued(home):
-    bioner_core.write(jnlpba_genes("train").documents[:100], home / "genes.jsonl")
-    recipe = load_recipe("fine-tune", changes={"data": str(home / "genes.jsonl"), "name": "genes"})
+def queued(home, documents):
+    bioner_core.write(documents, home / "gold.jsonl")
+    recipe = load_recipe("fine-tune", changes={"data": str(home / "gold.jsonl"), "name": "tuned"})
     return JobQueue().add(recipe, title="fine-tune", devices=["cpu"])
 
 
-def gains(home):
-    queue, job_id = JobQueue(), queued(home)
+def gains(home, documents, test):
+    queue, job_id = JobQueue(), queued(home, documents)
     while (job := job_of(queue, job_id)).status == "running":
         time.sleep(2)
     print(f"{machine()}: {job.status} in {job.ended_at - job.started_at:.0f} s. {job.failure}")
-    for test in (jnlpba_genes("test"), dataset("biored/test")):
-        for model in ("default", "genes"):
-            report = scored(bioner_core.load(model), test.documents)
-            print(f"{test.name}, {model}: {figures(report)}", flush=True)
+    for gold in (test, dataset("biored/test")):
+        for model in ("default", "tuned"):
+            report = scored(bioner_core.load(model), gold.documents)
+            print(f"{gold.name}, {model}: {figures(report)}", flush=True)
+
+
+def genes(home):
+    gains(home, jnlpba_genes("train").documents[:100], jnlpba_genes("test"))
+
+
+def anatomy(home):
+    gains(home, anatem_documents(150), dataset(Data(source="anatem/test", rare=True)))
 
 
 def beside(home):
@@ -49,7 +58,8 @@ def beside(home):
     with Server(home) as server, chromium() as browser:
         open_curate(page := browser.new_page(), server, project.id, after_example=True)
         page.evaluate(TIMER)
-        client, queue, job_id = Client(server.url, verbose=False), JobQueue(), queued(home)
+        client, queue = Client(server.url, verbose=False), JobQueue()
+        job_id = queued(home, jnlpba_genes("train").documents[:100])
         wait_for(lambda: step_of(queue, job_id))
         saves, taggings = [], []
         for document in abstracts[:TIMED_DOCUMENTS]:
@@ -66,8 +76,9 @@ def beside(home):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--beside", action="store_true")
-    measure = beside if parser.parse_args().beside else gains
+    measures = {"genes": genes, "anatomy": anatomy, "beside": beside}
+    parser.add_argument("measure", choices=measures)
+    measure = measures[parser.parse_args().measure]
     with TemporaryDirectory() as folder:
         # Corpora that were fetched before stay in reach.
         os.environ.setdefault("BIONER_CORPORA", str(bioner_core.paths.home() / "corpora"))
