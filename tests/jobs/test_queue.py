@@ -25,6 +25,7 @@ from bioner_core.learning.jobs.worker import failure_of
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.registry import list_models, trained_models_folder
 from tests import toy
+from tests.autorc.helpers import documents as related_documents
 from tests.jobs.helpers import (
     Recorder,
     add_toy,
@@ -88,6 +89,9 @@ def test_a_cancel_writes_a_checkpoint_and_leaves_no_process_and_a_killed_job_res
     with queue.store() as store:
         losses = [loss for _, loss in store.curves(job)["loss"]]
     assert losses[-1] < losses[0] / 2
+    # As the first release left a job.
+    shutil.rmtree(folder / "result")
+    assert job_result(job_of(queue, job), folder, queue.jobs()).is_stored
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size.")
@@ -179,6 +183,14 @@ def test_a_missing_model_or_a_taken_name_is_refused_before_any_training(
     assert (status, message in errors, len(queue.jobs())) == (1, True, 1)
     # An earlier job is making this one.
     assert bioner(*given, "--set=base=toy")[0] == 0
+
+
+def test_a_bundled_recipe_on_the_users_data_names_no_corpus(runner, queue, bioner, tmp_path):
+    bioner_core.write(related_documents(), data := tmp_path / "mine.jsonl")
+    given = ["chemprot", f"--set=data={data}", "--set=name=mine"]
+    assert "treats" in bioner("jobs", "check", *given)[1]
+    recipe = read_bundle(queue.folder(int(bioner("jobs", "add", *given)[1])))
+    assert not recipe.keys() & {"summary", "notes", "dev", "keep_out"}
 
 
 def test_a_model_that_an_unfinished_job_needs_is_not_deleted(
