@@ -3,9 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from filelock import FileLock
@@ -21,6 +22,10 @@ LONGEST_NAME = 100
 # Far more than a model reads. A set may hold drafts that are too long, and types that are off.
 LONGEST_DESCRIPTION = 10_000
 _MOST_TYPES = 1000
+
+
+class MissingSetError(InputError):
+    """A set that has been deleted, perhaps while a page had it open."""
 
 
 class WordingScore(BaseModel):
@@ -57,6 +62,8 @@ class SavedType(BaseModel):
 class TypeSet(BaseModel):
     format_version: int = FORMAT_VERSION
     id: str
+    revision: int = 0
+    """It rises with each change that is saved."""
     name: str
     model: str = "zero-shot"
     types: list[SavedType] = []
@@ -76,15 +83,41 @@ class TypeSet(BaseModel):
         raise InputError(f"“{self.name}” has no type “{name}”.")
 
     def merge(self, types: Iterable[EntityType]) -> None:
-        """A type of a name that is here gets the new wording, and keeps its earlier ones."""
-        named = {own.name.strip().casefold(): own for own in self.types if own.name.strip()}
+        """A type of a name that is here gets the new wording, and keeps its earlier ones.
+
+        A removed type comes back only if no other has its name.
+        """
+        # Of several with one name the last stays, so the removed ones go first.
+        removed_first = sorted(self.types, key=lambda saved: not saved.removed)
+        named = {saved.name.strip().casefold(): saved for saved in removed_first}
         for new in types:
-            if (own := named.get(new.name.casefold())) is None:
-                self.types.append(own := SavedType(name=new.name))
-            own.keep_wording()
-            own.description = new.description or own.description
-            own.enabled, own.removed = True, False
-            own.keep_wording()
+            key = new.name.strip().casefold()
+            if not key or key not in named:
+                named[key] = SavedType(name=new.name)
+                self.types.append(named[key])
+            saved = named[key]
+            saved.keep_wording()
+            saved.description = new.description or saved.description
+            saved.enabled, saved.removed = True, False
+            saved.keep_wording()
+
+
+def apply_edit(
+    stored: TypeSet | SavedType, changed: Mapping[str, Any], seen: Mapping[str, Any]
+) -> list[str]:
+    """Merges an edit that was made while the fields had the values `seen`.
+
+    Gives the fields that someone else has since changed in another way. Those stay as they are.
+    """
+    conflicts = []
+    for field, value in changed.items():
+        if value in (seen.get(field), getattr(stored, field)):
+            continue
+        if getattr(stored, field) == seen.get(field):
+            setattr(stored, field, value)
+        else:
+            conflicts.append(field)
+    return conflicts
 
 
 class TypeSets:
@@ -117,29 +150,39 @@ class TypeSets:
         return type_set
 
     def create(self, name: str, types: Iterable[EntityType] = ()) -> TypeSet:
+        type_set = TypeSet(id="", name=name)
+        type_set.merge(types)
+        return self.add_copy(type_set, name)
+
+    def add_copy(self, type_set: TypeSet, name: str) -> TypeSet:
+        """Stores it as a new set, with its model, wordings and scores."""
+        copy = TypeSet(id=uuid4().hex, name=name, model=type_set.model, types=type_set.types)
         with self._locked():
-            type_set = TypeSet(id=uuid4().hex, name=name)
-            type_set.merge(types)
-            self._write(type_set, renamed=True)
-        return type_set
+            self._write(copy, renamed=True)
+        return copy
 
     @contextmanager
     def changing(self, set_id: str) -> Iterator[TypeSet]:
         """What the block does to the set is saved whole, or not at all."""
         with self._locked():
             type_set = self.read(set_id)
-            name = type_set.name
+            before = type_set.model_copy(deep=True)
             yield type_set
-            self._write(type_set, renamed=type_set.name != name)
+            if type_set != before:
+                type_set.revision += 1
+                self._write(type_set, renamed=type_set.name != before.name)
 
-    def delete(self, set_id: str) -> None:
+    def delete(self, set_id: str, *, revision: int | None = None) -> None:
+        """With a `revision`, a set that has changed since is kept."""
         with self._locked():
+            if revision is not None and self.read(set_id).revision != revision:
+                raise InputError("This set has just been changed elsewhere. Look at it first.")
             self._path(set_id).unlink()
 
     def _path(self, set_id: str) -> Path:
         path = self._folder / f"{set_id}.json"
         if not re.fullmatch(r"[\w-]+", set_id) or not path.is_file():
-            raise InputError("This set of types no longer exists.")
+            raise MissingSetError("This set of types no longer exists.")
         return path
 
     def _locked(self) -> FileLock:

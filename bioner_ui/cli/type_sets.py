@@ -143,7 +143,7 @@ def delete(
     """Delete a set, with its history."""
     found = _named(name)
     if yes or typer.confirm(f"Delete “{found.name}” and its history?", abort=True, err=True):
-        TypeSets().delete(found.id)
+        TypeSets().delete(found.id, revision=found.revision)
 
 
 def _named(name: str) -> TypeSet:

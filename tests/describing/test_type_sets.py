@@ -10,7 +10,7 @@ from bioner_core.curation import tagging
 from bioner_core.curation.described_types import describe_types, tagging_models
 from bioner_core.curation.project_types import active_types, save_types
 from bioner_core.curation.workspace import Workspace
-from bioner_core.describing.type_sets import TypeSets
+from bioner_core.describing.type_sets import SavedType, TypeSets, apply_edit
 from bioner_core.errors import InputError
 from bioner_core.formats.types_file import read_types, write_types
 from tests import toy
@@ -29,7 +29,7 @@ def test_format_1_opens_whole_and_a_newer_or_damaged_file_is_reported(private_ho
         (folder / f"{name}.json").write_text(content)
     notices = []
     (opened,) = TypeSets().listed(notices.append)
-    assert opened.model_dump(mode="json", exclude={"id"}) == json.loads(FORMAT_1)
+    assert opened.model_dump(mode="json", exclude={"id"}) == json.loads(FORMAT_1) | {"revision": 0}
     assert sorted("newer" in notice for notice in notices) == [False, True]
 
 
@@ -46,6 +46,36 @@ def test_a_refused_change_leaves_the_set_as_it_was():
     assert sets.read(first.id) == first
     with pytest.raises(InputError, match="no longer exists"):
         sets.read(f"../type-sets/{first.id}")
+
+
+def test_a_stale_edit_merges_or_is_reported_and_never_wins():
+    stored = SavedType(name="Drug", description="theirs")
+    seen = {"name": "Drug", "description": "old", "enabled": True}
+    assert apply_edit(stored, {"description": "old", "enabled": False}, seen) == []
+    assert apply_edit(stored, {"description": "theirs"}, seen) == []
+    assert apply_edit(stored, {"name": "Pill", "description": "mine"}, seen) == ["description"]
+    assert stored == SavedType(name="Pill", description="theirs", enabled=False)
+
+
+def test_a_set_that_has_changed_since_it_was_seen_is_not_deleted():
+    sets = TypeSets()
+    seen = sets.create("Mine", [EntityType("A", "one")])
+    for _ in range(2):
+        with sets.changing(seen.id) as type_set:
+            type_set.at(0).description = "two"
+    with pytest.raises(InputError, match="changed elsewhere"):
+        sets.delete(seen.id, revision=seen.revision)
+    sets.delete(seen.id, revision=seen.revision + 1)
+    assert sets.listed() == []
+
+
+@pytest.mark.parametrize("removed", [0, 1])
+def test_an_import_updates_the_visible_type_and_not_its_removed_namesake(removed):
+    type_set = TypeSets().create("Mine")
+    type_set.types = [SavedType(name="Drug", removed=index == removed) for index in (0, 1)]
+    type_set.merge([EntityType("drug", "new")])
+    assert type_set.enabled_types() == [EntityType("Drug", "new")]
+    assert type_set.at(removed) == SavedType(name="Drug", removed=True)
 
 
 _TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\x00\r"), min_size=1).map(

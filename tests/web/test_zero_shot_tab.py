@@ -50,15 +50,108 @@ def test_rewording_changes_the_mentions_and_the_score_and_can_be_undone(tab, tmp
     )
     assert set(gained) >= set(toy.NAMES["Disease"])
     assert set(lost) >= set(toy.NAMES["Chemical"])
+    expect(tab.locator(".outcome")).to_contain_text("of “gold.jsonl”")
+
+    # The gold's type changes while the server has yet to answer.
+    held = []
+    tab.page.route("**/component_server*/**", lambda route: held.append(route), times=1)
+    press(tab, "Score this wording")
+    expect(tab.locator("progress")).to_be_visible()
+    tab.get_by_label("Its name in the gold").select_option("Chemical")
+    expect(tab.locator("progress")).to_be_hidden()
+    with tab.page.expect_response("**/component_server*/**"):
+        held[0].continue_()
+    expect(tab.locator(".outcome")).to_be_empty()
+    press(tab, "Score this wording")
+    expect(tab.locator(".outcome")).to_contain_text("of “Chemical”")
+    expect(tab.locator(".verdict")).to_contain_text("down")
     press(tab, "Preview")
     expect(tab.locator(".preview mark")).to_have_text(["gout"])
 
     tab.page.reload()
-    tab.page.get_by_role("tab", name="Zero-shot").click()
     expect(tab.get_by_label("Description")).to_have_value(DISEASES)
     press(tab, "History")
     press(tab, "Restore")
     expect(tab.get_by_label("Description")).to_have_value(DRUGS)
+
+
+def open_set(tab, server):
+    return TypeSets(server.home).read(tab.get_by_label("Set of types").input_value())
+
+
+def saved(tab):
+    expect(tab.locator(".save-status")).to_have_text("Saved")
+
+
+def test_edits_from_a_stale_window_merge_or_ask_and_a_deleted_set_can_return(tab, server):
+    sets, set_id = TypeSets(server.home), open_set(tab, server).id
+    description = tab.get_by_label("Description")
+    with sets.changing(set_id) as elsewhere:
+        elsewhere.at(0).name, elsewhere.at(0).description = "Ill", DISEASES
+    tab.get_by_label("Switched on").uncheck()
+    expect(description).to_have_value(DISEASES)
+    stored = sets.read(set_id).at(0)
+    assert (stored.name, stored.description, stored.enabled) == ("Ill", DISEASES, False)
+
+    for theirs, answer, kept in (("one", "Keep the other", "one"), ("two", "Keep mine", "mine")):
+        with sets.changing(set_id) as elsewhere:
+            elsewhere.at(0).description = theirs
+        description.fill("mine")
+        expect(tab.get_by_role("alert").first).to_contain_text(f"changed it to “{theirs}”")
+        assert sets.read(set_id).at(0).description == theirs
+        press(tab, answer)
+        saved(tab)
+        expect(description).to_have_value(kept)
+        assert sets.read(set_id).at(0).description == kept
+    assert {"one", "two"} <= {wording.text for wording in sets.read(set_id).at(0).wordings}
+
+    press(tab, "Settings")
+    with sets.changing(set_id) as elsewhere:
+        elsewhere.name = uuid4().hex
+    tab.locator("dialog").get_by_label("Name", exact=True).fill(name := uuid4().hex)
+    press(tab, "Save")
+    expect(tab.locator("dialog")).to_contain_text(f"changed the name to “{elsewhere.name}”")
+    press(tab, "Save")
+    expect(tab.get_by_label("Set of types").locator("option:checked")).to_have_text(name)
+
+    sets.delete(set_id)
+    description.fill("typed after it went")
+    press(tab, "Save it again")
+    saved(tab)
+    assert sets.find(name).at(0).description == "typed after it went"
+    sets.delete(sets.find(name).id)
+    description.fill("again")
+    press(tab, "Close it")
+    saved(tab)
+    expect(tab.get_by_label("Set of types")).not_to_contain_text(name)
+
+
+def test_a_fault_holds_up_no_other_edit_and_a_double_click_removes_one_type(tab, server):
+    faults = []
+
+    def fail_to_save_the_name(route):
+        if route.request.post_data_json["data"]["with"].get("changed") != {"name": "Boom"}:
+            return route.continue_()
+        faults.append(route)
+        return route.fulfill(json={"ok": False, "error": "A fault.", "kind": "fault"})
+
+    tab.page.route("**/component_server*/**", fail_to_save_the_name)
+    tab.get_by_label("Type name").fill("Boom")
+    expect(tab.get_by_role("alert").first).to_contain_text("is not saved. A fault.")
+    tab.get_by_label("Description").fill(DISEASES)
+    expect(tab.locator(".preview mark")).to_have_text(["gout"])
+    assert len(faults) == 1
+    tab.get_by_label("Type name").fill("Ill")
+    saved(tab)
+    expect(tab.locator(".messages.error")).to_have_count(0)
+
+    for count in (2, 3):
+        press(tab, "Add a type")
+        expect(tab.locator(".type-card")).to_have_count(count)
+    box = tab.get_by_role("button", name="Remove").first.bounding_box()
+    tab.page.mouse.dblclick(box["x"] + 20, box["y"] + 10, delay=100)
+    saved(tab)
+    assert [entry.removed for entry in open_set(tab, server).types] == [True, False, False]
 
 
 def test_a_type_that_cannot_be_used_says_why_and_the_others_go_on(tab):

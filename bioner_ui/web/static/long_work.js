@@ -2,12 +2,16 @@
 
 import { el, fill } from "./dom.js";
 
-/** `begin` makes the first call. Gives the result, or undefined if it was stopped. */
-export async function drive(call, begin, line, label) {
+/**
+ * `begin` makes the first call. Gives the result, or undefined if it was stopped: by its button,
+ * or by `signal`, as when its inputs change.
+ */
+export async function drive(call, begin, line, label, signal = null) {
   let stopped = false;
   const progress = el("progress", { value: 0, "aria-label": "Progress" });
   const stopping = new Promise((resolve) => {
     const onclick = () => ((stopped = true), resolve());
+    signal?.addEventListener("abort", onclick);
     fill(line, label, progress, el("button", { onclick }, "Stop"));
   });
   const work = async () => {

@@ -2,12 +2,20 @@
 
 from typing import Any, Literal
 
+from pydantic import BaseModel
+
 from bioner_core.colours import distinct_colours
 from bioner_core.curation import tagging
 from bioner_core.curation.described_types import describe_types
 from bioner_core.describing.drafting import draft_description
 from bioner_core.describing.library import library, library_type
-from bioner_core.describing.type_sets import LONGEST_DESCRIPTION, LONGEST_NAME, SavedType, TypeSet
+from bioner_core.describing.type_sets import (
+    LONGEST_DESCRIPTION,
+    LONGEST_NAME,
+    SavedType,
+    TypeSet,
+    apply_edit,
+)
 from bioner_core.documents import EntityType
 from bioner_core.errors import BionerError, InputError
 from bioner_core.formats.types_file import read_types, to_types, write_types
@@ -22,7 +30,22 @@ from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.page import example_texts
 
 _FIRST_SET = "My types"
+_RESTORED = " (restored)"
 _FIRST_TYPES = ("Disease", "Sign or symptom", "Treatment", "Enzyme")
+
+
+class SetFields(BaseModel):
+    """An edit holds only the fields that it changes."""
+
+    name: str = ""
+    model: str = ""
+
+
+class TypeFields(BaseModel):
+    name: str = ""
+    description: str = ""
+    enabled: bool = True
+    removed: bool = False
 
 
 def describing_model(caller: Caller, model: str) -> OpenBioNerTagger:
@@ -98,47 +121,56 @@ def open_set(caller: Caller, set_id: str) -> dict[str, Any]:
 
 
 def create_set(caller: Caller, name: str, copy_of: str = "") -> str:
-    types = caller.type_sets.read(copy_of).types if copy_of else []
-    created = caller.type_sets.create(name)
-    with caller.type_sets.changing(created.id) as type_set:
-        type_set.types = types
-    return created.id
+    sets = caller.type_sets
+    return (sets.add_copy(sets.read(copy_of), name) if copy_of else sets.create(name)).id
 
 
-def change_set(caller: Caller, set_id: str, name: str, model: str) -> None:
-    describing_model(caller, model.strip())
+def restore_set(caller: Caller, name: str, model: str, types: list[SavedType]) -> str:
+    """From the page's copy of a set that was deleted elsewhere."""
+    if caller.type_sets.find(name):
+        name = f"{name[: LONGEST_NAME - len(_RESTORED)]}{_RESTORED}"
+    return caller.type_sets.add_copy(TypeSet(id="", name=name, model=model, types=types), name).id
+
+
+def change_set(caller: Caller, set_id: str, changed: SetFields, seen: SetFields) -> dict[str, str]:
+    """Gives the stored value of each field that another page has changed since it was `seen`."""
+    if changed.model != seen.model:
+        describing_model(caller, changed.model)
     with caller.type_sets.changing(set_id) as type_set:
-        type_set.name, type_set.model = name, model.strip()
+        conflicts = apply_edit(type_set, changed.model_dump(exclude_unset=True), dict(seen))
+    return {field: getattr(type_set, field) for field in conflicts}
 
 
 @needs_no_room
-def delete_set(caller: Caller, set_id: str) -> None:
-    caller.type_sets.delete(set_id)
+def delete_set(caller: Caller, set_id: str, revision: int) -> None:
+    caller.type_sets.delete(set_id, revision=revision)
 
 
-def add_types(caller: Caller, set_id: str, types: list[EntityType]) -> dict[str, Any]:
+def add_types(caller: Caller, set_id: str, types: list[EntityType]) -> None:
+    """One that another page has added meanwhile keeps its wording."""
     with caller.type_sets.changing(set_id) as type_set:
-        type_set.merge(types)
-    return _view(caller, type_set)
+        present = {saved.name.strip().casefold() for saved in type_set.types if not saved.removed}
+        type_set.merge(new for new in types if not new.name or new.name.casefold() not in present)
 
 
 def change_type(
-    caller: Caller, set_id: str, index: int, changed: SavedType, keep: bool, replaces: str
+    caller: Caller, set_id: str, index: int, changed: TypeFields, seen: TypeFields, keep: bool
 ) -> dict[str, Any]:
-    """`replaces` is the description that the page knew. Another page's goes into the history."""
+    """`conflicts` are the fields that another page has changed since they were `seen`."""
     with caller.type_sets.changing(set_id) as type_set:
         saved = type_set.at(index)
-        if saved.description != replaces:
+        conflicts = apply_edit(saved, changed.model_dump(exclude_unset=True), dict(seen))
+        # After a conflict, the other page's wording is in the history whichever is chosen.
+        if keep or conflicts:
             saved.keep_wording()
-        type_set.types[index] = changed.model_copy(update={"wordings": saved.wordings})
-        if keep:
-            type_set.types[index].keep_wording()
-    return _view(caller, type_set)
+    return {"set": _view(caller, type_set), "conflicts": conflicts}
 
 
-def import_types(caller: Caller, set_id: str, upload: str) -> dict[str, Any]:
+def import_types(caller: Caller, set_id: str, upload: str) -> None:
     with uploads_together(caller, [upload]) as (path,):
-        return add_types(caller, set_id, to_types(read_types(path, name=path.name)))
+        imported = to_types(read_types(path, name=path.name))
+    with caller.type_sets.changing(set_id) as type_set:
+        type_set.merge(imported)
 
 
 @needs_no_room
@@ -170,5 +202,5 @@ def send(caller: Caller, set_id: str, project_id: str) -> int:
 
 CALLS: list[Any] = [
     *(list_sets, open_set, create_set, change_set, delete_set, add_types, change_type),
-    *(import_types, export_types, draft, send),
+    *(restore_set, import_types, export_types, draft, send),
 ]

@@ -98,7 +98,7 @@ def score(
             "key": compared.key,
             "wording": compared.wording,
             "against": compared.against,
-            "wordings": caller.type_sets.read(set_id).at(index).wordings,
+            "model": type_set.model,
             "documents": len(gold.documents),
             "of_documents": len(whole.documents),
             "mentions": sum(len(document.mentions or []) for document in gold.documents),

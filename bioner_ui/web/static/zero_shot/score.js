@@ -2,6 +2,7 @@
 
 import { field, select } from "../dialog.js";
 import { counted, el, fill, messages } from "../dom.js";
+import { drive } from "../long_work.js";
 
 const SIZES = [
   ["50", "The first 50"],
@@ -18,7 +19,7 @@ export class ScorePanel {
     this.app = app;
     this.projectId = "";
     this.uploads = [];
-    /** The latest result for each type's index, on the gold that is chosen. */
+    /** The latest result for each type's index, with the inputs that gave it. */
     this.results = new Map();
     this.goldTypeOf = new Map();
     this.file = el("input", {
@@ -27,9 +28,12 @@ export class ScorePanel {
       "aria-label": "Labelled file",
       onchange: () => this.loadGold(),
     });
-    this.size = select(SIZES, { onchange: () => (this.results.clear(), this.refresh()) });
+    this.size = select(SIZES, { onchange: () => this.refresh() });
     [this.sources, this.choices, this.problems] = [el(""), el(".choices"), el("")];
-    [this.actions, this.outcome] = [el(".status-line"), el(".outcome")];
+    [this.progress, this.failure, this.outcome] = [el(".status-line"), el(""), el(".outcome")];
+    this.start = el("button.primary", { onclick: () => this.run() }, "Score this wording");
+    this.lacking = el("span");
+    this.actions = el(".status-line", this.start, this.lacking);
     this.node = el(
       ".panel",
       el("p.quiet", INTRODUCTION),
@@ -37,7 +41,9 @@ export class ScorePanel {
       this.file,
       this.choices,
       this.actions,
+      this.progress,
       this.problems,
+      this.failure,
       this.outcome,
     );
     this.drawSources();
@@ -47,9 +53,23 @@ export class ScorePanel {
     return this.projectId ? { project_id: this.projectId } : { uploads: this.uploads };
   }
 
+  /** All that a result depends on but the wording, which it holds itself. */
+  get inputs() {
+    const { index, source, goldType } = this;
+    const most = Number(this.size.value);
+    return { index, source, gold_type: goldType, most_documents: most };
+  }
+
+  get inputsKey() {
+    return JSON.stringify([this.inputs, this.app.set.model]);
+  }
+
   drawSources() {
     const { projects } = this.app.lists;
-    if (!projects.some(({ id }) => id === this.projectId)) this.projectId = "";
+    if (this.projectId && !projects.some(({ id }) => id === this.projectId)) {
+      this.projectId = "";
+      this.loadGold();
+    }
     const options = projects.map(({ id, name, finished }) => [
       id,
       `Project: ${name} (${finished} finished)`,
@@ -69,21 +89,22 @@ export class ScorePanel {
 
   async loadGold() {
     const request = (this.request = {});
-    this.gold = this.running = null;
+    this.gold = null;
     this.results.clear();
     this.goldTypeOf.clear();
     fill(this.problems);
     this.refresh();
     if (!this.projectId && !this.file.files.length) return;
     try {
-      if (!this.projectId)
-        this.uploads = await Promise.all(
-          Array.from(this.file.files, (file) => this.app.upload(file)),
-        );
+      const files = this.projectId ? [] : [...this.file.files];
+      const uploads = await Promise.all(files.map((file) => this.app.upload(file)));
+      if (request !== this.request) return;
+      this.uploads = uploads;
       const names = this.app.set.types.map((type) => type.name);
       const gold = await this.app.call("gold_types", { source: this.source, names });
       if (request !== this.request) return;
-      this.gold = gold;
+      const project = this.app.lists.projects.find(({ id }) => id === this.projectId);
+      this.gold = { ...gold, name: project?.name ?? files.map(({ name }) => name).join(", ") };
       fill(this.problems, messages("notice", gold.notices));
     } catch (error) {
       if (request === this.request) fill(this.problems, messages("error", [error.message]));
@@ -105,7 +126,6 @@ export class ScorePanel {
     };
     const chooseGoldType = ({ target }) => {
       this.goldTypeOf.set(this.index, target.value);
-      this.results.delete(this.index);
       this.refresh();
     };
     const goldTypes = [["", "Choose…"], ...(this.gold?.types ?? []).map((name) => [name, name])];
@@ -119,10 +139,11 @@ export class ScorePanel {
       ),
       field("Documents", this.size),
     );
-    // Made once, so that a click is not lost when leaving the description redraws the panel.
-    this.start ??= el("button.primary", { onclick: () => this.run() }, "Score this wording");
+    if (this.running?.key !== this.inputsKey) this.stop();
+    if (this.failed !== this.inputsKey + type?.description) fill(this.failure);
+    this.actions.hidden = Boolean(this.running);
+    this.progress.hidden = !this.running;
     this.start.disabled = !(type && this.gold && this.goldType);
-    this.lacking ??= el("span");
     this.lacking.textContent = !type
       ? "Add a type first."
       : !this.gold
@@ -130,42 +151,36 @@ export class ScorePanel {
         : this.goldType
           ? ""
           : "Choose its name in the gold.";
-    if (!this.running && !this.start.isConnected) fill(this.actions, this.start, this.lacking);
     this.drawOutcome();
   }
 
+  stop() {
+    this.running?.controller.abort();
+  }
+
   async run(against = null) {
-    const running = (this.running = {});
-    const { index } = this;
-    const progress = el("progress", { value: 0, "aria-label": "Progress" });
-    const stop = () => ((this.running = null), this.refresh());
-    fill(this.actions, "Scoring…", progress, el("button", { onclick: stop }, "Stop"));
-    fill(this.problems);
+    if (this.running) return;
+    const { app, inputs, inputsKey: key } = this;
+    const { controller } = (this.running = { key, controller: new AbortController() });
+    this.failed = null;
+    this.refresh();
     try {
-      const values = {
-        index,
-        source: this.source,
-        gold_type: this.goldType,
-        most_documents: Number(this.size.value),
-        against,
-      };
-      let step = await this.app.ask("score", values);
-      while (step.token && running === this.running) {
-        progress.value = step.share;
-        step = await this.app.call("advance", { token: step.token });
-      }
-      if (running !== this.running) return;
-      this.app.set.types[index].wordings = step.result.wordings;
-      this.results.set(index, step.result);
+      const begin = () => app.ask("score", { ...inputs, against });
+      const result = await drive(app.call, begin, this.progress, "Scoring…", controller.signal);
+      // The scores are stored with the wordings.
+      if (result) await app.saver.reload();
+      if (result) this.results.set(inputs.index, { ...result, inputsKey: key });
     } catch (error) {
-      fill(this.problems, messages("error", [error.message]));
+      this.failed = key + app.set.types[inputs.index]?.description;
+      fill(this.failure, messages("error", [error.message]));
     }
-    if (running === this.running) stop();
+    this.running = null;
+    this.refresh();
   }
 
   drawOutcome() {
     const result = this.results.get(this.index);
-    if (!result) return fill(this.outcome);
+    if (result?.inputsKey !== this.inputsKey) return fill(this.outcome);
     const { documents, of_documents: all, mentions, against } = result;
     const share =
       documents < all
@@ -178,7 +193,8 @@ export class ScorePanel {
       el(".scrolling", { tabIndex: 0 }, this.table(result)),
       el(
         "p.quiet",
-        `Exact spans, on ${share} with ${counted(mentions, "mention")}. A wording is scored without the other types.`,
+        `By ${result.model}, against ${counted(mentions, "mention")} of “${this.goldType}” in ${share} of “${this.gold.name}”. `,
+        "Spans must be exact. A wording is scored without the other types.",
       ),
       isCurrent &&
         against !== null && [
@@ -189,7 +205,8 @@ export class ScorePanel {
     );
   }
 
-  verdict({ wordings, wording, against, key }) {
+  verdict({ wording, against, key }) {
+    const { wordings } = this.app.set.types[this.index];
     const [now, then] = [wording, against].map(
       (text) => wordings.find((own) => own.text === text)?.scores[key].f1,
     );
@@ -211,7 +228,7 @@ export class ScorePanel {
     const { index } = this;
     const type = this.app.set.types[index];
     const row = ({ text, scores: { [key]: score } }, position) => {
-      const restore = () => this.app.types.change(index, { description: text });
+      const restore = () => this.app.guarded(() => this.app.types.reword(index, text));
       const actions =
         text === type.description.trim()
           ? el("span.badge", "In use")

@@ -35,10 +35,16 @@ export function setDialog(app) {
     list: "describing-models",
     required: true,
   });
+  const seen = { name: app.set.name, model: app.set.model };
   const run = async () => {
-    await app.ask("change_set", { name: name.value, model: model.value });
-    await app.showSet(app.set.id);
-    return true;
+    const changed = { name: name.value.toWellFormed(), model: model.value.trim().toWellFormed() };
+    const conflicts = await app.change("change_set", { changed, seen });
+    Object.assign(seen, conflicts);
+    const theirs = Object.entries(conflicts).map(([key, value]) => `the ${key} to “${value}”`);
+    if (!theirs.length) return true;
+    throw new Error(
+      `Another window has changed ${theirs.join(" and ")}. Save again to keep yours.`,
+    );
   };
   const onclick = () => {
     node.close();
@@ -60,7 +66,14 @@ export function setDialog(app) {
 
 function deleteDialog(app) {
   const run = async () => {
-    await app.ask("delete_set");
+    await app.saver.settle();
+    try {
+      await app.call("delete_set", { set_id: app.set.id, revision: app.set.revision });
+    } catch (error) {
+      await app.saver.reload();
+      throw error;
+    }
+    app.saver.open(app.set);
     await app.showSet(null);
     return true;
   };
@@ -72,7 +85,7 @@ function deleteDialog(app) {
 export function importDialog(app) {
   const file = el("input", { type: "file", required: true, autofocus: true });
   const run = async () => {
-    app.replaceSet(await app.ask("import_types", { upload: await app.upload(file.files[0]) }));
+    await app.change("import_types", { upload: await app.upload(file.files[0]) });
     return true;
   };
   const hint =

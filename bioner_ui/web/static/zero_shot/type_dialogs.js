@@ -32,7 +32,7 @@ export function libraryDialog(app) {
   const run = async () => {
     const types = rows.filter(({ box }) => box.checked && !box.disabled).map(({ type }) => type);
     if (!types.length) throw new Error("Tick the types to add.");
-    app.replaceSet(await app.ask("add_types", { types }));
+    await app.change("add_types", { types });
     return true;
   };
   const search = el("input", {
@@ -69,7 +69,7 @@ export function draftDialog(app, index) {
     resultField.hidden = submit.disabled = false;
   };
   const run = async () => {
-    await app.types.change(index, { description: result.value });
+    await app.types.reword(index, result.value.toWellFormed());
     return true;
   };
   const hint = "One on each line: a mention alone, or a sentence with ### around its mention.";
@@ -139,11 +139,11 @@ class Writer {
 }
 
 export async function historyDialog(app, index) {
-  await app.guarded(() => app.saver.flush());
+  await app.saver.settle();
   const type = app.set.types[index];
   const row = ({ text, at }) => {
     const restore = async () => {
-      await app.types.change(index, { description: text });
+      await app.guarded(() => app.types.reword(index, text));
       node.close();
     };
     const when = new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

@@ -1,5 +1,6 @@
 // The editor for a set's types: a card for each.
 
+import { oncePerDoubleClick } from "../clicks.js";
 import { counted, el, fill } from "../dom.js";
 import { draftDialog, historyDialog, libraryDialog } from "./type_dialogs.js";
 
@@ -11,8 +12,11 @@ export class TypeList {
     this.count = el("span.quiet");
     this.list = el(".cards");
     this.removed = el("");
+    /** By a type's index. */
+    this.cards = new Map();
+    this.none = el("p.quiet.none", "No types yet. Add one, or take some from the library.");
     const add = async () => {
-      app.replaceSet(await app.ask("add_types", { types: [{ name: "", description: "" }] }));
+      await app.change("add_types", { types: [{ name: "", description: "" }] });
       this.list.lastChild.querySelector(".name").focus();
     };
     const buttons = el(
@@ -21,22 +25,40 @@ export class TypeList {
       el("button", { onclick: () => libraryDialog(app) }, "From the library"),
     );
     const heading = el(".row", el(".group", el("h2", "Types"), this.count), buttons);
-    this.node = el(".types", heading, this.list, this.removed);
+    this.node = el(".types", heading, this.list, this.none, this.removed);
     this.draw();
   }
 
+  /** A card is drawn once, so that the one being typed in keeps the focus. */
   draw() {
-    const all = this.app.set.types.map((type, index) => ({ type, index }));
-    this.cards = all
-      .filter(({ type }) => !type.removed)
-      .map(({ index }) => new Card(this.app, index));
-    const none = el("p.quiet.none", "No types yet. Add one, or take some from the library.");
-    fill(this.list, this.cards.length ? this.cards.map((card) => card.node) : none);
-    const removed = all.filter(({ type }) => type.removed && (type.name || type.description));
+    const { types, most_types: most } = this.app.set;
+    let next = this.list.firstChild;
+    types.forEach((type, index) => {
+      if (!this.cards.has(index)) this.cards.set(index, new Card(this.app, index));
+      const card = this.cards.get(index);
+      card.update();
+      if (card.node === next) next = next.nextSibling;
+      else if (!type.removed) this.list.insertBefore(card.node, next);
+      if (type.removed) card.node.remove();
+    });
+    this.none.hidden = this.list.hasChildNodes();
+    const on = types.filter((type) => type.enabled && !type.removed).length;
+    this.count.textContent = `${on} switched on, of at most ${most}`;
+    this.count.classList.toggle("over", on > most);
+    this.drawRemoved();
+  }
+
+  drawRemoved() {
+    const removed = this.app.set.types
+      .map((type, index) => ({ type, index }))
+      .filter(({ type }) => type.removed && (type.name || type.description));
+    const drawn = JSON.stringify(removed.map(({ type, index }) => [type.name, index]));
+    if (drawn === this.drawnRemoved) return;
+    this.drawnRemoved = drawn;
     const bringBack = ({ type, index }) =>
       el(
         "button",
-        { onclick: () => this.change(index, { removed: false }) },
+        { onclick: oncePerDoubleClick(() => this.setRemoved(index, false)) },
         `Bring back ${type.name}`,
       );
     fill(
@@ -48,39 +70,37 @@ export class TypeList {
           el(".group", removed.map(bringBack)),
         ),
     );
-    this.update();
   }
 
-  /** Changes a type from outside its card. The wording that it had stays in its history. */
-  async change(index, values) {
-    const { app } = this;
-    await app.guarded(async () => {
-      app.saver.changed(index, { keep: true });
-      await app.saver.flush();
-      Object.assign(app.set.types[index], values);
-      app.saver.changed(index, { keep: true });
-      this.draw();
-      await app.saver.flush();
-    });
+  setRemoved(index, removed) {
+    this.app.set.types[index].removed = removed;
+    this.app.saver.changed(index, "removed", { keep: true });
+    this.draw();
   }
 
-  update() {
-    const { types, most_types: most } = this.app.set;
-    const on = types.filter((type) => type.enabled && !type.removed).length;
-    this.count.textContent = `${on} switched on, of at most ${most}`;
-    this.count.classList.toggle("over", on > most);
-    for (const card of this.cards) card.update();
+  /** Changes a description from outside its card. The wording that it had stays in its history. */
+  async reword(index, description) {
+    const { saver, set } = this.app;
+    saver.changed(index, "description", { keep: true });
+    await saver.flush();
+    set.types[index].description = description;
+    saver.changed(index, "description", { keep: true });
+    this.draw();
+    await saver.settle();
   }
 }
 
 class Card {
   constructor(app, index) {
     const type = (this.type = app.set.types[index]);
+    /** What the controls were last given, or gave. */
+    this.shown = {};
     const edited =
       (key, options) =>
       ({ target }) => {
-        type[key] = target.type === "checkbox" ? target.checked : target.value;
-        app.saver.changed(index, options);
+        const value = target.type === "checkbox" ? target.checked : target.value.toWellFormed();
+        type[key] = this.shown[key] = value;
+        app.saver.changed(index, key, options);
       };
     const button = (label, onclick) => el("button.plain", { onclick }, label);
     const score = () => {
@@ -93,29 +113,21 @@ class Card {
       title: "In sub-words: a common word takes one, a rare name several.",
     });
     this.problem = el("p.problem", { role: "alert" });
-    this.node = el(
-      ".type-card",
-      el(
-        ".heading",
-        el("input", {
-          type: "checkbox",
-          checked: type.enabled,
-          "aria-label": "Switched on",
-          onchange: edited("enabled", { now: true }),
-        }),
-        el("input.name", {
-          type: "text",
-          value: type.name,
-          placeholder: "Name",
-          maxLength: app.lists.longest_name,
-          "aria-label": "Type name",
-          oninput: edited("name"),
-        }),
-        button("Remove", () => app.types.change(index, { removed: true })),
-      ),
-      el("textarea", {
+    this.controls = {
+      enabled: el("input", {
+        type: "checkbox",
+        "aria-label": "Switched on",
+        onchange: edited("enabled", { now: true }),
+      }),
+      name: el("input.name", {
+        type: "text",
+        placeholder: "Name",
+        maxLength: app.lists.longest_name,
+        "aria-label": "Type name",
+        oninput: edited("name"),
+      }),
+      description: el("textarea", {
         rows: 3,
-        value: type.description,
         placeholder:
           "Say what to mark, and give a few examples. The model reads this, not the name.",
         "aria-label": "Description",
@@ -123,11 +135,17 @@ class Card {
         onfocus: () => {
           const text = type.description.trim();
           if (text && !type.wordings.some((own) => own.text === text))
-            app.saver.changed(index, { keep: true });
+            app.saver.changed(index, "description", { keep: true });
         },
         oninput: edited("description"),
         onchange: edited("description", { keep: true }),
       }),
+    };
+    const remove = oncePerDoubleClick(() => app.types.setRemoved(index, true));
+    this.node = el(
+      ".type-card",
+      el(".heading", this.controls.enabled, this.controls.name, button("Remove", remove)),
+      this.controls.description,
       this.problem,
       el(
         ".row",
@@ -144,6 +162,9 @@ class Card {
 
   update() {
     const { room, problem, colour, enabled } = this.type;
+    for (const [key, control] of Object.entries(this.controls))
+      if (this.shown[key] !== this.type[key])
+        control[key === "enabled" ? "checked" : "value"] = this.shown[key] = this.type[key];
     this.node.style.setProperty("--colour", colour);
     this.node.classList.toggle("off", !enabled);
     this.problem.textContent = problem ?? "";
