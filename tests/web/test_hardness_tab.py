@@ -3,6 +3,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 import bioner_core
+from tests import toy
 from tests.hgda.helpers import organ_sentences
 from tests.web.driving import marks, press
 
@@ -50,6 +51,9 @@ def test_score_a_file_and_send_its_hardest_to_curate(page, server, tmp_path):
     press(tab, "Score it")
     expect(tab.locator(".scored").first).to_contain_text("<b>seven</b>", timeout=JOB_MS)
     assert marks(page, "#hardness")[0][:2] == ("kidney", "Organ · model only")
+    expect(tab).to_contain_text("From “organs.jsonl”")
+    press(tab, "Next page")
+    expect(tab.get_by_role("heading", name="Hardest first")).to_be_in_viewport()
     press(tab, "Send to Curate")
     expect(tab).to_contain_text("with 3 documents to check")
     page.get_by_role("tab", name="Curate").click()
@@ -57,6 +61,24 @@ def test_score_a_file_and_send_its_hardest_to_curate(page, server, tmp_path):
     expect(page.locator("#curate .entry")).to_have_count(3)
     page.locator("#curate button.hard").click()
     expect(page.locator("#curate .highlight")).to_have_text(documents[7].text)
+
+    page.get_by_role("tab", name="Hardness").click()
+    tab.get_by_label("Data").select_option(label="Project: organs (30 finished)")
+    expect(tab.locator(".scored")).to_have_count(0)
+    expect(tab.get_by_role("button", name="Send to Curate")).to_have_count(0)
+
+    press(tab, "Adapt")
+    tab.get_by_label("Examples").select_option(label="A labelled file")
+    tab.get_by_label("Labelled file", exact=True).set_input_files(
+        toy.write_corpus(tmp_path / "two-types.jsonl", 20)
+    )
+    (unwanted := tab.get_by_label("Chemical:")).uncheck()
+    drawn = unwanted.element_handle()
+    press(tab, "Results")
+    press(tab.locator(".bar"), "Adapt")
+    page.wait_for_function("(box) => !box.isConnected", arg=drawn)
+    expect(tab.get_by_label("Disease:")).to_be_checked()
+    expect(unwanted).not_to_be_checked()
 
 
 def test_mark_sentences_on_the_spot_and_adapt(page, server):

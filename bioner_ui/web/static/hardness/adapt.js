@@ -25,7 +25,14 @@ export class AdaptView {
       return;
     }
     const check = () => this.check();
-    this.chooser = new SourceChooser(app, "Examples", check, [
+    /** The examples' types, and those of them that are not to be learnt. */
+    [this.types, this.unticked] = [[], new Set()];
+    const changeExamples = () => {
+      this.types = [];
+      this.unticked.clear();
+      check();
+    };
+    this.chooser = new SourceChooser(app, "Examples", changeExamples, [
       [HERE, "Sentences that I mark here"],
     ]);
     this.marker = new Marker(app, check);
@@ -95,30 +102,27 @@ export class AdaptView {
     const asked = (this.asked = {});
     this.marker.inputs.hidden = !isHere;
     this.marker.node.hidden = !isHere || !this.marker.sentences.length;
-    this.boxes = null;
     fill(this.problems);
     if (isHere ? this.marker.node.hidden : this.chooser.isEmpty) return fill(this.found);
     try {
       const found = await this.app.call("check_examples", { request: await this.request() });
       if (asked !== this.asked) return;
       const labels = found.mentions.map(([name, count]) => `${name}: ${counted(count, "mention")}`);
-      const boxes = labels.map((label, i) =>
-        checkbox(label, { checked: true, value: found.mentions[i][0] }),
-      );
-      if (boxes.length > 1) this.boxes = boxes.map(([input]) => input);
+      this.types = found.mentions.map(([name]) => name);
+      const box = (name, index) => {
+        const onchange = ({ target }) => this.unticked[target.checked ? "delete" : "add"](name);
+        return checkbox(labels[index], { checked: !this.unticked.has(name), onchange })[1];
+      };
+      const hasChoice = this.types.length > 1;
       fill(
         this.found,
         el(
           "p",
           { role: "status" },
           `${counted(found.sentences, "sentence")}. `,
-          !this.boxes && `${labels[0]}.`,
+          !hasChoice && `${labels[0]}.`,
         ),
-        this.boxes &&
-          el(
-            "",
-            boxes.map(([, label]) => label),
-          ),
+        hasChoice && el("", this.types.map(box)),
         messages("notice", found.notices),
       );
     } catch (error) {
@@ -127,7 +131,9 @@ export class AdaptView {
   }
 
   async adapt() {
-    const types = this.boxes?.filter(({ checked }) => checked).map(({ value }) => value);
+    const ticked = this.types.filter((name) => !this.unticked.has(name));
+    if (this.types.length > 1 && !ticked.length) throw new Error("Tick a type to learn.");
+    const types = this.types.length > 1 ? ticked : null;
     const request = { ...(await this.request()), types };
     this.jobs.show(
       await this.app.call("adapt", { request, name: this.name.value, start: this.start }),

@@ -1,7 +1,7 @@
 // One episode: what it was weighed against, and its sentences.
 
 import { attempt } from "../dialog.js";
-import { el, fill } from "../dom.js";
+import { counted, el, fill } from "../dom.js";
 import { comparedSentence } from "./compared.js";
 import { percent } from "./episode_table.js";
 
@@ -81,7 +81,7 @@ export class EpisodeDetail {
     return [
       el(
         "p",
-        `Its query holds ${count("gold")} gold mentions, and the model marked ${count("found")}.`,
+        `Its query holds ${counted(count("gold"), "gold mention")}, and the model marked ${count("found")}.`,
       ),
       el(
         "p.quiet",

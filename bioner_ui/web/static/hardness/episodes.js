@@ -1,6 +1,6 @@
 // A meta-training: three plots of hardness, and its episodes beside the one that is open.
 
-import { el, fill } from "../dom.js";
+import { counted, el, fill } from "../dom.js";
 import { plain, Plot, smoothed } from "../plots.js";
 import { RunChooser } from "../runs.js";
 import { viewButtons } from "../tab.js";
@@ -75,10 +75,10 @@ export class EpisodesView {
     const even = `${Math.round(100 / run.episodes)}%`;
     fill(
       this.about,
-      `An episode is a small test: learn a type from ${run.k} sentences, then tag ${run.k} more. `,
+      `An episode is a small test: learn a type from ${counted(run.k, "sentence")}, then tag ${run.k} more. `,
       run.weights === "uniform"
         ? `This run gave each of a step's episodes the same weight, ${even}.`
-        : `Its hardness is its share of ${WEIGHTS[names[this.weight]]} among the ${run.episodes} episodes of its step, so above ${even} it counts for more than the others.`,
+        : `Its hardness is its share of ${WEIGHTS[names[this.weight]]} among the ${counted(run.episodes, "episode")} of its step, so above ${even} it counts for more than the others.`,
       run.kind === "unfinished" && ` Step ${run.rows.at(-1)?.step ?? 0} of ${run.steps} so far.`,
     );
     this.drawPlots();

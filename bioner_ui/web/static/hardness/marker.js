@@ -1,6 +1,7 @@
 // Marking one type's mentions in pasted sentences. The browser keeps them over a reload.
 
 import { stored } from "../api.js";
+import { oncePerDoubleClick } from "../clicks.js";
 import { Words } from "../curate/words.js";
 import { attempt, dangerDialog, field } from "../dialog.js";
 import { el, fill } from "../dom.js";
@@ -117,7 +118,7 @@ export class Marker {
       return { sentence, marked, words: new Words(sentence.word_edges, marked.text) };
     });
     const row = (own, index) => {
-      const onclick = () => (this.sentences.splice(index, 1), this.changed());
+      const onclick = oncePerDoubleClick(() => (this.sentences.splice(index, 1), this.changed()));
       const remove = el(
         "button.sort",
         { onclick, "aria-label": `Remove sentence ${index + 1}` },

@@ -17,10 +17,11 @@ const PAGES = { Sentences: 10, Episodes: 2 };
 export class ScoreView {
   constructor(app) {
     this.app = app;
-    this.chooser = new SourceChooser(app, "Data", () => fill(this.problems));
+    this.chooser = new SourceChooser(app, "Data", () => this.clear());
     [this.problems, this.progress, this.sending] = [el(""), el(".status-line"), el(".stack")];
     const onclick = ({ target }) => attempt(target, this.problems, () => this.score());
-    this.list = el(".card.stack", el("p.quiet.none", "The hardest sentences will be listed here."));
+    this.list = el(".card.stack");
+    this.clear();
     this.node = el(
       ".halves",
       el(
@@ -41,20 +42,33 @@ export class ScoreView {
     this.chooser.refresh();
   }
 
+  /** A result, and any that is on its way, goes with the data that it is about. */
+  clear() {
+    this.scoring?.abort();
+    fill(this.problems);
+    fill(this.sending);
+    fill(this.list, el("p.quiet.none", "The hardest sentences will be listed here."));
+  }
+
   async score() {
     const { call } = this.app;
     if (this.chooser.isEmpty) throw new Error("Choose a labelled file or a project.");
-    const source = await this.chooser.source();
-    const result = await drive(call, () => call("score", { source }), this.progress, "Scoring…");
+    this.clear();
+    const { signal } = (this.scoring = new AbortController());
+    const [name, chosen] = [this.chooser.name, this.chooser.source()];
+    const begin = async () => call("score", { source: await chosen });
+    const result = await drive(call, begin, this.progress, "Scoring…", signal);
     if (!result) return;
-    Object.assign(this, { result, source, unit: "Sentences", page: 0 });
+    const source = await chosen;
+    Object.assign(this, { result: { ...result, name, source }, unit: "Sentences", page: 0 });
     fill(this.problems, messages("notice", result.notices));
     this.drawSending();
     this.drawList();
   }
 
   drawSending() {
-    const { sentences, counts } = this.result;
+    const { result } = this;
+    const { sentences, counts } = result;
     const value = Math.min(sentences.length, Math.ceil(counts.sentences / 10));
     const count = el("input.count", {
       type: "number",
@@ -67,9 +81,9 @@ export class ScoreView {
     const send = async () => {
       if (!count.reportValidity()) return;
       const places = sentences.slice(0, count.valueAsNumber).map(({ place }) => place);
-      const sent = await this.app.call("send_to_curate", { source: this.source, places });
+      const sent = await this.app.call("send_to_curate", { source: result.source, places });
       // A file is a project from now on, so sending again does not make another.
-      this.source = { project_id: sent.id };
+      result.source = { project_id: sent.id };
       stored.set(`filter:${sent.id}`, { status: "hard", order: "hard" });
       stored.set(`document:${sent.id}`, sent.first);
       projectChanged(sent.id);
@@ -121,7 +135,7 @@ export class ScoreView {
         el("h2", heading),
         viewButtons(Object.keys(PAGES), unit, (name) => change({ unit: name, page: 0 }), "Unit"),
       ),
-      el("p.quiet.small", SCALE),
+      el("p.quiet.small", `From “${result.name}”. ${SCALE}`),
       el(
         "",
         items.slice(page * size, (page + 1) * size).map(unit === "Episodes" ? episode : sentence),

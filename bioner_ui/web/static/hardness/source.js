@@ -21,7 +21,8 @@ export class SourceChooser {
       `Project: ${name} (${finished.toLocaleString("en")} finished)`,
     ]);
     const options = [...this.others, [FILE, "A labelled file"], ...projects];
-    if (!options.some(([value]) => value === this.value)) [[this.value]] = options;
+    const isGone = this.value && !options.some(([value]) => value === this.value);
+    if (!this.value || isGone) [[this.value]] = options;
     const onchange = ({ target }) => {
       this.value = target.value;
       this.file.hidden = this.value !== FILE;
@@ -29,6 +30,13 @@ export class SourceChooser {
     };
     fill(this.choice, field(this.label, select(options, { value: this.value, onchange })));
     this.file.hidden = this.value !== FILE;
+    if (isGone) this.onChange();
+  }
+
+  /** Of the chosen project or files. */
+  get name() {
+    const project = this.app.lists.projects.find(({ id }) => id === this.value);
+    return project?.name ?? Array.from(this.file.files, ({ name }) => name).join(", ");
   }
 
   get isEmpty() {
@@ -39,7 +47,13 @@ export class SourceChooser {
   async source() {
     if (this.others.some(([value]) => value === this.value)) return null;
     if (this.value !== FILE) return { project_id: this.value };
-    this.uploads ??= await Promise.all(Array.from(this.file.files, (own) => this.app.upload(own)));
-    return { uploads: this.uploads };
+    // The promise is what is kept: other files may be chosen before it is fulfilled.
+    this.uploads ??= Promise.all(Array.from(this.file.files, (own) => this.app.upload(own)));
+    try {
+      return { uploads: await this.uploads };
+    } catch (error) {
+      this.uploads = null;
+      throw error;
+    }
   }
 }
