@@ -28,10 +28,10 @@ def problem_text(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     # Half of a character cannot be sent as JSON.
-    return _without_temporary_folders(text).encode(errors="replace").decode()
+    return without_temporary_folders(text).encode(errors="replace").decode()
 
 
-def _without_temporary_folders(text: str) -> str:
+def without_temporary_folders(text: str) -> str:
     """A user knows an upload by its name, and not by where the server has put it."""
     temporary, uploads, home = (
         re.escape(str(folder)) for folder in (gettempdir(), get_upload_folder(), paths.home())
