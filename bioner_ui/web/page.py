@@ -14,12 +14,16 @@ from bioner_core.text.segments import Segments
 STATIC_ROUTE = "/bioner/static"
 
 
+def imported(module: str) -> str:
+    """JavaScript for the promise of a module in `static`."""
+    return f"import(new URL('{STATIC_ROUTE.lstrip('/')}/{module}', document.baseURI))"
+
+
 def scripted(module: str, **options: Any) -> gr.HTML:
     """A component that a module in `static` draws. Users' text never goes into a template."""
-    address = f"new URL('{STATIC_ROUTE.lstrip('/')}/{module}', document.baseURI)"
     return gr.HTML(
         html_template='<div class="bioner"></div>',
-        js_on_load=f"""import({address}).then((module) => module.mount(
+        js_on_load=f"""{imported(module)}.then((module) => module.mount(
             element.querySelector(".bioner"), {{ props, watch, server, upload }}));""",
         apply_default_css=False,
         **options,

@@ -22,7 +22,7 @@ from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.gate import Gate
 from bioner_ui.web.hardness.tab import hardness_tab
 from bioner_ui.web.hosting.mode import Hosting
-from bioner_ui.web.page import STATIC_ROUTE
+from bioner_ui.web.page import STATIC_ROUTE, imported
 from bioner_ui.web.tag.tab import tag_tab
 from bioner_ui.web.train.tab import train_tab
 from bioner_ui.web.zero_shot.tab import zero_shot_tab
@@ -84,20 +84,30 @@ def build_app(hosting: Hosting) -> gr.Blocks:
         if hosting.logins == "hub":
             # Gradio adds its routes for OAuth only to an app that has one.
             gr.LoginButton(visible=False)
-        with gr.Tab("Tag"):
-            tag_tab(app)
-        with gr.Tab("Curate"):
-            curate_tab()
-        with gr.Tab("Zero-shot"):
-            zero_shot_tab()
-        with gr.Tab("Hardness"):
-            hardness_tab()
-        with gr.Tab("Architectures"):
-            architectures_tab()
-        with gr.Tab("Train"):
-            train_tab()
+        with gr.Tabs() as tabs:
+            with _tab("Tag") as first:
+                tag_tab(app, first)
+            with _tab("Curate"):
+                curate_tab()
+            with _tab("Zero-shot"):
+                zero_shot_tab()
+            with _tab("Hardness"):
+                hardness_tab()
+            with _tab("Architectures"):
+                architectures_tab()
+            with _tab("Train"):
+                train_tab()
+        reopen = f"async () => (await {imported('open_tab.js')}).reopen()"
+        app.load(None, outputs=tabs, js=reopen, api_visibility="private")
     built: gr.Blocks = app
     return built
+
+
+def _tab(name: str) -> gr.Tab:
+    tab = gr.Tab(name, id=name)
+    remember = f"async () => (await {imported('open_tab.js')}).remember('{name}')"
+    tab.select(None, js=remember, api_visibility="private")
+    return tab
 
 
 def own_routes() -> list[BaseRoute]:

@@ -61,7 +61,7 @@ def valid_arguments(function, ids):
     known = ids | {
         "name": "Mine", "guideline": "", "model": "zero-shot", "types": [], "format": "jsonl",
         "unfinished": True, "chosen": {}, "document": 1, "mentions": [], "rule": rule, "batch": "1",
-        "index": 0, "changed": {"name": "A"}, "keep": True, "replaces": "", "names": [],
+        "index": 0, "changed": {"name": "A"}, "keep": True, "seen": {}, "revision": 0, "names": [],
         "gold_type": "Chemical", "places": [], "start": "few-shot", "shown": None, "compared": [],
         "job_id": 1, "action": "delete", "repository": "a/b", "public": True, "launch": {},
         "type": 1, "first": [],
@@ -99,6 +99,21 @@ def test_no_call_reaches_another_visitors_projects_types_or_uploads(ada, eve):
     shown = ada.call("open_document", project_id=project, chosen={})["result"]
     assert shown["text"] == SECRET
     assert ada.call("gold_types", tab="zero-shot", source=sources[1], names=[])["ok"]
+
+
+def test_a_visitor_tags_with_their_own_sets_and_no_others(demo, ada, eve):
+    def offered(visitor):
+        menus = visitor.run("list_menus", [""])[-1]["output"]["data"]
+        return [set_id for _, set_id in menus[-1]["choices"] if set_id]
+
+    workspaces = set(demo.home.glob("cache/visitors/*"))
+    assert offered(ada) == []
+    assert set(demo.home.glob("cache/visitors/*")) == workspaces
+    ((set_id, name),) = ada.call("list_sets", tab="zero-shot")["result"]["sets"]
+    assert (offered(ada), offered(eve)) == ([set_id], [])
+    assert name in ada.tag("Gout.", "zero-shot", set_id=set_id)["message"]
+    assert "Sign or symptom" in ada.types
+    assert "no longer exists" in eve.tag("Gout.", "zero-shot", set_id=set_id)["error"]
 
 
 def test_every_action_of_an_owners_is_refused(eve):
@@ -147,11 +162,13 @@ def test_file_addresses_sessions_and_events_are_their_visitors_own(demo, ada, ev
     assert eve.http.get(f"/gradio_api/file={climbing}").status_code == 403
     file = [{"path": upload, "meta": {"_type": "gradio.FileData"}}]
     assert "Tagged 1 document" in ada.tag("", files=file)["message"]
-    assert eve.join("tag_input", [None, "", file, ["default"], "", "", ""]).status_code == 403
+    assert (
+        eve.join("tag_input", [None, "", file, ["default"], "", "", "", "", ""]).status_code == 403
+    )
     event = ada.join("tag", [SECRET, "default", None]).json()["event_id"]
     ids = {"session_hash": eve.session, "event_id": event, "fn_index": 0}
     refused = [
-        eve.join("show", [None, [], 0, None], session=ada.session),
+        eve.join("show", [None, [], 0, None, 1], session=ada.session),
         eve.http.get("/gradio_api/queue/data", params={"session_hash": ada.session}),
         eve.http.get(f"/gradio_api/heartbeat/{ada.session}"),
         eve.http.get(f"/gradio_api/call/tag/{event}"),

@@ -2,14 +2,21 @@ import csv
 import json
 import re
 import shutil
+from threading import Event
 
 import pytest
 from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
-from tests.web.driving import marks, tag_with
+from bioner_core import EntityType
+from bioner_core.describing.type_sets import TypeSets
+from tests import toy
+from tests.local_server import serving
+from tests.web.driving import marks, press, tag_with
+from tests.web.restarting import RestartingServer
 
+LOADING_MS = 240_000
 MARKUP = "<script>x</script> ${6*7} {{x}} <img src=x onerror=alert(1)>"
 
 
@@ -21,10 +28,10 @@ def tab(page, server):
     return page
 
 
-def paste(page, text):
+def paste(page, text, timeout=None):
     page.locator("#tag-text textarea").fill(text)
     page.locator("#tag-button").click()
-    expect(page.locator("#tag-viewer .marked-text").first).to_have_text(text)
+    expect(page.locator("#tag-viewer .marked-text").first).to_have_text(text, timeout=timeout)
 
 
 def upload(page, **files):
@@ -33,6 +40,20 @@ def upload(page, **files):
         for name, content in files.items()
     ]
     page.locator("#tag-files input[type=file]").first.set_input_files(payloads)
+
+
+def choose(page, menu, option):
+    page.locator(f"#tag-{menu} input").click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
+
+
+def downloaded(page, button="Download"):
+    """The name and the rows of a CSV file."""
+    with page.expect_download() as download:
+        press(page.locator("#tag-results"), button)
+    with open(download.value.path(), encoding="utf-8-sig") as file:
+        return download.value.suggested_filename, list(csv.DictReader(file))
 
 
 def test_a_model_with_no_type_yet_says_where_to_give_it_one(tab):
@@ -47,12 +68,73 @@ def test_pasted_text_is_marked_filtered_and_downloaded(tab):
     expect(tab.locator("#tag-chart")).to_contain_text("1 · Disease")
     tab.locator("#tag-types").get_by_label("Chemical").uncheck()
     expect(tab.locator("#tag-viewer mark")).to_have_text(["gout"])
-    with tab.expect_download() as download:
-        tab.locator("#tag-results").get_by_role("button", name="Download", exact=True).click()
-    with open(download.value.path(), encoding="utf-8-sig") as file:
-        assert [(row["text"], row["start"]) for row in csv.DictReader(file)] == [("gout", "16")]
+    assert [(row["text"], row["start"]) for row in downloaded(tab)[1]] == [("gout", "16")]
     tab.get_by_label("number input for Lowest score").fill("1")
     expect(tab.locator("#tag-viewer")).to_contain_text("No mentions.")
+    for empty in ("#tag-table", "#tag-chart"):
+        expect(tab.locator(empty)).to_be_hidden()
+    tab.get_by_label("Reset to default value").click()
+    expect(tab.locator("#tag-viewer mark")).to_have_text(["gout"])
+    expect(tab.locator("#tag-table")).to_contain_text("gout")
+    expect(tab.locator("#tag-chart")).to_contain_text("1 · Disease")
+
+
+def test_relations_are_downloaded_and_losses_are_told_first(tab):
+    choose(tab, "relations", "With chemprot")
+    paste(tab, "Celecoxib selectively inhibits COX-2.", LOADING_MS)
+    expect(tab.locator("#tag-downloaded")).to_contain_text("relations (1)")
+    _, (row,) = downloaded(tab, "Download the relations")
+    assert {"Celecoxib", "COX-2"} <= set(row.values())
+    choose(tab, "format", "Excel")
+    expect(tab.get_by_role("button", name="Download the relations")).to_be_hidden()
+    expect(tab.locator("#tag-downloaded")).not_to_contain_text("relations")
+
+
+def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(tab, server, tiny_zero_shot):
+    tab.get_by_role("tab", name="Hardness").click()
+    sets = TypeSets(server.home)
+    made = sets.create("Harms", [EntityType("Harm", toy.DESCRIPTIONS["Disease"])])
+    with sets.changing(made.id) as type_set:
+        type_set.model = str(tiny_zero_shot)
+    tab.get_by_role("tab", name="Tag").click()
+    choose(tab, "set", "Set: Harms")
+    expect(tab.locator("#tag-models .token")).to_have_text([str(tiny_zero_shot)])
+    paste(tab, "We saw gout after aspirin.")
+    assert marks(tab, "#tag-viewer") == [("gout", "Harm", "")]
+    expect(tab.locator("#tag-status")).to_contain_text("for the set “Harms”")
+    sets.delete(made.id)
+
+
+def test_a_hanging_server_can_be_stopped_and_a_download_meanwhile_is_what_is_shown(tab):
+    paste(tab, "Aspirin eased gout.")
+    released = Event()
+    with serving(lambda request: (released.wait(120) and 503, b"")) as hanging:
+        tab.locator("#tag-models input").fill(f"mock@{hanging.url}/v1")
+        tab.keyboard.press("Enter")
+        tab.keyboard.press("Escape")
+        tab.locator("#tag-text textarea").fill("Fever came back.")
+        tab.locator("#tag-button").click()
+        expect(tab.get_by_role("button", name="Stop")).to_be_visible()
+        assert [row["text"] for row in downloaded(tab)[1]] == ["Aspirin", "gout"]
+        press(tab, "Stop")
+        expect(tab.locator("#tag-status")).to_contain_text("Stopped before any document")
+        expect(tab.locator("#tag-results")).to_be_hidden()
+        released.set()
+
+
+def test_a_page_that_outlives_a_restart_says_so_and_tags_again(page, private_home):
+    with RestartingServer(private_home) as server:
+        page.goto(server.url)
+        expect(page.locator("#tag-viewer mark").first).to_be_visible()
+        choose(page, "selector", "With selector")
+        page.wait_for_timeout(2000)
+        server.kill()
+        server.start()
+        page.locator("#tag-types").get_by_label("Chemical").uncheck()
+        expect(page.locator("#tag-status")).to_contain_text("no longer has those results")
+        paste(page, "Aspirin eased gout.")
+        expect(page.locator("#tag-viewer")).to_contain_text("The selector removed nothing.")
+        expect(page.locator(".toast-body.error")).to_have_count(0)
 
 
 def test_markup_stays_text_and_an_unreadable_script_gets_a_notice(tab):
@@ -66,12 +148,26 @@ def test_two_models_stand_side_by_side_with_disagreements_and_cards(page, server
     page.goto(server.url)
     expect(page.locator("#tag-viewer mark").first).to_be_visible()
     page.locator("#tag-models input").click()
+    expect(page.get_by_role("option", name="sru-genia")).to_have_accessible_description(
+        re.compile("nested in one another")
+    )
     page.get_by_role("option", name="tiny", exact=True).click()
     page.keyboard.press("Escape")
+    page.locator("#tag-button").click()
+    expect(page.locator("#tag-status")).to_contain_text("example, tagged with default and tiny")
+    expect(page.locator("#tag-viewer h4")).to_have_count(2)
     paste(page, "We gave aspirin daily to mice.")
     first, second = (marks(page, f"#tag-viewer section:nth-child({n})") for n in (1, 2))
     assert first == [("aspirin", "Chemical", ""), ("mice", "Species", "disputed")]
     assert second[0] == first[0]
+    choose(page, "model", "tiny")
+    page.locator("#tag-types").get_by_label("Chemical").uncheck()
+    expect(page.locator("#tag-viewer mark", has_text="aspirin")).to_have_count(0)
+    name, rows = downloaded(page)
+    assert name == "mentions-tiny.csv"
+    assert [row["text"] for row in rows if row["text"]] == [
+        text for text, *_ in marks(page, "#tag-viewer section:nth-child(2)")
+    ]
     page.get_by_text("About the chosen models").click()
     for fact in ("biored/train", "toy.jsonl", "How it scores"):
         expect(page.locator("#tag-cards")).to_contain_text(fact)
@@ -96,6 +192,10 @@ def test_a_long_run_shows_progress_and_stops_with_what_it_has(tab):
     tab.get_by_role("button", name="Stop").click()
     expect(tab.locator("#tag-status")).to_contain_text("Stopped after")
     expect(tab.locator("#tag-viewer article")).to_have_count(10)
+    expect(tab.locator("#tag-downloaded")).to_contain_text("of the 3,000 documents")
+    press(tab, "Next")
+    expect(tab.locator("#tag-viewer h3").first).to_contain_text("11")
+    expect(tab.locator("#tag-viewer h3").first).to_be_in_viewport()
 
 
 def test_nothing_to_tag_says_what_to_do(tab):

@@ -53,6 +53,10 @@ class Visitor:
         return folder
 
     @property
+    def has_folder(self) -> bool:
+        return bool(self.key) and (_workspaces() / self.key).exists()
+
+    @property
     def uploads(self) -> Path:
         return _uploads() / self._needed_key()
 

@@ -1,17 +1,21 @@
 // The Tag tab's page of documents, with a column for each model.
 
 import { counted, el, fill, messages, table } from "./dom.js";
+import { showTopOf } from "./in_view.js";
 import { MarkedText } from "./marked_text.js";
 import { drawRelated } from "./relations.js";
 
 export function mount(root, { props, watch }) {
+  let last = null;
   const draw = () => {
     const view = props.value;
-    if (view)
-      fill(
-        root,
-        view.documents.map((shown) => article(shown, view)),
-      );
+    if (!view) return;
+    fill(
+      root,
+      view.documents.map((shown) => article(shown, view)),
+    );
+    if (view.run === last?.run && view.page !== last.page) showTopOf(root);
+    last = { run: view.run, page: view.page };
   };
   watch("value", draw);
   draw();

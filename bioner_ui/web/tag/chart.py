@@ -10,6 +10,7 @@ from bioner_core.evaluation.tables import commonest_mentions
 
 _BARS = 12
 _LABEL_CHARS = 30
+_BAR_PIXELS, _MARGINS_PIXELS = 30, 46
 # Gradio does not restyle a figure for dark mode, so it has a grey that suits both modes.
 _INK = "#7c8798"
 
@@ -27,10 +28,11 @@ def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
         cliponaxis=False,
         hoverinfo="skip",
     )
+    rows = max(1, len(top))
     figure = go.Figure(bars)
     figure.update_layout(
         template="none",
-        height=400,
+        height=_MARGINS_PIXELS + _BAR_PIXELS * rows,
         margin={"l": 10, "r": 96, "t": 36, "b": 10},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
@@ -40,7 +42,7 @@ def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
         yaxis={
             "tickvals": top.index.tolist(),
             "ticktext": [f"{_plain(text)} " for text in top["text"]],
-            "range": [_BARS - 0.5, -0.5],
+            "range": [rows - 0.5, -0.5],
             "automargin": True,
             "fixedrange": True,
             "showgrid": False,

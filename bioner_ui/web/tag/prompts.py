@@ -23,10 +23,10 @@ def typed_types(lines: str) -> list[EntityType] | None:
 
 
 @handler
-def show_exchange(caller: Caller, results: Results, number: float | None) -> tuple[Any, ...]:
+def show_exchange(caller: Caller, results: Results | None, number: float | None) -> tuple[Any, ...]:
     """The fold-out, the sentence's number, and its prompt and answer, for the first document."""
-    if not results.exchanges:
-        return gr.update(visible=bool(results.asked_types)), gr.skip(), None
+    if not (results and results.exchanges):
+        return gr.update(visible=bool(results and results.asked_types)), gr.skip(), None
     number = min(max(1, int(number or 1)), len(results.exchanges))
     exchange = results.exchanges[number - 1]
     return (
@@ -41,6 +41,8 @@ def show_exchange(caller: Caller, results: Results, number: float | None) -> tup
 
 
 @handler
-def show_types(caller: Caller, results: Results, typed: str) -> Any:
-    lines = (one_line(f"{own.name}: {own.description}") for own in results.asked_types)
-    return gr.skip() if typed.strip() else "\n".join(lines)
+def show_types(caller: Caller, results: Results | None, typed: str) -> Any:
+    """What the user has typed stays. A set's types are shown as the set now has them."""
+    if not results or (typed.strip() and not results.set_name):
+        return gr.skip()
+    return "\n".join(one_line(f"{t.name}: {t.description}") for t in results.asked_types)

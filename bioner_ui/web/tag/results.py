@@ -1,12 +1,13 @@
-"""What one press of Tag has found so far, and the part of it that the page shows."""
+"""What one press of Tag has found, and the part of it that the user has selected."""
 
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
+from uuid import uuid4
 
 from bioner_core.colours import type_colour
-from bioner_core.documents import Document, EntityType
+from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.entity_types import common_name
 from bioner_core.evaluation.tables import concept_names
 from bioner_core.methods.llm.tagger import Exchange
@@ -21,24 +22,25 @@ _PAGE_DOCUMENTS = 10
 
 @dataclass
 class Results:
+    """The page gets it once its run has ended, and it does not change after that."""
+
+    id: str = field(default_factory=lambda: uuid4().hex)
     total: int = 0
     tagged: dict[str, list[Document]] = field(default_factory=dict)
     """By model. The lists grow together."""
     types: list[str] = field(default_factory=list)
+    set_name: str = ""
+    """Of the set of types that was used, if any."""
     relation_words: dict[str, str] = field(default_factory=dict)
     """By type. Empty if no relations were asked for."""
     removed: dict[str, list[list[Removal]]] = field(default_factory=dict)
     """By model and document. Empty if no selector was asked for."""
     asked_types: list[EntityType] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)
-    """The first language model's own types, and what it read and wrote."""
+    """The types that the first language model starts from, and what it read and wrote."""
     is_linked: bool = False
     notices: list[str] = field(default_factory=list)
     seconds: float = 0
-    started: bool = False
-    stopped: bool = False
-    replaced: bool = False
-    """A newer run has begun, and this one must leave the page to it."""
 
     @property
     def done(self) -> int:
@@ -48,43 +50,99 @@ class Results:
     def pages(self) -> int:
         return max(1, math.ceil(self.done / _PAGE_DOCUMENTS))
 
+    def nearest_page(self, page: float | None) -> int:
+        return min(max(1, int(page or 1)), self.pages)
+
 
 @dataclass(frozen=True)
 class Selection:
-    """The results as the user has filtered them."""
+    """The Tag tab's one state. The text, table, chart and file all come from its `documents`."""
 
     results: Results
     types: Collection[str]
-    threshold: float
+    lowest_score: float
+    model: str
+    """Of several, the one whose mentions are charted and downloaded."""
+    page: int
 
-    def documents(self, model: str, page: int | None = None) -> Iterator[Document]:
-        documents = self.results.tagged[model][: self.results.done]
-        if page is not None:
-            documents = documents[(page - 1) * _PAGE_DOCUMENTS : page * _PAGE_DOCUMENTS]
-        for document in documents:
-            mentions = [
-                mention
-                for mention in document.mentions or []
-                if mention.type in self.types and (mention.score or 0) >= self.threshold
-            ]
-            labelled = [name for name in document.labelled_types or [] if name in self.types]
-            hidden = {own.id for own in document.mentions or []} - {own.id for own in mentions}
-            relations = [
-                own for own in document.relations if hidden.isdisjoint((own.head, own.tail))
-            ]
-            yield replace(document, mentions=mentions, relations=relations, labelled_types=labelled)
+    @classmethod
+    def from_controls(
+        cls,
+        results: Results,
+        types: list[str] | None,
+        lowest_score: float | None,
+        model: str | None,
+        page: float | None,
+    ) -> Self:
+        """A box may be empty, or hold what was chosen for an earlier run."""
+        chosen = model if model in results.tagged else next(iter(results.tagged))
+        return cls(results, set(types or []), lowest_score or 0, chosen, results.nearest_page(page))
 
-    def page_view(self, page: int) -> dict[str, Any]:
+    @property
+    def positions_on_page(self) -> range:
+        first = (self.page - 1) * _PAGE_DOCUMENTS
+        return range(first, min(first + _PAGE_DOCUMENTS, self.results.done))
+
+    def documents(self) -> Iterator[Document]:
+        """All of the chosen model's."""
+        return map(self._filtered, self.results.tagged[self.model])
+
+    def documents_on_page(self, model: str) -> list[Document]:
+        return [self._filtered(self.results.tagged[model][at]) for at in self.positions_on_page]
+
+    def _filtered(self, document: Document) -> Document:
+        mentions = [
+            mention
+            for mention in document.mentions or []
+            if mention.type in self.types and (mention.score or 0) >= self.lowest_score
+        ]
+        shown_ids = {mention.id for mention in mentions}
+        relations = [
+            relation
+            for relation in document.relations
+            if {relation.head, relation.tail} <= shown_ids
+            and (relation.score or 0) >= self.lowest_score
+        ]
+        labelled = [name for name in document.labelled_types or [] if name in self.types]
+        return replace(document, mentions=mentions, relations=relations, labelled_types=labelled)
+
+    def page_view(self) -> dict[str, Any]:
         models = list(self.results.tagged)
-        versions = zip(*(self.documents(model, page) for model in models), strict=True)
+        versions = zip(*map(self.documents_on_page, models), strict=True)
         return {
+            "run": self.results.id,
+            "page": self.page,
             "colours": [[name, type_colour(name)] for name in self.results.types],
             "models": models,
             "named": self.results.total > 1,
-            "documents": [
-                _compared(own, self.results.relation_words) | {"removed": self._removed(position)}
-                for position, own in enumerate(versions, start=(page - 1) * _PAGE_DOCUMENTS)
+            "documents": list(map(self._compared, self.positions_on_page, versions)),
+        }
+
+    def _compared(self, position: int, versions: tuple[Document, ...]) -> dict[str, Any]:
+        """One document, with each model's mentions. Those that another lacks are disputed."""
+        # Before any filter: a model that gives a mention a lower score has still found it.
+        found = (tagged[position].mentions or [] for tagged in self.results.tagged.values())
+        agreed = set.intersection(*(set(map(_span, mentions)) for mentions in found))
+        words = self.results.relation_words
+        return drawable(versions[0], segment(versions[0])) | {
+            "name": versions[0].id,
+            "notices": list(dict.fromkeys(n for version in versions for n in version.notices)),
+            "relations": [drawable_relations(v, words) for v in versions] if words else None,
+            "mentions": [
+                [
+                    {
+                        "ranges": m.ranges,
+                        "type": m.type,
+                        "score": m.score,
+                        "concept": concept_names(m),
+                        "corpora": m.meta.get(CORPORA, []),
+                        "disputed": _span(m) not in agreed,
+                    }
+                    for m in version.mentions or []
+                ]
+                for version in versions
             ],
+            "removed": self._removed(position),
         }
 
     def _removed(self, position: int) -> list[list[dict[str, Any]]]:
@@ -98,26 +156,5 @@ class Selection:
         ]
 
 
-def _compared(versions: tuple[Document, ...], words: dict[str, str]) -> dict[str, Any]:
-    """One document, with each model's mentions. Those that another model lacks are disputed."""
-    keys = [{(m.start, m.end, common_name(m.type)) for m in v.mentions or []} for v in versions]
-    agreed = set.intersection(*keys)
-    return drawable(versions[0], segment(versions[0])) | {
-        "name": versions[0].id,
-        "notices": list(dict.fromkeys(n for version in versions for n in version.notices)),
-        "relations": [drawable_relations(own, words) for own in versions] if words else None,
-        "mentions": [
-            [
-                {
-                    "ranges": m.ranges,
-                    "type": m.type,
-                    "score": m.score,
-                    "concept": concept_names(m),
-                    "corpora": m.meta.get(CORPORA, []),
-                    "disputed": (m.start, m.end, common_name(m.type)) not in agreed,
-                }
-                for m in version.mentions or []
-            ]
-            for version in versions
-        ],
-    }
+def _span(mention: Mention) -> tuple[int, int, str]:
+    return mention.start, mention.end, common_name(mention.type)

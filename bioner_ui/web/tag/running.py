@@ -1,31 +1,33 @@
-"""Reading the user's input, and tagging it a little at a time."""
+"""Reading the user's input, and tagging it in a way that Stop can always interrupt."""
 
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
 from os import fspath
 from pathlib import Path
-from typing import cast
+from threading import Event, Thread
 
 from bioner_core.documents import Document
-from bioner_core.errors import BionerError, InputError, Notify
+from bioner_core.errors import InputError, Notify
 from bioner_core.formats.listing import without_companions
 from bioner_core.formats.reading import stream
-from bioner_core.linking.linker import linker_of
-from bioner_core.methods.hgda.settings import ANY_ENTITY
-from bioner_core.methods.llm.tagger import LlmTagger
-from bioner_core.methods.selector.selector import Selector
-from bioner_core.models.tagger import Tagger, for_types
+from bioner_core.models.language import STOP
+from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.files import uploads_together
-from bioner_ui.web.relations import relation_words
-from bioner_ui.web.tag.prompts import typed_types
+from bioner_ui.web.hosting.fair_use import Result
+from bioner_ui.web.problems import problem_text
+from bioner_ui.web.tag.pipeline import Choices, Pipeline
 from bioner_ui.web.tag.results import Results
 
-MOST_MODELS = 4
-# About a second's work on a laptop, which is how long Stop may take.
-_ROUND_CHARS = 20_000
-_CHARS_TO_A_NAME = 150
+_PAUSE_SECONDS = 0.5
+
+
+class _StoppedError(Exception):
+    pass
 
 
 def read_uploads(
@@ -53,78 +55,57 @@ def read_uploads(
     if not documents:
         raise InputError(" ".join(map(str, failures[:5])))
     for failure in failures:
-        notify(f"{failure} Nothing after this point in that file was read.")
+        notify(f"{problem_text(failure)} Nothing after this point in that file was read.")
     return documents
 
 
-@dataclass(frozen=True, slots=True)
-class Choices:
-    """The relation model and the selector may be empty."""
-
-    models: Sequence[str]
-    relations: str = ""
-    selector: str = ""
-    typed_types: str = ""
-    """For the language models."""
-    vocabularies: Sequence[str] = ()
-
-
 def run(
-    caller: Caller, documents: Sequence[Document], choices: Choices, results: Results
+    caller: Caller,
+    read: Callable[[Notify], list[Document]],
+    choices: Choices,
+    results: Results,
+    stop: Event,
 ) -> Iterator[None]:
-    """Fill `results`, pausing after each round."""
-    if not 0 < len(choices.models) <= MOST_MODELS:
-        raise BionerError(f"Choose 1 to {MOST_MODELS} models.")
-    caller.check_size(size := sum(len(document.text) for document in documents))
-    taggers = {model: _tagger(caller, model, choices, results) for model in choices.models}
-    relater, selector = (
-        own and caller.tagger(own) for own in (choices.relations, choices.selector)
-    )
-    working = [own for own in (*taggers.values(), relater, selector) if own]
-    seconds = caller.check_work(size, *working)
-    vocabularies = (("", caller.vocabulary(name)) for name in choices.vocabularies)
-    linker = linker_of(vocabularies, results.notices.append)
-    results.is_linked = bool(choices.vocabularies)
-    seconds += caller.check_linking(results.is_linked * size // _CHARS_TO_A_NAME)
-    results.relation_words = relation_words(relater) if relater else {}
-    round_chars = _ROUND_CHARS / max(own.relative_work for own in working)
-    if any(own.sending_notice for own in working):
-        # A server can fail at any document, and those before it are kept.
-        round_chars = 1
-    types = (t.name for tagger in taggers.values() for t in tagger.manifest.types)
-    results.total, results.types = len(documents), list(dict.fromkeys(types))
-    results.tagged = {model: [] for model in taggers}
-    results.removed = {model: [] for model in taggers if selector}
+    """Fills `results`, pausing between rounds, and often during a slow one."""
 
-    def one_round() -> None:
-        first = last = results.done
-        chars, started = 0, time.perf_counter()
-        while last < results.total and chars < round_chars:
-            chars, last = chars + len(documents[last].text) + 1, last + 1
-        for model, tagger in taggers.items():
-            tagged = tagger.tag(documents[first:last])
-            if isinstance(tagger, LlmTagger):
-                results.exchanges = results.exchanges or tagger.first_exchanges
-            if selector:
-                kept = selector.select(tagged)
-                results.removed[model] += map(cast(Selector, selector).removals, tagged, kept)
-                tagged = kept
-            tagged = list(map(linker.linked, tagged)) if results.is_linked else tagged
-            results.tagged[model] += relater.relate(tagged) if relater else tagged
-        results.seconds += time.perf_counter() - started
+    def prepare() -> Pipeline:
+        documents = _without_relations(read(results.notices.append), results.notices.append)
+        return Pipeline(caller, documents, choices, results)
 
-    while results.done < results.total and not results.stopped:
-        caller.in_turn(seconds, one_round)
+    with suppress(_StoppedError):
+        pipeline = yield from _unless_stopped(prepare, stop)
+        while results.done < results.total:
+            if results.done:
+                yield
+            found = yield from _unless_stopped(partial(pipeline.round_from, results.done), stop)
+            found.add_to(results)
+
+
+def _without_relations(documents: list[Document], notify: Notify) -> list[Document]:
+    """The page shows what the models find, and a download must hold nothing else."""
+    if count := sum(len(document.relations) for document in documents):
+        notify(f"Left out: {counted(count, 'relation')} that the input already had.")
+    return [replace(document, relations=[]) for document in documents]
+
+
+def _unless_stopped(work: Callable[[], Result], stop: Event) -> Generator[None, None, Result]:
+    """A download or a model's server may hang, so the work has a thread that can be left behind."""
+    outcome: Future[Result] = Future()
+
+    def attempt() -> None:
+        STOP.set(stop)
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    if not stop.is_set():
+        Thread(target=copy_context().run, args=[attempt], daemon=True).start()
+    while not stop.is_set():
+        is_done = wait([outcome], _PAUSE_SECONDS).done
+        if stop.is_set():
+            break
+        if is_done:
+            return outcome.result()
         yield
-
-
-def _tagger(caller: Caller, model: str, choices: Choices, results: Results) -> Tagger:
-    tagger = caller.tagger(model.strip())
-    results.notices += filter(None, [tagger.sending_notice])
-    if list(tagger.manifest.types) == [ANY_ENTITY]:
-        results.notices.append(f"{model} has no type yet. Give it one under Hardness, in Adapt.")
-    if isinstance(tagger, LlmTagger):
-        # First, so that types which are refused can be seen and put right.
-        results.asked_types = results.asked_types or tagger.manifest.types
-        return for_types(tagger, typed_types(choices.typed_types) or tagger.manifest.types)
-    return tagger
+    raise _StoppedError

@@ -15,11 +15,12 @@ from bioner_ui.web.tag.results import Results
 
 
 @handler
-def show_steps(caller: Caller, results: Results, number: float | None) -> tuple[Any, ...]:
+def show_steps(caller: Caller, results: Results | None, number: float | None) -> tuple[Any, ...]:
     """The fold-out, the sentence's number, and its steps, for the first document."""
-    taggers = (caller.tagger(model.strip()) for model in results.tagged if results.done)
+    tagged = results.tagged if results else {}
+    taggers = (caller.tagger(model.strip()) for model in tagged)
     tagger = next((tagger for tagger in taggers if isinstance(tagger, SruTagger)), None)
-    document = next(iter(results.tagged.values()))[0] if tagger else None
+    document = next(iter(tagged.values()))[0] if tagger else None
     sentences = sentence_ranges(document.text, document.passages) if document else []
     if not (tagger and document and sentences):
         return gr.update(visible=False), gr.skip(), gr.skip()

@@ -5,17 +5,29 @@ from typing import Any
 import gradio as gr
 from gradio.events import api as api_endpoint
 
-from bioner_core.formats import FORMATS, WRITABLE
+from bioner_core.formats import FORMATS
 from bioner_ui.web.hosting.fair_use import MOST_HEAVY
-from bioner_ui.web.page import examples, scripted
-from bioner_ui.web.tag import api, handlers, prompts
-from bioner_ui.web.tag.results import Results
-from bioner_ui.web.tag.running import MOST_MODELS
+from bioner_ui.web.page import examples, imported, scripted
+from bioner_ui.web.tag import api, handlers, menus, prompts, showing
+from bioner_ui.web.tag.pipeline import MOST_MODELS
 from bioner_ui.web.tag.steps import show_steps
 
-_PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+# Gradio would check a menu's value against choices that it forgets at a restart, with an error
+# of its own. The handlers check what they are given.
+_PRIVATE: dict[str, Any] = {
+    "api_visibility": "private",
+    "show_progress": "hidden",
+    "preprocess": False,
+}
 # Quick handlers must not wait behind a long run.
 _QUICK: dict[str, Any] = _PRIVATE | {"concurrency_limit": None}
+# One at a time, so that no answer overtakes a later one.
+_LATEST: dict[str, Any] = _QUICK | {"trigger_mode": "always_last"}
+_EMPTY: dict[str, Any] = _PRIVATE | {"fn": None, "js": '() => ""'}
+_COUNT: dict[str, Any] = _PRIVATE | {
+    "fn": None,
+    "js": f"async () => (await {imported('settling.js')}).countOnceSettled()",
+}
 # Visitors' heavy runs wait for their turn, and must leave room for the light ones.
 _RUNS_AT_ONCE = MOST_HEAVY + 4
 _RUN: dict[str, Any] = _PRIVATE | {
@@ -25,7 +37,7 @@ _RUN: dict[str, Any] = _PRIVATE | {
 }
 
 
-def _helper_model(label: str, none: tuple[str, str], *, visible: bool = True) -> gr.Dropdown:
+def _optional_menu(label: str, none: tuple[str, str], *, visible: bool = True) -> gr.Dropdown:
     return gr.Dropdown(
         [none],
         value="",
@@ -38,8 +50,8 @@ def _helper_model(label: str, none: tuple[str, str], *, visible: bool = True) ->
     )
 
 
-def tag_tab(app: gr.Blocks) -> None:
-    results = gr.State(Results())
+def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
+    visit, results = gr.State(handlers.Visit()), gr.State()
     with gr.Row():
         with gr.Column(scale=5, min_width=300):
             text = gr.Textbox(
@@ -69,20 +81,23 @@ def tag_tab(app: gr.Blocks) -> None:
                 elem_id="tag-models",
             )
             with gr.Row():
-                relations = _helper_model("Relations", handlers.NO_RELATIONS)
-                selector = _helper_model("Selector", handlers.NO_SELECTOR, visible=False)
-                vocabulary = _helper_model("Vocabulary", handlers.NO_VOCABULARY, visible=False)
+                type_set = _optional_menu("Set", menus.NO_SET, visible=False)
+                relations = _optional_menu("Relations", menus.NO_RELATIONS)
+                selector = _optional_menu("Selector", menus.NO_SELECTOR, visible=False)
+                vocabulary = _optional_menu("Vocabulary", menus.NO_VOCABULARY, visible=False)
                 tag_button = gr.Button(
                     "Tag", variant="primary", elem_id="tag-button", min_width=100
                 )
                 stop_button = gr.Button("Stop", variant="stop", visible=False, min_width=100)
+    descriptions = scripted("model_menu.js")
+    redraws = gr.Number(0, visible="hidden")
     # Below both columns, so that in a narrow window it is beside the button and the results.
     status = scripted("status.js", elem_id="tag-status")
 
     with gr.Column(visible=False, elem_id="tag-results") as panel:
         with gr.Row():
             types = gr.CheckboxGroup(label="Types", scale=3, min_width=280, elem_id="tag-types")
-            threshold = gr.Slider(
+            lowest_score = gr.Slider(
                 0, 1, value=0, step=0.01, label="Lowest score", scale=1, min_width=220
             )
         viewer = scripted("viewer.js", elem_id="tag-viewer")
@@ -93,20 +108,21 @@ def tag_tab(app: gr.Blocks) -> None:
         with gr.Accordion("How SRU-NER reads a sentence", open=False, visible=False) as fold_out:
             sentence = gr.Number(1, label="Sentence", precision=0, elem_id="tag-sentence")
             stepper = scripted("steps.js")
-        with gr.Row():
+        with gr.Row() as summaries:
             with gr.Column(scale=3, min_width=300):
                 table = gr.Dataframe(interactive=False, max_height=372, elem_id="tag-table")
             with gr.Column(scale=2, min_width=300):
                 chart = gr.Plot(elem_id="tag-chart")
         with gr.Row(elem_classes="download-row"):
             chosen_model = gr.Dropdown(
-                label="Model", container=False, allow_custom_value=True, visible=False
+                label="Model", container=False, filterable=False, visible=False, elem_id="tag-model"
             )
-            formats = [(FORMATS[name].title, name) for name in WRITABLE]
+            formats = [(FORMATS[name].title, name) for name in showing.MENTION_FORMATS]
             format = gr.Dropdown(
                 formats, value="csv", label="Format", container=False, elem_id="tag-format"
             )
             download_button = gr.Button("Download", size="md")
+            relations_button = gr.Button("Download the relations", size="md", visible=False)
         downloaded = scripted("status.js", elem_id="tag-downloaded")
     with gr.Accordion(
         "What the language model reads and writes", open=False, visible=False
@@ -126,51 +142,56 @@ def tag_tab(app: gr.Blocks) -> None:
     with gr.Accordion("About the chosen models", open=False):
         cards = scripted("model_cards.js", elem_id="tag-cards")
 
-    filters = [results, types, threshold]
-    shown = [panel, viewer, pager, page, table, chart, chosen_model]
-
-    steps = [fold_out, sentence, stepper]
-    exchanged = [asking, asked, exchange]
-    given, outcome = (
-        [results, text, uploads, models, relations, selector, typed_types, vocabulary],
-        [results, status, stop_button, types],
-    )
+    given = [visit, text, uploads, models, relations, selector, vocabulary, type_set, typed_types]
+    outcome = [status, stop_button, results, types, chosen_model, page, pager]
     starts = [tag_button.click, text.submit, again.click]
     cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
     runs = [
-        app.load(handlers.tag_example, results, outcome, **_RUN),
+        app.load(handlers.tag_example, visit, outcome, **_RUN),
         gr.on(starts, handlers.tag_input, given, outcome, **_RUN),
         cleared.then(handlers.tag_input, given, outcome, **_RUN),
     ]
+    gr.on(starts, handlers.drop_unused_uploads, text, uploads, **_QUICK)
     for button, name in zip(example_buttons, examples(), strict=True):
         filled = button.click(handlers.example_text, gr.State(name), [text, uploads], **_QUICK)
         runs.append(filled.then(handlers.tag_input, given, outcome, **_RUN))
+    stop_button.click(handlers.stop, visit, **_QUICK)
+
+    # These make the `Selection`. Whatever changes one of them redraws all that depends on it.
+    controls: list[Any] = [types, lowest_score, chosen_model, page]
+    selection = [results, *controls]
+    gr.on([control.change for control in controls], outputs=redraws, **_COUNT)
     for run in runs:
-        drawn = run.then(handlers.show, [*filters, gr.State(1)], shown, **_QUICK)
-        drawn.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
-        drawn.then(prompts.show_types, [results, typed_types], typed_types, **_QUICK).then(
+        run.then(outputs=redraws, **_COUNT)
+    shown = [status, panel, viewer, summaries, table, chart]
+    redraws.change(showing.show, selection, shown, **_LATEST)
+    losses = [downloaded, relations_button]
+    changes = [redraws.change, format.change]
+    gr.on(changes, showing.tell_losses, [format, *selection], losses, **_LATEST)
+    download_button.click(showing.download, [format, *selection], downloaded, **_QUICK)
+    of_relations = [gr.State(showing.RELATIONS_FORMAT), *selection]
+    relations_button.click(showing.download, of_relations, downloaded, **_QUICK)
+    for turn, step in ((previous.click, -1), (following.click, 1), (page.submit, 0)):
+        turn(showing.turn_page, [results, page, gr.State(step)], page, **_QUICK)
+
+    steps, exchanged = [fold_out, sentence, stepper], [asking, asked, exchange]
+    for run in runs:
+        run.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
+        run.then(prompts.show_types, [results, typed_types], typed_types, **_QUICK).then(
             prompts.show_exchange, [results, gr.State(1)], exchanged, **_QUICK
         )
-    asked.input(
-        prompts.show_exchange, [results, asked], exchanged, trigger_mode="always_last", **_QUICK
-    )
-    sentence.input(show_steps, [results, sentence], steps, trigger_mode="always_last", **_QUICK)
-    gr.on(starts, handlers.drop_unused_uploads, text, uploads, **_QUICK)
-    models.change(handlers.no_text, outputs=typed_types, **_QUICK)
-    stop_button.click(handlers.stop, results, **_QUICK)
+    sentence.input(show_steps, [results, sentence], steps, **_LATEST)
+    asked.input(prompts.show_exchange, [results, asked], exchanged, **_LATEST)
+    # A language model's types come from the set or from the box, whichever was given last.
+    gr.on([models.change, type_set.input], outputs=typed_types, **_EMPTY)
+    typed_types.input(outputs=type_set, **_EMPTY)
 
-    changes = [types.input, threshold.input, page.submit]
-    gr.on(changes, handlers.show, [*filters, page], shown, trigger_mode="always_last", **_QUICK)
-    for button, step in ((previous, -1), (following, 1)):
-        turned = f"(results, types, lowest, page) => [results, types, lowest, page + {step}]"
-        button.click(handlers.show, [*filters, page], shown, js=turned, **_QUICK)
-    download_button.click(handlers.download, [*filters, chosen_model, format], downloaded, **_QUICK)
-    gr.on([app.load, models.focus], handlers.list_models, outputs=models, **_QUICK)
-    gr.on([app.load, relations.focus], handlers.list_relation_models, outputs=relations, **_QUICK)
-    gr.on([app.load, models.focus], handlers.list_selectors, outputs=selector, **_QUICK)
-    gr.on([app.load, models.focus], handlers.list_vocabularies, outputs=vocabulary, **_QUICK)
+    listed = [models, descriptions, relations, selector, vocabulary, type_set]
+    looks = [app.load, tab.select, models.focus, relations.focus]
+    gr.on(looks, menus.list_menus, type_set, listed, **_QUICK)
+    type_set.change(menus.models_for_set, [type_set, models], models, **_QUICK)
     chosen = [app.load, models.change, relations.change, selector.change]
-    gr.on(chosen, handlers.cards, [models, relations, selector], cards, **_QUICK)
+    gr.on(chosen, menus.cards, [models, relations, selector], cards, **_LATEST)
 
     for endpoint in (api.tag, api.tag_many):
         # Unqueued, an MCP call arrives as itself, and not as a request from the server.

@@ -1,0 +1,93 @@
+"""What the Tag tab offers: models, sets of types, vocabularies, and the models' cards."""
+
+from typing import Any
+
+import gradio as gr
+
+from bioner_core.describing.type_sets import TypeSet
+from bioner_core.models.card import card_parts
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.method_table import METHODS
+from bioner_core.models.registry import StoredModel
+from bioner_ui.web.caller import Caller, Right, handler
+from bioner_ui.web.calls import to_json
+from bioner_ui.web.tag.pipeline import MOST_MODELS
+
+NO_RELATIONS, NO_SELECTOR = ("No relations", ""), ("No selector", "")
+NO_VOCABULARY, NO_SET = ("No concept ids", ""), ("The model's types", "")
+_MOST_TYPES_NAMED = 8
+
+
+@handler
+def list_menus(caller: Caller, set_id: str) -> tuple[Any, ...]:
+    """The models and their descriptions, then relations, selectors, vocabularies and sets."""
+    models = caller.models()
+    info = "Choose several to compare them."
+    if Right.ANY_MODEL in caller.rights:
+        info += " Or type hf:ORG/NAME or MODEL@ADDRESS."
+    relaters, selectors = (
+        [(f"With {model.name}", model.name) for model in caller.models(role)]
+        for role in ("relates", "selects")
+    )
+    names = [vocabulary.name for vocabulary in caller.vocabularies()]
+    vocabularies = [(f"Ids from {name}", name) for name in names]
+    if len(names) > 1:
+        vocabularies.append(("Ids from all", " ".join(names)))
+    sets = {type_set.id: f"Set: {type_set.name}" for type_set in _type_sets(caller)}
+    return (
+        gr.update(choices=list(map(_choice, models)), info=info),
+        {"descriptions": [[_choice(model)[0], _description(model.manifest)] for model in models]},
+        gr.update(choices=[NO_RELATIONS, *relaters]),
+        gr.update(choices=[NO_SELECTOR, *selectors], visible=bool(selectors)),
+        gr.update(choices=[NO_VOCABULARY, *vocabularies], visible=bool(names)),
+        gr.update(choices=[NO_SET, *zip(sets.values(), sets, strict=True)], visible=bool(sets))
+        | ({"value": ""} if set_id and set_id not in sets else {}),
+    )
+
+
+def _type_sets(caller: Caller) -> list[TypeSet]:
+    # To look would make a workspace for each visitor who only opens the page.
+    if caller.visitor and not caller.visitor.has_folder:
+        return []
+    return caller.type_sets.listed(lambda notice: None)
+
+
+def _choice(model: StoredModel) -> tuple[str, str]:
+    if "default" in model.aliases:
+        return f"default ({model.name})", "default"
+    return model.name, model.name
+
+
+def _description(manifest: Manifest) -> str:
+    """The first sentence of its summary, or else its types."""
+    names = [entity_type.name for entity_type in manifest.types]
+    more = " and more" if len(names) > _MOST_TYPES_NAMED else ""
+    summary = manifest.summary or f"Finds {', '.join(names[:_MOST_TYPES_NAMED])}{more}."
+    return summary.partition(". ")[0].rstrip(".").replace("`", "")
+
+
+def _manifests(caller: Caller) -> dict[str, Manifest]:
+    return {name: m.manifest for m in caller.models(role=None) for name in (m.name, *m.aliases)}
+
+
+@handler
+def models_for_set(caller: Caller, set_id: str, models: list[str]) -> Any:
+    """A set brings its own model, unless one that is chosen may be able to read it."""
+    if not set_id:
+        return gr.skip()
+    stored = _manifests(caller)
+    if any(m not in stored or METHODS[stored[m].method].reads_descriptions for m in models):
+        return gr.skip()
+    kept = [] if models == ["default"] else models[: MOST_MODELS - 1]
+    return [*kept, caller.type_sets.read(set_id).model]
+
+
+@handler
+def cards(caller: Caller, models: list[str], relations: str, selector: str) -> dict[str, Any]:
+    stored = _manifests(caller)
+    unknown = "This model is not stored here. Its own page says what it learnt from."
+    chosen = [
+        {"name": name, "card": card_parts(stored[name]) if name in stored else [unknown]}
+        for name in filter(None, [*models, selector, relations])
+    ]
+    return {"models": to_json(chosen)}

@@ -1,0 +1,145 @@
+"""From what the user has chosen to the models that do it, applied a few documents at a time."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+from bioner_core.describing.type_sets import TypeSet
+from bioner_core.documents import Document
+from bioner_core.errors import BionerError, InputError
+from bioner_core.linking.linker import linker_of
+from bioner_core.methods.hgda.settings import ANY_ENTITY
+from bioner_core.methods.llm.tagger import Exchange, LlmTagger
+from bioner_core.methods.selector.selector import Removal, Selector
+from bioner_core.models.tagger import Tagger, for_types
+from bioner_ui.web.caller import Caller
+from bioner_ui.web.relations import relation_words
+from bioner_ui.web.tag.prompts import typed_types
+from bioner_ui.web.tag.results import Results
+
+MOST_MODELS = 4
+# About a second's work on a laptop, which is the most that Stop loses.
+_ROUND_CHARS = 20_000
+_CHARS_TO_A_NAME = 150
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """All but the models may be empty."""
+
+    models: Sequence[str]
+    relations: str = ""
+    selector: str = ""
+    vocabularies: Sequence[str] = ()
+    set_id: str = ""
+    """A set of types, for the models that read descriptions."""
+    typed_types: str = ""
+    """For the language models, unless there is a set."""
+
+
+@dataclass
+class Round:
+    """What some documents gave, by model."""
+
+    tagged: dict[str, list[Document]] = field(default_factory=dict)
+    removed: dict[str, list[list[Removal]]] = field(default_factory=dict)
+    exchanges: list[Exchange] = field(default_factory=list)
+    seconds: float = 0
+
+    def add_to(self, results: Results) -> None:
+        for model, documents in self.tagged.items():
+            results.tagged.setdefault(model, []).extend(documents)
+        for model, removals in self.removed.items():
+            results.removed.setdefault(model, []).extend(removals)
+        results.exchanges = results.exchanges or self.exchanges
+        results.seconds += self.seconds
+
+
+class Pipeline:
+    def __init__(
+        self, caller: Caller, documents: Sequence[Document], choices: Choices, results: Results
+    ) -> None:
+        """Loads the models, and notes in `results` what they will look for."""
+        if not 0 < len(choices.models) <= MOST_MODELS:
+            raise BionerError(f"Choose 1 to {MOST_MODELS} models.")
+        caller.check_size(size := sum(len(document.text) for document in documents))
+        type_set = caller.type_sets.read(choices.set_id) if choices.set_id else None
+        self._caller, self._documents = caller, documents
+        self._taggers = {
+            model: _tagger(caller, model, type_set, choices.typed_types, results)
+            for model in choices.models
+        }
+        self._relater = caller.tagger(choices.relations) if choices.relations else None
+        self._selector = caller.tagger(choices.selector) if choices.selector else None
+        working = list(filter(None, [*self._taggers.values(), self._relater, self._selector]))
+        self._seconds = caller.check_work(size, *working)
+        self._linker = None
+        if choices.vocabularies:
+            vocabularies = (("", caller.vocabulary(name)) for name in choices.vocabularies)
+            self._linker = linker_of(vocabularies, results.notices.append)
+            self._seconds += caller.check_linking(size // _CHARS_TO_A_NAME)
+        self._round_chars = _ROUND_CHARS / max(model.relative_work for model in working)
+        if any(model.sending_notice for model in working):
+            # A server can fail at any document, and those before it are kept.
+            self._round_chars = 1
+        types = (t.name for tagger in self._taggers.values() for t in tagger.manifest.types)
+        results.total, results.types = len(documents), list(dict.fromkeys(types))
+        results.is_linked = self._linker is not None
+        results.relation_words = relation_words(self._relater) if self._relater else {}
+
+    def round_from(self, first: int) -> Round:
+        last, chars = first, 0
+        while last < len(self._documents) and chars < self._round_chars:
+            last, chars = last + 1, chars + len(self._documents[last].text) + 1
+        return self._caller.in_turn(self._seconds, lambda: self._tag(self._documents[first:last]))
+
+    def _tag(self, documents: Sequence[Document]) -> Round:
+        found, started = Round(), time.perf_counter()
+        for model, tagger in self._taggers.items():
+            tagged = tagger.tag(documents)
+            if isinstance(tagger, LlmTagger):
+                found.exchanges = found.exchanges or tagger.first_exchanges
+            if self._selector:
+                kept = self._selector.select(tagged)
+                removals = cast(Selector, self._selector).removals
+                found.removed[model], tagged = list(map(removals, tagged, kept)), kept
+            if self._linker:
+                tagged = list(map(self._linker.linked, tagged))
+            found.tagged[model] = self._relater.relate(tagged) if self._relater else tagged
+        found.seconds = time.perf_counter() - started
+        return found
+
+
+def _tagger(
+    caller: Caller, model: str, type_set: TypeSet | None, typed: str, results: Results
+) -> Tagger:
+    tagger = caller.tagger(model.strip())
+    results.notices += filter(None, [tagger.sending_notice])
+    if list(tagger.manifest.types) == [ANY_ENTITY]:
+        results.notices.append(f"{model} has no type yet. Give it one under Hardness, in Adapt.")
+    if type_set and tagger.reads_descriptions:
+        tagger, results.set_name = _for_set(tagger, type_set), type_set.name
+    elif type_set:
+        results.notices.append(
+            f"{model} reads no descriptions, so it finds its own types, "
+            f"and not those of “{type_set.name}”."
+        )
+    if not isinstance(tagger, LlmTagger):
+        return tagger
+    # First, so that types which are refused can be seen and put right.
+    results.asked_types = results.asked_types or tagger.manifest.types
+    return tagger if type_set else for_types(tagger, typed_types(typed) or tagger.manifest.types)
+
+
+def _for_set(tagger: Tagger, type_set: TypeSet) -> Tagger:
+    # The Zero-shot tab adds a type as a blank, which may have been left so.
+    types = [t for t in type_set.enabled_types() if t.name or t.description]
+    try:
+        if not types:
+            raise InputError("No type is switched on.")
+        return for_types(tagger, types)
+    except InputError as error:
+        raise InputError(
+            f"The set “{type_set.name}” cannot be used. {error} Mend it in the Zero-shot tab."
+        ) from error

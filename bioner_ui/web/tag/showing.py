@@ -1,0 +1,117 @@
+"""The text, the table, the chart and the file. Each handler is given the whole `Selection`."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+import pandas as pd
+
+from bioner_core.errors import BionerError
+from bioner_core.evaluation.tables import mention_table
+from bioner_core.formats import FORMATS, WRITABLE
+from bioner_core.formats.losses import Feature
+from bioner_core.formats.writing import export_losses, write
+from bioner_core.models.names import is_served
+from bioner_core.text.plurals import counted
+from bioner_ui.web.caller import Caller, handler
+from bioner_ui.web.files import new_download
+from bioner_ui.web.problems import problem_text
+from bioner_ui.web.tag.chart import commonest_chart
+from bioner_ui.web.tag.results import Results, Selection
+
+RELATIONS_FORMAT = "relations-csv"
+MENTION_FORMATS = [name for name in WRITABLE if name != RELATIONS_FORMAT]
+_TABLE_ROWS = 2000
+_EXPIRED = "The server no longer has those results, as after a restart. Press Tag for new ones."
+
+
+@handler
+def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, ...]:
+    """The status, the panel, the text, the row below it, and that row's table and chart."""
+    if not (results and results.done):
+        status = gr.skip() if results else {"notices": [_EXPIRED], "at": time.time()}
+        return status, gr.update(visible=False), *[gr.skip()] * 4
+    selection = Selection.from_controls(results, *controls)
+    table, charted = _table(selection), mention_table(selection.documents())
+    table_label = "Mentions on this page" if results.pages > 1 else "Mentions"
+    if len(table) > _TABLE_ROWS:
+        table_label += f": the first {_TABLE_ROWS:,} of {len(table):,}. A download has them all."
+    by_model = f", by {selection.model}" if len(results.tagged) > 1 else ""
+    return (
+        gr.skip(),
+        gr.update(visible=True),
+        selection.page_view() | {"at": time.time()},
+        gr.update(visible=not (table.empty and charted.empty)),
+        gr.update(value=table.head(_TABLE_ROWS), label=table_label, visible=not table.empty),
+        gr.update(
+            value=commonest_chart(charted),
+            label=f"Commonest mentions{by_model}",
+            visible=not charted.empty,
+        ),
+    )
+
+
+def _table(selection: Selection) -> pd.DataFrame:
+    results = selection.results
+    mentions = pd.concat(
+        mention_table(selection.documents_on_page(model)).assign(model=model)
+        for model in results.tagged
+    ).sort_values(["position", "start"], kind="stable")
+    is_shown = {
+        "document": results.total > 1,
+        "model": len(results.tagged) > 1,
+        "concept": results.is_linked,
+        "id": results.is_linked,
+    }
+    columns = ("document", "model", "text", "type", "concept", "id", "score", "start", "end")
+    table = mentions[[column for column in columns if is_shown.get(column, True)]]
+    return table.round({"score": 2}).rename(columns=str.capitalize)
+
+
+@handler
+def turn_page(caller: Caller, results: Results | None, page: float | None, step: int) -> int:
+    wanted = int(page or 1) + step
+    return results.nearest_page(wanted) if results else wanted
+
+
+@handler
+def tell_losses(
+    caller: Caller, format: str, results: Results | None, *controls: Any
+) -> tuple[Any, ...]:
+    """What the download would lack, and the button for the relations, if those are among it."""
+    if not (results and results.done):
+        return None, gr.update(visible=False)
+    selection = Selection.from_controls(results, *controls)
+    try:
+        status = _losses_status(selection, export_losses(selection.documents(), format))
+    except BionerError as error:
+        return {"error": problem_text(error)}, gr.skip()
+    has_relations = any(document.relations for document in selection.documents())
+    return status, gr.update(visible=has_relations and Feature.RELATIONS in FORMATS[format].lacks)
+
+
+@handler
+def download(caller: Caller, format: str, results: Results | None, *controls: Any) -> Any:
+    try:
+        if not (results and results.done):
+            raise BionerError(_EXPIRED)
+        selection = Selection.from_controls(results, *controls)
+        # A server's address, or the folders above a model's own, say nothing of the model.
+        model = selection.model
+        model = model.partition("@http")[0] if is_served(model) else Path(model).name
+        stem = model if format == RELATIONS_FORMAT else f"mentions-{model}"
+        path, address = new_download(caller, stem, FORMATS[format].suffixes[0])
+        losses = write(selection.documents(), path, format, notify=lambda notice: None)
+    except Exception as error:
+        return {"error": problem_text(error), "at": time.time()}
+    return _losses_status(selection, losses) | {"download": address}
+
+
+def _losses_status(selection: Selection, losses: list[str]) -> dict[str, Any]:
+    # They are read before the download too.
+    losses = [loss.replace(" left out ", " leaves out ", 1) for loss in losses]
+    done, total = selection.results.done, selection.results.total
+    if done < total:
+        losses = [f"The file has only {done:,} of the {counted(total, 'document')}.", *losses]
+    return {"notices": losses}
