@@ -12,7 +12,7 @@ from bioner_core.formats.document_rows import find_columns, rows_to_documents
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.mention_rows import MENTION_COLUMNS, document_to_mention_rows
 from bioner_core.formats.relation_rows import RELATION_COLUMNS, document_to_relation_rows
-from bioner_core.formats.source import Source
+from bioner_core.formats.source import Source, is_fence
 from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, HeaderFinder, Row
 
 # A spreadsheet runs a cell that starts like this. An apostrophe in front keeps it text.
@@ -32,6 +32,8 @@ def csv_rows(
     separator, header = find_separator(top, find_header)
     is_ours = "document_text" in header
     for line, cells in RowCutter(source, separator, header).rows(chain(top, lines)):
+        if len(cells) == 1 and is_fence(cells[0]):
+            continue
         # With one column there is no separator, so an unquoted comma is part of the text.
         cells = [separator.join(cells)] if len(header) == 1 else cells
         yield line, list(map(unguarded, cells)) if is_ours else cells

@@ -1,5 +1,6 @@
 """From a table's rows to documents: a row a document, unless the table has offsets."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 
@@ -10,7 +11,7 @@ from bioner_core.formats.source import Source
 from bioner_core.formats.table_rows import (
     ROWS_ABOVE_HEADER,
     Row,
-    column_name,
+    column_names,
     is_filled,
 )
 from bioner_core.formats.text_columns import TextColumns, UnreadText, is_prose
@@ -19,6 +20,7 @@ from bioner_core.text.plurals import counted
 # Further down, a fuller match than an earlier one is a row of data that resembles a header.
 _ROWS_OF_TITLE = 5
 _LONGEST_TITLE_CHARS = 200
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
 def find_columns(cells: list[str]) -> set[int] | None:
@@ -80,7 +82,7 @@ def _with_ids(
 def document_rows_to_documents(
     rows: Iterable[Row], header: Sequence[str], source: Source
 ) -> Iterator[Document]:
-    columns, unread = TextColumns.of(header), UnreadText()
+    columns, names, unread = TextColumns.of(header), column_names(header), UnreadText()
     for line, cells in rows:
         if any(map(str.strip, cells[len(header) :])):
             with source.one_document(line):
@@ -93,9 +95,10 @@ def document_rows_to_documents(
         document, other_columns = columns.document(cells)
         for column in other_columns:
             if cells[column].strip():
-                name = column_name(header, column)
-                document.meta[name] = cells[column]
-                unread.see(name, cells[column])
+                document.meta[names[column]] = cells[column]
+                unread.see(names[column], cells[column])
+        if _ROUNDED_ID.fullmatch(document.id):
+            source.notice(f"A spreadsheet may have rounded the id {document.id}.", line)
         if not document.text.strip():
             source.notice("The row has no text. It is kept, as an empty document.", line)
         yield document

@@ -8,7 +8,7 @@ from itertools import chain, dropwhile, islice
 from typing import Any, TypeVar
 
 from bioner_core.errors import InputError
-from bioner_core.formats.source import Source
+from bioner_core.formats.source import Source, is_fence
 
 Item = TypeVar("Item")
 
@@ -69,7 +69,7 @@ class Record:
         for key in keys:
             if key in self.rest:
                 return key
-        return next((own for own in self.rest if own.strip().lower() in keys), None)
+        return next((name for name in self.rest if name.strip().lower() in keys), None)
 
 
 def to_offset(value: Any, name: str) -> int:
@@ -106,7 +106,8 @@ def read_records(
 
 
 def _values(source: Source) -> Iterator[tuple[int, Any]]:
-    rest = dropwhile(lambda pair: not pair[1].strip(), source.lines(checked=False))
+    unfenced = ((n, "" if is_fence(line) else line) for n, line in source.lines(checked=False))
+    rest = dropwhile(lambda pair: not pair[1].strip(), unfenced)
     top = list(islice(rest, _TELLING_LINES))
     if _spans_lines([line for _, line in top]):
         lines = [*top, *rest]

@@ -12,7 +12,7 @@ from bioner_core.formats.source import Source
 from bioner_core.formats.table_rows import (
     Row,
     cell_to_list,
-    column_name,
+    column_names,
     heading,
     list_to_cell,
     named_cells,
@@ -75,10 +75,10 @@ def mention_rows_to_documents(
 
 def _named_rows(rows: Iterable[Row], header: Sequence[str], unread: UnreadText) -> Iterator[_Row]:
     columns = find_mention_columns(header) or {}
-    known = set(columns.values())
+    known, names = set(columns.values()), column_names(header)
     for line, cells in rows:
         others = {
-            column_name(header, column): cell
+            names[column] if column < len(names) else f"column {column + 1}": cell
             for column, cell in enumerate(cells)
             if cell.strip() and column not in known
         }
@@ -116,7 +116,7 @@ def _states_another(row: dict[str, str], group: _Group) -> bool:
 def _document(group: _Group, source: Source) -> Document:
     if (statement := group.statement) is None:
         raise source.error(
-            f"No row gives the “document_text” of document {group.id}.", group.rows[0].line
+            f"No row gives the “document_text” of document “{group.id}”.", group.rows[0].line
         )
     document = Document(statement["document_text"], id=group.id)
     mentions = []

@@ -98,7 +98,12 @@ def stream(
 def _read_as(format: str, source: Source) -> Iterator[Document]:
     source.on_format(format)
     documents: Iterator[Document] = format_function(format, "reader")(source)
-    return documents
+    if (first := next(documents, None)) is not None:
+        yield first
+        yield from documents
+    # A shard of a large run has no rows if all of its documents failed.
+    elif format != "parquet":
+        raise InputError(f"No documents were found, reading it as {format}.")
 
 
 def _detected(source: Source, head: bytes) -> str:
@@ -183,11 +188,7 @@ class _Reading:
             raise InputError("The file is empty.")
         format = self.format or ("brat" if paired else _detected(source, head))
         source.binary = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter), 1 << 16))
-        documents = _read_as(format, source)
-        if (first := next(documents, None)) is None:
-            raise InputError(f"No documents were found, reading it as {format}.")
-        yield first
-        yield from documents
+        yield from _read_as(format, source)
 
     def _gunzipped(self, head: bytes, rest: BinaryIO) -> tuple[BinaryIO, Callable[[int], None]]:
         sizes = {"packed": 0, "unpacked": 0}

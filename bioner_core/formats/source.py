@@ -19,6 +19,7 @@ from bioner_core.text.plurals import counted
 # What `surrogateescape` makes of bytes that are no text. Finding them by line gives the line.
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_FENCE = re.compile(r"```\w*\s*")
 _MOST_NOTICES = 20
 _LOOK_AHEAD_DOCUMENTS = 500
 
@@ -156,6 +157,11 @@ class Source:
                 f"but the text there is “{found[:80]}”. The offsets were kept.",
                 line,
             )
+
+
+def is_fence(line: str) -> bool:
+    """A language model's answer is often saved with the lines of backticks round it."""
+    return _FENCE.fullmatch(line) is not None
 
 
 def unlabelled_if_bare(documents: Iterable[Document]) -> Iterator[Document]:

@@ -23,10 +23,14 @@ def heading(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell.lower())
 
 
-def column_name(header: Sequence[str], column: int) -> str:
-    """What a column is called in `meta`. Its number stands for a missing or repeated name."""
-    name = header[column] if column < len(header) else ""
-    return name.strip() if name.strip() and header.index(name) == column else f"column {column + 1}"
+def column_names(header: Sequence[str]) -> list[str]:
+    """What the columns are called in `meta`. A number stands for a missing or repeated name."""
+    names: dict[str, None] = {}
+    for number, name in enumerate(map(str.strip, header), start=1):
+        while not name or name in names:
+            name = f"{name or 'column'} {number}"
+        names[name] = None
+    return list(names)
 
 
 def named_cells(cells: list[str], columns: dict[str, int]) -> dict[str, str]:

@@ -24,7 +24,8 @@ _BODIES = (
 )
 # Beside an abstract or a text, these are more likely to be somebody's remarks on it.
 _STAND_INS = ("summary", "description", "paragraph", "passage", "abs")
-_MAIN_IDS = ("documentid", "docid", "pmid", "pubmedid", "medlinepmid", "id")
+_PMIDS = ("pmid", "pubmedid", "medlinepmid")
+_MAIN_IDS = ("documentid", "docid", *_PMIDS, "id")
 _OTHER_IDS = (
     *("nctnumber", "nctid", "externalid", "recordid", "articleid", "paperid", "pmcid"),
     *("doi", "eid", "pui", "utuniquewosid", "key"),
@@ -32,6 +33,7 @@ _OTHER_IDS = (
 # In Web of Science's two-letter headers, ID holds keywords.
 _WEB_OF_SCIENCE_IDS = ("pmid", "pm", "di", "ut")
 _MISSING = ("[no abstract available]", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+_WITH_THOUSANDS = re.compile(r"\d{1,3}(?:[,.\s]\d{3})+")
 # These are long, but nobody expects them to be tagged.
 _BIBLIOGRAPHIC = re.compile(
     r"(?:authors?(?:full)?(?:names|id)?|affiliations?|address(?:es)?|citation|editors?|copyright"
@@ -66,8 +68,11 @@ class TextColumns:
     def row_id(self, cells: Sequence[str]) -> tuple[str, int | None]:
         """The id, and its column unless that is worth keeping under its own name, like a DOI."""
         for column in self.ids:
-            if (cell := typed_id(cells[column])) and cell.lower() not in _MISSING:
-                return cell, column if heading(self.header[column]) in _MAIN_IDS else None
+            cell, name = cells[column].strip(), heading(self.header[column])
+            if name in _PMIDS and _WITH_THOUSANDS.fullmatch(cell):
+                cell = re.sub(r"\D", "", cell)
+            if cell and cell.lower() not in _MISSING:
+                return typed_id(cell), column if name in _MAIN_IDS else None
         return "", None
 
     def document(self, cells: Sequence[str]) -> tuple[Document, list[int]]:

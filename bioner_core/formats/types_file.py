@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -15,11 +16,19 @@ from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.detect import check_is_text
 from bioner_core.formats.json_records import Record, read_records
 from bioner_core.formats.source import Source
-from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, Row, column_name, heading, named_cells
+from bioner_core.formats.table_rows import (
+    ROWS_ABOVE_HEADER,
+    Row,
+    column_names,
+    heading,
+    is_filled,
+    named_cells,
+)
 from bioner_core.limits import Limits
 
 Types = str | os.PathLike[str] | Mapping[str, str] | Iterable[EntityType | Mapping[str, str]]
 _COLUMNS = ("name", "description")
+_JSON = re.compile(r"\s*(?:```\w*\s*)?[\[{]")
 # In order of preference, and spelt as `heading` gives them.
 _NAMES = ("name", "names", "typename", "type", "entitytype", "entity", "label")
 _DESCRIPTIONS = ("description", "descriptions", "definition", "definitions", "desc", "meaning")
@@ -75,7 +84,7 @@ def _read(source: Source, head: bytes) -> Iterator[EntityType]:
 
         return read_sheets(source, _find_columns, _from_rows, "names")
     check_is_text(head)
-    if head_to_text(head).lstrip().startswith(("[", "{")):
+    if _JSON.match(head_to_text(head)):
         return read_records(source, _from_record)
     return _from_rows(csv_rows(source, _find_columns))
 
@@ -117,8 +126,7 @@ def _find_columns(cells: list[str]) -> dict[str, int] | None:
 
 
 def _from_rows(rows: Iterable[Row]) -> Iterator[EntityType]:
-    # A language model's answer is often pasted with its fence.
-    filled = [row for row in rows if "".join(row[1]).strip() not in ("", "```")]
+    filled = list(filter(is_filled, rows))
     # A title above the header may be “Names”, too. The header is the fullest match.
     matches = [_find_columns(cells) or {} for _, cells in filled[:ROWS_ABOVE_HEADER]]
     if not any(matches):
@@ -141,10 +149,10 @@ def _entity_type(
     if not fields["name"]:
         raise InputError("The type has no name.", line=line)
     if "description" not in columns:
-        for column, cell in enumerate(cells):
+        for column, cell in enumerate(cells[: len(header)]):
             if column != columns["name"] and len(cell.split()) > 1:
                 raise InputError(
-                    f"Nothing is named “description”. If “{column_name(header, column)}” holds "
+                    f"Nothing is named “description”. If “{column_names(header)[column]}” holds "
                     "the descriptions, rename it. Otherwise remove it.",
                     line=line,
                 )

@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, time
@@ -12,7 +13,7 @@ from itertools import chain, count, islice
 from tempfile import gettempdir
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 from xml.etree.ElementTree import ParseError
-from zipfile import is_zipfile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
@@ -22,6 +23,7 @@ from openpyxl.utils.escape import unescape
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, LimitError
+from bioner_core.formats.archive import checked_members
 from bioner_core.formats.document_rows import find_columns, rows_to_documents
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.mention_rows import MENTION_COLUMNS, document_to_mention_rows
@@ -89,6 +91,8 @@ def _opened(source: Source) -> Iterator[list[_Sheet]]:
     if not source.binary.seekable() or not is_zipfile(source.binary):
         raise source.error("This is not an Excel workbook (.xlsx).")
     try:
+        with ZipFile(source.binary) as archive:
+            checked_members(archive, source.limits)
         sheets = []
         for sheet in load_workbook(source.binary, read_only=True, data_only=True).worksheets:
             rows = _rows(sheet)
@@ -96,6 +100,8 @@ def _opened(source: Source) -> Iterator[list[_Sheet]]:
         yield sheets
     except InputError:
         raise
+    except (BadZipFile, EOFError, zlib.error, NotImplementedError) as error:
+        raise source.error(f"The workbook is cut off or damaged ({error}).") from None
     except (KeyError, ValueError, TypeError, SyntaxError, ParseError, OSError) as error:
         cause = error.__cause__ or error
         raise source.error(f"The workbook is damaged or declares XML entities ({cause}).") from None
@@ -189,7 +195,7 @@ def _sheet_rows(documents: Iterable[Document], losses: Losses) -> Iterator[tuple
         last_rows[title] += 1
         if last_rows[title] > _MOST_ROWS:
             raise LimitError(f"A sheet holds at most {_MOST_ROWS:,} rows. Write CSV instead.")
-        values = []
+        values: list[Any] = []
         for column, value in zip(_HEADERS[title], row, strict=True):
             parts = _parts(value) if isinstance(value, str) else [value]
             if len(parts) > 1 and column != "document_text":

@@ -115,6 +115,31 @@ def test_a_row_gets_its_own_id_or_else_one_that_names_its_file():
     assert ([document.id for document in documents], notices) == (["may-1", "may-2"], [])
 
 
+def test_a_pmid_that_a_spreadsheet_formatted_is_mended_or_named():
+    table = "pmid;text\n12,345,678;a\n1.234.000;b\n9\u00a0876;c\n3,88E+07;d\n"
+    documents, (notice,) = parse(table, "a.csv")
+    assert [document.id for document in documents][:3] == ["12345678", "1234000", "9876"]
+    assert "line 5: A spreadsheet may have rounded the id" in notice
+
+
+def test_columns_with_one_name_or_none_are_all_kept():
+    (document,), _ = parse("text,,year,year\na,b,c,d\n", "a.csv")
+    assert document.meta == {"column 2": "b", "year": "c", "year 4": "d"}
+
+
+def test_a_code_fence_is_no_row():
+    assert (
+        texts("```csv\nid,text\n1,a\n```\n")
+        == texts('```json\n{"text": "a"}\n```', "a.json")
+        == ["a"]
+    )
+
+
+def test_a_workbook_with_only_a_header_is_refused():
+    with pytest.raises(BionerError, match="No documents"):
+        parse(workbook([["id", "text"]]))
+
+
 def test_web_of_sciences_id_column_holds_keywords():
     table = "PT\tTI\tID\tAB\tPM\tUT\nJ\tA\tRISK\tB\t5\tWOS:8\t\nJ\tC\tRISK\tD\t\tWOS:9\t\n"
     assert [document.id for document in parse(table, "savedrecs.txt")[0]] == ["5", "WOS:9"]
@@ -183,7 +208,7 @@ def test_a_bad_row_costs_only_itself():
     [
         b"Name,Descriptions\nAssay,A lab test\n",
         b"Names\nEntity type;Definition;Colour\nAssay;A lab test;light blue\n",
-        b'{"Assay": "A lab test"}',
+        b'```json\n{"Assay": "A lab test"}\n```\n',
         b'[{"Label": "Assay", "Descriptions": "A lab test"}]',
         workbook([["My types"], ["Type", "Meaning"], ["Assay", "A lab test"]]),
     ],
