@@ -4,6 +4,7 @@ A correction is a rejection, an addition, or the mending of one suggestion's spa
 goes to `docs/images/retraining.png`.
 """
 
+import argparse
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
@@ -63,7 +64,7 @@ def replay(documents, name, *, least_certain_first):
 def plot(results):
     figure = go.Figure()
     rounds = [f"{first + 1}–{first + ROUND}" for first in range(0, ABSTRACTS, ROUND)]
-    for (order, means), colour in zip(results.items(), ("#4f46e5", "#e2691f"), strict=True):
+    for (order, means), colour in zip(results.items(), ("#4f46e5", "#e2691f"), strict=False):
         for (title, values), dash in zip(means.items(), ("solid", "dot"), strict=True):
             line = {"color": colour, "dash": dash}
             figure.add_scatter(x=rounds, y=values, name=f"{order}, {title}", line=line)
@@ -77,10 +78,13 @@ def plot(results):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--least-certain", action="store_true", help="replay in that order too")
+    in_both_orders = parser.parse_args().least_certain
     abstracts = jnlpba_genes("train").documents[:ABSTRACTS]
-    plot(
-        {
-            "File order": replay(abstracts, "in-order", least_certain_first=False),
-            "Least certain first": replay(abstracts, "least-certain", least_certain_first=True),
-        }
-    )
+    results = {"File order": replay(abstracts, "in-order", least_certain_first=False)}
+    if in_both_orders:
+        results["Least certain first"] = replay(
+            abstracts, "least-certain", least_certain_first=True
+        )
+    plot(results)
