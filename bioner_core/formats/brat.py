@@ -23,6 +23,7 @@ _NO_DATABASE = "Concept:"
 _MENTION = re.compile(
     r"(T\S*)\s+(\S+) +(\d{1,15} +\d{1,15}(?: *; *\d{1,15} +\d{1,15})*)(?:\s(.*))?", re.DOTALL
 )
+_BARE_EVENT = re.compile(r"E\S*\s+\S+:T\S+\s*")
 _LINE = re.compile(r"[^\s](?:[^\r\n\x0b\x0c\x1c-\x1e\x85\u2028\u2029]*[^\s])?")
 
 
@@ -74,6 +75,9 @@ def _mention(match: re.Match[str], document: Document) -> Mention:
 
 
 def _attach(line: str, mentions: dict[str, Mention], document: Document) -> None:
+    if _BARE_EVENT.fullmatch(line):
+        document.meta.setdefault(OTHER_LINES, []).append(line)
+        return
     name, *words = line.split()
     if len(words) < 2 or not re.fullmatch(r"[RNAME#]\S*|\*", name):
         raise InputError(

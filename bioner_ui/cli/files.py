@@ -60,14 +60,19 @@ def read_inputs(inputs: Iterable[str], format: str | None) -> Iterator[Document]
             yield from stream(name, format, notify=notify, seen=seen)
 
 
+def is_standard_output(output: str | Path | None) -> bool:
+    """Where the shell sends it to a file, replacing /dev/stdout would replace that file."""
+    return output is None or str(output) in ("-", "/dev/stdout")
+
+
 def output_target(output: str | Path | None, format: str | None) -> Path | BinaryIO:
-    if output is None or str(output) == "-":
+    if is_standard_output(output):
         if format in ("xlsx", "parquet", "brat") and sys.stdout.isatty():
             raise BionerError(f"A terminal cannot show {format}. Name the output with -o.")
         return sys.stdout.buffer
     if str(output).endswith(("/", os.sep)) and format != "brat":
         raise BionerError(f"{output} is a folder. Name a file to write.")
-    return Path(output)
+    return Path(str(output))
 
 
 def write_output(

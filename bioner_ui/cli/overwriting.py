@@ -17,6 +17,7 @@ from bioner_core.formats import FORMATS, NATIVE
 from bioner_core.formats.listing import companions, document_files, expand_patterns, files_in
 from bioner_core.formats.reading import stream
 from bioner_core.formats.writing import output_format, write
+from bioner_ui.cli.files import is_standard_output
 
 Replaces = Callable[[Document], str | None]
 """Names what a command would replace in this document, such as "its mentions"."""
@@ -35,7 +36,7 @@ def check_output(
 
     `also_read` are the command's other files, such as one of types, which are never replaced.
     """
-    is_piped = output in (None, "-")
+    is_piped = is_standard_output(output)
     if (written := _identity(sys.stdout if is_piped else str(output))) is None:
         return
     files = list(_files(inputs, from_format))

@@ -136,6 +136,15 @@ def test_the_outputs_name_says_its_format_or_is_refused(bioner, refused, gold):
     assert "a.xls: .xls files cannot be written" in refused("convert", gold, "-o", "a.xls")
 
 
+def test_standard_output_by_its_path_is_not_replaced(gold):
+    (log := gold.with_name("log")).write_text("earlier\n")
+    with log.open("a") as appended:
+        subprocess.run(
+            [*COMMAND, "convert", gold, "-o", "/dev/stdout"], stdout=appended, check=True
+        )
+    assert log.read_text() == f"earlier\n{gold.read_text()}"
+
+
 def test_ids_are_compared_and_numbered_across_the_inputs(bioner, gold):
     gold.with_name("bare.jsonl").write_text('{"text": "Gout."}')
     _, output, said = bioner("convert", gold, "in/bare.jsonl", gold)

@@ -164,7 +164,7 @@ def test_pubtator3():
     assert document.relations == [Relation("Association", "7124", "MESH:D1")]
 
 
-def test_brat_keeps_fragments_ids_notes_relations_and_events(tmp_path):
+def test_brat_keeps_fragments_ids_notes_relations_and_events_even_without_arguments(tmp_path):
     lines = [
         "T1\tDisease 0 6;19 25\tbreast cancer",
         "N1\tReference T1 MESH:D1\tbreast cancer",
@@ -173,6 +173,7 @@ def test_brat_keeps_fragments_ids_notes_relations_and_events(tmp_path):
         "A1\tNegated T2",
         "R1\tWith Arg1:T1 Arg2:T2",
         "E1\tOnset:T2 Theme:T1",
+        "E2\tDisease:T1 ",
     ]
     (tmp_path / "a.txt").write_text("breast and ovarian cancer")
     (tmp_path / "a.ann").write_text("\n".join(lines))
