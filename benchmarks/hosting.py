@@ -30,10 +30,11 @@ def press_tag(visitor, text, **choices):
     """Every event that the button starts. Gives the time at which the mentions arrived."""
     if error := visitor.tag(text, **choices).get("error"):
         raise RuntimeError(error)
-    assert visitor.run("show", [None, visitor.types, 0, None])[-1]["success"]
+    assert visitor.run("show", [None, visitor.types, 0, None, 1])[-1]["success"]
     arrived = time.perf_counter()
     for event, data in (
         ("drop_unused_uploads", [text]),
+        ("tell_losses", ["csv", None, visitor.types, 0, None, 1]),
         ("show_steps", [None, None]),
         ("show_types", [None, ""]),
         ("show_exchange", [None, None]),

@@ -37,9 +37,9 @@ class Browser:
                     break
         return messages
 
-    def tag(self, text, model="default", *, files=None, relations="", selector=""):
+    def tag(self, text, model="default", *, files=None, relations="", selector="", set_id=""):
         """As the Tag button does. Gives the last status line, and keeps the types to show."""
-        given = [None, text, files, [model], relations, selector, "", ""]
-        _, status, _, types = self.run("tag_input", given)[-1]["output"]["data"]
+        given = [None, text, files, [model], relations, selector, "", set_id, ""]
+        status, _, _, types, *_ = self.run("tag_input", given)[-1]["output"]["data"]
         self.types = types.get("value")
         return status
