@@ -18,6 +18,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, ValidationError
 
 from bioner_core import paths
+from bioner_core.databases import WAIT_SECONDS, copy_database
 from bioner_core.errors import BionerError, Notify, warn
 
 FORMAT_VERSION = 1
@@ -111,8 +112,8 @@ class Snapshots:
                 # One damaged project must not end the snapshots of the rest.
                 if path.exists():
                     problems.append(f"{name} cannot be copied ({error}).")
-                    if self._last and name in self._last.files:
-                        files[name] = self._last.files[name]
+                    if digest := self._last_good_copy(name):
+                        files[name] = digest
         if not self._last or files != self._last.files:
             listing = _Listing(format_version=FORMAT_VERSION, at=time.time(), files=files)
             # Numbered, and not dated, since another machine's clock may be behind.
@@ -122,6 +123,11 @@ class Snapshots:
             self._prune()
         if problems:
             raise BionerError(" ".join(problems))
+
+    def _last_good_copy(self, name: str) -> str | None:
+        """After a restart on a disk that survived, only the stored listings know of it."""
+        listings = filter(None, [self._last, *map(_read, self._listed())])
+        return next((listing.files[name] for listing in listings if name in listing.files), None)
 
     def _saved_files(self) -> Iterator[Path]:
         return (path for pattern in _SAVED for path in self._home.glob(pattern) if path.is_file())
@@ -178,12 +184,9 @@ def _stamp_of(path: Path) -> object:
 
 
 def _copy_database(path: Path, target: Path) -> None:
-    with (
-        closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", 30, uri=True)) as source,
-        closing(sqlite3.connect(target)) as copy,
-    ):
-        source.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    with closing(sqlite3.connect(address, WAIT_SECONDS, uri=True)) as source:
+        copy_database(source, target)
 
 
 def _hash_of(path: Path) -> str:

@@ -1,10 +1,9 @@
 """Sentences that a curator is asked to look at again, because a model finds their labels hard."""
 
-import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bioner_core.curation.project import Project
+from bioner_core.curation.project import Project, text_hash
 
 
 class HardPlace(NamedTuple):
@@ -21,8 +20,8 @@ def send_hard_sentences(project: Project, places: Iterable[HardPlace]) -> list[i
         ids: dict[str, int | None] = {}
         for text, start, end, hardness in places:
             if text not in ids:
-                digest = hashlib.sha256(text.encode()).digest()
-                ids[text] = project.value("SELECT id FROM documents WHERE text_hash = ?", digest)
+                finding = "SELECT id FROM documents WHERE text_hash = ?"
+                ids[text] = project.value(finding, text_hash(text))
             if ids[text] is not None:
                 columns = {"document": ids[text], "start": start, "end": end, "hardness": hardness}
                 project.insert("hard_sentences", replace=True, **columns)

@@ -1,5 +1,6 @@
 """One open project, as one curator sees it."""
 
+import hashlib
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,18 +10,21 @@ from types import TracebackType
 from typing import Any, Self
 
 from bioner_core.curation import schema
-from bioner_core.databases import migrate, storage_errors
+from bioner_core.databases import WAIT_SECONDS, migrate, storage_errors, use_write_ahead_log
 from bioner_core.errors import InputError
 
 OWNER = "owner"
 """The curator in a workspace that has one. A backup therefore opens the same on any machine."""
-_WAIT_SECONDS = 30
 _SUBJECT = "The project's file"
 
 
 def now() -> str:
     """These times order writes, and several writes fit in a millisecond."""
     return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def text_hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
 
 
 class Project:
@@ -33,7 +37,7 @@ class Project:
         with storage_errors(_SUBJECT):
             # mode=rw, so that a project deleted meanwhile does not come back empty.
             address = f"{self.path.absolute().as_uri()}?mode=rw"
-            self.db = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+            self.db = sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
             try:
                 self._prepare()
             except BaseException:
@@ -53,7 +57,7 @@ class Project:
         for setting in ("trusted_schema = 0", "foreign_keys = 1", "synchronous = FULL"):
             self.db.execute(f"PRAGMA {setting}")
         migrate(self.db, schema.MIGRATIONS, self.path.name)
-        self.db.execute("PRAGMA journal_mode = WAL")
+        use_write_ahead_log(self.db)
         finding = "SELECT id FROM layers WHERE curator = ?"
         if self.value(finding, self.curator) is None:
             self.db.execute("INSERT OR IGNORE INTO layers (curator) VALUES (?)", [self.curator])

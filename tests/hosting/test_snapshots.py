@@ -87,3 +87,17 @@ def test_a_damaged_project_keeps_its_last_copy_and_the_rest_go_on(
     shutil.rmtree(private_home)
     Snapshots(tmp_path / "bucket").restore()
     assert names() == [("First", 1), ("Second", 0)]
+
+
+def test_one_damaged_page_does_not_replace_the_good_copy_even_after_a_restart(
+    snapshots, private_home, tmp_path
+):
+    path = next(Workspace().folder.glob("*.sqlite"))
+    path.write_bytes(path.read_bytes()[:-4096] + b"\xff" * 4096)
+    (restarted := Snapshots(tmp_path / "bucket")).restore()
+    with pytest.warns(BionerWarning, match="cannot be copied"):
+        restarted.take()
+    shutil.rmtree(private_home)
+    Snapshots(tmp_path / "bucket").restore()
+    with Workspace().named("First") as project:
+        assert (project.value("PRAGMA integrity_check"), project.text(1)) == ("ok", "Gout.")
