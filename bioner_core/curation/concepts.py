@@ -18,12 +18,14 @@ from bioner_core.linking.store import Vocabulary
 
 _VOCABULARIES = "vocabularies"
 _DOCUMENTS_AT_ONCE = 100
+# So few that a change of mind soon wins, and enough that an exception or two does not.
+_RECENT_DOCUMENTS = 5
 _OUTDATED = """SELECT d.id, coalesce(p.revision, 0) FROM documents d
     LEFT JOIN progress p ON p.document = d.id AND p.layer = ?1
     LEFT JOIN remembered_documents r ON r.document = d.id AND r.layer = ?1
     WHERE r.revision IS NOT coalesce(p.revision, 0) LIMIT ?2"""
 _WITH_IDS = """SELECT * FROM decisions
-    WHERE document = ? AND layer = ? AND status != 'rejected' AND concept_ids != '[]'"""
+    WHERE document = ? AND layer = ? AND status = 'accepted' AND concept_ids != '[]'"""
 
 
 def vocabulary_names(project: Project) -> dict[int, str]:
@@ -48,17 +50,35 @@ def project_linker(project: Project, named: Callable[[str], Vocabulary], notify:
 
 
 def _memories(project: Project) -> dict[int | None, Memory]:
-    """The latest choice for a name comes first. Among imported ones, the commonest does."""
+    """For each name, the usual choice comes first."""
     while project.rows(_OUTDATED, project.layer, 1):
         with project.transaction():
             for document, revision in project.rows(_OUTDATED, project.layer, _DOCUMENTS_AT_ONCE):
                 _remember(project, document, revision)
     memories: defaultdict[int | None, Memory] = defaultdict(Memory)
-    query = """SELECT type, name, concept_ids FROM remembered_concepts WHERE layer = ?
-        GROUP BY type, name, concept_ids ORDER BY max(at) DESC, sum(places) DESC"""
-    for type_id, name, ids in project.rows(query, project.layer):
-        memories[type_id].add(name, tuple(own for own in json.loads(ids) if own != NO_ID))
+    query = """SELECT type, name, min(concept_ids), max(concept_ids) FROM remembered_concepts
+        WHERE layer = ? GROUP BY type, name ORDER BY max(at) DESC, sum(places) DESC"""
+    for type_id, name, first, last in project.rows(query, project.layer):
+        for ids in [first] if first == last else _usual_first(project, type_id, name):
+            memories[type_id].add(name, tuple(one for one in json.loads(ids) if one != NO_ID))
     return dict(memories)
+
+
+def _usual_first(project: Project, type_id: int, name: str) -> list[str]:
+    """A name's choices: by how many recent documents have each, then by places, then the latest.
+
+    Imported ids have no time, so they count as the oldest, with the commonest of them first.
+    """
+    query = """SELECT concept_ids, places FROM remembered_concepts
+        WHERE layer = ? AND type = ? AND name = ?
+        ORDER BY at DESC, sum(places) OVER (PARTITION BY concept_ids) DESC, concept_ids"""
+    rows = project.rows(query, project.layer, type_id, name)
+    documents, places = Counter[str](), Counter[str]()
+    for row in rows[:_RECENT_DOCUMENTS]:
+        documents[row["concept_ids"]] += 1
+        places[row["concept_ids"]] += row["places"]
+    latest_first = dict.fromkeys(row["concept_ids"] for row in rows)
+    return sorted(latest_first, key=lambda ids: (-documents[ids], -places[ids]))
 
 
 def _remember(project: Project, document: int, revision: int) -> None:

@@ -11,8 +11,6 @@ from bioner_core.curation.project import Project, now
 Fragments = tuple[tuple[int, int], ...]
 NO_ID = "-"
 """In place of concept ids: the curator has decided that there is none."""
-NO_CONCEPT = "no_concept"
-"""The key of `Mention.meta` that says so in an export."""
 
 
 class Key(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
 from bioner_core.documents import EntityType
+from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError
 
 DESCRIBING_MODEL, _DESCRIBED_IDS = "describing_model", "described_types"
@@ -38,13 +39,29 @@ def described_ids(project: Project) -> list[int]:
     return [entity_type.id for entity_type in _sent(project) if entity_type.id]
 
 
-def types_for(project: Project, model: str) -> list[EntityType]:
-    """Those that were sent for this model; for any other, all that have a description."""
-    types = _sent(project) if model == project.setting(DESCRIBING_MODEL) else []
-    types = types or [t for t in active_types(project) if t.description.strip()]
+def types_for(project: Project, model: str, learnt: Sequence[EntityType]) -> list[EntityType]:
+    """Those that were sent for this model; for any other, all that have a description.
+
+    Where the project does not describe a type, the description that the model `learnt` serves.
+    """
+    only_describes = model == project.setting(DESCRIBING_MODEL) != project.setting("model")
+    chosen = (_sent(project) if only_describes else []) or active_types(project)
+    fallbacks = {_meaning(known.name): known.description for known in learnt}
+    types = [
+        EntityType(entity_type.name, description)
+        for entity_type in chosen
+        if (
+            description := entity_type.description.strip()
+            or fallbacks.get(_meaning(entity_type.name))
+        )
+    ]
     if not types:
         raise InputError(f"{model} reads descriptions, and no type has one. Add them in Settings.")
-    return [EntityType(entity_type.name, entity_type.description) for entity_type in types]
+    return types
+
+
+def _meaning(type_name: str) -> str:
+    return common_name(type_name).casefold()
 
 
 def _sent(project: Project) -> list[ProjectType]:

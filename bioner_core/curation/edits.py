@@ -1,12 +1,12 @@
 """Saving edits. An edit says what it saw as well as what it wants, so none overwrites another."""
 
-import json
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from bioner_core.curation.decisions import Decision, Key, read_decision, write_decision
+from bioner_core.curation.gold import SignOff, mark_finished, read_sign_off
 from bioner_core.curation.links import LinkChange, read_links, write_link
 from bioner_core.curation.project import Project, now
 from bioner_core.curation.project_types import active_types
@@ -51,6 +51,10 @@ class Edit(BaseModel):
     links: list[LinkChange] = []
     finished: bool | None = None
     """Finishes the document, or opens it again."""
+    types: list[int] | None = None
+    """Those that the curator saw when finishing. The project may have gained others meanwhile."""
+    sign_off: SignOff | None = None
+    """Filled in when the edit is saved, for undo and redo."""
     batch: str | None = None
     seconds: float = Field(default=0, ge=0)
     insist: bool = False
@@ -79,7 +83,7 @@ def save_edit(project: Project, edit: Edit) -> int:
 
 def _apply(project: Project, edit: Edit) -> None:
     document = Document(project.text(edit.document))
-    types = [entity_type.id for entity_type in active_types(project)]
+    types = [entity_type.id for entity_type in active_types(project) if entity_type.id]
     for change in edit.changes:
         key = change.key
         document.check(Mention(key.start, key.end, "any", fragments=list(key.fragments)))
@@ -91,6 +95,7 @@ def _apply(project: Project, edit: Edit) -> None:
             raise ConflictError(f"“{quoted}” was changed in another tab or window.")
         write_decision(project, edit.document, key, change.after)
     _apply_links(project, edit, document)
+    sign_off = _sign_off_of(project, edit, types)
     status = read_progress(project, edit.document).status
     if edit.finished is not None:
         status = "finished" if edit.finished else "started"
@@ -107,15 +112,15 @@ def _apply(project: Project, edit: Edit) -> None:
             "seconds": min(edit.seconds, _LONGEST_PAUSE_SECONDS),
         },
     )
-    if edit.finished:
-        mark_finished(project, edit.document, [type_id for type_id in types if type_id])
+    if edit.finished and sign_off:
+        mark_finished(project, edit.document, sign_off)
     project.insert(
         "edits",
         name=edit.name,
         layer=project.layer,
         document=edit.document,
         batch=edit.batch,
-        edit=edit.model_dump_json(),
+        edit=edit.model_copy(update={"sign_off": sign_off}).model_dump_json(),
         author=project.curator,
         at=now(),
     )
@@ -132,14 +137,20 @@ def _apply_links(project: Project, edit: Edit, document: Document) -> None:
         write_link(project, edit.document, change.link, change.after)
 
 
-def mark_finished(project: Project, document: int, types: list[int]) -> None:
-    """It is labelled for these types, and not for any that the project gains later."""
-    project.db.execute(
-        """INSERT INTO progress (layer, document, status, types, finished_at)
-        VALUES (:layer, :document, 'finished', :types, :at) ON CONFLICT DO UPDATE
-        SET status = 'finished', types = :types, finished_at = :at""",
-        {"layer": project.layer, "document": document, "types": json.dumps(types), "at": now()},
-    )
+def _sign_off_of(project: Project, edit: Edit, active: list[int]) -> SignOff | None:
+    """What the edit signs off, or withdraws. Undo and redo bring one back, and make no new one."""
+    if edit.finished is None:
+        return None
+    if not edit.finished:
+        return read_sign_off(project, edit.document)
+    if edit.kind in ("undo", "redo"):
+        done, undone = undo_stacks(project, edit.document)
+        replayed = done if edit.kind == "undo" else undone
+        recorded = replayed[-1].sign_off if replayed else None
+        if earlier := recorded or read_sign_off(project, edit.document, reopened=True):
+            return earlier
+    seen = active if edit.types is None else edit.types
+    return SignOff(types=tuple(type_id for type_id in active if type_id in seen))
 
 
 def undo_stacks(project: Project, document: int) -> tuple[list[Edit], list[Edit]]:

@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
+from bioner_core.curation import gold
 from bioner_core.curation.decisions import Decision, Key, read_decision, read_decisions
 from bioner_core.curation.edits import Change, Edit, read_progress, save_edit
 from bioner_core.curation.project import Project
+from bioner_core.curation.project_types import active_types
 from bioner_core.curation.suggestions import (
     KeyIndex,
     Suggestion,
     current_taggings,
     shown_suggestions,
 )
+from bioner_core.text.plurals import counted
 from bioner_core.text.words import find_whole_words, spellings
 
 _PREVIEWED = 40
 _CONTEXT_CHARS = 50
+_UNDOABLE_MENDS = 20
 
 
 class Rule(BaseModel):
@@ -43,6 +48,7 @@ class Place:
     after: str
     was: list[int]
     """The types that it has now."""
+    finished: bool
 
 
 @dataclass
@@ -53,6 +59,21 @@ class Plan:
     protected: int = 0
     """Places that only `overrule` would change."""
     inside_longer: int = 0
+    in_finished: int = 0
+    """Of the places that change."""
+    other_ids: int = 0
+    """Places that stay suggestions, since the curator has not seen the ids that they came with."""
+
+
+@dataclass
+class Reversal:
+    """What undoing or redoing a batch changes, and what it leaves."""
+
+    changes: dict[int, list[Change]] = field(default_factory=dict)
+    changed_since: int = 0
+    """Mentions."""
+    finished_since: int = 0
+    """Documents."""
 
 
 def plan(project: Project, rule: Rule) -> Plan:
@@ -76,6 +97,9 @@ def plan(project: Project, rule: Rule) -> Plan:
             if not (exact or rule.only_ids) and any(k.start < start or k.end > end for k in here):
                 result.inside_longer += 1
                 continue
+            if _has_unseen_ids(rule, exact, decisions, suggested):
+                result.other_ids += 1
+                continue
             inner = [k for k in here if start <= k.start and k.end <= end and k not in exact]
             changes = list(_changes(rule, (start, end), exact, inner, decisions, suggested))
             # A rejection of what nobody marked only stops later suggestions, and shows nothing.
@@ -89,13 +113,28 @@ def plan(project: Project, rule: Rule) -> Plan:
             elif changes and (visible or not finished):
                 result.changes.setdefault(document, []).extend(changes)
                 result.places += visible
+                result.in_finished += finished
                 if visible and len(result.preview) < _PREVIEWED:
                     context = text[max(0, start - _CONTEXT_CHARS) : start], text[start:end]
                     after = text[end : end + _CONTEXT_CHARS]
                     result.preview.append(
-                        Place(document, name, *context, after, [k.type for k in exact])
+                        Place(document, name, *context, after, [k.type for k in exact], finished)
                     )
     return result
+
+
+def _has_unseen_ids(
+    rule: Rule, exact: list[Key], decisions: dict[Key, Decision], suggested: dict[Key, Suggestion]
+) -> bool:
+    """Whether confirming the mention here would confirm a model's ids with it."""
+    if rule.status != "accepted" or rule.only_ids:
+        return False
+    for key in (key for key in exact if key.type == rule.type and key in suggested):
+        guessed, decision = tuple(suggested[key].concept_ids), decisions.get(key)
+        stands = not decision or (decision.status, decision.concept_ids) == ("open", guessed)
+        if stands and guessed not in ((), rule.concept_ids):
+            return True
+    return False
 
 
 def _changes(
@@ -107,11 +146,11 @@ def _changes(
     suggested: dict[Key, Suggestion],
 ) -> Iterator[Change]:
     def decided(key: Key, status: str, like: Key) -> Decision:
-        """`key` with this status, and with the note, ids and origin that `like` has."""
+        """`key` with this status, and the note and origin of `like`. Ids stay within a type."""
         carried = decisions[like].model_dump() if like in decisions else {}
         if not carried and like in suggested:
             carried = {"concept_ids": suggested[like].concept_ids, "origin": suggested[like].origin}
-        if status == "accepted" and not carried.get("concept_ids"):
+        if status == "accepted" and (like.type != key.type or not carried.get("concept_ids")):
             carried["concept_ids"] = rule.concept_ids
         return Decision.model_validate(
             carried | key._asdict() | {"status": status, "how": "repeated"}
@@ -126,7 +165,11 @@ def _changes(
         }
     elif rule.type is not None:
         target = Key(*span, rule.type)
-        like = exact[0] if exact and target not in exact and rule.status == "accepted" else target
+        like = target
+        if rule.status == "accepted" and target not in exact:
+            # A relation that came with a rejected mention here returns with the new one.
+            rejected = (k for k, d in decisions.items() if k[:2] == span and d.origin is not None)
+            like = next(chain(exact, rejected), target)
         wanted[target] = decided(target, rule.status, like)
         if rule.status == "accepted":
             rivals = [key for key in exact + inner if key.clashes(target)]
@@ -143,27 +186,55 @@ def apply(project: Project, rule: Rule, *, home: int | None = None) -> tuple[str
     with project.transaction():
         planned = plan(project, rule)
         label = f"“{rule.text[:60]}” in the whole project"
+        if home is None:
+            label = f"Mended “{rule.text[:60]}” in {counted(planned.places, 'place')}"
         _save(project, batch, planned.changes, home, "do", label, original=True)
     return batch, planned
 
 
-def revert(project: Project, batch: str, *, home: int | None = None, redo: bool = False) -> int:
-    """Undo or redo a batch. Mentions that were changed since stay so; returns how many they are."""
-    changes: dict[int, list[Change]] = {}
-    changed_since = 0
+def revert(
+    project: Project, batch: str, *, home: int | None = None, redo: bool = False
+) -> Reversal:
+    """Undo or redo a batch. What was changed or finished since then stays as it is."""
     with project.transaction():
-        query = "SELECT edit FROM edits WHERE batch = ? AND layer = ?"
-        for row in project.rows(query, batch, project.layer):
-            edit = Edit.model_validate_json(row["edit"])
-            for done in edit.changes:
-                change = done if redo else Change(before=done.after, after=done.before)
-                current = read_decision(project, edit.document, change.key)
-                if current == change.before:
-                    changes.setdefault(edit.document, []).append(change)
-                else:
-                    changed_since += current != change.after
-        _save(project, batch, changes, home, "redo" if redo else "undo", "", original=False)
-    return changed_since
+        reversal = _plan_reversal(project, batch, home=home, redo=redo)
+        _save(
+            project, batch, reversal.changes, home, "redo" if redo else "undo", "", original=False
+        )
+    return reversal
+
+
+def last_mend(project: Project) -> tuple[str, str] | None:
+    """The name and label of the latest batch that began in no document, and can be undone."""
+    query = """SELECT batch, json_extract(edit, '$.label') FROM edits
+        WHERE batch IS NOT NULL AND layer = ? GROUP BY batch
+        HAVING min(json_extract(edit, '$.kind') = 'elsewhere') ORDER BY max(id) DESC LIMIT ?"""
+    with project.transaction(writing=False):
+        for batch, label in project.rows(query, project.layer, _UNDOABLE_MENDS):
+            if _plan_reversal(project, batch, home=None, redo=False).changes:
+                return batch, label
+    return None
+
+
+def _plan_reversal(project: Project, batch: str, *, home: int | None, redo: bool) -> Reversal:
+    reversal, types = Reversal(), {entity_type.id for entity_type in active_types(project)}
+    query = "SELECT id, edit FROM edits WHERE batch = ? AND layer = ?"
+    for edit_id, stored in project.rows(query, batch, project.layer):
+        edit, possible = Edit.model_validate_json(stored), []
+        for done in edit.changes:
+            change = done if redo else Change(before=done.after, after=done.before)
+            current = read_decision(project, edit.document, change.key)
+            if current == change.before and change.key.type in types:
+                possible.append(change)
+            else:
+                reversal.changed_since += current != change.after
+        if not possible:
+            continue
+        if edit.document != home and gold.was_finished_after(project, edit.document, edit_id):
+            reversal.finished_since += 1
+        else:
+            reversal.changes[edit.document] = possible
+    return reversal
 
 
 def _save(

@@ -1,24 +1,28 @@
 """A project's documents with one curator's mentions."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from bioner_core.curation.decisions import NO_CONCEPT, NO_ID, Decision, read_decisions
-from bioner_core.curation.importing import CURATION
+from bioner_core.curation import gold
+from bioner_core.curation.decisions import NO_ID, Decision, read_decisions
 from bioner_core.curation.links import RELATIONS_SINCE, read_links, with_links
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import type_names
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
-from bioner_core.documents import Document, Mention
+from bioner_core.documents import CURATION, Document, Mention
 from bioner_core.errors import InputError, Notify
+from bioner_core.formats import FORMATS, format_function
 from bioner_core.formats.jsonl import json_to_document
 from bioner_core.formats.writing import Output, output_format, write
+from bioner_core.linking.concepts import NO_CONCEPT
+from bioner_core.text.plurals import counted
 
-# Elsewhere, how a mention was curated would only be listed as lost.
-_HOLD_PROVENANCE = ("jsonl", "bioc-xml", "bioc-json")
-_PROGRESS = """SELECT id, status IS 'finished' AS finished, types, finished_at FROM documents
+# In other formats, a document without mentions reads back as one that has been found to have none.
+_CAN_SAY_UNLABELLED = ("brat", "html")
+_PROGRESS = """SELECT id, status IS 'finished' AS finished FROM documents
     LEFT JOIN progress ON document = id AND layer = ? ORDER BY id"""
+_ANY_CONFIRMED = "SELECT 1 FROM decisions WHERE layer = ? AND status = 'accepted' LIMIT 1"
 
 
 def stored_document(project: Project, document_id: int) -> Document:
@@ -34,60 +38,116 @@ def export(
 ) -> int:
     """Write the finished documents, or all. Returns how many."""
     format = output_format(target, format)
+    format_function(format, "writer")
     with project.transaction(writing=False):
         rows = project.rows(_PROGRESS, project.layer)
-        chosen = [row for row in rows if unfinished or row["finished"]]
+        chosen = [row["id"] for row in rows if unfinished or row["finished"]]
         if not chosen:
             raise InputError(
                 "No document is finished yet. Finish some, or export the unfinished ones too."
                 if rows
                 else "The project has no documents."
             )
-        names = type_names(project)
-
-        def documents() -> Iterator[Document]:
-            for row in chosen:
-                types = [names[i] for i in json.loads(row["types"])] if row["finished"] else None
-                document = _curated(project, row["id"], names, types, notify)
-                yield document if format in _HOLD_PROVENANCE else _without_provenance(document)
-
-        write(documents(), target, format, notify=notify)
+        documents = (curated_document(project, document_id, notify) for document_id in chosen)
+        if FORMATS[format].holds_curation:
+            write(documents, target, format, notify=notify)
+            written = len(chosen)
+        else:
+            # A file with no mention at all is read as unlabelled.
+            keeps_bare = format in _CAN_SAY_UNLABELLED or not project.value(
+                _ANY_CONFIRMED, project.layer
+            )
+            unmarked = _UnmarkedExport(FORMATS[format].title, keeps_bare=keeps_bare)
+            write(unmarked.documents(documents), target, format, notify=notify)
+            for notice in unmarked.notices():
+                notify(notice)
+            written = len(chosen) - unmarked.bare
     if left := len(rows) - len(chosen):
         notify(f"Unfinished documents, which are not in the export: {left:,}.")
-    return len(chosen)
+    return written
+
+
+class _UnmarkedExport:
+    """For a format that cannot say what is only suggested, or unfinished. Counts the cost."""
+
+    def __init__(self, format_title: str, *, keeps_bare: bool) -> None:
+        self._title, self._keeps_bare = format_title, keeps_bare
+        self.mentions = self.relations = self.bare = self.partial = 0
+
+    def documents(self, curated: Iterable[Document]) -> Iterator[Document]:
+        for whole in curated:
+            document = gold.only_decisions(whole)
+            self.mentions += len(whole.mentions or []) - len(document.mentions or [])
+            self.relations += len(whole.relations) - len(document.relations)
+            for mention in document.mentions or []:
+                del mention.meta[CURATION]
+            if document.meta.pop(CURATION) == gold.FINISHED:
+                yield document
+            elif document.mentions:
+                self.partial += 1
+                yield replace(document, labelled_types=None, notices=["Not finished."])
+            elif self._keeps_bare:
+                yield replace(document, mentions=None, labelled_types=None)
+            else:
+                self.bare += 1
+
+    def notices(self) -> Iterator[str]:
+        counts = {"mention": self.mentions, "relation": self.relations}
+        if left_out := [counted(n, f"unconfirmed {noun}") for noun, n in counts.items() if n]:
+            yield (
+                f"The {self._title} export left out {' and '.join(left_out)}, as it cannot mark "
+                "suggestions. JSON Lines, BioC, CSV and Excel can."
+            )
+        if self.bare:
+            yield (
+                f"The {self._title} export left out {counted(self.bare, 'unfinished document')} "
+                "with nothing confirmed, which would read back as checked and empty."
+            )
+        if self.partial:
+            yield (
+                f"The {self._title} export has the confirmed mentions of "
+                f"{counted(self.partial, 'unfinished document')}, and cannot say that more may be "
+                "missing. To train or score, export only the finished documents."
+            )
 
 
 def finished_documents(project: Project, *, for_relations: bool = False) -> list[Document]:
-    """As gold: each is labelled for the types that the project had when it was finished.
+    """As gold: decisions only, and each labelled for the types that it was finished with.
 
     One that was finished before there were relation types is gold for relations only if it has any.
+    One whose relations are still suggestions is not.
     """
     since = project.setting(RELATIONS_SINCE) if for_relations else ""
+    documents = []
     with project.transaction(writing=False):
-        names, documents = type_names(project), []
-        for row in (row for row in project.rows(_PROGRESS, project.layer) if row["finished"]):
-            types = [names[type_id] for type_id in json.loads(row["types"])]
-            document = _curated(project, row["id"], names, types, lambda notice: None)
-            if document.relations or row["finished_at"] >= since:
+        for document_id, _ in project.rows(_PROGRESS, project.layer):
+            if not (sign_off := gold.read_sign_off(project, document_id)):
+                continue
+            document = curated_document(project, document_id, lambda notice: None)
+            if for_relations and _awaits_relations(document):
+                continue
+            document = gold.only_decisions(document)
+            if document.relations or sign_off.at >= since:
                 documents.append(document)
     if not documents:
         raise InputError(f"No document in “{project.setting('name')}” is finished yet.")
     return documents
 
 
-def _curated(
-    project: Project,
-    document_id: int,
-    names: dict[int, str],
-    finished_types: list[str] | None,
-    notify: Notify,
-) -> Document:
+def _awaits_relations(document: Document) -> bool:
+    """Relations between concept ids are not shown, so nobody is expected to decide on them."""
+    mention_ids = {mention.id for mention in document.mentions or []}
+    return any(relation.head in mention_ids for relation in gold.suggested_relations(document))
+
+
+def curated_document(project: Project, document_id: int, notify: Notify) -> Document:
     """An unfinished document keeps its suggestions, with scores, and is labelled for no type."""
+    names, sign_off = type_names(project), gold.read_sign_off(project, document_id)
     document = stored_document(project, document_id)
     decisions = read_decisions(project, document_id)
     standing = {key: d for key, d in decisions.items() if d.status == "accepted"}
     suggestions = {}
-    if finished_types is None:
+    if not sign_off:
         suggestions = shown_suggestions(current_taggings(project, document_id), decisions)
         for key, suggestion in suggestions.items():
             ids = tuple(suggestion.concept_ids)
@@ -121,7 +181,7 @@ def _curated(
                 fragments=list(key.fragments),
                 meta=(json.loads(origin["meta"]) if origin else {})
                 | {name: value for name, value in notes.items() if value}
-                | {CURATION: "suggested" if is_open else decision.how},
+                | {CURATION: gold.SUGGESTED if is_open else decision.how},
             )
         )
     gone = unused_ids - {mention.id for mention in mentions}
@@ -129,20 +189,14 @@ def _curated(
     if lost := len(document.relations) - len(relations):
         notify(f"Document {document.id}: relations left out with their rejected mentions: {lost}.")
     relations = with_links(relations, mentions, read_links(project, document_id))
-    if finished_types is None:
-        labelled_types: list[str] | None = [] if mentions else None
+    if sign_off:
+        labelled_types: list[str] | None = [names[type_id] for type_id in sign_off.types]
     else:
-        labelled_types = list(dict.fromkeys([*finished_types, *(m.type for m in mentions)]))
+        labelled_types = [] if mentions else None
     return replace(
         document,
         mentions=None if labelled_types is None else mentions,
         relations=relations,
         labelled_types=labelled_types,
-        meta=document.meta | {CURATION: "unfinished" if finished_types is None else "finished"},
+        meta=document.meta | {CURATION: gold.FINISHED if sign_off else gold.UNFINISHED},
     )
-
-
-def _without_provenance(document: Document) -> Document:
-    for owner in [document, *(document.mentions or [])]:
-        del owner.meta[CURATION]  # type: ignore[attr-defined]
-    return document

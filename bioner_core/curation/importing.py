@@ -1,34 +1,35 @@
 """Getting documents into a project, and saying what became of each."""
 
-import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 from bioner_core import pubmed
-from bioner_core.curation.decisions import NO_CONCEPT, NO_ID, Decision, Key, write_decision
+from bioner_core.curation import gold, whole_file
+from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.described_types import tagging_models
-from bioner_core.curation.edits import mark_finished
-from bioner_core.curation.project import Project
+from bioner_core.curation.links import add_imported_types
+from bioner_core.curation.project import Project, text_hash
 from bioner_core.curation.project_types import ids_for_import
+from bioner_core.curation.record_versions import PUBMED_FORMATS, stored_version
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
-from bioner_core.documents import Document, Mention
+from bioner_core.documents import CURATION, Document, Mention
 from bioner_core.errors import InputError
 from bioner_core.formats.jsonl import document_to_json
 from bioner_core.formats.listing import without_companions
-from bioner_core.formats.reading import stream
+from bioner_core.formats.reading import SeenIds, stream
 from bioner_core.limits import Limits
+from bioner_core.linking.concepts import NO_CONCEPT
+from bioner_core.text.plurals import counted
 
-MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]
-"""What a file's mentions become. "auto" makes suggestions of those that have a score."""
-
-CURATION = "curation"
-"""The key in `meta` under which an export says how a document or mention was curated."""
 _DOCUMENTS_AT_ONCE = 200
 _OPENING_CHARS = 160
+# Each is told once for a file, with the number of its documents.
+_NOT_FINISHED = "stayed unfinished, having suggestions or being marked as unfinished"
+_SCORED_CONFIRMED = "had mentions with a model's scores. They are confirmed, as you asked"
 
 
 @dataclass
@@ -37,27 +38,49 @@ class ImportReport:
     duplicates: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    stopped: bool = False
+
+
+class _StoppedError(Exception):
+    """The curator has stopped the import."""
 
 
 @dataclass
 class Importer:
+    """Each document is stored whole, so an import that was stopped or killed can be run again."""
+
     project: Project
-    mentions_are: MentionsAre = "auto"
+    mentions_are: gold.MentionsAre = "auto"
+    should_stop: Callable[[], bool] = lambda: False
     report: ImportReport = field(default_factory=ImportReport)
+    _record_hashes: set[bytes] = field(default_factory=set, init=False)
+    """Of the texts that came as PubMed's own records."""
+    _type_ids: dict[str, int] = field(default_factory=dict, init=False)
+    _remarks: Counter[str] = field(default_factory=Counter, init=False)
 
     def add_files(
         self, files: Sequence[Path], format: str | None = None, *, upload: bool = False
     ) -> None:
         for path in map(Path, without_companions(map(os.fspath, files))):
-            documents = stream(
-                path,
-                format,
-                name=path.name if upload else None,
-                upload=upload,
-                notify=self.report.notices.append,
-                on_failure=lambda error: self.report.failures.append(str(error)),
-            )
-            self.add(documents, source=path.name)
+            self.add(self._read(path, format, upload=upload), source=path.name)
+
+    def _read(self, path: Path, format: str | None, *, upload: bool) -> Iterator[Document]:
+        formats, seen = list[str](), SeenIds()
+        for document in stream(
+            path,
+            format,
+            name=path.name if upload else None,
+            upload=upload,
+            notify=self.report.notices.append,
+            on_failure=lambda error: self.report.failures.append(str(error)),
+            on_format=formats.append,
+            seen=seen,
+        ):
+            # What becomes of a repeated id is decided, and told, as the document is stored.
+            seen.hashes.clear()
+            if formats[-1] in PUBMED_FORMATS:
+                self._record_hashes.add(text_hash(document.text))
+            yield document
 
     def add_pubmed(self, ids: str) -> None:
         wanted, invalid = pubmed.parse_ids(ids)
@@ -77,44 +100,71 @@ class Importer:
 
     def add(self, documents: Iterable[Document], *, source: str) -> None:
         """The documents before a fault in a file are kept, and the fault is listed."""
-        limits = Limits.from_environment()
         held: list[Document] = []
-        found: set[str] = set()
-        # A finished document with no list of types is labelled for those of its whole file.
-        unlisted: list[int] = []
         try:
-            for document in documents:
-                limits.check("document_chars", len(document.text), "A document", source=source)
-                found.update(mention.type for mention in document.mentions or [])
+            checked = self._checked(documents, source)
+            for document in whole_file.completed(checked, self.mentions_are):
+                self._check_stop()
                 held.append(document)
                 if len(held) == _DOCUMENTS_AT_ONCE:
                     batch, held = held, []
-                    unlisted += self._store(batch, source)
+                    self._store(batch, source)
         except (InputError, OSError) as error:
             self.report.failures.append(str(error))
-        unlisted += self._store(held, source)
-        with self.project.transaction():
-            ids = ids_for_import(self.project, sorted(found)) if unlisted else {}
-            for document_id in unlisted:
-                mark_finished(self.project, document_id, [ids[name] for name in sorted(found)])
+        except _StoppedError:
+            self.report.stopped = True
+        self._store(held, source)
+        for remark, count in self._remarks.items():
+            self.report.notices.append(f"{source}: {counted(count, 'document')} {remark}.")
+        self._remarks.clear()
 
-    def _store(self, documents: list[Document], source: str) -> list[int]:
+    def _checked(self, documents: Iterable[Document], source: str) -> Iterator[Document]:
+        limits = Limits.from_environment()
+        self._check_stop()
+        for document in documents:
+            limits.check("document_chars", len(document.text), "A document", source=source)
+            yield document
+            self._check_stop()
+
+    def _check_stop(self) -> None:
+        if self.should_stop():
+            raise _StoppedError
+
+    def _store(self, documents: list[Document], source: str) -> None:
         """Short transactions, so that a curator's edit never waits long for an import."""
-        unlisted = []
+        self._type_ids = {}
         with self.project.transaction():
-            names = [m.type for d in documents for m in d.mentions or []]
-            names += [name for d in documents for name in d.labelled_types or []]
-            ids = ids_for_import(self.project, [name.strip() for name in names])
-            for document in documents:
-                mentions, document = self._without_repeats(document)
+            for given in documents:
+                mentions, document = self._without_repeats(given)
+                # First, since a document that is not added must change nothing.
                 if (document_id := self._store_text(document)) is None:
                     continue
-                self._store_mentions(document_id, mentions, ids, source, document)
-                if self._is_finished(document):
-                    types = [ids[name.strip()] for name in document.labelled_types or []]
-                    mark_finished(self.project, document_id, types)
-                    unlisted += [document_id] * (document.labelled_types is None)
-        return unlisted
+                self._join_types(document)
+                self._store_mentions(document_id, mentions, source)
+                self._sign_off(document_id, document)
+
+    def _join_types(self, document: Document) -> None:
+        names = [mention.type for mention in document.mentions or []]
+        names = [name.strip() for name in [*names, *(document.labelled_types or [])]]
+        if not self._type_ids.keys() >= set(names):
+            # With the earlier ones, so that none of them gives way to another of the file's.
+            names = [*self._type_ids, *names]
+            ids = ids_for_import(self.project, names)
+            self._type_ids = {name: ids[name] for name in names}
+        if document.relations:
+            add_imported_types(self.project, document.relations)
+
+    def _sign_off(self, document_id: int, document: Document) -> None:
+        if gold.is_finished(document, self.mentions_are):
+            ids = (self._type_ids[name.strip()] for name in document.labelled_types or [])
+            gold.mark_finished(self.project, document_id, gold.SignOff(types=tuple(ids)))
+        elif document.mentions is not None and gold.is_said_finished(document, self.mentions_are):
+            self._remarks[_NOT_FINISHED] += 1
+        if any(
+            gold.is_suggestion(mention) and not gold.is_suggestion(mention, self.mentions_are)
+            for mention in document.mentions or []
+        ):
+            self._remarks[_SCORED_CONFIRMED] += 1
 
     def _without_repeats(self, document: Document) -> tuple[list[Mention], Document]:
         """Two mentions of one span and type are one here. Relations follow the one that stays."""
@@ -141,7 +191,7 @@ class Importer:
         if not document.text.strip():
             report.failures.append(f"Document {document.id} has no text.")
             return None
-        digest = hashlib.sha256(document.text.encode()).digest()
+        digest = text_hash(document.text)
         if (
             same := project.value("SELECT name FROM documents WHERE text_hash = ?", digest)
         ) is not None:
@@ -149,7 +199,19 @@ class Importer:
             subject = f"Document {document.id}" if document.id else f"“{document.text[:40]}…”"
             report.duplicates.append(f"{subject} has the same text as document {same}.{unused}")
             return None
-        if document.id and project.value("SELECT 1 FROM documents WHERE name = ?", document.id):
+        if digest in self._record_hashes and (earlier := stored_version(project, document)):
+            if earlier.has_work:
+                report.duplicates.append(
+                    f"{document.id} is in the project with another text, which stays, as it is "
+                    "annotated. To take this version, remove that document and add this again."
+                )
+                return None
+            project.remove_document(earlier.document)
+            report.notices.append(
+                f"{document.id} was in the project with another text, and no work in it. "
+                "This version has replaced it."
+            )
+        elif document.id and project.value("SELECT 1 FROM documents WHERE name = ?", document.id):
             report.notices.append(f"Another document has the id {document.id}. Both are kept.")
         opening = " ".join(document.text[: 2 * _OPENING_CHARS].split())[:_OPENING_CHARS]
         document_id = project.insert(
@@ -173,19 +235,11 @@ class Importer:
                 project.insert("tagging_queue", document=document_id, model=model)
         return document_id
 
-    def _store_mentions(
-        self,
-        document_id: int,
-        mentions: list[Mention],
-        type_ids: dict[str, int],
-        source: str,
-        document: Document,
-    ) -> None:
+    def _store_mentions(self, document_id: int, mentions: list[Mention], source: str) -> None:
         suggestions = []
         for mention in mentions:
-            key = Key(
-                mention.start, mention.end, type_ids[mention.type.strip()], tuple(mention.fragments)
-            )
+            type_id = self._type_ids[mention.type.strip()]
+            key = Key(mention.start, mention.end, type_id, tuple(mention.fragments))
             meta = _own_meta(mention)
             meta |= (
                 {"candidates": list(map(asdict, mention.candidates))} if mention.candidates else {}
@@ -200,7 +254,7 @@ class Importer:
                 score=mention.score,
                 meta=json.dumps(meta, default=str),
             )
-            suggested = self._is_suggestion(mention, document)
+            suggested = gold.is_suggestion(mention, self.mentions_are)
             if suggested:
                 suggestions.append(Suggestion(key, mention.score, ids, origin))
             if note or doubt or not suggested:
@@ -219,18 +273,7 @@ class Importer:
             store_tagging(self.project, document_id, Tagging(source, types, suggestions))
 
     def _is_annotated(self, document: Document) -> bool:
-        return bool(document.mentions) or self._is_finished(document)
-
-    def _is_finished(self, document: Document) -> bool:
-        exported = self.mentions_are == "auto" and document.meta.get(CURATION) == "finished"
-        return document.mentions is not None and (exported or self.mentions_are == "finished")
-
-    def _is_suggestion(self, mention: Mention, document: Document) -> bool:
-        if self.mentions_are != "auto":
-            return self.mentions_are == "suggestions"
-        if CURATION in document.meta:
-            return mention.meta.get(CURATION) == "suggested"
-        return mention.score is not None
+        return bool(document.mentions) or gold.is_finished(document, self.mentions_are)
 
 
 def _own_meta(owner: Document | Mention) -> dict[str, object]:

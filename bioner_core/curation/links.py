@@ -1,7 +1,7 @@
 """A curator's decisions about relations. One is known by its type and the spans of its ends."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -15,12 +15,13 @@ from bioner_core.models.manifest import Manifest
 Span = tuple[NonNegativeInt, NonNegativeInt]
 Status = Literal["accepted", "rejected"]
 RELATION_MODEL, _TYPES, RELATIONS_SINCE = "relation_model", "relation_types", "relations_since"
+_LONGEST_NAME = 200
 
 
 class Link(BaseModel, frozen=True):
     head: Span
     tail: Span
-    type: str = Field(min_length=1, max_length=200)
+    type: str = Field(min_length=1, max_length=_LONGEST_NAME)
 
 
 class LinkChange(BaseModel):
@@ -32,8 +33,8 @@ class LinkChange(BaseModel):
 
 
 class RelationType(BaseModel):
-    name: str = Field(max_length=200)
-    words: str = Field("", max_length=200)
+    name: str = Field(max_length=_LONGEST_NAME)
+    words: str = Field(default="", max_length=200)
     """How it reads between its two ends, such as “inhibits”."""
 
 
@@ -55,9 +56,22 @@ def save_relation_types(project: Project, types: Sequence[RelationType]) -> None
 def add_types_of(project: Project, model: Manifest) -> None:
     if model.role != "relates":
         raise InputError(f"{model.name} does not find relations. Use the model chemprot.")
-    types = {own.name: RelationType(name=own.name, words=own.description) for own in model.types}
-    present = {own.name: own for own in relation_types(project)}
-    save_relation_types(project, list((present | types | present).values()))
+    found = [RelationType(name=known.name, words=known.description) for known in model.types]
+    _add_relation_types(project, found)
+
+
+def add_imported_types(project: Project, relations: Iterable[Relation]) -> None:
+    """A file's relation types join the project, as its entity types do."""
+    names = dict.fromkeys(relation.type.strip() for relation in relations)
+    fitting = (name for name in names if 0 < len(name) <= _LONGEST_NAME)
+    _add_relation_types(project, [RelationType(name=name) for name in fitting])
+
+
+def _add_relation_types(project: Project, types: Sequence[RelationType]) -> None:
+    present = relation_types(project)
+    names = {relation_type.name for relation_type in present}
+    if new := [relation_type for relation_type in types if relation_type.name not in names]:
+        save_relation_types(project, present + new)
 
 
 def read_links(project: Project, document: int) -> dict[Link, Status]:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from pydantic import BaseModel
 
 from bioner_core.colours import free_colour, type_colour
+from bioner_core.curation.gold import is_signed_off
 from bioner_core.curation.project import Project
+from bioner_core.documents import EntityType
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError
 
@@ -67,6 +70,19 @@ def save_types(project: Project, types: Sequence[ProjectType]) -> None:
             )
 
 
+def replace_types(project: Project, listed: Sequence[EntityType]) -> None:
+    """Make a file's types the project's. One that it has, in any letter case, is updated."""
+    with project.transaction():
+        present = active_types(project)
+        exact = {entity_type.name: entity_type for entity_type in present}
+        folded = {entity_type.name.casefold(): entity_type for entity_type in present}
+        types = []
+        for wanted in listed:
+            same = exact.get(wanted.name) or folded.get(wanted.name.casefold())
+            types.append(ProjectType(**(same.model_dump() if same else {}) | asdict(wanted)))
+        save_types(project, types)
+
+
 def ids_for_import(project: Project, names: Iterable[str]) -> dict[str, int]:
     """A file's types join the project under the file's own names, so that they export the same.
 
@@ -76,7 +92,7 @@ def ids_for_import(project: Project, names: Iterable[str]) -> dict[str, int]:
     if missing := [name for name in names if name not in {t.name for t in types}]:
         for name in missing:
             twins = (t for t in types if t.name == common_name(name) and t.name not in names)
-            twin = next((t for t in twins if not _confirmed_count(project, t.id)), None)
+            twin = next((t for t in twins if not _is_used(project, t.id)), None)
             if twin:
                 twin.name = name
             else:
@@ -98,6 +114,10 @@ def ids_for_model(project: Project, names: Iterable[str]) -> dict[str, int]:
             else project.insert("entity_types", name=name, colour=type_colour(name), active=0)
         )
     return ids
+
+
+def _is_used(project: Project, type_id: int | None) -> bool:
+    return bool(_confirmed_count(project, type_id)) or is_signed_off(project, type_id)
 
 
 def _confirmed_count(project: Project, type_id: int | None) -> int:

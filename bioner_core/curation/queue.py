@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from bioner_core.curation.concepts import vocabulary_names
 from bioner_core.curation.project import Project
+from bioner_core.curation.suggestions import SUCCESSIVE_MODELS
 
 _ORDERS = {
     "file": "0.0",
@@ -25,13 +26,26 @@ _UNLINKED = """EXISTS (SELECT 1 FROM decisions
     AND (:linked = '[]' OR type IN (SELECT value FROM json_each(:linked))))"""
 _FOUND = r"""(d.name LIKE :search ESCAPE '\'
     OR EXISTS (SELECT 1 FROM texts WHERE document = d.id AND text LIKE :search ESCAPE '\'))"""
+# `current_taggings` and `shown_suggestions`, in SQL so that a large project is filtered at once.
+_CURRENT_TAGGINGS = """SELECT max(id) FROM taggings WHERE document = d.id
+    GROUP BY CASE WHEN model NOT IN (SELECT value FROM json_each(:successive)) THEN model END"""
+_RIVALS = """r.start < s.end AND s.start < r.end
+    AND (r.type = s.type OR (r.start, r.end) = (s.start, s.end))
+    AND NOT EXISTS (SELECT 1 FROM suggestions
+        WHERE (tagging, start, end, type) = (s.tagging, r.start, r.end, r.type))"""
+_SUGGESTED = f"""EXISTS (SELECT 1 FROM suggestions s
+    WHERE tagging IN ({_CURRENT_TAGGINGS}) AND s.type = :type
+    AND NOT EXISTS (SELECT 1 FROM decisions r WHERE r.document = d.id AND r.layer = :layer
+        AND ((r.start, r.end, r.type) = (s.start, s.end, s.type)
+            OR r.status = 'accepted' AND {_RIVALS}))
+    AND NOT EXISTS (SELECT 1 FROM taggings newer JOIN suggestions r ON r.tagging = newer.id
+        WHERE newer.id > s.tagging AND newer.id IN ({_CURRENT_TAGGINGS})
+        AND s.type IN (SELECT value FROM json_each(newer.types))
+        AND r.type IN (SELECT id FROM entity_types WHERE active) AND {_RIVALS}))"""
 _CONFIRMED_OR_SUGGESTED = f"""(
-    EXISTS (SELECT 1 FROM decisions
-        WHERE document = d.id AND layer = :layer AND type = :type AND status != 'rejected')
-    OR {_STATUS} != 'finished' AND EXISTS (SELECT 1 FROM suggestions s
-        WHERE tagging IN (SELECT max(id) FROM taggings WHERE document = d.id GROUP BY model)
-        AND s.type = :type AND NOT EXISTS (SELECT 1 FROM decisions x WHERE x.document = d.id
-            AND x.layer = :layer AND (x.start, x.end, x.type) = (s.start, s.end, s.type))))"""
+    EXISTS (SELECT 1 FROM decisions WHERE document = d.id AND layer = :layer AND type = :type
+        AND (status = 'accepted' OR status = 'open' AND {_STATUS} != 'finished'))
+    OR {_STATUS} != 'finished' AND {_SUGGESTED})"""
 
 
 class QueueFilter(BaseModel):
@@ -71,6 +85,7 @@ class Queue:
             "layer": project.layer,
             "status": chosen.status,
             "type": chosen.type,
+            "successive": project.setting(SUCCESSIVE_MODELS) or "[]",
             "linked": json.dumps(list(vocabulary_names(project))),
             "search": "%" + re.sub(r"[%_\\]", r"\\\g<0>", chosen.search.strip()) + "%",
         }

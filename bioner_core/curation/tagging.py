@@ -14,6 +14,7 @@ from bioner_core.curation.project_types import ids_for_model
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
 from bioner_core.models.tagger import Tagger, for_types
+from bioner_core.text.plurals import counted
 from bioner_core.work import give_way
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.
@@ -37,6 +38,15 @@ def clear_queue(project: Project) -> None:
     project.db.execute("DELETE FROM tagging_queue")
 
 
+def drop_waiting(project: Project, model: str) -> str:
+    """Take a model that cannot be used out of the queue. Gives a notice that says so."""
+    count = project.db.execute("DELETE FROM tagging_queue WHERE model = ?", [model]).rowcount
+    return (
+        f"{counted(count, 'document')} waited for a model that is not used here, and will get no "
+        "suggestions from it. To get some, tag the project again."
+    )
+
+
 def hurry(project: Project, document: int) -> bool:
     """Move a document to the front of the queue. Returns whether it was waiting."""
     if not project.value("SELECT 1 FROM tagging_queue WHERE document = ?", document):
@@ -48,7 +58,9 @@ def hurry(project: Project, document: int) -> bool:
 
 def tagger_for(project: Project, model: str, load: Callable[[str], Tagger]) -> Tagger:
     tagger = load(model)
-    return for_types(tagger, types_for(project, model) if tagger.reads_descriptions else None)
+    if not tagger.reads_descriptions:
+        return tagger
+    return for_types(tagger, types_for(project, model, tagger.manifest.types))
 
 
 def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:

@@ -1,10 +1,11 @@
 """A folder of projects: creating, finding, renaming, deleting, backing up and restoring them."""
 
+import hashlib
+import json
 import re
 import shutil
 import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -14,7 +15,14 @@ from bioner_core import paths
 from bioner_core.curation.project import OWNER, Project
 from bioner_core.curation.project_types import ProjectType, save_types
 from bioner_core.curation.schema import has_our_tables
-from bioner_core.databases import APPLICATION_ID, StorageError
+from bioner_core.curation.tagging import drop_waiting
+from bioner_core.databases import (
+    APPLICATION_ID,
+    StorageError,
+    check_whole,
+    copy_database,
+    storage_errors,
+)
 from bioner_core.documents import EntityType
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import BionerError, InputError, Notify, warn
@@ -92,7 +100,7 @@ class Workspace:
         for ending in ("", "-wal", "-shm"):
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
-    def restore(self, backup: Path, *, name: str | None = None) -> Project:
+    def restore(self, backup: Path, *, name: str | None = None, notify: Notify = warn) -> Project:
         """As a new project. Nothing that is here is replaced."""
         path = self._new_path()
         with backup.open("rb") as file:
@@ -103,15 +111,14 @@ class Workspace:
             shutil.copyfile(backup, temporary)
             try:
                 with Project(temporary, self.curator) as project:
-                    if project.value("PRAGMA integrity_check") != "ok" or not has_our_tables(
-                        project.db
-                    ):
+                    if not has_our_tables(project.db):
                         raise StorageError("It is damaged, or another program has changed it.")
+                    _check_contents(project.db)
                     chosen = (
                         self._free_name(name) if name else self.numbered(project.setting("name"))
                     )
                     project.change_setting("name", chosen)
-                    _forget_servers(project)
+                    _forget_servers(project, notify)
             except (StorageError, InputError) as error:
                 problem = getattr(error, "problem", error)
                 raise InputError(f"It cannot be restored. {problem}", source=backup.name) from None
@@ -141,18 +148,38 @@ class Workspace:
         return next(name for name in names if name.casefold() not in taken)
 
 
-def _forget_servers(project: Project) -> None:
+def _forget_servers(project: Project, notify: Notify) -> None:
     """Somebody else's backup must not choose where this user's text and key are sent."""
     for key, value in project.rows("SELECT key, value FROM settings"):
         if key not in ("name", "guideline") and is_served(str(value)):
             project.change_setting(key, "")
+            notify("The backup used a model on a server. To use it here, choose it again.")
     for (model,) in project.rows("SELECT DISTINCT model FROM tagging_queue"):
         if is_served(str(model)):
-            project.db.execute("DELETE FROM tagging_queue WHERE model = ?", [model])
+            notify(drop_waiting(project, model))
 
 
 def back_up(project: Project, target: Path) -> None:
-    """One whole, closed file, safe to make while curators work."""
-    with paths.replacing(target) as temporary, closing(sqlite3.connect(temporary)) as copy:
-        project.db.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
+    """Safe to make while curators work. It replaces `target` only once it has been checked."""
+    try:
+        with storage_errors("The project's file"), paths.replacing(target) as temporary:
+            copy_database(project.db, temporary, _check_contents)
+    except StorageError as error:
+        kept = f", and {target.name} is as it was" if target.exists() else ""
+        raise StorageError(f"{error} No backup was made{kept}.") from error
+
+
+def _check_contents(connection: sqlite3.Connection) -> None:
+    """SQLite checks the file's structure, which damage inside a long value leaves whole."""
+    check_whole(connection)
+    texts = """SELECT name, CAST(text AS BLOB), text_hash
+        FROM documents LEFT JOIN texts ON id = document"""
+    for name, text, digest in connection.execute(texts):
+        if hashlib.sha256(text or b"").digest() != digest:
+            raise sqlite3.DatabaseError(f"the text of document {name}")
+    for table, column in (("texts", "details"), ("origins", "meta"), ("edits", "edit")):
+        for (stored,) in connection.execute(f"SELECT CAST({column} AS BLOB) FROM {table}"):
+            try:
+                json.loads(stored)
+            except ValueError:
+                raise sqlite3.DatabaseError(f"a row of its {table}") from None

@@ -13,9 +13,10 @@ import typer
 from bioner_core.curation import exporting, improving, links, tagging
 from bioner_core.curation.concepts import set_vocabularies, vocabulary_names
 from bioner_core.curation.consistency import find_id_conflicts, find_inconsistencies
-from bioner_core.curation.importing import Importer, MentionsAre
+from bioner_core.curation.gold import MentionsAre
+from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
-from bioner_core.curation.project_types import ProjectType, active_types, save_types, type_names
+from bioner_core.curation.project_types import active_types, replace_types, type_names
 from bioner_core.curation.summary import summarise
 from bioner_core.curation.workspace import Workspace, back_up
 from bioner_core.documents import Document
@@ -28,6 +29,7 @@ from bioner_core.linking.store import Vocabularies
 from bioner_core.models.method_table import Role
 from bioner_core.models.registry import check_model, load
 from bioner_core.models.tagger import Tagger
+from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify, print_table, progress
 from bioner_ui.cli.files import (
     FromFormat,
@@ -69,7 +71,7 @@ def create(
 ) -> None:
     """Create a project, with the six common types unless others are given."""
     text, chosen = _guideline_text(guideline), _model_setting(model or "default")
-    entity_types = read_types(types) if types else COMMON_TYPES
+    entity_types = read_types(types, notify=notify) if types else COMMON_TYPES
     with Workspace().create(name, types=entity_types, model=chosen) as opened:
         opened.change_setting("guideline", text)
 
@@ -96,11 +98,7 @@ def change(
         raise InputError("Say what to change. `bioner project set --help` lists the options.")
     with Workspace().named(name) as opened, opened.transaction():
         if types:
-            current = {t.name: t.model_dump() for t in active_types(opened)}
-            save_types(
-                opened,
-                [ProjectType(**current.get(t.name, {}) | asdict(t)) for t in read_types(types)],
-            )
+            replace_types(opened, read_types(types, notify=notify))
         if guideline:
             opened.change_setting("guideline", _guideline_text(guideline))
         if model:
@@ -244,7 +242,7 @@ def export(
 def summary(name: Name) -> None:
     """Print progress, pace and each model's record, as JSON."""
     with Workspace().named(name) as opened:
-        print(json.dumps(asdict(summarise(opened)), indent=2, ensure_ascii=False))
+        print(json.dumps(asdict(summarise(opened)), indent=2))
 
 
 @project.command()
@@ -297,8 +295,13 @@ def restore(
     file: Path, name: Annotated[str | None, typer.Option(help="A name other than its own.")] = None
 ) -> None:
     """Open a backup as a new project, and print its name."""
-    with Workspace().restore(file, name=name) as opened:
+    with Workspace().restore(file, name=name, notify=notify) as opened:
         print(opened.setting("name"))
+        if waiting := tagging.waiting_count(opened):
+            notify(
+                f"Still to be tagged: {counted(waiting, 'document')}. That goes on when the app "
+                "opens the project, or with `bioner project tag`."
+            )
 
 
 def tag_waiting(opened: Project) -> None:

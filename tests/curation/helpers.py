@@ -4,11 +4,17 @@ from uuid import uuid4
 import bioner_core
 from bioner_core import Document, Mention
 from bioner_core.curation import exporting
-from bioner_core.curation.decisions import Decision, read_decision, read_decisions
+from bioner_core.curation.decisions import Decision, Key, read_decision, read_decisions
 from bioner_core.curation.edits import Change, Edit, save_edit
 from bioner_core.curation.importing import Importer
-from bioner_core.curation.project_types import type_names
-from bioner_core.curation.suggestions import current_taggings, shown_suggestions
+from bioner_core.curation.project_types import ProjectType, active_types, save_types, type_names
+from bioner_core.curation.suggestions import (
+    Suggestion,
+    Tagging,
+    current_taggings,
+    shown_suggestions,
+    store_tagging,
+)
 
 
 def marked(text, *found, score=None, **fields):
@@ -40,6 +46,18 @@ def edit_for(project, document, string, kind, status="accepted", *, after=0, **v
 
 def decide(project, *arguments, **values):
     save_edit(project, edit_for(project, *arguments, **values))
+
+
+def suggest(project, document, model, *found, score=0.9, concept_ids=()):
+    text = project.text(document)
+    keys = [Key(text.index(s), text.index(s) + len(s), type_id(project, kind)) for s, kind in found]
+    types = [entity_type.id for entity_type in active_types(project)]
+    suggestions = [Suggestion(key, score, list(concept_ids)) for key in keys]
+    store_tagging(project, document, Tagging(model, types, suggestions))
+
+
+def add_type(project, name):
+    save_types(project, [*active_types(project), ProjectType(name=name)])
 
 
 def finish(project, document, seconds=0):

@@ -33,6 +33,27 @@ def test_the_latest_choice_comes_first_until_it_is_taken_back(project):
     assert suggested(project, "GOUT", "GOUT") == ["X:6"]
 
 
+@pytest.mark.parametrize("usual_is", ["chosen", "imported"])
+def test_an_exception_does_not_displace_the_usual_id_but_a_change_of_mind_does(project, usual_is):
+    usual = [marked(f"Gout {number}.", ("Gout", "Disease")) for number in range(5)]
+    for document in usual:
+        document.mentions[0].concept_ids = ["X:9"]
+    add(project, *usual, "Gout 5.", "Gout 6.", "Gout 7.")
+    for document in range(1, 6) if usual_is == "chosen" else ():
+        decide(project, document, "Gout", "Disease", concept_ids=("X:9",))
+    offered = []
+    for document in (6, 7, 8):
+        decide(project, document, "Gout", "Disease", concept_ids=("X:4",))
+        offered += suggested(project, "Gout", "Gout")
+    assert offered == ["X:9", "X:9", "X:4"]
+
+
+def test_the_ids_of_an_unconfirmed_suggestion_are_not_remembered(project):
+    add(project, "Gout.")
+    decide(project, 1, "Gout", "Disease", "open", doubt=True, concept_ids=("X:9",))
+    assert suggested(project, "Gout", "Gout") == ["X:6"]
+
+
 def test_imported_ids_are_remembered_by_the_long_form_and_for_names_like_it(project):
     gold = marked("Dropsical toe (DT) hurts.", ("DT", "Disease"))
     gold.mentions[0].concept_ids = ["X:6"]

@@ -8,14 +8,13 @@ import bioner_core
 from bioner_core import BionerError
 from bioner_core.curation import everywhere, tagging
 from bioner_core.curation.consistency import find_inconsistencies
-from bioner_core.curation.decisions import Key
 from bioner_core.curation.edits import ConflictError, read_progress, save_edit, undo_stacks
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types, save_types
 from bioner_core.curation.queue import Queue, QueueFilter
-from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
+from bioner_core.curation.suggestions import SUCCESSIVE_MODELS
 from bioner_core.curation.summary import ModelRecord, summarise
-from tests.curation.helpers import add, decide, edit_for, finish, marked, shown, type_id
+from tests.curation.helpers import add, decide, edit_for, finish, marked, shown, suggest, type_id
 
 TEXT = "Here aspirin eased lung cancer. We saw gout after metformin."
 
@@ -24,15 +23,6 @@ def tag_all(project, model):
     tagging.queue_all(project, str(model))
     while tagging.tag_next(project, bioner_core.load):
         pass
-
-
-def suggest(project, document, model, *found, score=0.9):
-    text = project.text(document)
-    keys = [Key(text.index(s), text.index(s) + len(s), type_id(project, kind)) for s, kind in found]
-    types = [entity_type.id for entity_type in active_types(project)]
-    store_tagging(
-        project, document, Tagging(model, types, [Suggestion(key, score) for key in keys])
-    )
 
 
 def test_tagging_again_never_overwrites_a_decision_or_brings_back_a_rejection(project, tiny_model):
@@ -134,11 +124,11 @@ def test_a_decision_spreads_through_the_project_after_a_preview_and_one_undo_tak
     gene = ("AR", "Gene", "accepted")
     assert [shown(project, number) for number in range(1, 6)] == [[gene, gene], [gene], *before[2:]]
     assert [len(undo_stacks(project, number)[0]) for number in (1, 2)] == [1, 0]
-    assert everywhere.revert(project, batch, home=1) == 0
+    assert everywhere.revert(project, batch, home=1).changed_since == 0
     assert [shown(project, number) for number in range(1, 6)] == before
     everywhere.revert(project, batch, home=1, redo=True)
     decide(project, 2, "AR", "Gene", note="checked")
-    assert everywhere.revert(project, batch, home=1) == 1
+    assert everywhere.revert(project, batch, home=1).changed_since == 1
     assert shown(project, 2) == [gene]
 
 
@@ -197,6 +187,16 @@ def test_the_queue_searches_filters_and_orders(project):
         2,
         None,
     )
+
+
+def test_the_queue_does_not_list_a_mention_that_the_adopted_model_has_dropped(project):
+    add(project, TEXT)
+    suggest(project, 1, "old", ("gout", "Disease"))
+    suggest(project, 1, "new", ("aspirin", "Chemical"))
+    diseases = QueueFilter(type=type_id(project, "Disease"))
+    assert Queue(project, diseases).count() == 1
+    project.change_setting(SUCCESSIVE_MODELS, '["new", "old"]')
+    assert Queue(project, diseases).count() == 0
 
 
 def test_the_summary_gives_pace_and_each_models_record(project):

@@ -64,7 +64,7 @@ def valid_arguments(function, ids):
         "index": 0, "changed": {"name": "A"}, "keep": True, "seen": {}, "revision": 0, "names": [],
         "gold_type": "Chemical", "places": [], "start": "few-shot", "shown": None, "compared": [],
         "job_id": 1, "action": "delete", "repository": "a/b", "public": True, "launch": {},
-        "type": 1, "first": [],
+        "type": 1, "first": [], "seen": {}, "wanted": {}, "import_name": "1",
     }  # fmt: skip
     known["format"] = "json" if function.__name__ == "export_types" else "jsonl"
     parameters = list(inspect.signature(function).parameters.values())[1:]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 import bioner_core
 from bioner_core import Document, Mention
 from bioner_core.curation.edits import undo_stacks
-from tests.curation.helpers import exported, marked, shown
+from tests.curation.helpers import add_type, exported, marked, shown
 from tests.web.driving import click_on, drag_over, marks, open_curate, wait_until_saved
 
 
@@ -164,6 +164,53 @@ def test_a_decision_goes_to_the_whole_project_after_a_preview(page, curate):
         press(page, "u")
         expect(page.locator(".inspector .message")).to_contain_text("Undone")
         assert (len(shown(project, 1)), shown(project, 2)) == (1, [])
+
+
+def test_a_repeat_leaves_contrary_decisions_and_a_shrunk_mention_frees_what_it_covered(
+    page, curate
+):
+    text = "Gout and asthma. Aspirin, Aspirin, Aspirin."
+    spans = [(0, 4), (9, 15), (17, 24), (26, 33), (35, 42)]
+    kinds = ["Disease"] * 2 + ["Chemical"] * 3
+    mentions = [Mention(*span, kind, score=0.5) for span, kind in zip(spans, kinds, strict=True)]
+    project = curate(Document(text, mentions=mentions))
+    press(page, *"rr")
+    assert marks(page)[0] == ("Gout and asthma", "Disease", "confirmed")
+    press(page, *"eejjjjxkk", "Enter", "a")
+    expect(page.locator(".inspector .message")).to_contain_text("you decided otherwise: 1 place")
+    wait_until_saved(page)
+    with project:
+        assert [(text, status) for text, _, status in shown(project, 1)] == [
+            ("Gout", "accepted"),
+            ("asthma", "open"),
+            *[("Aspirin", "accepted")] * 2,
+        ]
+
+
+def test_one_document_is_finished_by_a_double_click_or_by_f_after_a_filter(page, curate):
+    project = curate("One.", "Two.", "Three.", "Four.")
+    text, finish = page.locator("#curate .marked-text"), page.locator("[data-command=finish]")
+    box = finish.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    for clicks in (1, 2):
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+        expect(text).to_have_text("Two.")
+    status = page.get_by_label("Status", exact=True)
+    status.focus()
+    status.select_option("unlinked")
+    with project:
+        # The page has not shown this type, so the document is not finished for it.
+        add_type(project, "Unseen")
+    press(page, "f")
+    expect(page.locator(".heading .finished")).to_be_visible()
+    expect(status).to_have_value("unlinked")
+    wait_until_saved(page)
+    with project:
+        assert [(d.text, len(d.labelled_types)) for d in exported(project)] == [
+            ("One.", 6),
+            ("Two.", 6),
+        ]
 
 
 def test_the_help_overlay_opens_and_gives_the_keys_back(page, curate):

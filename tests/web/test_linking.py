@@ -71,6 +71,48 @@ def test_mentions_are_linked_by_keyboard_and_the_ids_are_exported(server, page, 
     assert ids == [[["X:4"], ["X:4"], ["X:6"], [], ["X:1", "X:2"]], [["X:6"], ["X:3"]]]
 
 
+def test_a_link_is_repeated_a_retype_clears_it_and_replacing_a_vocabulary_asks(
+    page, curate, tmp_path
+):
+    document = marked(
+        "Gout, myeloma and gout.", ("Gout", "Disease"), ("myeloma", "Disease"), score=0.9
+    )
+    project, tab = curate(document), page.locator("#curate")
+
+    def add_vocabulary():
+        press(tab, "Add a vocabulary…")
+        tab.locator("dialog select").select_option("")
+        tab.locator("dialog input[type=file]").set_input_files(
+            saved(tmp_path, "Twice.csv", ILLNESSES)
+        )
+        press(tab, "Add")
+
+    press(tab, "Settings")
+    add_vocabulary()
+    expect(tab.locator("dialog")).to_have_count(0)
+    add_vocabulary()
+    expect(tab.locator("dialog")).to_contain_text("There is a vocabulary “twice” already")
+    tab.get_by_label("Replace it").check()
+    press(tab, "Add")
+    expect(tab.locator("dialog")).to_have_count(0)
+    tab.get_by_label("Vocabulary for Disease").select_option("twice")
+    press(tab, "Save settings")
+    expect(tab).to_contain_text("Saved.")
+    press(tab, "Documents")
+    expect(tab.locator(".inspector")).to_contain_text("Suggested conceptGout")
+    tab.locator(".page").focus()
+    page.keyboard.type("=aj3")
+    expect(tab.locator(".message")).to_contain_text("Retyped “gout” as Gene")
+    wait_until_saved(page)
+    with project:
+        mentions = exported(project, unfinished=True)[0].mentions
+    assert [(m.type, m.concept_ids, m.meta["curation"]) for m in mentions] == [
+        ("Disease", ["X:6"], "direct"),
+        ("Disease", [], "suggested"),
+        ("Gene", [], "direct"),
+    ]
+
+
 def test_the_tag_tab_shows_and_downloads_ids(server, page, tmp_path):
     stored(tmp_path, "tagged", home=server.home, types=["Disease"])
     page.goto(server.url)

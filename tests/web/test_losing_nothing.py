@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from tests.curation.helpers import marked, shown
+from tests.curation.helpers import exported, marked, shown
 from tests.web.driving import open_curate, wait_until_saved
 from tests.web.restarting import RestartingServer
 
@@ -112,3 +112,30 @@ def test_two_tabs_merge_different_edits_and_ask_about_the_same_mention(
         expect(other.locator("#curate mark.confirmed")).to_have_text(expected)
     with project:
         assert [text for text, *_ in shown(project, 1)] == expected
+
+
+def test_a_fault_holds_up_no_later_edit_and_a_note_being_typed_outlasts_a_reload(
+    page, server, curate
+):
+    project = curate(BOTH)
+    with project:
+        project.db.execute(
+            """CREATE TRIGGER fault BEFORE INSERT ON decisions WHEN new.start = 0
+            BEGIN SELECT raise(ABORT, 'broken'); END"""
+        )
+        page.keyboard.type("x3")
+        alert = page.locator("#curate").get_by_role("alert")
+        expect(alert).to_contain_text("a fault of its own")
+        expect(alert).to_contain_text("Not saved: Rejected “gout”.")
+        expect(page.locator(".entry .started")).to_be_visible()
+        assert shown(project, 1) == [("gout", "Disease", "open"), ("asthma", "Gene", "accepted")]
+        project.db.execute("DROP TRIGGER fault")
+        page.get_by_role("button", name="Try again").click()
+        wait_until_saved(page)
+        expect(alert).to_have_count(0)
+
+        page.keyboard.type("cask the author")
+        open_curate(page, server)
+        wait_until_saved(page)
+        (mention,) = exported(project, unfinished=True)[0].mentions
+        assert mention.meta["note"] == "ask the author"

@@ -2,7 +2,10 @@
 
 from playwright.sync_api import expect
 
-from tests.curation.helpers import finish, marked
+from bioner_core.curation import tagging
+from bioner_core.curation.settings import read_settings
+from bioner_core.curation.workspace import Workspace, back_up
+from tests.curation.helpers import add, add_type, finish, marked
 from tests.web.driving import marks
 
 
@@ -50,11 +53,15 @@ def test_consistency_is_mended_and_the_summary_counts_it(page, curate):
     click(page, "Consistency")
     expect(page.locator("#curate tbody .type")).to_have_text(["Disease × 2", "Unmarked × 1"])
     click(page, "Mend…")
+    expect(page.locator("dialog")).to_contain_text("1 place, in a finished document")
     click(page, "Apply", "dialog")
     expect(page.locator("#curate .view")).to_contain_text("Every string is treated the same way")
     click(page, "Summary")
     for figure in ("1 of 3", "Disease 3"):
         expect(page.locator("#curate .view")).to_contain_text(figure)
+    click(page, "Consistency")
+    click(page, "Undo")
+    expect(page.locator("#curate tbody .type")).to_have_text(["Disease × 2", "Unmarked × 1"])
 
 
 def test_settings_backup_delete_and_restore(page, curate):
@@ -97,3 +104,57 @@ def test_unsaved_settings_are_shown_and_not_lost_unasked(page, curate):
     click(page, "Discard", "dialog")
     expect(page.locator("#curate .figures")).to_be_visible()
     expect(page.get_by_role("button", name="Summary")).to_be_focused()
+
+
+def test_settings_saved_in_another_window_are_shown_merged_or_asked_about(page, curate):
+    with curate("Some text.") as project:
+        project.change_setting("guideline", "First.")
+        click(page, "Settings")
+        expect(page.get_by_label("Guideline")).to_have_value("First.")
+        project.change_setting("guideline", "Theirs.")
+        add_type(project, "Assay")
+        page.get_by_label("Guideline").fill("Mine.")
+        page.get_by_label("Type name").first.fill("Drug")
+        click(page, "Save settings")
+        expect(page.locator("dialog")).to_contain_text("the guideline changed in another")
+        click(page, "Keep the other", "dialog")
+        expect(page.locator("#curate .view").first).to_contain_text("Saved.")
+        expect(page.get_by_label("Type name").last).to_have_value("Assay")
+        saved = read_settings(project)
+    assert (saved.guideline, saved.types[0].name) == ("Theirs.", "Drug")
+
+
+def test_an_import_is_stopped_and_a_restored_project_goes_on_tagging(page, curate, tmp_path):
+    with curate("Some text.") as project:
+        click(page, "Add documents")
+        page.get_by_label("Paste text").fill("Never added.")
+        # The import waits in the browser until the request to stop it has been answered.
+        held = []
+        page.route(
+            "**/component_server/**",
+            lambda route: (
+                held.append(route)
+                if "add_documents" in route.request.post_data
+                else route.continue_()
+            ),
+        )
+        click(page, "Add", "dialog")
+        with page.expect_response(
+            lambda response: "stop_adding" in (response.request.post_data or "")
+        ):
+            click(page, "Stop", "dialog")
+        held[0].continue_()
+        expect(page.get_by_role("dialog", name="Stopped after 0 documents")).to_be_visible()
+        assert project.value("SELECT count(*) FROM documents") == 1
+    click(page, "Close", "dialog")
+
+    with Workspace().create("Half tagged") as other:
+        add(other, "Aspirin eased gout.")
+        tagging.queue_all(other, "absent")
+        back_up(other, tmp_path / "half.bioner")
+    click(page, "Settings")
+    click(page, "Restore a backup…")
+    page.get_by_label("Backup file").set_input_files(tmp_path / "half.bioner")
+    click(page, "Restore", "dialog")
+    expect(page.get_by_role("dialog", name="Restored")).to_contain_text("1 document waited")
+    expect(page.locator("#curate mark.suggested")).to_have_text(["Aspirin", "gout"])

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from bioner_core import Document, Mention
+from bioner_core import Document, Mention, Relation
 from bioner_core.curation.exporting import finished_documents
 from bioner_core.curation.workspace import Workspace
 from bioner_core.methods.autorc.space import BASELINES, to_architecture
@@ -98,3 +98,32 @@ def test_correct_relations_by_keyboard_with_undo(page, server, curate):
         "CPR:4": [1, 0],
         "CPR:6": [1, 0],
     }
+
+
+def test_a_relation_outlasts_edits_to_its_ends_and_a_second_type(page, curate):
+    mentions = [Mention(0, 9, "Chemical"), Mention(20, 25, "Gene"), Mention(35, 43, "Chemical")]
+    relations = [Relation("blocks", "T1", "T2"), Relation("binds", "T3", "T2")]
+    project = curate(Document(TEXT, mentions=mentions, relations=relations))
+    links = page.locator("#curate .link")
+    page.keyboard.type("jx")
+    expect(links).to_have_count(1)
+    page.keyboard.press("ArrowRight")
+    page.keyboard.type("1")
+    expect(links).to_have_count(2)
+    page.keyboard.type(".rj.")
+    expected = [
+        "Celecoxib inhibitedblocksCOX-2",
+        "Celecoxib inhibitedbindsCOX-2",
+        "CaffeinebindsCOX-2",
+    ]
+    expect(links).to_have_text(expected)
+    page.keyboard.type("1")
+    expect(page.locator(".inspector .message")).to_contain_text("is there already")
+    page.keyboard.type("f")
+    expect(page.locator(".heading .finished")).to_be_visible()
+    wait_until_saved(page)
+    with project:
+        assert finished_documents(project)[0].relations == [
+            *relations,
+            Relation("binds", "T1", "T2"),
+        ]

@@ -106,15 +106,17 @@ def list_vocabularies(caller: Caller) -> dict[str, Any]:
     }
 
 
-def add_vocabulary(caller: Caller, name: str, upload: str = "") -> dict[str, Any]:
-    """From the upload, or else the known one of that name."""
+def add_vocabulary(
+    caller: Caller, name: str, upload: str = "", replacing: bool = False
+) -> dict[str, Any]:
+    """From the upload, or else the known one of that name. Raises `NameTakenError`, to ask."""
     caller.require(Right.TRAIN)
     notices: list[str] = []
 
     def from_upload() -> Building:
         with uploads_together(caller, [upload]) as files:
             chosen = name.strip().lower() or name_for(files[0])
-            return (yield from Vocabularies().add(files, chosen, notices.append))
+            return (yield from Vocabularies().add(files, chosen, notices.append, replace=replacing))
 
     def work() -> long_work.Work:
         added = yield from from_upload() if upload else Vocabularies().fetch(name, notices.append)

@@ -1,29 +1,32 @@
 """What the editor and the queue ask for."""
 
+import sqlite3
 from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from bioner_core.curation import everywhere, link_suggestions, links, tagging
+from bioner_core.curation import everywhere, gold, link_suggestions, links, tagging
 from bioner_core.curation.decisions import read_decisions
 from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_edit, undo_stacks
 from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.hard_sentences import hard_sentences
 from bioner_core.curation.project import Project
-from bioner_core.curation.project_types import active_types
 from bioner_core.curation.queue import Queue, QueueFilter
+from bioner_core.curation.settings import read_settings
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
+from bioner_core.curation.touched_relations import touched_relations
 from bioner_core.documents import Mention
-from bioner_core.errors import InputError
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.page import drawable
+from bioner_ui.web.problems import problem_text
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 _PAGE_DOCUMENTS = 50
+_PREVIEWED_RELATIONS = 40
 
 
 @needs_no_room
@@ -75,7 +78,8 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
         taggings = current_taggings(project, document_id)
         progress = read_progress(project, document_id)
         done, undone = undo_stacks(project, document_id)
-        types, hard = active_types(project), hard_sentences(project, document_id)
+        settings, hard = read_settings(project), hard_sentences(project, document_id)
+        sign_off = gold.read_sign_off(project, document_id)
         decided = links.read_links(project, document_id)
         query = "SELECT mention_id, id FROM origins WHERE document = ?"
         origins = dict(map(tuple, project.rows(query, document_id))) if document.relations else {}
@@ -84,7 +88,8 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
         "id": document_id,
         "name": document.id,
         "word_edges": list(chain.from_iterable(segments.words)),
-        "types": types,
+        "types": settings.types,
+        "settings_revision": settings.revision,
         "decisions": list(decisions.values()),
         "suggestions": [
             s.key._asdict()
@@ -105,6 +110,7 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
         ],
         "hard": hard,
         "finished": progress.status == "finished",
+        "labelled_types": sign_off and list(sign_off.types),
         "revision": progress.revision,
         "waiting": waiting,
         "done": done,
@@ -126,13 +132,17 @@ def suggest_links(
 def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
     """In order, up to the first that is refused. Gives each saved edit's revision."""
     revisions: list[int] = []
-    try:
-        with caller.workspace.project(project_id) as project:
-            for edit in edits:
+    with caller.workspace.project(project_id) as project:
+        for edit in edits:
+            try:
                 revisions.append(save_edit(project, edit))
-    except (ConflictError, InputError) as error:
-        refusal = {"message": str(error), "conflict": isinstance(error, ConflictError)}
-        return {"revisions": revisions, "refusal": refusal}
+            except sqlite3.OperationalError:
+                # Such as a full disk, which may pass: the page sends the edits again.
+                raise
+            except Exception as error:
+                is_conflict = isinstance(error, ConflictError)
+                refusal = {"message": problem_text(error), "conflict": is_conflict}
+                return {"revisions": revisions, "refusal": refusal}
     return {"revisions": revisions}
 
 
@@ -144,7 +154,13 @@ def remove_document(caller: Caller, project_id: str, document: Number) -> None:
 def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> dict[str, Any]:
     with caller.workspace.project(project_id) as project, project.transaction(writing=False):
         plan = everywhere.plan(project, rule)
-    return {key: getattr(plan, key) for key in ("places", "preview", "protected", "inside_longer")}
+        relations = touched_relations(project, plan.changes)
+    shown = ("places", "preview", "protected", "inside_longer", "in_finished", "other_ids")
+    return {key: getattr(plan, key) for key in shown} | {
+        "relations": relations[:_PREVIEWED_RELATIONS],
+        "relation_count": len(relations),
+        "lost_relations": sum(relation.loses_end for relation in relations),
+    }
 
 
 def apply_everywhere(
@@ -157,12 +173,19 @@ def apply_everywhere(
 
 def revert_everywhere(
     caller: Caller, project_id: str, batch: str, home: Number | None = None, redo: bool = False
-) -> int:
+) -> dict[str, int]:
     with caller.workspace.project(project_id) as project:
-        return everywhere.revert(project, batch, home=home, redo=redo)
+        reversal = everywhere.revert(project, batch, home=home, redo=redo)
+    return {"changed_since": reversal.changed_since, "finished_since": reversal.finished_since}
+
+
+@needs_no_room
+def last_mend(caller: Caller, project_id: str) -> tuple[str, str] | None:
+    with caller.workspace.project(project_id) as project:
+        return everywhere.last_mend(project)
 
 
 CALLS: list[Any] = [
     *(queue_page, open_document, suggest_links, save, remove_document),
-    *(preview_everywhere, apply_everywhere, revert_everywhere),
+    *(preview_everywhere, apply_everywhere, revert_everywhere, last_mend),
 ]

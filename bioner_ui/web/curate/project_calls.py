@@ -2,23 +2,29 @@
 
 import re
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from threading import Lock
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from cachetools import TTLCache
+from pydantic import Field
 
-from bioner_core.curation import exporting, links, tagging
-from bioner_core.curation.concepts import set_vocabularies, vocabulary_names
+from bioner_core.curation import exporting, settings, tagging
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
-from bioner_core.curation.importing import Importer, MentionsAre
+from bioner_core.curation.gold import MentionsAre
+from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
-from bioner_core.curation.project_types import TYPE_KEYS, ProjectType, active_types, save_types
+from bioner_core.curation.project_types import TYPE_KEYS
+from bioner_core.curation.settings import Keep, Settings
 from bioner_core.curation.summary import Summary, summarise
 from bioner_core.curation.workspace import BACKUP_SUFFIX, back_up
 from bioner_core.documents import Document
-from bioner_core.errors import InputError
+from bioner_core.errors import BionerError, InputError, Notify
 from bioner_core.formats import FORMATS, READABLE, WRITABLE, format_function
 from bioner_core.limits import Limits
+from bioner_core.models.method_table import Role
+from bioner_core.models.registry import find_model
 from bioner_core.text.sentences import paragraph_ranges
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
@@ -29,11 +35,16 @@ from bioner_ui.web.tag.running import read_uploads
 TAGGING = tagging.BackgroundTagging()
 # What a PubMed id counts for, against a limit in characters.
 _ABSTRACT_CHARS = 1500
+_MODEL_ROLES: dict[str, Role] = {
+    "model": "tags",
+    "selector": "selects",
+    "relation_model": "relates",
+}
 
-
-class Relations(BaseModel):
-    model: str
-    types: list[links.RelationType]
+ImportName = Annotated[str, Field(max_length=100)]
+"""The page makes one up for each import, so that it can stop that one."""
+_STOPPED_IMPORTS: TTLCache[tuple[Path, str], bool] = TTLCache(maxsize=1000, ttl=3600)
+_STOPPED_LOCK = Lock()
 
 
 @needs_no_room
@@ -68,18 +79,12 @@ def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
     with caller.workspace.project(project_id) as project:
         if tagging.waiting_count(project):
             TAGGING.start(project, caller.tagger, retry=False)
-        settings = {
-            key: project.setting(key)
-            for key in ("name", "guideline", "model", links.RELATION_MODEL, tagging.SELECTOR)
-        }
-        types: dict[str, Any] = {
-            "types": active_types(project),
+        stored = settings.read_settings(project)
+        return stored.model_dump(mode="json") | {
+            "id": project.id,
+            "revision": stored.revision,
             "described": described_ids(project),
         }
-        types |= {"vocabularies": {str(k): v for k, v in vocabulary_names(project).items()}}
-        return (
-            settings | types | {"id": project.id, "relation_types": links.relation_types(project)}
-        )
 
 
 @needs_no_room
@@ -93,34 +98,14 @@ def activity(caller: Caller, project_id: str) -> dict[str, Any]:
 
 
 def save_settings(
-    caller: Caller,
-    project_id: str,
-    name: str,
-    guideline: str,
-    model: str,
-    types: list[ProjectType],
-    relations: Relations | None = None,
-    selector: str | None = None,
-    vocabularies: dict[int, str] | None = None,
+    caller: Caller, project_id: str, seen: Settings, wanted: Settings, keep: Keep | None = None
 ) -> None:
-    model = model.strip() and caller.allowed_model(model.strip(), "tags")
-    with caller.workspace.project(project_id) as project, project.transaction():
-        caller.workspace.rename(project, name)
-        project.change_setting("guideline", guideline)
-        project.change_setting("model", model)
-        save_types(project, types)
-        if vocabularies is not None:
-            set_vocabularies(project, vocabularies)
-        if selector is not None:
-            project.change_setting(
-                tagging.SELECTOR, selector and caller.allowed_model(selector, "selects")
-            )
-        if relations:
-            project.change_setting(
-                links.RELATION_MODEL,
-                relations.model and caller.allowed_model(relations.model, "relates"),
-            )
-            links.save_relation_types(project, relations.types)
+    for key, role in _MODEL_ROLES.items():
+        setattr(wanted, key, model := getattr(wanted, key).strip())
+        if model and model != getattr(seen, key):
+            caller.allowed_model(model, role)
+    with caller.workspace.project(project_id) as project:
+        settings.save_settings(caller.workspace, project, seen, wanted, keep)
 
 
 @needs_no_room
@@ -136,15 +121,29 @@ def back_up_project(caller: Caller, project_id: str) -> str:
     return address
 
 
-def restore_project(caller: Caller, upload: str) -> str:
+def restore_project(caller: Caller, upload: str) -> dict[str, Any]:
+    notices: list[str] = []
     with uploads_together(caller, [upload]) as (backup,):
         if caller.visitor:
             caller.visitor.check_room(backup.stat().st_size)
-        restored = caller.workspace.restore(backup)
+        restored = caller.workspace.restore(backup, notify=notices.append)
     with restored as project:
-        # A backup may name any model, which this caller need not be allowed to load.
-        tagging.clear_queue(project)
-    return restored.id
+        _drop_unusable_models(caller, project, notices.append)
+    return {"id": restored.id, "notices": list(dict.fromkeys(notices))}
+
+
+def _drop_unusable_models(caller: Caller, project: Project, notify: Notify) -> None:
+    """A backup may wait for any model: one that this caller may not load, or one to download."""
+    query = """SELECT model, total(length(text)) FROM tagging_queue JOIN texts USING (document)
+        GROUP BY model"""
+    for model, chars in project.rows(query):
+        try:
+            _check_tagging(caller, project, model, int(chars))
+            is_usable = bool(find_model(model))
+        except BionerError:
+            is_usable = False
+        if not is_usable:
+            notify(tagging.drop_waiting(project, model))
 
 
 def add_documents(
@@ -156,6 +155,7 @@ def add_documents(
     format: str = "",
     mentions_are: MentionsAre = "auto",
     pubmed_ids: str = "",
+    import_name: ImportName = "",
 ) -> dict[str, Any]:
     if not (text.strip() or uploads or pubmed_ids.strip()):
         raise InputError("Paste some text, choose files or give PubMed ids.")
@@ -170,12 +170,25 @@ def add_documents(
     ):
         for model in tagging_models(project):
             _check_tagging(caller, project, model, chars)
-        importer = Importer(project, mentions_are)
+        importer = Importer(project, mentions_are, lambda: _is_stopped(project, import_name))
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
         importer.add_files(files, format or None, upload=True)
         importer.add_pubmed(pubmed_ids)
         TAGGING.start(project, caller.tagger)
     return asdict(importer.report)
+
+
+@needs_no_room
+def stop_adding(caller: Caller, project_id: str, import_name: ImportName) -> None:
+    """The documents that were added so far stay."""
+    path = caller.workspace.project(project_id).path
+    with _STOPPED_LOCK:
+        _STOPPED_IMPORTS[path, import_name] = True
+
+
+def _is_stopped(project: Project, import_name: str) -> bool:
+    with _STOPPED_LOCK:
+        return bool(import_name) and (project.path, import_name) in _STOPPED_IMPORTS
 
 
 def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
@@ -230,5 +243,5 @@ def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
 CALLS: list[Any] = [
     *(list_projects, create_project, open_project, activity, save_settings, delete_project),
     *(back_up_project, restore_project, add_documents, tag_again, stop_tagging, export),
-    *(summary, inconsistencies),
+    *(stop_adding, summary, inconsistencies),
 ]

@@ -14,35 +14,44 @@ export class SaveStatus {
   }
 
   draw() {
-    const { items, trouble } = this.app.outbox;
-    const state = trouble ? "not saved" : items.length ? "saving" : "saved";
+    const { outbox } = this.app;
+    const { items, trouble, failed, isTyping } = outbox;
+    const isBusy = items.length > 0 || isTyping;
+    const state = trouble || failed.length ? "not saved" : isBusy ? "saving" : "saved";
     this.pill.dataset.state = state;
     this.pill.textContent = { saved: "Saved", saving: "Saving…", "not saved": "Not saved" }[state];
-    if (!trouble) return fill(this.banner);
-    const answer = (label, insist) => el("button", { onclick: () => this.answer(insist) }, label);
-    const waiting = `${counted(items.length, "edit")} kept in this browser will be sent again.`;
-    fill(
-      this.banner,
+    const answer = (label, resolve) => el("button", { onclick: () => this.answer(resolve) }, label);
+    const banner = (text, ...answers) =>
       el(
         ".messages.error.row",
         { role: "alert" },
-        el(
-          "span",
-          `${trouble.message} ${trouble.refused ? `Not saved: ${items[0].edit.label}.` : waiting}`,
+        el("span", text),
+        answers.length > 0 && el(".group", answers),
+      );
+    const waiting = `${counted(items.length, "edit")} kept in this browser will be sent again.`;
+    const others = failed.length > 1 ? `, and ${counted(failed.length - 1, "other edit")}` : "";
+    fill(
+      this.banner,
+      failed.length > 0 &&
+        banner(
+          `${failed[0].message} Not saved: ${failed[0].edit.label}${others}.`,
+          answer("Try again", () => outbox.resolveFailed({ again: true })),
+          answer(others ? "Discard them" : "Discard it", () => outbox.resolveFailed({})),
         ),
-        trouble.conflict &&
-          el(".group", answer("Keep mine", true), answer("Keep the other", false)),
-        trouble.refused &&
-          !trouble.conflict &&
-          el(".group", answer("Try again", true), answer("Discard this edit", false)),
-      ),
+      trouble?.conflict &&
+        banner(
+          `${trouble.message} Not saved: ${items[0].edit.label}.`,
+          answer("Keep mine", () => outbox.resolve({ insist: true })),
+          answer("Keep the other", () => outbox.resolve({ insist: false })),
+        ),
+      trouble && !trouble.conflict && banner(`${trouble.message} ${waiting}`),
     );
   }
 
-  async answer(insist) {
-    const { outbox, editor } = this.app;
+  async answer(resolve) {
+    const { editor } = this.app;
     editor?.focus();
-    await outbox.resolve({ insist });
+    await resolve();
     editor?.refresh();
   }
 }

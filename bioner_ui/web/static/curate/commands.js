@@ -2,7 +2,7 @@
 
 import { counted } from "../dom.js";
 import { NO_ID } from "./concepts.js";
-import { keyOf, Step } from "./sheet.js";
+import { keyOf, ruleOf, Step } from "./sheet.js";
 
 /** `keys` are `event.key` values in lower case. A command that `needs` a mention gets it. */
 export const COMMANDS = [
@@ -239,16 +239,6 @@ function decided(editor, step, decision, label, { onward = false } = {}) {
   );
 }
 
-function ruleOf(sheet, { start, end, type, fragments, status, concept_ids }) {
-  if (fragments.length) return null;
-  return {
-    text: sheet.text.slice(start, end),
-    type,
-    status: status === "rejected" ? status : "accepted",
-    concept_ids,
-  };
-}
-
 /** The decision just made; or, once the curator has moved on, to accept the selected mention. */
 function withRule(editor, use) {
   const rule = editor.lastRule ?? (editor.mention && ruleOf(editor.sheet, editor.mention));
@@ -262,7 +252,9 @@ function repeat(editor) {
     const verb = rule.status === "rejected" ? "Rejected" : "Marked";
     const label = `${verb} “${rule.text}” in ${counted(places, "more place")}`;
     editor.commit({ label, changes: step.changes() });
-    editor.say(places ? `${label}.` : `No other “${rule.text}” here needs that.`);
+    const left = `Left alone, as you decided otherwise: ${counted(step.contrary, "place")}.`;
+    const done = places ? `${label}.` : `No other “${rule.text}” here needs that.`;
+    editor.say(step.contrary ? `${done} ${left}` : done);
   });
 }
 
@@ -364,6 +356,7 @@ function finish(editor) {
       changes: step.changes(),
       links,
       finished: true,
+      types: [...sheet.types.keys()],
     });
   }
   return editor.open({ move: "unfinished" });

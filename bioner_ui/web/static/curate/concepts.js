@@ -2,7 +2,7 @@
 
 import { counted, el, fill, messages } from "../dom.js";
 import { searchConcepts } from "./concept_search.js";
-import { Step } from "./sheet.js";
+import { ruleOf, Step } from "./sheet.js";
 
 /** In place of ids: the curator has decided that there is none. */
 export const NO_ID = "-";
@@ -25,6 +25,12 @@ export class Concepts {
   forget() {
     [this.suggested, this.askedFor, this.asking] = [new Map(), null, null];
     fill(this.problems);
+  }
+
+  /** The server answers again. */
+  recover() {
+    if (this.wasCutOff) this.askedFor = null;
+    this.wasCutOff = false;
   }
 
   serves({ type }) {
@@ -64,7 +70,10 @@ export class Concepts {
     if (this.askedFor === state) return this.asking;
     this.askedFor = state;
     const values = { project_id: app.project.id, document: sheet.id, mentions };
-    const failed = ({ message }) => ({ suggested: [], names: [], notices: [message] });
+    const failed = ({ message, retry }) => {
+      this.wasCutOff = retry;
+      return { suggested: [], names: [], notices: [message] };
+    };
     const take = ({ suggested, names, notices }) => {
       if (this.askedFor !== state) return;
       suggested.forEach((own, at) => own && this.suggested.set(served[at].key, own));
@@ -104,7 +113,7 @@ export class Concepts {
       ["", String(mention.concept_ids)].includes(String(own.concept_ids));
     const [step, others] = [new Step(sheet), sheet.mentions.filter(follows)];
     const how = mention.confirmed && mention.how !== "imported" ? mention.how : "direct";
-    step.decide(mention, { concept_ids: ids, status: "accepted", how });
+    const decision = step.decide(mention, { concept_ids: ids, status: "accepted", how });
     for (const other of others) step.decide(other, { concept_ids: ids });
     const subject = `“${sheet.textOf(mention)}”`;
     const label =
@@ -112,6 +121,7 @@ export class Concepts {
     editor.commit({ label, changes: step.changes() });
     const later = sheet.mentions.slice(sheet.mentions.findIndex(({ key }) => key === mention.key));
     editor.select((!mouse && later.find((own) => this.lacksId(own))) || later[0]);
+    editor.lastRule = ruleOf(sheet, decision);
     editor.say(
       `${label}${others.length ? `, here and in ${counted(others.length, "other place")}` : ""}.`,
     );

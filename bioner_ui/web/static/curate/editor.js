@@ -5,10 +5,11 @@ import { MarkedText } from "../marked_text.js";
 import { stored } from "../api.js";
 import { COMMANDS, giveType } from "./commands.js";
 import { Concepts } from "./concepts.js";
-import { previewEverywhere } from "./everywhere.js";
+import { leftAlone, previewEverywhere } from "./everywhere.js";
 import { guidelineDialog, helpDialog } from "./help.js";
 import { Inspector } from "./inspector.js";
 import { LinkPanel } from "./link_panel.js";
+import { spanOf } from "./links.js";
 import { watchMouse } from "./mouse.js";
 import { keyOf, Sheet } from "./sheet.js";
 import { Toolbar } from "./toolbar.js";
@@ -107,6 +108,7 @@ export class Editor {
         this.say(
           `${error.message}${dropped ? ` ${counted(dropped, "later key")} had no effect.` : ""}`,
         );
+        this.saysCutOff = Boolean(error.retry);
         if (error.retry === undefined) reportError(error);
       }
     }
@@ -127,6 +129,7 @@ export class Editor {
     this.links.head = null;
     this.marked = new MarkedText(view);
     fill(this.page, this.marked.node).scrollTop = 0;
+    if (this.sheet && this.node.getBoundingClientRect().top < 0) this.node.scrollIntoView();
     this.adopt(view);
     this.concepts.forget();
     const { mentions } = this.sheet;
@@ -149,11 +152,13 @@ export class Editor {
   async fetch(document, move) {
     const { call, outbox, project, filter } = this.app;
     await outbox.settled();
-    return call(
+    const view = await call(
       "open_document",
       { project_id: project.id, chosen: filter, document, move },
       { patience: OPEN_PATIENCE_MS },
     );
+    if (view && view.settings_revision !== project.revision) await this.app.readSettings();
+    return view;
   }
 
   adopt(view) {
@@ -204,12 +209,22 @@ export class Editor {
 
   /** Hears of each saved edit. A revision that skips shows that another tab has edited too. */
   saved({ project, edit, revision }) {
+    this.recover();
     if (project !== this.app.project.id || edit.document !== this.sheet?.id) return;
     if (revision === this.sheet.revision + 1) this.sheet.revision = revision;
     else if (revision > this.sheet.revision) this.refresh();
   }
 
-  commit({ kind = "do", label, changes, links = [], finished = null }) {
+  /** The server answers again, so what was said of its silence no longer holds. */
+  recover() {
+    if (this.saysCutOff) this.say("");
+    if (!this.concepts.wasCutOff && !this.links.wasCutOff) return;
+    this.concepts.recover();
+    this.links.recover();
+    this.draw();
+  }
+
+  commit({ kind = "do", label, changes, links = [], finished = null, types = null }) {
     if (kind === "do" && !changes.length && !links.length && finished === null) return;
     const now = performance.now();
     const name = crypto.getRandomValues(new BigUint64Array(2)).join("-");
@@ -223,6 +238,7 @@ export class Editor {
       changes,
       links,
       finished,
+      types,
       seconds,
     };
     this.lastActionAt = now;
@@ -241,7 +257,7 @@ export class Editor {
     const keys = replayed.changes.map(({ before, after }) => keyOf(before ?? after));
     const touched = keys.map((key) => this.sheet.byKey.get(key)).find(Boolean);
     this.select(edit.finished === null ? (touched ?? null) : null);
-    this.say(done + changedSince(edit.changes.length - replayed.changes.length));
+    this.say(done + leftAlone({ changed_since: edit.changes.length - replayed.changes.length }));
   }
 
   async replayBatch(batch, kind, done) {
@@ -254,7 +270,7 @@ export class Editor {
     await this.app.allSaved();
     const left = await this.app.call("revert_everywhere", values);
     this.adopt(await this.fetch(this.sheet.id, "stay"));
-    this.say(done + changedSince(left));
+    this.say(done + leftAlone(left));
   }
 
   async applyInProject(rule) {
@@ -285,14 +301,16 @@ export class Editor {
   }
 
   say(message) {
+    this.saysCutOff = false;
     this.inspector.say(message);
   }
 
   draw() {
     if (!this.sheet) return;
     this.concepts.suggest();
+    this.links.followHead();
     const { selected, head } = this.links;
-    const ends = [head, selected?.head, selected?.tail].map(String);
+    const ends = [head && spanOf(head), selected?.head, selected?.tail].map(String);
     this.marked.draw(
       this.sheet.mentions.map((mention) => this.mark(mention, ends)),
       this.range,
@@ -319,8 +337,4 @@ export class Editor {
       classes: `${confirmed ? "confirmed" : "suggested"}${key === this.selectedKey ? " selected" : ""}${ends.includes(`${start},${end}`) ? " related" : ""}`,
     };
   }
-}
-
-function changedSince(count) {
-  return count ? ` ${counted(count, "mention")} changed since then stayed as now.` : "";
 }

@@ -4,6 +4,8 @@ import { el, fill } from "../dom.js";
 import { annotate } from "./commands.js";
 import { commandButton } from "./toolbar.js";
 
+const TYPING_PAUSE_MS = 1000;
+
 export class Inspector {
   constructor(editor) {
     this.editor = editor;
@@ -56,31 +58,49 @@ export class Inspector {
     );
   }
 
-  /** Enter, or leaving the field, saves it. Escape does not. */
+  /** A pause in typing saves it, as do Enter and leaving the field. Escape puts back what it had. */
   field(label, toValues) {
+    const { editor } = this;
     const input = el("input", {
       type: "text",
       placeholder: label,
       "aria-label": label,
       maxLength: 10000,
     });
-    let owner = null;
-    input.onfocus = () => (owner = this.editor.mention);
-    input.onblur = () => {
-      const [key, text] = [owner?.key, input.value.toWellFormed()];
+    let [owner, atFocus, timer] = [null, "", 0];
+    input.save = () => {
+      clearTimeout(timer);
+      const [place, text] = [owner, input.value.toWellFormed()];
       const changed = text !== input.dataset.saved;
-      owner = null;
-      this.editor.perform(() => {
-        const mention = this.editor.sheet.byKey.get(key);
-        if (mention && changed) annotate(this.editor, mention, toValues(text));
+      input.dataset.saved = text;
+      editor.perform(() => {
+        const mention = place?.sheet === editor.sheet.id && editor.sheet.byKey.get(place.key);
+        if (mention && changed) annotate(editor, mention, toValues(text));
       });
+      editor.app.outbox.setTyping(false);
     };
+    input.onfocus = () => {
+      owner = { sheet: editor.sheet.id, key: editor.mention?.key };
+      atFocus = input.value;
+    };
+    input.oninput = () => {
+      clearTimeout(timer);
+      timer = setTimeout(input.save, TYPING_PAUSE_MS);
+      editor.app.outbox.setTyping(true);
+    };
+    input.onblur = input.save;
     input.onkeydown = (event) => {
       if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-      if (event.key === "Escape") owner = null;
-      this.editor.focus();
+      if (event.key === "Escape") input.value = atFocus;
+      editor.focus();
     };
     return input;
+  }
+
+  /** The page is closing, and no field will hear of it. */
+  saveTyping() {
+    for (const input of [this.fields.ids, this.fields.note])
+      if (document.activeElement === input) input.save();
   }
 
   /** Typing selects the next match; ↓ and ↑ take another; Enter goes back to the text. */

@@ -73,19 +73,36 @@ export class LinkPanel {
   relate(mention) {
     const { editor, head, types } = this;
     if (!types.size) return editor.say(NO_TYPES);
-    this.head = head ? null : spanOf(mention);
+    this.head = head ? null : mention;
     if (!head)
       return editor.say(
         `From “${editor.sheet.textOf(mention)}”: select the other mention, and press . again.`,
       );
-    if (String(head) === String(spanOf(mention))) return editor.say("No relation was added.");
-    const link = {
-      head,
-      tail: spanOf(mention),
-      type: types.has(this.lastType) ? this.lastType : [...types.keys()][0],
-    };
+    const ends = { head: spanOf(head), tail: spanOf(mention) };
+    if (String(ends.head) === String(ends.tail)) return editor.say("No relation was added.");
+    const type = [this.lastType, ...types.keys()].find(
+      (name) => types.has(name) && !this.isConfirmed({ ...ends, type: name }),
+    );
+    if (!type) return editor.say("These two have a relation of every type already.");
+    const link = { ...ends, type };
     this.commit("Added", link, [[link, "accepted"]], link);
     editor.say(`Added “${this.words(link).join(" ")}”. A number gives it another type.`);
+  }
+
+  /** The first mention may be resized, retyped or rejected before the second is chosen. */
+  followHead() {
+    if (!this.head) return;
+    const { key, type, start, end } = this.head;
+    const here = this.editor.sheet.overlapping(this.head);
+    this.head =
+      here.find((other) => other.key === key) ??
+      here.find((other) => other.start === start && other.end === end) ??
+      here.find((other) => other.type === type) ??
+      null;
+  }
+
+  isConfirmed(link) {
+    return this.shown.some(({ key, confirmed }) => confirmed && key === linkKey(link));
   }
 
   decide(link, status) {
@@ -103,6 +120,10 @@ export class LinkPanel {
 
   replace(link, values, verb) {
     const next = { ...link, ...values };
+    if (this.isConfirmed(next))
+      return this.editor.say(
+        `“${this.words(next).join(" ")}” is there already. X removes this one.`,
+      );
     this.commit(
       verb,
       next,
@@ -127,6 +148,12 @@ export class LinkPanel {
     editor.say(`${label}.`);
   }
 
+  /** The server answers again. */
+  recover() {
+    if (this.wasCutOff) this.editor.sheet.links.askedFor = null;
+    this.wasCutOff = false;
+  }
+
   /** Asks the model again if the mentions have changed. Gives a promise while it is asking. */
   suggest() {
     const { sheet, app } = this.editor;
@@ -146,7 +173,10 @@ export class LinkPanel {
       const values = { project_id: app.project.id, document: sheet.id, mentions };
       const [found, notices] = await app
         .call("suggest_links", values)
-        .catch(({ message }) => [[], [message]]);
+        .catch(({ message, retry }) => {
+          this.wasCutOff = retry;
+          return [[], [message]];
+        });
       if (!isWanted()) return;
       [sheet.links.suggested, this.asking] = [found, null];
       fill(this.problems, messages("notice", notices));
@@ -167,7 +197,7 @@ export class LinkPanel {
       shown,
       this.selectedKey,
       none,
-      this.head,
+      Boolean(this.head),
       [...types],
     ]);
     if (state === this.drawn) return;

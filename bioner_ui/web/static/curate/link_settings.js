@@ -48,6 +48,6 @@ export function relationSettings(app) {
       rows,
       el(".group", el("button", { type: "button", onclick: add }, "Add a relation type")),
     ],
-    read: () => ({ model: model.value, types: types() }),
+    read: () => ({ relation_model: model.value, relation_types: types() }),
   };
 }

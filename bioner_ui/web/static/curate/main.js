@@ -21,6 +21,8 @@ const VIEWS = {
 const ALL = { search: "", status: "any", type: null, doubted: false, order: "file" };
 const TEMPORARY = "This project is temporary. Its backup restores in any BioNER Workbench.";
 const QUEUE_PAUSE_MS = 400;
+// These keep the arrows, Enter and Space. A letter there is still a command.
+const QUEUE_CHOICES = ".queue :is(select, [type=checkbox])";
 
 export function mount(root, gradio) {
   const app = new App(root, gradio);
@@ -36,17 +38,20 @@ class App extends Tab {
     this.body = el(".body");
     fill(root, this.bar, this.saveStatus.banner, this.tagging.banner, this.notices, this.body);
     this.outbox.addEventListener("saved", ({ detail }) => {
+      this.clearFailure();
       this.editor?.saved(detail);
       clearTimeout(this.queueTimer);
       this.queueTimer = setTimeout(() => this.queue?.reload(), QUEUE_PAUSE_MS);
     });
-    addEventListener(
-      "keydown",
-      (event) => this.isForEditor(event) && this.editor.press(event) && event.preventDefault(),
-    );
+    addEventListener("keydown", (event) => {
+      if (!this.isForEditor(event)) return;
+      if (event.target.closest(QUEUE_CHOICES)) this.editor.focus();
+      if (this.editor.press(event)) event.preventDefault();
+    });
     // On coming back from another tab, whose button would otherwise keep the keys.
     this.onShown(() => document.activeElement?.role === "tab" && this.editor?.focus());
     addEventListener("focus", () => this.editor?.refresh());
+    addEventListener("pagehide", () => this.editor?.inspector.saveTyping());
     addEventListener(PROJECT_CHANGED, () => this.guarded(() => this.start()));
   }
 
@@ -59,6 +64,7 @@ class App extends Tab {
       this.root.querySelector("dialog[open]")
     )
       return false;
+    if (target.closest(QUEUE_CHOICES)) return key.length === 1 && key !== " ";
     if (target.closest("input, textarea, select, [contenteditable]")) return false;
     return !(target.closest("button, a, summary") && ["Enter", " "].includes(key));
   }
@@ -86,6 +92,12 @@ class App extends Tab {
       messages("error", this.lists.notices),
     );
     this.drawBar();
+  }
+
+  /** Another window may have changed them. */
+  async readSettings() {
+    const project = await this.call("open_project", { project_id: this.project.id });
+    if (project.id === this.project?.id) this.project = project;
   }
 
   async showProject(id) {
@@ -120,7 +132,10 @@ class App extends Tab {
     this.drawBar();
     fill(this.body, el("p.quiet.none", "Loading…"));
     await this.outbox.settled();
-    const documents = await this.tagging.poll();
+    const [documents] = await Promise.all([
+      this.tagging.poll(),
+      VIEWS[view] && this.readSettings(),
+    ]);
     const node = await VIEWS[view]?.(this);
     if (request !== this.request) return;
     if (node) fill(this.body, node);

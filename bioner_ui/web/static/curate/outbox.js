@@ -13,8 +13,11 @@ export class Outbox extends EventTarget {
     super();
     this.call = call;
     this.items = stored.keys("edit:").sort().map(stored.get).filter(Boolean);
-    /** Why the first edit is not saved: `message`, and `refused` if the curator must decide. */
+    /** Why the first edit is not saved: `message`, and `conflict` if the curator must choose. */
     this.trouble = null;
+    /** Edits that the server could not take, each with a `message`. They hold up no others. */
+    this.failed = [];
+    this.isTyping = false;
     this.sending = null;
     this.lastTime = 0;
     addEventListener("beforeunload", (event) => this.items.length && event.preventDefault());
@@ -31,17 +34,34 @@ export class Outbox extends EventTarget {
   }
 
   waitingFor(project, documentId) {
-    const own = this.items.filter((item) => item.project === project);
+    const own = [...this.failed, ...this.items].filter((item) => item.project === project);
     return own.map((item) => item.edit).filter((edit) => edit.document === documentId);
   }
 
   /** Resolves once all is saved, or as much as can be for now. Gives whether all is. */
   async settled() {
     await this.send();
-    return !this.items.length;
+    return !this.items.length && !this.failed.length;
   }
 
-  /** The curator's answer to a refusal. */
+  /** Whether a field holds text that is no edit yet. */
+  setTyping(isTyping) {
+    if (isTyping === this.isTyping) return;
+    this.isTyping = isTyping;
+    this.changed();
+  }
+
+  /** The curator's answer about the edits that failed. */
+  resolveFailed({ again }) {
+    for (const item of this.failed.splice(0)) {
+      if (again) this.items.push(item);
+      else stored.remove(item.key);
+    }
+    this.changed();
+    return this.send();
+  }
+
+  /** The curator's answer to a conflict. */
   resolve({ insist }) {
     if (insist) this.items[0].edit.insist = true;
     else stored.remove(this.items.shift().key);
@@ -61,7 +81,7 @@ export class Outbox extends EventTarget {
   async sendAll() {
     clearTimeout(this.retryTimer);
     let size = EDITS_AT_ONCE;
-    while (this.items.length && !this.trouble?.refused) {
+    while (this.items.length && !this.trouble?.conflict) {
       const { project } = this.items[0];
       const others = this.items.findIndex((item) => item.project !== project);
       const edits = this.items
@@ -73,25 +93,31 @@ export class Outbox extends EventTarget {
           { project_id: project, edits },
           { patience: PATIENCE_MS },
         );
-        this.trouble = answer.refusal ? { ...answer.refusal, refused: true } : null;
+        this.trouble = answer.refusal?.conflict ? answer.refusal : null;
         for (const revision of answer.revisions) {
           const item = this.items.shift();
           stored.remove(item.key);
           this.dispatchEvent(new CustomEvent("saved", { detail: { ...item, revision } }));
         }
+        if (answer.refusal && !this.trouble) this.setAside(answer.refusal.message);
       } catch (error) {
-        if (!error.retry && edits.length > 1) {
-          // One of them is malformed. Singly, only that one is refused.
-          size = 1;
-          continue;
+        if (error.retry) {
+          this.trouble = { message: error.message };
+          this.retryTimer = setTimeout(() => this.send(), RETRY_MS);
+          break;
         }
-        this.trouble = { message: error.message, refused: !error.retry };
-        if (error.retry) this.retryTimer = setTimeout(() => this.send(), RETRY_MS);
-        break;
+        // One of them may be malformed. Singly, only that one is refused.
+        if (edits.length > 1) size = 1;
+        else this.setAside(error.message);
       } finally {
         this.changed();
       }
     }
+  }
+
+  setAside(message) {
+    this.failed.push({ ...this.items.shift(), message });
+    this.trouble = null;
   }
 
   changed() {

@@ -31,11 +31,18 @@ export class QueuePanel {
       app.setFilter(values);
       this.load({ page: 0 });
     };
+    // Arrow keys change a list at each step, so only a click gives the keys back to the text.
+    let byPointer = false;
     const choice = (name, label, options, parse = String) =>
       select(options, {
         value: filter[name] ?? "",
         "aria-label": label,
-        onchange: ({ target }) => change({ [name]: parse(target.value) }),
+        onpointerdown: () => (byPointer = true),
+        onkeydown: () => void (byPointer = false),
+        onchange: ({ target }) => {
+          change({ [name]: parse(target.value) });
+          if (byPointer) app.editor.focus();
+        },
       });
     const oninput = ({ target }) => {
       clearTimeout(this.typingTimer);
@@ -93,8 +100,8 @@ export class QueuePanel {
   }
 
   draw({ entries, total, offset, size }) {
+    const scrolled = this.page === offset / size ? this.list.scrollTop : 0;
     this.page = offset / size;
-    const scrolled = this.list.scrollTop;
     // Most entries are as they were, and making them again would delay the curator's next key.
     const made = this.made ?? new Map();
     this.made = new Map(

@@ -3,19 +3,20 @@
 import { counted, el, fill, messages, table } from "../dom.js";
 import { attempt, select } from "../dialog.js";
 import { conceptWords } from "./concepts.js";
-import { previewEverywhere } from "./everywhere.js";
+import { leftAlone, previewEverywhere } from "./everywhere.js";
 
 const MOST_ROWS = 200;
 
-export async function consistencyView(app, lastMend = null) {
+export async function consistencyView(app, outcome = "") {
   const values = { project_id: app.project.id };
-  const [found, { conflicts, names }] = await Promise.all(
-    ["inconsistencies", "id_conflicts"].map((name) => app.call(name, values)),
+  const [found, { conflicts, names }, lastMend] = await Promise.all(
+    ["inconsistencies", "id_conflicts", "last_mend"].map((name) => app.call(name, values)),
   );
+  const [mendBatch, mendLabel] = lastMend ?? [];
   const conceptNames = new Map(names);
   const types = new Map(app.project.types.map((type) => [type.id, type]));
   const problems = el("");
-  const again = async (mend) => node.replaceWith(await consistencyView(app, mend));
+  const again = async (said) => node.replaceWith(await consistencyView(app, said));
 
   const treatment = ({ type, places, documents, example }, words = null) =>
     el(
@@ -41,7 +42,7 @@ export async function consistencyView(app, lastMend = null) {
         status: type ? "accepted" : "rejected",
         overrule: true,
       });
-      if (applied) await again({ ...applied, text });
+      if (applied) await again();
     };
     return el(
       ".group",
@@ -56,7 +57,7 @@ export async function consistencyView(app, lastMend = null) {
       const { concept_ids } = linkings[choice.value];
       const rule = { text, type, concept_ids, status: "accepted", only_ids: true, overrule: true };
       const applied = await previewEverywhere(app, { ...rule, words: words[choice.value] });
-      if (applied) await again({ ...applied, text });
+      if (applied) await again();
     };
     return [
       el("strong", text),
@@ -72,8 +73,8 @@ export async function consistencyView(app, lastMend = null) {
     ];
   };
   const undo = async () => {
-    await app.call("revert_everywhere", { ...values, batch: lastMend.batch });
-    await again(null);
+    const left = await app.call("revert_everywhere", { ...values, batch: mendBatch });
+    await again(`Undone.${leftAlone(left)}`);
   };
   const node = el(
     ".card.view.consistency",
@@ -82,11 +83,12 @@ export async function consistencyView(app, lastMend = null) {
       "p.quiet",
       "Unmarked means rejected, or left bare in a finished document. Some differences are right, so look before you mend.",
     ),
+    outcome && el("p", { role: "status" }, outcome),
     lastMend &&
       el(
         ".row.done",
         { role: "status" },
-        `Mended “${lastMend.text}” in ${counted(lastMend.places, "place")}.`,
+        `${mendLabel}.`,
         el("button", { onclick: ({ target }) => attempt(target, problems, undo) }, "Undo"),
       ),
     problems,
@@ -137,7 +139,7 @@ export async function summaryView(app) {
       figure(`${number(finished)} of ${number(documents)}`, "documents finished"),
       figure(pace ? duration(pace) : "–", "a document (median)"),
       figure(hours ? duration(hours * 3600) : "–", "left at this pace"),
-      figure(number(summary.doubts), "mentions in doubt"),
+      figure(number(summary.doubts), `${summary.doubts === 1 ? "mention" : "mentions"} in doubt`),
     ),
     el("h2", "Confirmed mentions"),
     el(

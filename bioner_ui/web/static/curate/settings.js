@@ -1,11 +1,11 @@
 // The Settings view, and creating, restoring and deleting projects.
 
-import { el, fill } from "../dom.js";
+import { el, messages } from "../dom.js";
 import { attempt, dangerDialog, field, openDialog, select } from "../dialog.js";
 import { relationSettings } from "./link_settings.js";
 import { vocabularySettings } from "./vocabulary_settings.js";
 
-export async function settingsView(app) {
+export async function settingsView(app, { justSaved = false } = {}) {
   // A model may have been trained since.
   app.lists = await app.call("list_projects");
   const { project } = app;
@@ -37,7 +37,7 @@ export async function settingsView(app) {
     .map(({ name }) => name);
   const [relations, vocabularies] = [relationSettings(app), await vocabularySettings(app)];
   const [problems, otherProblems] = [el(""), el("")];
-  const saved = el("span", { role: "status" });
+  const saved = el("span.quiet", { role: "status" }, justSaved && "Saved.");
   const saveButton = el("button.primary", "Save settings");
 
   const read = () => ({
@@ -45,28 +45,32 @@ export async function settingsView(app) {
     guideline: guideline.value,
     model: model.value,
     types: Array.from(rows.children, (row) => row.read()),
-    relations: relations.read(),
+    ...relations.read(),
     selector: selector.value,
     vocabularies: vocabularies.read(),
   });
-  let lastSaved = JSON.stringify(read());
-  const isChanged = () => JSON.stringify(read()) !== lastSaved;
+  const seen = read();
+  const isChanged = () => JSON.stringify(read()) !== JSON.stringify(seen);
   const drawState = () => {
     saved.className = isChanged() ? "unsaved" : "quiet";
     saved.textContent = isChanged() ? "Not saved yet." : "";
   };
   const save = async () => {
     await app.allSaved();
-    await app.call("save_settings", { ...values, ...read() });
+    const send = (keep) => app.call("save_settings", { ...values, seen, wanted: read(), keep });
+    try {
+      await send(null);
+    } catch (error) {
+      if (error.kind !== "ConflictError") throw error;
+      const keep = await conflictDialog(app, error.message);
+      if (!keep) return;
+      await send(keep);
+    }
+    // Drawn anew, as another window's changes may have been merged in.
     await app.loadProject(project.id);
-    fill(
-      rows,
-      app.project.types.map((type) => typeRow(app, type)),
-    );
-    vocabularies.saved();
-    lastSaved = JSON.stringify(read());
-    drawState();
-    saved.textContent = "Saved.";
+    const merged = await settingsView(app, { justSaved: true });
+    node.replaceWith(merged);
+    merged.querySelector("button.primary").focus({ preventScroll: true });
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -139,6 +143,19 @@ export async function settingsView(app) {
   return Object.assign(node, { isChanged });
 }
 
+/** Resolves to which side's changes to keep, or to null. */
+function conflictDialog(app, message) {
+  let keep = "mine";
+  const content = [el("p", message), el("p.quiet", "All other changes are kept either way.")];
+  const dialog = openDialog(app, "Which changes should stay?", content, {
+    label: "Keep mine",
+    run: () => keep,
+  });
+  dialog.submit.before(el("button", { onclick: () => (keep = "theirs") }, "Keep the other"));
+  dialog.cancel.focus();
+  return dialog.closed;
+}
+
 function typeRow(app, type) {
   const colour = el("input", {
     type: "color",
@@ -197,9 +214,10 @@ export function newProjectDialog(app) {
 export function restoreDialog(app) {
   const file = el("input", { type: "file", required: true, autofocus: true });
   const run = async () => {
-    await app.showProject(
-      await app.call("restore_project", { upload: await app.upload(file.files[0]) }),
-    );
+    const upload = await app.upload(file.files[0]);
+    const { id, notices } = await app.call("restore_project", { upload });
+    await app.showProject(id);
+    if (notices.length) openDialog(app, "Restored", messages("notice", notices));
     return true;
   };
   openDialog(

@@ -20,6 +20,7 @@ export class Sheet {
   constructor(view) {
     const { id, name, finished, revision, done, undone, notices, waiting } = view;
     Object.assign(this, { id, name, finished, revision, done, undone, notices, waiting });
+    this.labelledTypes = view.labelled_types;
     this.text = new CodePoints(view.text);
     this.words = new Words(view.word_edges, this.text);
     this.types = new Map(view.types.map((type) => [type.id, type]));
@@ -69,6 +70,9 @@ export class Sheet {
     }
     this.links.apply(edit.links ?? []);
     this.finished = edit.finished ?? this.finished;
+    if (edit.finished) this.labelledTypes = edit.types ?? this.labelledTypes;
+    // So that undoing a Reopen shows the types that the document was finished with.
+    else if (edit.finished === false) edit.types ??= this.labelledTypes;
     if (edit.kind === "do") {
       this.done.push(edit);
       this.undone = [];
@@ -88,7 +92,37 @@ export class Sheet {
       .map(({ before, after }) => ({ before: before && this.decisions.get(keyOf(before)), after }));
     const finished = edit.finished === null ? null : edit.finished !== undoing;
     const links = this.links.replayed(edit.links ?? [], undoing);
-    return { kind, label: edit.label, changes, links, finished };
+    const types = edit.sign_off?.types ?? edit.types ?? null;
+    return { kind, label: edit.label, changes, links, finished, types };
+  }
+
+  /** The project's types that it gained after this document was finished. */
+  uncheckedTypes() {
+    if (!this.finished || !this.labelledTypes) return [];
+    return [...this.types.values()].filter(({ id }) => !this.labelledTypes.includes(id));
+  }
+
+  /** What was decided about a mention that stood at this span, and is rejected. Its own type first. */
+  rejectedAt(place) {
+    const own = this.decisions.get(keyOf(place));
+    if (own?.status === "rejected") return own;
+    const isThere = (other) => other.status === "rejected" && sameSpan(other, place);
+    return [...this.decisions.values()].find(isThere);
+  }
+
+  /** The changes by which suggestions under `place` were rejected only to make way for a rival. */
+  displacedAt(place) {
+    const displaced = [];
+    for (const [key, decision] of this.decisions) {
+      if (decision.status !== "rejected" || !overlap(decision, place)) continue;
+      const isOfIt = ({ after }) => after && keyOf(after) === key;
+      const { changes = [] } = this.done.findLast((edit) => edit.changes.some(isOfIt)) ?? {};
+      const change = changes.find(isOfIt);
+      const isRival = ({ after }) => after?.status === "accepted" && clash(after, decision);
+      if (change && (change.before?.status ?? "open") === "open" && changes.some(isRival))
+        displaced.push(change);
+    }
+    return displaced;
   }
 }
 
@@ -96,6 +130,17 @@ function same(a, b) {
   const fields = (decision) =>
     decision && ["status", "note", "doubt", "concept_ids"].map((name) => decision[name]);
   return JSON.stringify(fields(a) ?? null) === JSON.stringify(fields(b) ?? null);
+}
+
+/** A decision, as one to repeat wherever its text occurs. */
+export function ruleOf(sheet, { start, end, type, fragments, status, concept_ids }) {
+  if (fragments.length) return null;
+  return {
+    text: sheet.text.slice(start, end),
+    type,
+    status: status === "rejected" ? status : "accepted",
+    concept_ids,
+  };
 }
 
 /** Gathers the changes of one undoable step. */
@@ -106,6 +151,8 @@ export class Step {
     this.wanted = new Map();
     this.links = [];
     this.differences = 0;
+    /** Places that `repeat` left alone, as the curator had decided otherwise there. */
+    this.contrary = 0;
   }
 
   decide(mention, values) {
@@ -155,13 +202,32 @@ export class Step {
     for (const other of this.sheet.mentions)
       if (!other.confirmed && clash(other, fresh)) this.reject(other);
     const existing = this.sheet.byKey.get(keyOf(fresh));
-    return this.accept(existing?.confirmed || (existing && !mention.key) ? existing : fresh);
+    if (existing?.confirmed || (existing && !mention.key)) return this.accept(existing);
+    return this.accept(mention.key ? fresh : this.revived(fresh));
   }
 
-  /** Another type or span. The note, the doubt, the ids and the relations go with it. */
+  /** A new mention takes over from one that stood at its span, and so gets its imported relations. */
+  revived(place) {
+    const rival = this.sheet.overlapping(place).find((m) => !m.confirmed && sameSpan(m, place));
+    const former = rival ?? this.sheet.rejectedAt(place);
+    if (!former) return place;
+    const { note, doubt, origin, concept_ids } = former;
+    const isHeld = this.sheet.mentions.some((other) => other !== rival && other.origin === origin);
+    const ids = former.type === place.type ? concept_ids : [];
+    return { note, doubt, origin: isHeld ? null : origin, concept_ids: ids, ...place };
+  }
+
+  /** Another type or span. The note, the doubt and the relations go with it; ids, within a type. */
   replace(mention, values) {
     this.reject(mention);
     const next = { ...mention, ...values };
+    if (next.type !== mention.type)
+      next.concept_ids = this.sheet.decisions.get(keyOf(next))?.concept_ids ?? [];
+    for (const { before, after } of this.sheet.displacedAt(mention)) {
+      const hasRival = (other) => other !== mention && other.confirmed && clash(other, after);
+      if (!overlap(after, next) && !this.sheet.overlapping(after).some(hasRival))
+        this.wanted.set(keyOf(after), before);
+    }
     this.links.push(
       ...this.sheet.links.moved([mention.start, mention.end], [next.start, next.end]),
     );
@@ -170,6 +236,7 @@ export class Step {
 
   /** Give every occurrence of a string one decision. Returns how many places that changes. */
   repeat({ text, type, status, concept_ids }) {
+    const isChosen = (decision, wanted) => decision?.how === "direct" && decision.status === wanted;
     let changed = 0;
     for (const [start, end] of this.sheet.words.occurrences(text)) {
       const place = { start, end, type, fragments: [] };
@@ -177,14 +244,20 @@ export class Step {
       const exact = here.filter((other) => sameSpan(other, place) && !other.fragments.length);
       if (!exact.length && here.some((other) => !within(other, place))) continue;
       const own = exact.find((other) => other.type === type);
+      const rivals = here.filter((other) => within(other, place) && clash(other, place));
+      const isContrary =
+        status === "rejected"
+          ? isChosen(own, "accepted")
+          : isChosen(this.sheet.decisions.get(keyOf(place)), "rejected") ||
+            rivals.some((other) => isChosen(other, "accepted"));
       const before = this.differences;
-      if (status === "rejected") {
+      if (isContrary) this.contrary++;
+      else if (status === "rejected") {
         if (own) this.reject(own);
       } else {
-        const like = own ?? exact[0];
-        for (const other of here)
-          if (within(other, place) && clash(other, place)) this.reject(other);
-        const ids = like?.concept_ids.length ? like.concept_ids : concept_ids;
+        const like = own ?? exact[0] ?? this.sheet.decisions.get(keyOf(place));
+        for (const other of rivals) this.reject(other);
+        const ids = own?.concept_ids.length ? own.concept_ids : concept_ids;
         this.accept({ ...like, ...place, concept_ids: ids, confirmed: own?.confirmed });
       }
       changed += this.differences > before;

@@ -1,5 +1,6 @@
 // Above the text: the document's name and state, its types, and its own commands.
 
+import { oncePerDoubleClick } from "../clicks.js";
 import { counted, el, fill } from "../dom.js";
 import { COMMANDS, giveType } from "./commands.js";
 
@@ -63,6 +64,9 @@ export class Toolbar {
         editor.commit({ label: "Reopened the document", changes: [], finished: false }),
       );
     this.reopen = editorButton(editor, "button", { hidden: true }, reopen, "Reopen");
+    // By the second click, the button may be the next document's, or the other of the two.
+    for (const button of [this.finish, this.reopen])
+      button.onclick = oncePerDoubleClick(button.onclick);
     this.node = el(
       ".toolbar",
       el(
@@ -97,12 +101,16 @@ export class Toolbar {
       `${sheet.mentions.length - open} confirmed`,
       open > 0 && counted(open, "suggestion"),
     ];
+    const unchecked = sheet.uncheckedTypes().map(({ name }) => name);
+    const notChecked = `Not checked for ${unchecked.join(", ")}`;
+    const advice = "To make it gold for that too, reopen it, check it and finish it again.";
     fill(
       this.heading,
       el("h2", { title: sheet.name }, sheet.name),
       sheet.finished && el("span.badge.finished", "Finished"),
       sheet.waiting && !sheet.finished && el("span.badge", "Tagging…"),
       el("span.quiet", counts.filter(Boolean).join(" · ")),
+      unchecked.length > 0 && el("span.quiet", { title: `${notChecked}. ${advice}` }, notChecked),
     );
     if (this.drawnTypes !== sheet.types)
       fill(this.types, typeButtons(this.editor, { withKeys: true }));

@@ -24,13 +24,18 @@ export async function addDocumentsDialog(app) {
   });
   const progress = el("p.quiet", { role: "status" });
   const projectId = app.project.id;
+  let importName = null;
 
   const run = async () => {
     const uploads = [];
     for (const file of files.files) {
+      if (!dialog.node.open) return;
       progress.textContent = `Uploading ${file.name}…`;
       uploads.push(await app.upload(file));
     }
+    if (!dialog.node.open) return;
+    importName = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+    dialog.cancel.textContent = "Stop";
     progress.textContent = "Adding…";
     const timer = setInterval(async () => {
       const activity = await app.call("activity", { project_id: projectId }).catch(() => null);
@@ -46,18 +51,23 @@ export async function addDocumentsDialog(app) {
         format: format.value,
         mentions_are: mentionsAre.value,
         pubmed_ids: pubmed.value.toWellFormed(),
+        import_name: importName,
       });
       // With nothing added, the form stays as it was filled in.
-      if (!report.added)
+      if (!report.added && !report.stopped)
         throw new Error(
           [...report.failures, ...report.duplicates].slice(0, 10).join(" ") || "Nothing was added.",
         );
-      await app.showProject(projectId);
-      if (report.failures.length + report.duplicates.length + report.notices.length)
-        showReport(app, report);
+      // After Stop, the curator may have gone on to other work.
+      if (dialog.node.open || (app.project?.id === projectId && app.view === "Documents"))
+        await app.showProject(projectId);
+      const { failures, duplicates, notices, stopped } = report;
+      if (stopped || failures.length + duplicates.length + notices.length) showReport(app, report);
       return report;
     } finally {
       clearInterval(timer);
+      importName = null;
+      dialog.cancel.textContent = "Cancel";
     }
   };
   const content = [
@@ -76,13 +86,15 @@ export async function addDocumentsDialog(app) {
     ),
     progress,
   ];
-  openDialog(app, "Add documents", content, {
+  const dialog = openDialog(app, "Add documents", content, {
     label: "Add",
     run: () => run().finally(() => (progress.textContent = "")),
   });
+  await dialog.closed;
+  if (importName) await app.call("stop_adding", { project_id: projectId, import_name: importName });
 }
 
-function showReport(app, { added, failures, duplicates, notices }) {
+function showReport(app, { added, failures, duplicates, notices, stopped }) {
   const list = (kind, lines, heading) => {
     const more =
       lines.length > MOST_LISTED
@@ -94,7 +106,8 @@ function showReport(app, { added, failures, duplicates, notices }) {
       `${heading} (${lines.length.toLocaleString("en")})`,
     );
   };
-  openDialog(app, `Added ${counted(added, "document")}`, [
+  openDialog(app, `${stopped ? "Stopped after" : "Added"} ${counted(added, "document")}`, [
+    stopped && el("p", "Those that were added stay. Add the same again to get the rest."),
     list("error", failures, "Failed"),
     list("notice", duplicates, "Duplicates, not added"),
     list("notice", notices, "Worth a look"),

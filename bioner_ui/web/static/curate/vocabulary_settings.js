@@ -1,16 +1,13 @@
 // The part of Settings for vocabularies: which one each type has, and adding one.
 
-import { field, openDialog, select } from "../dialog.js";
-import { el, fill, messages } from "../dom.js";
+import { checkbox, field, openDialog, select } from "../dialog.js";
+import { counted, el, fill, messages } from "../dom.js";
 import { drive } from "../long_work.js";
 
 export async function vocabularySettings(app) {
   const { stored, known, may_add: mayAdd } = await app.call("list_vocabularies");
   const [choices, outcome] = [new Map(), el("")];
-  const optionOf = ({ name, concepts }) => [
-    name,
-    `${name} (${concepts.toLocaleString("en")} concepts)`,
-  ];
+  const optionOf = ({ name, concepts }) => [name, `${name} (${counted(concepts, "concept")})`];
   const fields = app.project.types.map(({ id, name }) => {
     const own = app.project.vocabularies[id] ?? "";
     const missing =
@@ -47,34 +44,49 @@ export async function vocabularySettings(app) {
         : el("p.quiet", "Sign in, or install the app, to add a vocabulary."),
       outcome,
     ],
-    saved: () => fill(outcome),
     read: () => Object.fromEntries(Array.from(choices, ([id, { value }]) => [id, value])),
   };
 }
 
 function addDialog(app, known) {
-  const file = el("input", { type: "file" });
-  const [details, progress] = [el(""), el(".status-line")];
+  const [replacing, replacingRow] = checkbox("Replace it, in every project that uses it");
+  // The question is about one name, and so is its answer.
+  const askAfresh = () => {
+    replacing.checked = false;
+    replacingRow.hidden = true;
+  };
+  const file = el("input", { type: "file", onchange: askAfresh });
+  const newName = el("input", {
+    type: "text",
+    placeholder: "That of the file",
+    oninput: askAfresh,
+  });
+  const [details, progress] = [el(".stack"), el(".status-line")];
   const formats =
-    "A CSV or spreadsheet with the columns id, name and synonyms; or OBO, MeSH XML, CTD, gene_info or names.dmp. It replaces any of the same name.";
+    "A CSV or spreadsheet with the columns id, name and synonyms; or OBO, MeSH XML, CTD, gene_info or names.dmp.";
   const onchange = () => {
     const chosen = known.find(({ name }) => name === source.value);
     file.required = !chosen;
+    askAfresh();
     fill(
       details,
       chosen
         ? el("p", `It is downloaded from its publisher. Its terms: ${chosen.terms}`)
-        : field("File", file, formats),
+        : [field("File", file, formats), field("Name", newName), replacingRow],
     );
   };
   const options = [...known.map(({ name, title }) => [name, title]), ["", "A file of my own"]];
   const source = select(options, { onchange, autofocus: true });
-  const begin = async () =>
-    app.call("add_vocabulary", {
-      name: source.value,
-      upload: source.value ? "" : await app.upload(file.files[0]),
-    });
-  const run = () => drive(app.call, begin, progress, "Working…");
+  const run = async () => {
+    const upload = source.value ? "" : await app.upload(file.files[0]);
+    const values = { name: source.value || newName.value, upload, replacing: replacing.checked };
+    try {
+      return await drive(app.call, () => app.call("add_vocabulary", values), progress, "Working…");
+    } catch (error) {
+      if (error.kind === "NameTakenError") replacingRow.hidden = false;
+      throw error;
+    }
+  };
   onchange();
   const content = el(".stack", field("Vocabulary", source), details, progress);
   const { closed } = openDialog(app, "Add a vocabulary", content, { label: "Add", run });

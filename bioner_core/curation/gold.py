@@ -1,0 +1,108 @@
+"""The one rule for what is gold, and for which types. Import, edits and export all ask here.
+
+- A mention or relation is a decision if a person made or confirmed it. Any other is a suggestion.
+- A document is gold once it is finished, and only for the types that it was finished with.
+- A finished document changes only by an action that names it.
+- Where a file cannot tell a suggestion from a decision, it gets no suggestion.
+"""
+
+import json
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from bioner_core.curation.project import Project, now
+from bioner_core.documents import CURATION, Document, Mention, Relation
+
+MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]
+"""What the curator says of a file's mentions. With "auto", the file speaks for itself."""
+
+# What an export writes in `meta.curation`: of a document, and of a mention.
+FINISHED, UNFINISHED = "finished", "unfinished"
+SUGGESTED = "suggested"
+_CURATORS_MARKS = ("direct", "repeated", "bulk", "imported")
+
+
+class SignOff(BaseModel, frozen=True):
+    """A curator's word that a document has every mention of these types."""
+
+    types: tuple[int, ...]
+    at: str = Field(default_factory=now)
+
+
+def read_sign_off(project: Project, document: int, *, reopened: bool = False) -> SignOff | None:
+    """None unless the document is finished. With `reopened`, the last one that it had will do."""
+    query = """SELECT types, finished_at FROM progress WHERE document = ? AND layer = ?
+        AND (status = 'finished' OR ? AND finished_at IS NOT NULL)"""
+    for types, at in project.rows(query, document, project.layer, reopened):
+        return SignOff(types=json.loads(types), at=at)
+    return None
+
+
+def mark_finished(project: Project, document: int, sign_off: SignOff) -> None:
+    project.db.execute(
+        """INSERT INTO progress (layer, document, status, types, finished_at)
+        VALUES (?1, ?2, 'finished', ?3, ?4) ON CONFLICT DO UPDATE
+        SET status = 'finished', types = ?3, finished_at = ?4""",
+        (project.layer, document, json.dumps(sign_off.types), sign_off.at),
+    )
+
+
+def was_finished_after(project: Project, document: int, edit_id: int) -> bool:
+    """Whether the curator has signed off what that edit did, so that only they may change it."""
+    query = """SELECT 1 FROM edits JOIN progress USING (document, layer)
+        WHERE document = ? AND layer = ? AND status = 'finished'
+        AND id > ? AND json_extract(edit, '$.finished')"""
+    return bool(project.value(query, document, project.layer, edit_id))
+
+
+def is_signed_off(project: Project, type_id: int | None) -> bool:
+    """Whether any curator's finished document is gold for this type."""
+    query = """SELECT 1 FROM progress, json_each(types)
+        WHERE status = 'finished' AND value = ? LIMIT 1"""
+    return bool(project.value(query, type_id))
+
+
+def is_suggestion(mention: Mention, mentions_are: MentionsAre = "auto") -> bool:
+    """A score is a model's, unless a curator's mark or the importing curator says otherwise."""
+    mark = mention.meta.get(CURATION)
+    if mentions_are == "suggestions" or mark == SUGGESTED:
+        return True
+    return mentions_are == "auto" and mention.score is not None and mark not in _CURATORS_MARKS
+
+
+def suggested_relations(document: Document) -> list[Relation]:
+    """Confirming a relation takes its score away."""
+    return [relation for relation in document.relations if relation.score is not None]
+
+
+def has_stale_mark(document: Document) -> bool:
+    """Whether a model's mentions have replaced those that its mark of being finished was for."""
+    marked = document.meta.get(CURATION) == FINISHED
+    return marked and any(map(is_suggestion, document.mentions or []))
+
+
+def is_said_finished(document: Document, mentions_are: MentionsAre) -> bool:
+    marked = document.meta.get(CURATION) == FINISHED
+    return mentions_are == "finished" or (mentions_are == "auto" and marked)
+
+
+def is_finished(document: Document, mentions_are: MentionsAre) -> bool:
+    """Whether a file's document enters a project as finished."""
+    if document.mentions is None or document.meta.get(CURATION) == UNFINISHED:
+        return False
+    has_suggestion = any(is_suggestion(mention, mentions_are) for mention in document.mentions)
+    return is_said_finished(document, mentions_are) and not has_suggestion
+
+
+def only_decisions(document: Document) -> Document:
+    """Without suggested mentions, their relations, and suggested relations."""
+    left_out = {mention.id for mention in document.mentions or [] if is_suggestion(mention)}
+    mentions = document.mentions and [m for m in document.mentions if m.id not in left_out]
+    relations = [
+        relation
+        for relation in document.relations
+        if relation.score is None and left_out.isdisjoint((relation.head, relation.tail))
+    ]
+    return replace(document, mentions=mentions, relations=relations)

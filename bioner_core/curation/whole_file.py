@@ -1,0 +1,55 @@
+"""What only a whole file can tell about its finished documents.
+
+Such a document is held back until its file has been read, and is then stored complete. So an
+import that is killed leaves none that differs from what a whole import would have made of it.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from tempfile import TemporaryFile
+
+from bioner_core.curation import gold
+from bioner_core.documents import CURATION, Document
+from bioner_core.errors import InputError
+from bioner_core.formats.jsonl import document_to_json, json_to_document
+
+
+def completed(documents: Iterable[Document], mentions_are: gold.MentionsAre) -> Iterator[Document]:
+    """In their order. A fault in the file is raised after the documents that came before it.
+
+    A finished document with no list of types is labelled for those of its file. One with no
+    mention is not taken as finished if a model has tagged the file since it was marked so.
+    """
+    found: set[str] = set()
+    was_tagged, fault = False, None
+    with TemporaryFile("w+", encoding="ascii") as held:
+        is_holding = False
+        try:
+            for document in documents:
+                found.update(mention.type for mention in document.mentions or [])
+                was_tagged |= mentions_are == "auto" and gold.has_stale_mark(document)
+                is_holding |= _depends_on_file(document, mentions_are)
+                if is_holding:
+                    print(json.dumps(document_to_json(document), default=str), file=held)
+                else:
+                    yield document
+        except InputError as error:
+            fault = error
+        held.seek(0)
+        for document in map(json_to_document, map(json.loads, held)):
+            if not _depends_on_file(document, mentions_are):
+                yield document
+            elif was_tagged and not document.mentions:
+                yield replace(document, meta=document.meta | {CURATION: gold.UNFINISHED})
+            elif document.labelled_types is None:
+                yield replace(document, labelled_types=sorted(found))
+            else:
+                yield document
+    if fault:
+        raise fault
+
+
+def _depends_on_file(document: Document, mentions_are: gold.MentionsAre) -> bool:
+    is_open_question = document.labelled_types is None or not document.mentions
+    return is_open_question and gold.is_finished(document, mentions_are)
