@@ -125,14 +125,14 @@ def test_a_hanging_server_can_be_stopped_and_a_download_meanwhile_is_what_is_sho
 def test_a_page_that_outlives_a_restart_says_so_and_tags_again(page, private_home):
     with RestartingServer(private_home) as server:
         page.goto(server.url)
-        expect(page.locator("#tag-viewer mark").first).to_be_visible()
+        expect(page.locator("#tag-viewer mark").first).to_be_visible(timeout=LOADING_MS)
         choose(page, "selector", "With selector")
         page.wait_for_timeout(2000)
         server.kill()
         server.start()
         page.locator("#tag-types").get_by_label("Chemical").uncheck()
         expect(page.locator("#tag-status")).to_contain_text("no longer has those results")
-        paste(page, "Aspirin eased gout.")
+        paste(page, "Aspirin eased gout.", LOADING_MS)
         expect(page.locator("#tag-viewer")).to_contain_text("The selector removed nothing.")
         expect(page.locator(".toast-body.error")).to_have_count(0)
 

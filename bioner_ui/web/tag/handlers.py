@@ -91,11 +91,14 @@ def _tagging(
     caller: Caller, visit: Visit, documents: Callable[[Notify], list[Document]], choices: Choices
 ) -> Iterator[tuple[Any, ...]]:
     """Yields the status and the Stop button, and at the end the results and their controls."""
-    if visit.stop:
-        visit.stop.set()
-    stop = visit.stop = Event()
+    earlier, stop = visit.stop, Event()
+    visit.stop = stop
+    if earlier:
+        earlier.set()
     results, unchanged = Results(), [gr.skip()] * 5
-    yield _status(results, "Tagging…"), gr.skip(), *unchanged
+    # From its first run on, a page has results, if only empty ones. Without any, they have expired.
+    meanwhile = gr.skip() if earlier else Results()
+    yield _status(results, "Tagging…"), gr.skip(), meanwhile, *unchanged[1:]
     try:
         for _ in run(caller, documents, choices, results, stop):
             yield _progress(results), gr.update(visible=True), *unchanged

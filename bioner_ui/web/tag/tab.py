@@ -183,7 +183,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     sentence.input(show_steps, [results, sentence], steps, **_LATEST)
     asked.input(prompts.show_exchange, [results, asked], exchanged, **_LATEST)
     # A language model's types come from the set or from the box, whichever was given last.
-    gr.on([models.change, type_set.input], outputs=typed_types, **_EMPTY)
+    gr.on([models.change, type_set.select], outputs=typed_types, **_EMPTY)
     typed_types.input(outputs=type_set, **_EMPTY)
 
     listed = [models, descriptions, relations, selector, vocabulary, type_set]

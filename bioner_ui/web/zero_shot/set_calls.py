@@ -166,11 +166,14 @@ def change_type(
     return {"set": _view(caller, type_set), "conflicts": conflicts}
 
 
-def import_types(caller: Caller, set_id: str, upload: str) -> None:
+def import_types(caller: Caller, set_id: str, upload: str) -> list[str]:
+    """Gives the notices about the file."""
+    notices: list[str] = []
     with uploads_together(caller, [upload]) as (path,):
-        imported = to_types(read_types(path, name=path.name))
+        imported = to_types(read_types(path, name=path.name, notify=notices.append))
     with caller.type_sets.changing(set_id) as type_set:
         type_set.merge(imported)
+    return notices
 
 
 @needs_no_room

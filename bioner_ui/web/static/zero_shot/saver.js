@@ -15,7 +15,7 @@ export class Saver {
     [this.waiting, this.setAside] = [new Map(), new Map()];
     this.sending = Promise.resolve();
     this.pill = el("span.save-status", { role: "status" });
-    this.banner = el("");
+    this.banner = el(".unsaved");
     this.draw();
     addEventListener("beforeunload", (event) => this.state === "saved" || event.preventDefault());
   }
@@ -107,7 +107,7 @@ export class Saver {
     );
     if (conflicts.length) {
       const theirs = latest.types[index][field];
-      const message = `Another window has changed it to “${theirs}”.`;
+      const message = `Another window has changed it to “${theirs}”`;
       this.setAside.set(key, { key, index, field, message, theirs });
     } else {
       this.seen[index][field] = value;

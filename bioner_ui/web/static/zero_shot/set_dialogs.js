@@ -2,7 +2,7 @@
 
 import { projectChanged } from "../api.js";
 import { checkbox, dangerDialog, field, openDialog, select } from "../dialog.js";
-import { counted, download, el } from "../dom.js";
+import { counted, download, el, messages } from "../dom.js";
 
 function nameInput(app, value = "") {
   return el("input", {
@@ -85,11 +85,12 @@ function deleteDialog(app) {
 export function importDialog(app) {
   const file = el("input", { type: "file", required: true, autofocus: true });
   const run = async () => {
-    await app.change("import_types", { upload: await app.upload(file.files[0]) });
+    const notices = await app.change("import_types", { upload: await app.upload(file.files[0]) });
+    if (notices.length) openDialog(app, "Imported", messages("notice", notices));
     return true;
   };
   const hint =
-    "JSON or CSV, with “name” and “description”. A type that is here gets the new wording, and keeps its earlier ones.";
+    "JSON, CSV or Excel, with “name” and “description”. A type that is here gets the new wording, and keeps its earlier ones.";
   openDialog(app, "Import types", field("Types file", file, hint), { label: "Import", run });
 }
 
