@@ -5,10 +5,11 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from bioner_core.documents import Document
+from bioner_core.documents import CURATION, Document
 from bioner_core.errors import InputError, Notify, warn
 from bioner_core.formats import FORMATS, NATIVE, WRITABLE, format_by_suffix, format_function
 from bioner_core.formats.losses import Feature, Losses
@@ -84,7 +85,28 @@ def _watched(
     # A table of relations is not expected to hold anything about mentions.
     if format not in (*NATIVE, "relations-csv"):
         lacks |= Feature.CANDIDATES
-    return losses.watching(_checked(documents), lacks), losses
+    checked = _checked(documents)
+    if FORMATS[format].reader and not FORMATS[format].holds_curation:
+        checked = (_without_suggestions(document, losses) for document in checked)
+    return losses.watching(checked, lacks), losses
+
+
+def _without_suggestions(document: Document, losses: Losses) -> Document:
+    """In a format that cannot mark them, they would read back as a curator's decisions."""
+    suggested = {m.id for m in document.mentions or [] if m.meta.get(CURATION) == "suggested"}
+    relations = [
+        relation
+        for relation in document.relations
+        if relation.meta.get(CURATION) != "suggested"
+        and suggested.isdisjoint((relation.head, relation.tail))
+    ]
+    if not suggested and len(relations) == len(document.relations):
+        return document
+    losses.add("mentions that are only suggested", count=len(suggested))
+    losses.add("relations that are not confirmed", count=len(document.relations) - len(relations))
+    confirmed = [mention for mention in document.mentions or [] if mention.id not in suggested]
+    # With nothing confirmed, an empty list would claim that the text has no mention.
+    return replace(document, mentions=confirmed or None, relations=relations)
 
 
 def _checked(documents: Document | Iterable[Document]) -> Iterator[Document]:

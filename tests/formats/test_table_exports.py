@@ -55,6 +55,15 @@ def test_unfinished_work_never_reads_back_as_gold(format):
     assert (back, losses) == (CURATED, [])
 
 
+@pytest.mark.parametrize("format", ["pubtator", "conll", "brat"])
+def test_a_format_that_cannot_mark_a_suggestion_leaves_it_out(format):
+    unfinished = replace(CURATED[0], relations=[Relation("treats", "T1", "T2")])
+    content, losses = export([unfinished], format)
+    (back,), _ = parse(content)
+    assert ([mention.text for mention in back.mentions], back.relations) == (["Heparin"], [])
+    assert "mentions that are only suggested (1)" in losses[0]
+
+
 @given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), max_size=3))
 def test_any_list_of_labelled_types_survives_a_table(types):
     document = Document("Sepsis", id="1", mentions=[], labelled_types=types)
