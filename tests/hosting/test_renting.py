@@ -37,7 +37,8 @@ def test_a_gpu_is_rented_from_the_page_and_its_model_comes_back(
         page.goto(server.url)
         page.get_by_role("tab", name="Train").click()
         press(tab := page.locator("#train"), "Any recipe")
-        tab.get_by_label("New model's name").wait_for()
+        # The first form imports torch.
+        tab.get_by_label("New model's name").wait_for(timeout=240_000)
         tab.locator("select").first.select_option("")
         tab.get_by_label("Recipe file", exact=True).set_input_files(recipe_file(name="rented"))
         expect(tab.get_by_label("New model's name")).to_have_value("rented")
