@@ -74,6 +74,8 @@ class RowCutter:
             lines.keep_only_first()
             if not is_stray:
                 raise InputError("A quoted cell is not closed properly. The file may be cut off.")
+            if not self._is_whole_line(first):
+                self._source.notice("A quote is not closed, so it is read as text.", number)
             cells = self._cells_as_typed(first)
         elif others and self._width > 1 and all(map(self._is_row, [first, *others])):
             if self._may_be_unquoted:

@@ -33,6 +33,7 @@ _OTHER_IDS = (
 # In Web of Science's two-letter headers, ID holds keywords.
 _WEB_OF_SCIENCE_IDS = ("pmid", "pm", "di", "ut")
 _MISSING = ("[no abstract available]", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+_IN_ENGLISH = re.compile(r"[\W_](?:en|eng|english)\W*$", re.IGNORECASE)
 _WITH_THOUSANDS = re.compile(r"\d{1,3}(?:[,.\s]\d{3})+")
 # These are long, but nobody expects them to be tagged.
 _BIBLIOGRAPHIC = re.compile(
@@ -53,7 +54,12 @@ class TextColumns:
 
     @classmethod
     def of(cls, header: Sequence[str]) -> "TextColumns":
-        headings = [re.sub(r"(?:en|eng|english)$", "", heading(cell)) for cell in header]
+        exact = list(map(heading, header))
+        in_any_language = (heading(_IN_ENGLISH.sub("", cell)) for cell in header)
+        headings = [
+            full if short in exact else short
+            for full, short in zip(exact, in_any_language, strict=True)
+        ]
 
         def places(names: Iterable[str]) -> list[int]:
             return [headings.index(name) for name in names if name in headings]

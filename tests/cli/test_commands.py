@@ -190,10 +190,11 @@ def test_a_project_takes_patterns_formats_and_a_dash_as_other_commands_do(bioner
     assert "|t|Aspirin eased gout." in exported
 
 
-def test_a_project_adopts_only_a_model_that_finds_mentions(bioner):
+def test_a_project_adopts_a_relation_model_and_goes_back(bioner):
     bioner("project", "create", "Mine")
-    assert "Choose a model that finds mentions" in bioner("project", "adopt", "Mine", "chemprot")[2]
-    assert "has not adopted" in bioner("project", "go-back", "Mine")[2]
+    assert "no earlier model" in bioner("project", "go-back", "Mine")[2]
+    assert bioner("project", "adopt", "Mine", "chemprot")[0] == 0
+    assert bioner("project", "go-back", "Mine")[:2] == (0, "none\n")
 
 
 def test_a_project_says_how_to_store_a_vocabulary(bioner, gold):

@@ -167,13 +167,23 @@ def test_a_table_whose_last_column_resembles_tags_is_a_table():
     [
         ("\t", ['"Open to the end', "Plain.", 'A tube of 8"', "Last."]),
         ("\t", ['"Cold" sores', 'An 8" tube', '"Never closed']),
-        (",", ["First.", '"Cold" sores', '"Never closed', "Plain.", '"Hot" flushes']),
+        (",", ["First.", '"Cold" sores', "Plain.", '"Hot" flushes']),
     ],
 )
 def test_a_stray_quote_is_part_of_its_own_row(separator, cells):
     rows = [f"{number}{separator}{cell}\n" for number, cell in enumerate(cells)]
     documents, notices = parse(f"id{separator}text\n{''.join(rows)}", "a.csv")
     assert ([document.text for document in documents], notices) == (cells, [])
+
+
+def test_among_commas_a_quote_that_is_never_closed_is_named():
+    documents, (notice,) = parse('id,text\n1,"Open\n2,Plain\n3,"Last, quoted"\n', "a.csv")
+    assert [document.text for document in documents] == ['"Open', "Plain", "Last, quoted"]
+    assert notice.startswith("a.csv, line 2: A quote is not closed")
+
+
+def test_a_translation_does_not_displace_the_column_that_it_translates():
+    assert texts("title_en,title\nGout,Gicht\n") == ["Gicht"]
 
 
 def test_lines_that_one_quoted_cell_swallows_are_named():
