@@ -132,9 +132,9 @@ def test_every_action_of_an_owners_is_refused(eve):
 def test_a_vocabulary_from_an_owners_file_is_not_offered(demo, eve, tmp_path):
     stored(tmp_path, "private", home=demo.home)
     ids = {"project_id": eve.call("create_project", name="Linked")["result"]}
-    types = eve.call("open_project", **ids)["result"]["types"]
-    settings = {"name": "Linked", "guideline": "", "model": "", "types": types}
-    assert eve.call("save_settings", **ids, **settings, vocabularies={1: "private"})["ok"]
+    seen = eve.call("open_project", **ids)["result"]
+    wanted = seen | {"vocabularies": {1: "private"}}
+    assert eve.call("save_settings", **ids, seen=seen, wanted=wanted)["ok"]
     assert eve.call("list_vocabularies")["result"]["stored"] == []
     assert (
         "no vocabulary"
@@ -206,7 +206,7 @@ def test_the_server_calls_no_address_and_reads_no_path_that_a_visitor_names(
     with Workspace(tmp_path).create("Crafted") as crafted:
         crafted.change_setting("selector", str(tiny_model))
     (backup,) = eve.upload("a.bioner", crafted.path.read_bytes()).json()
-    project = eve.call("restore_project", upload=backup)["result"]
+    project = eve.call("restore_project", upload=backup)["result"]["id"]
     assert (
         "bundled models only"
         in eve.call("add_documents", project_id=project, text="Gout.")["error"]

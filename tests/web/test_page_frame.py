@@ -11,7 +11,7 @@ _WORDING = """async (lines) => {
 }"""
 
 
-def test_a_reload_keeps_the_tab_and_messages_draw_commands_as_code(page, server):
+def test_a_reload_keeps_the_tab_commands_are_code_and_arrows_follow_dark_mode(page, server):
     page.goto(server.url)
     page.get_by_role("tab", name="Zero-shot").click()
     page.locator("#zero-shot .type-card").first.wait_for()
@@ -19,6 +19,8 @@ def test_a_reload_keeps_the_tab_and_messages_draw_commands_as_code(page, server)
     expect(page.locator("#zero-shot .type-card").first).to_be_visible()
     page.get_by_role("tab", name="Tag").click()
     expect(page.locator("#tag-viewer mark").first).to_be_visible()
+    page.evaluate("document.body.classList.add('dark')")
+    expect(page.get_by_label("number input for Lowest score")).to_have_css("color-scheme", "dark")
     assert page.evaluate(_WORDING, ["Run `bioner <b>`.", "“a `b` c” is taken."]) == [
         "Run <code>bioner &lt;b&gt;</code>.",
         "“a `b` c” is taken.",
