@@ -45,7 +45,8 @@ def rehearsal_dataset(datasets: Sequence[Dataset], teaching: Teaching) -> Datase
         return None
     passages = rehearsal_documents()
     repeat = min(_SHARE * _length(documents) / _length(passages), _MOST_REPEATS)
-    return Dataset(Data(source=_FILE, use="text", types=types, repeat=repeat), passages)
+    data = Data.model_validate({"source": _FILE, "use": "text", "types": types, "repeat": repeat})
+    return Dataset(data, passages)
 
 
 def _length(documents: Sequence[Document]) -> int:
