@@ -68,6 +68,8 @@ def test_a_project_improves_adopts_and_goes_back(bioner, tiny_model, tmp_path):
     bioner("project", "add", "P", tmp_path / "done.jsonl", "--mentions", "finished")
     bioner("project", "add", "P", "--text", "We saw fever after aspirin.")
     tuning = ["learning_rate=5e-3", "head_learning_rate=2e-2", "epochs=12", "batch_subwords=200"]
+    # The tiny model is very sure of its diseases, and must unlearn them in a hundred steps.
+    tuning.append("known_type_rate=1")
     status, _, report = bioner("project", "improve", "P", "mine", *(f"--set={s}" for s in tuning))
     assert (status, "Symptom" in report, "favours that model" in report) == (0, True, True)
     assert bioner_core.load("mine").manifest.comparison.types["Symptom"].after == 1
