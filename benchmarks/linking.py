@@ -1,189 +1,227 @@
-"""Linking diseases to MEDIC: its accuracy, a curator's searches, and a vocabulary's size."""
+"""Linking with the bundled vocabularies: right ids, abstention, calibration, and cost."""
 
 import argparse
-import csv
-import resource
+import os
+import subprocess
+import sys
 import time
+from collections import Counter, defaultdict
 from dataclasses import replace
-from pathlib import Path
-from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
-from uuid import uuid4
+from typing import NamedTuple
+
+import numpy as np
 
 import bioner_core
-from benchmarks.common import HELD_OUT_BC5CDR, dataset, figures, machine, p95
-from bioner_core.curation.concepts import project_linker, set_vocabularies
-from bioner_core.curation.decisions import NO_ID, read_decisions
-from bioner_core.curation.edits import Change, Edit, save_edit
-from bioner_core.curation.importing import Importer
-from bioner_core.curation.workspace import Workspace
-from bioner_core.documents import EntityType
-from bioner_core.entity_types import common_name
-from bioner_core.evaluation.concept_scores import score_concepts
-from bioner_core.learning.corpora import fetch_file, find_corpus
-from bioner_core.linking.concepts import About, bare_id
-from bioner_core.linking.index import Index
+from benchmarks.common import machine
+from benchmarks.linking_gold import FAMILY, Without, gold_documents, in_vocabulary
+from bioner_core.linking.choosing import choose_linker
+from bioner_core.linking.concepts import bare_id
+from bioner_core.linking.evidence import KINDS
 from bioner_core.linking.linker import Linker
-from bioner_core.linking.memory import Memory
-from bioner_core.linking.ranking import search
-from bioner_core.linking.readers import read_concepts
-from bioner_core.linking.store import Vocabularies, find_vocabulary
-from bioner_core.work import run_to_end
+from bioner_core.linking.scores import LIKELY_SCORE
 
-MILLION, NAMES_OF_ONE = 1_000_000, 4
-
-
-def diseases(source):
-    return [
-        replace(
-            document,
-            mentions=[
-                replace(own, type="Disease")
-                for own in document.mentions
-                if common_name(own.type) == "Disease"
-            ],
-            labelled_types=["Disease"],
-        )
-        for document in dataset(source).documents
-    ]
+TEST = ("bc5cdr-pubtator/test", "biored/test", "ncbi-disease-pubtator/test")
+TEST += ("nlm-gene/test", "gnormplus/test", "nlm-chem/test")
+DEV = ("bc5cdr-pubtator/dev", "biored/dev", "ncbi-disease-pubtator/dev", "gnormplus/train")
+SCORE_EDGES = (0.3, 0.5, 0.7, 0.9, 0.97)
+COLD_TEXT = "In HeLa cells and mice, vemurafenib slowed BRAF V600E melanoma, with severe rashes."
 
 
-def without_ids(document):
-    return replace(document, mentions=[replace(m, concept_ids=[]) for m in document.mentions])
+class Outcome(NamedTuple):
+    is_given: bool
+    score: float
+    """Of its ids, or else of its best candidate."""
+    is_right: bool
+    """That is exactly the gold, whether or not it was given."""
+    is_listed: bool
+    is_current: bool
+    """The vocabulary has every gold id."""
 
 
-def medic():
-    return run_to_end(find_vocabulary("ctd-medic", print))
+def without_ids(mentions):
+    return [replace(mention, concept_ids=[]) for mention in mentions]
 
 
-def new_project(folder, documents):
-    project = Workspace(Path(folder)).create(uuid4().hex, types=[EntityType("Disease")], model="")
-    with project:
-        set_vocabularies(project, {1: "ctd-medic"})
-        Importer(project, "finished").add(documents, source="gold")
-    return project
+def gold_ids(linker, mention):
+    """Bare. OMIM's id for a disease counts as the MeSH id that Mondo gives for it."""
+    index = linker.index_for(mention.type)
+    return {bare_id(in_vocabulary(index, each) or each) for each in mention.concept_ids}
 
 
-def accuracy(folder, split):
-    vocabulary, tagger = medic(), bioner_core.load("default")
-    for corpus in ("bc5cdr-pubtator", "ncbi-disease-pubtator"):
-        gold = diseases(f"{corpus}/{split}")
-        tagged = tagger.tag(gold)
-        with new_project(folder, diseases(f"{corpus}/train")) as project:
-            remembering = project_linker(project, lambda name: vocabulary, print)
-        for label, linker in (("alone", Linker(remembering.indexes)), ("remembered", remembering)):
-            on_gold, on_tagged = (
-                score_concepts(
-                    zip(gold, map(linker.linked, own), strict=True), other_ids=linker.own_ids
+def is_scored(mention):
+    return mention.type in KINDS and mention.concept_ids and not mention.meta.get(FAMILY)
+
+
+def outcomes(linker, documents):
+    """Each gold mention that has ids, with its link and how that fared."""
+    for document in documents:
+        links = linker.links(document.text, without_ids(document.mentions))
+        for mention, link in zip(document.mentions, links, strict=True):
+            if link and is_scored(mention):
+                gold, best = gold_ids(linker, mention), link.candidates[: max(1, len(link.ids))]
+                outcome = Outcome(
+                    is_given=bool(link.ids),
+                    score=float(np.prod([each.score for each in best])) if best else 0,
+                    is_right={bare_id(each.id) for each in best} == gold,
+                    is_listed=gold <= {bare_id(each.id) for each in link.candidates},
+                    is_current=all(linker.own_ids(mention.type, i) for i in mention.concept_ids),
                 )
-                for own in (map(without_ids, gold), tagged)
-            )
-            print(
-                f"{corpus}, {label}: of {on_gold.mentions:,}, top 1 {100 * on_gold.top_1:.1f}, "
-                f"top 5 {100 * on_gold.top_5:.1f}. End to end: {figures(on_tagged.with_spans)}",
-                flush=True,
-            )
+                yield mention, link, outcome
 
 
-def replay(folder, _):
-    """A curator links a name at a time, as `=`, `-` and `I` do, in a project with no ids yet."""
-    vocabulary, gold = medic(), diseases("bc5cdr-pubtator/dev")
-    index, names, searches, typed = vocabulary.open(), 0, [], 0
-    with new_project(folder, map(without_ids, gold)) as project:
-        for number, document in enumerate(gold, start=1):
-            linker = project_linker(project, lambda name: vocabulary, print)
-            links = linker.links(document.text, without_ids(document).mentions)
-            wanted = {(m.start, m.end): tuple(m.concept_ids) for m in document.mentions}
-            decided, searched = {}, 0
-            for mention, link in zip(document.mentions, links, strict=True):
-                ids = set(map(bare_id, mention.concept_ids))
-                names += link.name_key not in decided
-                if ids and decided.get(link.name_key, set(map(bare_id, link.ids))) != ids:
-                    listed = search(
-                        index, link.name, linker.memories.get("Disease"), first=link.ids
-                    )
-                    searched += 1
-                    typed += not ids <= {bare_id(own.id) for own in listed}
-                decided.setdefault(link.name_key, ids)
-            searches.append(searched)
-            changes = [
-                Change(
-                    before=own,
-                    after=own.model_copy(
-                        update={"concept_ids": wanted[key[:2]] or (NO_ID,), "how": "direct"}
-                    ),
-                )
-                for key, own in read_decisions(project, number).items()
-            ]
-            save_edit(project, Edit(name=str(number), document=number, changes=changes))
-    count = len(gold)
-    print(
-        f"For each of {count} abstracts: {names / count:.2f} names, {sum(searches) / count:.2f} "
-        f"searches, of which {typed / count:.2f} need typing; {sum(searches[-100:]) / 100:.2f} "
-        "in the last 100."
+def percent(flags):
+    flags = list(flags)
+    return f"{100 * np.mean(flags):.1f}" if flags else "-"
+
+
+def summary(found):
+    given = [each for each in found if each.is_given]
+    likely = [each for each in given if each.score >= LIKELY_SCORE]
+    current = [each.is_given and each.is_right for each in found if each.is_current]
+    return (
+        f"{len(found):,} mentions: right {percent(e.is_given and e.is_right for e in found)}, "
+        f"of those given {percent(each.is_right for each in given)}, "
+        f"among five {percent(each.is_listed for each in found)}; "
+        f"gold in the vocabulary {100 * len(current) / len(found):.1f}, right there "
+        f"{percent(current)}; likely {100 * len(likely) / len(found):.1f}, "
+        f"right there {percent(each.is_right for each in likely)}"
     )
 
 
-def generated_names(random):
-    """An invented word, then real ones at their real frequencies, since common ones are slow."""
-    ontology = fetch_file(find_corpus("disease-ontology"), "HumanDO.obo")
-    words = [w for own in read_concepts(ontology, About(), print) for w in own.name.split()]
-    while True:
-        invented = random.choice(words)[:5] + random.choice(words)[-5:]
-        yield " ".join([invented, *random.choices(words, k=random.randint(1, 4))])
+def print_calibration(found):
+    bands, error = defaultdict(list), 0.0
+    scored = [each for each in found if each.score > 0]
+    for each in scored:
+        bands[int(np.searchsorted(SCORE_EDGES, each.score, "right"))].append(each)
+    for band, members in sorted(bands.items()):
+        score, right = np.mean([(each.score, each.is_right) for each in members], axis=0)
+        error += abs(score - right) * len(members) / len(scored)
+        low = (0, *SCORE_EDGES)[band]
+        print(f"  from {low}: {len(members):,}, mean score {score:.3f}, right {right:.3f}")
+    print(f"  expected calibration error {error:.3f}")
 
 
-def scale(folder, _):
-    names, path = generated_names(Random(0)), Path(folder, "million.csv")
-    with path.open("w", newline="", encoding="utf-8") as file:
-        (writer := csv.writer(file)).writerow(["id", "name", "synonyms"])
-        for number in range(MILLION // NAMES_OF_ONE):
-            name, *synonyms = (next(names) for _ in range(NAMES_OF_ONE))
-            writer.writerow([f"X:{number}", name, "|".join(synonyms)])
-    started = time.perf_counter()
-    million = run_to_end(Vocabularies(Path(folder)).add([path], "million", print))
-    seconds, peak = (
-        time.perf_counter() - started,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
-    )
-    size = sum(own.stat().st_size for own in (million.folder / million.index).iterdir())
-    print(
-        f"{million.names:,} names: {seconds:.0f} s, {peak / 1e6:.2f} GB, {size / 1e6:.0f} MB stored"
-    )
-    started = time.perf_counter()
-    index = Index(million.folder / million.index)
-    print(f"Opened in {time.perf_counter() - started:.3f} s")
-    documents, waits = diseases(HELD_OUT_BC5CDR), []
-    for text in sorted({own.text for document in documents for own in document.mentions}):
-        started = time.perf_counter()
-        search(index, text, Memory())
-        waits.append(1000 * (time.perf_counter() - started))
-    print(
-        f"{len(waits)} searches: median {median(waits):.0f} ms, "
-        f"95% within {p95(waits):.0f}, all within {max(waits):.0f}"
-    )
+def accuracy(sources, linker):
+    """On gold mentions."""
+    everything = []
+    for source in sources:
+        by_type = defaultdict(list)
+        for mention, _, outcome in outcomes(linker, gold_documents(source)):
+            by_type[mention.type].append(outcome)
+        for name, found in sorted(by_type.items()):
+            print(f"{source}, {name}, {summary(found)}", flush=True)
+            everything += found
+    print(f"All, {summary(everything)}\nCalibration of the best candidate:")
+    print_calibration(everything)
+    print("Where the vocabulary has the gold id:")
+    print_calibration([each for each in everything if each.is_current])
+
+
+def taken_out(sources, linker):
+    """How many gold mentions still get an id, when the vocabulary lacks their concept."""
+    for source in sources:
+        given = defaultdict(list)
+        for document in gold_documents(source):
+            by_concept = defaultdict(list)
+            for mention in filter(is_scored, document.mentions):
+                index = linker.index_for(mention.type)
+                if index and len(mention.concept_ids) == 1:
+                    concept_id = in_vocabulary(index, mention.concept_ids[0])
+                    by_concept[mention.type, concept_id].append(mention)
+            species = [mention for mention in document.mentions if mention.type == "Species"]
+            for (name, concept_id), mentions in by_concept.items():
+                if concept_id:
+                    lacking = Linker({name: Without(linker.index_for(name), concept_id)})
+                    beside = species if name == "Gene" else []
+                    links = lacking.links(document.text, without_ids(mentions) + beside)
+                    given[name] += [bool(link.ids) for link in links[: len(mentions)]]
+        shares = (f"{name} {percent(flags)} of {len(flags):,}" for name, flags in given.items())
+        print(f"{source}: {'; '.join(shares)}", flush=True)
+
+
+def from_text(sources, linker):
+    """F1 for each document's set of ids, with the mentions that `default` finds."""
     tagger = bioner_core.load("default")
-    tagger.tag("Gout.")
-    started = time.perf_counter()
-    tagged = tagger.tag(documents)
-    tagging = time.perf_counter() - started
-    for vocabulary in (medic(), million):
-        for types in ("Disease", ""):
-            # A new index, so that nothing is remembered from above.
-            linker = Linker({types: Index(vocabulary.folder / vocabulary.index)})
-            started = time.perf_counter()
-            list(map(linker.linked, tagged))
-            share = (time.perf_counter() - started) / tagging
-            print(f"{types or 'Every type'} to {vocabulary.name}: {share:.2f} of tagging")
+    for source in sources:
+        gold, counts = gold_documents(source), defaultdict(Counter)
+        types = {
+            mention.type for document in gold for mention in filter(is_scored, document.mentions)
+        }
+        wanted, found = defaultdict(set), defaultdict(set)
+        # By id, since a full text comes as many passages.
+        for document, tagged in zip(gold, tagger.stream(gold), strict=True):
+            for mention in filter(is_scored, document.mentions):
+                wanted[document.id, mention.type] |= gold_ids(linker, mention)
+            for mention in linker.linked(tagged).mentions:
+                found[document.id, mention.type].update(map(bare_id, mention.concept_ids))
+        for key in wanted.keys() | found.keys():
+            right = len(wanted[key] & found[key])
+            counts[key[1]].update(gold=len(wanted[key]), found=len(found[key]), right=right)
+        for name in sorted(types):
+            gold_count, found_count, right = (counts[name][k] for k in ("gold", "found", "right"))
+            precision, recall = 100 * right / max(1, found_count), 100 * right / gold_count
+            f1 = 200 * right / (gold_count + found_count)
+            print(f"{source}, {name}: P {precision:.1f}, R {recall:.1f}, F1 {f1:.1f}", flush=True)
+
+
+def cold_start(*options):
+    """The wall time, processor time and peak megabytes of a first command in an empty home."""
+    command = [sys.executable, "-c", "from bioner_ui.cli import main; main()", "tag", *options]
+    with TemporaryDirectory() as home:
+        started = time.perf_counter()
+        child = subprocess.Popen(
+            [*command, "--text", COLD_TEXT],
+            env=os.environ | {"BIONER_HOME": home},
+            stdout=subprocess.DEVNULL,
+        )
+        _, status, used = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+    if status:
+        raise SystemExit(f"bioner tag {' '.join(options)} failed.")
+    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return seconds, used.ru_utime + used.ru_stime, peak_bytes / 1e6
+
+
+def cost(sources, linker):
+    """From a cold start; and beside tagging, with nothing remembered from earlier documents."""
+    for options in ((), ("--link",)):
+        seconds, processor, megabytes = map(
+            median, zip(*(cold_start(*options) for _ in range(3)), strict=True)
+        )
+        print(
+            f"bioner tag {' '.join(options)}: {seconds:.2f} s, {processor:.2f} s of processor, "
+            f"{megabytes:.0f} MB",
+            flush=True,
+        )
+    tagger = bioner_core.load("default")
+    linker.linked(tagger.tag(COLD_TEXT))
+    for source in sources[:2]:
+        documents = gold_documents(source)[:200]
+        times = [(time.perf_counter(), time.process_time())]
+        tagged = tagger.tag(documents)
+        times.append((time.perf_counter(), time.process_time()))
+        list(map(linker.linked, tagged))
+        times.append((time.perf_counter(), time.process_time()))
+        tagging, linking = 1000 * np.diff(times, axis=0) / len(documents)
+        for at, clock in enumerate(("wall", "processor")):
+            print(
+                f"{source}, {clock} time an abstract: tagging {tagging[at]:.1f} ms, "
+                f"linking {linking[at]:.1f} ms, which adds {linking[at] / tagging[at]:.2f}"
+            )
 
 
 if __name__ == "__main__":
-    measures = {own.__name__: own for own in (accuracy, replay, scale)}
+    measures = {each.__name__: each for each in (accuracy, taken_out, from_text, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("--dev", action="store_true", help="Development abstracts, for tuning.")
+    parser.add_argument(
+        "corpora", nargs="*", help="NAME/SPLIT or files. By default, the test sets."
+    )
+    parser.add_argument("--dev", action="store_true", help="Development sets, for tuning.")
+    parser.add_argument("--vocabulary", help="In place of the bundled ones.")
     given = parser.parse_args()
     print(machine())
-    with TemporaryDirectory() as temporary:
-        measures[given.measure](temporary, "dev" if given.dev else "test")
+    chosen = choose_linker([("", given.vocabulary)] if given.vocabulary else [], print)
+    measures[given.measure](given.corpora or (DEV if given.dev else TEST), chosen)

@@ -1,14 +1,21 @@
-"""Taking apart a mention of several things, such as `breast and ovarian cancer`."""
+"""Taking apart a mention of several things, such as `breast and ovarian cancer` or `ERK1/2`."""
 
 import re
 
 _JOINT = re.compile(r"\s*(?:,?\s\b(?:and/or|and|or)\b\s|,\s|(?<=[a-z]{3})/(?=[a-z]{3}))\s*")
+_SYMBOL_JOINT = re.compile(r"\s*(?:,?\s(?:and/or|and|or)\s|[,/])\s*")
+_MARK = r"\d{1,3}[A-Za-z]?|[IVX]{1,4}|[A-Za-zα-ω]\d?|alpha|beta|gamma|delta"
+_MARK_ALONE = re.compile(rf"-?({_MARK})")
+_STEM = re.compile(rf"(.*?(?:[^\W\d]|[- ]))(\d+[A-Za-z]?|(?<=[- ])(?:{_MARK}))")
+_STEM_BEFORE_LETTER = re.compile(r"(.{2,}?)([A-Za-zα-ω]|alpha|beta|gamma|delta)")
 _MOST_PARTS, _MOST_SHARED = 6, 3
 
 
-def readings_of_parts(text: str) -> list[list[str]]:
-    """For each part, how it may read with the words that it shares. Nothing, for one thing."""
-    parts = [own.split() for own in _JOINT.split(text)]
+def readings_of_parts(text: str, *, are_symbols: bool = False) -> list[list[str]]:
+    """For each part, how it may read with what it shares. Nothing, for one thing."""
+    if are_symbols and (symbols := _symbols(text)):
+        return [[symbol] for symbol in symbols]
+    parts = [part.split() for part in _JOINT.split(text)]
     if not (1 < len(parts) <= _MOST_PARTS and all(parts)):
         return []
     first, last = parts[0], parts[-1]
@@ -16,7 +23,19 @@ def readings_of_parts(text: str) -> list[list[str]]:
     openings = [first[:at] for at in range(1, min(len(first), _MOST_SHARED + 1))]
     readings = []
     for words in parts:
-        own = [[*words, *ending] for ending in endings if words is not last]
-        own += [[*opening, *words] for opening in openings if words is not first]
-        readings.append([" ".join(reading) for reading in (*own, words)])
+        fuller = [[*words, *ending] for ending in endings if words is not last]
+        fuller += [[*opening, *words] for opening in openings if words is not first]
+        readings.append([" ".join(reading) for reading in (*fuller, words)])
     return readings
+
+
+def _symbols(text: str) -> list[str]:
+    """`Smad2` and `Smad3` for `Smad2/3`; `JAK2` and `STAT3` for `JAK2/STAT3`."""
+    first, *rest = _SYMBOL_JOINT.split(text)
+    if not (0 < len(rest) < _MOST_PARTS and first and all(rest)):
+        return []
+    if all(marks := list(map(_MARK_ALONE.fullmatch, rest))):
+        is_numbered = rest[0].lstrip("-")[0].isdigit()
+        stem = (_STEM if is_numbered else _STEM_BEFORE_LETTER).fullmatch(first)
+        return [first, *(stem[1] + mark[1] for mark in marks if mark)] if stem else []
+    return [first, *rest] if " " not in first + "".join(rest) else []

@@ -7,7 +7,9 @@ from urllib.parse import quote
 NO_CONCEPT = "no_concept"
 """The key of `Mention.meta` that records a curator's decision that the mention has no id."""
 # Corpora write these ids bare, and vocabularies with a prefix.
-_OPTIONAL_PREFIX = re.compile(r"^(?:mesh|msh|ncbi_?gene|ncbi_?taxon|taxon|cellosaurus|do):(?=.)")
+_OPTIONAL_PREFIX = re.compile(
+    r"^(?:mesh|msh|ncbi_?gene|ncbi_?taxon|taxon|cellosaurus|do|dbsnp):(?=.)"
+)
 _CURIE = re.compile(r"[A-Za-z][\w.]*:\S+")
 
 
@@ -40,6 +42,8 @@ def bare_id(concept_id: str) -> str:
 
 
 def page_address(concept_id: str) -> str:
-    """Where people can read about it, or nothing for an id with no prefix."""
+    """Where people can read about it, or nothing for an id that is in no registry."""
+    if concept_id.startswith("HGVS:"):
+        return ""
     curie = re.sub("^CVCL_", "cellosaurus:", concept_id)
     return f"https://bioregistry.io/{quote(curie, safe=':')}" if _CURIE.fullmatch(curie) else ""

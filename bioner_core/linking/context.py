@@ -1,81 +1,120 @@
-"""What a document says about its mentions: their long forms, and the species of its genes."""
+"""What a document says about its mentions: their long and short forms, and its topic."""
 
 import re
-from collections import Counter
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import pairwise
 
 from bioner_core.documents import Mention
-from bioner_core.linking.names import lexicon
+from bioner_core.linking.names import LONGEST_NAME, lexicon
 from bioner_core.text.abbreviations import find_abbreviations
 
 _TOKEN = re.compile(r"\w+(?:-\w+)*")
-# What each adds to the odds of that species' genes.
-_JUST_BEFORE, _MOST_NAMED, _USUAL = 6.0, 3.0, 1.5
-_MOST_SPECIES = 8
+_STEM = re.compile(r"\b[^\W\d]{3,6}")
+_BINOMIAL = re.compile(r"\b([A-Z][a-z]{2,}) ([a-z]{2,})")
+_ABBREVIATED_GENUS = re.compile(r"([A-Z][a-z]{0,4})\. ?([a-z]{2,})(.*)", re.DOTALL)
+_SENTENCE_END = re.compile(r"[.?!]\s+(?=[A-Z])|\n")
+_OPENING, _CLOSING = re.compile(r" ?[(\[]"), re.compile(r"[)\];,]")
+_MOST_GENERA, _LONGEST_SHORT_FORM = 8, 10
 
 
-@cache
-def _species_words() -> tuple[re.Pattern[str], dict[str, str]]:
-    taxa = {name.lower(): taxon for taxon, names in lexicon()["species"].items() for name in names}
-    return re.compile(rf"\b({'|'.join(map(re.escape, taxa))})s?\b", re.I | re.ASCII), taxa
+def sentence_ends(text: str) -> list[int]:
+    """Roughly, which is enough to tell what is named near what."""
+    return [end.end() for end in _SENTENCE_END.finditer(text)]
+
+
+def stems_of(text: str) -> frozenset[str]:
+    """A quick and rough stand-in for its words."""
+    return frozenset(_STEM.findall(text.casefold()))
 
 
 class Context:
     def __init__(self, text: str, mentions: list[Mention]) -> None:
-        self._text, self._long_forms = text, dict[str, str]()
-        self._taxa: dict[int, str] = {}
-        """By where its name ends."""
+        self.text, self._mentions = text, mentions
+        self._long_forms: dict[str, str] = {}
+        self._short_forms: dict[str, str] = {}
         starts: dict[int, int] = {}
-        for mention in sorted(mentions, key=lambda own: own.start):
+        in_order = sorted(mentions, key=lambda mention: mention.start)
+        for mention in in_order:
             starts.setdefault(mention.end, mention.start)
-        for short, (start, end) in find_abbreviations(text):
-            # A mention that ends there knows better where the name begins.
-            long = text[starts.get(end, start) : end]
-            for form in (text[slice(*short)], text[slice(*short)].removesuffix("s")):
+        # A mention that ends there knows better where the name begins.
+        pairs = [
+            (text[slice(*short)], text[starts.get(end, start) : end])
+            for short, (start, end) in find_abbreviations(text)
+        ]
+        pairs += [(b.text, a.text) for a, b in pairwise(in_order) if _is_defined_as(text, a, b)]
+        for short, long in pairs:
+            self._short_forms.setdefault(long.casefold(), short)
+            for form in (short, short.removesuffix("s")):
                 self._long_forms.setdefault(form, long)
 
     def in_full(self, text: str) -> str:
         """With each abbreviation that the document defines written out."""
+        if not self._long_forms or len(text) > LONGEST_NAME:
+            return text
         return self._long_form(text) or _TOKEN.sub(
-            lambda own: self._written_out(own[0], text), text
+            lambda token: self._written_out(token[0], text), text
         )
+
+    def short_form(self, text: str) -> str:
+        """The abbreviation that the document gives this name, or nothing."""
+        return self._short_forms.get(text.casefold(), "")
 
     def _long_form(self, short: str) -> str:
         return self._long_forms.get(short) or self._long_forms.get(short.removesuffix("s"), "")
 
     def _written_out(self, token: str, whole: str) -> str:
         parts = [token] if self._long_form(token) else token.split("-")
-        longs = [self._long_form(own) or own for own in parts]
+        longs = [self._long_form(part) or part for part in parts]
+        if longs == parts:
+            return token
         # The mention may hold the definition itself: `Wilms tumor (WT) cells`.
         return " ".join(
-            "" if long != own and long in whole else long
-            for own, long in zip(parts, longs, strict=True)
+            "" if long != part and long in whole else long
+            for part, long in zip(parts, longs, strict=True)
         )
 
+    def with_genus(self, text: str) -> list[str]:
+        """What `E. coli` may stand for, by the genera that the document names. Likeliest first."""
+        if not (short := _ABBREVIATED_GENUS.fullmatch(text)):
+            return []
+        initials, epithet, rest = short.groups()
+        genera = [*self._genera_by_epithet.get(epithet, ()), *self._genera_of_mentions]
+        fitting = [genus for genus in dict.fromkeys(genera) if genus.startswith(initials)]
+        return [f"{genus} {epithet}{rest}" for genus in fitting[:_MOST_GENERA]]
+
     @cached_property
-    def implied(self) -> list[str]:
+    def _genera_by_epithet(self) -> dict[str, dict[str, None]]:
+        found: dict[str, dict[str, None]] = {}
+        for genus, epithet in _BINOMIAL.findall(self.text):
+            found.setdefault(epithet, {})[genus] = None
+        return found
+
+    @cached_property
+    def _genera_of_mentions(self) -> list[str]:
+        first_words = (mention.text.partition(" ")[0] for mention in self._mentions)
+        return list(dict.fromkeys(w for w in first_words if w.isalpha() and w.istitle()))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems_of(self.text)
+
+    @cached_property
+    def implied(self) -> tuple[str, ...]:
         """Words that the document's topic adds to a name, such as `drug-induced`."""
-        cues = lexicon()["implied"].items()
-        return [words for words, cue in cues if re.search(cue, self._text, re.IGNORECASE)]
+        cues, lowered = lexicon()["implied"].items(), self.text.lower()
+        return tuple(words for words, cue in cues if re.search(cue, lowered))
 
-    def add_species(self, end: int, taxon: str) -> None:
-        self._taxa[end] = taxon
 
-    @cached_property
-    def _species(self) -> dict[str, float]:
-        pattern, taxa = _species_words()
-        for match in pattern.finditer(self._text):
-            self._taxa.setdefault(match.end(), taxa[match[1].lower()])
-        counts = Counter(self._taxa.values()).most_common(_MOST_SPECIES)
-        weights = {taxon: _MOST_NAMED * (1 + count / counts[0][1]) / 2 for taxon, count in counts}
-        usual = next(iter(taxa.values()))
-        return weights | {usual: weights.get(usual, _USUAL - 0.5) + 0.5}
-
-    def species_of(self, mention: Mention) -> dict[str, float]:
-        weights = dict(self._species)
-        # As in `mouse Trp53`, whether or not the mention takes that word in.
-        for end in (mention.start - 1, mention.start + len(mention.text.partition(" ")[0])):
-            if taxon := self._taxa.get(end):
-                weights[taxon] = _JUST_BEFORE
-        strains = lexicon()["strains"]
-        return weights | {strains[own]: weights[own] for own in weights.keys() & strains.keys()}
+def _is_defined_as(text: str, long: Mention, short: Mention) -> bool:
+    """As in `valproate (DVP)`, where the letters do not fit, but the mentions are of one type."""
+    return (
+        long.type == short.type
+        and 0 < len(short.text) <= _LONGEST_SHORT_FORM < 2 * len(long.text)
+        and 2 * len(short.text) <= len(long.text)
+        and short.text.isupper()
+        and short.text.isalpha()
+        and long.text[1:].islower()
+        and bool(
+            _OPENING.fullmatch(text, long.end, short.start) and _CLOSING.match(text, short.end)
+        )
+    )

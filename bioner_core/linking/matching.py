@@ -1,72 +1,121 @@
-"""From a string to a vocabulary's names that it may stand for, each with its signs of a match."""
+"""From a string to the concepts that it may name, each with its best-matching name."""
 
-import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Prefix
-
-from bioner_core.linking.index import PREFERRED, Entry, Index
-from bioner_core.linking.names import Words, any_order, run_together, words_of
+from bioner_core.linking.index import PREFERRED, Entry, Index, concept_to_entries
+from bioner_core.linking.names import LONGEST_NAME, Words, any_order, run_together, words_of
+from bioner_core.linking.readings import readings, without_gene_prefix
+from bioner_core.linking.signs import Match, best_cover, compare
+from bioner_core.linking.species import everyday_taxon
 from bioner_core.linking.stand_ins import in_plain_words
 
-_MOST_EXACT, _MOST_SIMILAR, _MOST_VARIED = 50, 12, 20
+MOST_EXACT = 100
+_MOST_SIMILAR, _MOST_VARIED, _MOST_INEXACT = 12, 14, 10
 _MOST_VARIED_WORDS, _MOST_COMPARED_WORDS = 6, 20
-_PLAIN_LIKENESS = 0.85
+# Their names are phrases, which authors word as they like. The empty kind is any other type.
+_PHRASED_KINDS = ("Disease", "")
 
 
-class Signs(NamedTuple):
-    """What the ranking weighs. Each is from 0 to about 1."""
-
-    same_words: float
-    same_letters: float
-    """In the same order, whatever lies between them."""
-    spelling: float
-    mention_covered: float
-    name_covered: float
-    both_covered: float
-    mention_worst_gap: float
-    name_worst_gap: float
-    last_word_covered: float
-    name_within_mention: float
-    other_numbers: float
-    short_and_unlike: float
-    """An abbreviation that differs at all is another one."""
-    short_in_other_case: float
-    preferred: float
-    many_names: float
-    many_children: float
-    general_and_wider: float
-    """`Bone fractures` for `fracture`: a longer name is safer for a concept that has children."""
-    preferred_name_covers: float
-
-
-def matches(index: Index, text: str, species: Collection[str] = ()) -> dict[Entry, Signs]:
-    if not (words := words_of(text)):
+@lru_cache(20_000)
+def exact_matches(
+    index: Index, kind: str, text: str, species: frozenset[str] = frozenset()
+) -> dict[str, Match]:
+    """By concept id: the concepts that have this very name, in one of its spellings."""
+    if len(text) > LONGEST_NAME or not (words := words_of(text)):
         return {}
-    plain, keys = in_plain_words(words), {any_order(words), run_together(words)}
-    entries = index.exact(keys, _MOST_EXACT, species) if species else []
-    entries += index.exact(keys, _MOST_EXACT)
-    if len(words) <= _MOST_COMPARED_WORDS:
-        entries += index.similar(words, _MOST_SIMILAR)
-        varied = {any_order(own) for form in {words, plain} for own in _variations(index, form)}
-        entries += index.exact(varied, _MOST_VARIED)
-    return {entry: signs_of(index, text, words, entry) for entry in dict.fromkeys(entries)}
+    entries = index.exact(_keys([words]), MOST_EXACT, species)
+    if not entries or kind == "Gene":
+        others = _keys(readings(kind, words)) - _keys([words])
+        entries += index.exact(others, MOST_EXACT, species)
+    compared = (compare(index, kind, text, words, entry) for entry in entries)
+    found = _best_of_each(match for match in compared if match.is_exact)
+    if kind == "Species":
+        return found | _everyday_species(index, text, words, words)
+    if kind == "Gene" and not found and (rest := without_gene_prefix(text)):
+        found = exact_matches(index, kind, rest, species)
+        return {key: _flagged(match, prefix_dropped=1) for key, match in found.items()}
+    return found
 
 
-def _variations(index: Index, words: Words) -> Iterator[Words]:
-    """With words left out, and with one or two replaced."""
+@lru_cache(10_000)
+def near_matches(index: Index, kind: str, text: str) -> dict[str, Match]:
+    """By concept id: those whose names are much like the text, or are a part of it."""
+    if len(text) > LONGEST_NAME or not 0 < len(words := words_of(text)) <= _MOST_COMPARED_WORDS:
+        return {}
+    entries = index.similar(words, _MOST_SIMILAR)
+    if kind in _PHRASED_KINDS:
+        varied = list[Entry]()
+        for size in range(min(len(words) + 1, _MOST_VARIED_WORDS), 0, -1):
+            forms = {words, in_plain_words(words)}
+            keys = {any_order(each) for form in forms for each in _variations(index, form, size)}
+            if len(varied) < _MOST_VARIED:
+                varied += index.exact(keys, _MOST_VARIED - len(varied))
+        entries += varied
+    else:
+        entries += _within(index, kind, words)
+    closest: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: -best_cover(index, words, entry.words).both):
+        if len(closest) < _MOST_INEXACT:
+            closest.setdefault(entry.id, entry)
+    found = {key: compare(index, kind, text, words, entry) for key, entry in closest.items()}
+    if kind == "Species":
+        return found | _everyday_species(index, text, words, words[-1:])
+    return found
+
+
+@lru_cache(10_000)
+def match_with(index: Index, kind: str, text: str, concept_id: str) -> Match | None:
+    """With the closest name of a concept that other evidence has put forward."""
+    words, entries = words_of(text), _entries_of(index, concept_id)
+    if not (words and entries):
+        return None
+    stems = {word[:5] for word in words}
+
+    def overlap(entry: Entry) -> float:
+        return sum(word[:5] in stems for word in entry.words) ** 2 / len(entry.words)
+
+    return compare(index, kind, text, words, max(entries, key=overlap))
+
+
+@lru_cache(2000)
+def _entries_of(index: Index, concept_id: str) -> list[Entry]:
+    concepts = [concept for concept in index.concepts(concept_id) if concept.id == concept_id]
+    return concept_to_entries(concepts[0]) if concepts else []
+
+
+def _keys(forms: Iterable[Words]) -> set[str]:
+    return {key for words in forms for key in (any_order(words), run_together(words))}
+
+
+def match_order(match: Match) -> tuple[float, ...]:
+    """The best is the least."""
+    signs = match.signs
+    return -signs.both_covered, match.entry.standing, -signs.same_letters, -signs.same_case
+
+
+def _best_of_each(matches: Iterable[Match]) -> dict[str, Match]:
+    best: dict[str, Match] = {}
+    for match in sorted(matches, key=match_order):
+        best.setdefault(match.entry.id, match)
+    return best
+
+
+def _flagged(match: Match, **flags: float) -> Match:
+    return match._replace(signs=match.signs._replace(**flags))
+
+
+def _variations(index: Index, words: Words, size: int) -> Iterator[Words]:
+    """With all but so many words left out, and with one or two replaced."""
     words = words[-_MOST_VARIED_WORDS:]
-    for size in range(1, min(len(words), 3) + 1):
-        for kept in combinations(words, size):
-            yield kept
-            if size <= 2 or size == len(words):
-                for once in _replaced(index, kept):
-                    yield once
-                    if size == 2 and kept == words[-2:]:
-                        yield from _replaced(index, once)
+    for kept in combinations(words, size):
+        yield kept
+        if size <= 2 or size == len(words):
+            for once in _replaced(index, kept):
+                yield once
+                if size == 2 and kept == words[-2:]:
+                    yield from _replaced(index, once)
 
 
 def _replaced(index: Index, words: Words) -> Iterator[Words]:
@@ -75,81 +124,25 @@ def _replaced(index: Index, words: Words) -> Iterator[Words]:
             yield (*words[:at], other, *words[at + 1 :])
 
 
-def signs_of(index: Index, text: str, words: Words, entry: Entry) -> Signs:
-    joined, other = run_together(words), run_together(entry.words)
-    same_words, same_letters = any_order(words) == any_order(entry.words), joined == other
-    is_same = same_words or same_letters
-    cover = _WHOLE if is_same else _best_cover(index, words, entry.words)
-    is_short = len(joined) <= 5 or len(other) <= 4
-    preferred_words = entry.words if entry.standing == PREFERRED else _words(entry.preferred_name)
-    generality = math.log(min(1 + index.children[entry.id], 30), 30)
-    return Signs(
-        same_words,
-        same_letters,
-        1 if is_same else Indel.normalized_similarity(any_order(words), any_order(entry.words)),
-        *cover,
-        name_within_mention=set(entry.words) <= set(words),
-        other_numbers=_marks(words) != _marks(entry.words) and not is_same,
-        short_and_unlike=is_short and not is_same,
-        short_in_other_case=is_short and text[1:].islower() != entry.name[1:].islower(),
-        preferred=entry.standing == PREFERRED,
-        many_names=math.log(min(entry.names, 20), 20),
-        many_children=generality,
-        general_and_wider=generality * cover.name_worst_gap,
-        preferred_name_covers=_best_cover(index, words, preferred_words).both,
-    )
+def _within(index: Index, kind: str, words: Words) -> list[Entry]:
+    """The longest names that the words hold in a row: `E. coli` in `E. coli K-12`."""
+    for size in range(len(words) - 1, max(0, len(words) - _MOST_VARIED_WORDS), -1):
+        runs = [words[at : at + size] for at in range(len(words) - size + 1)]
+        runs = [run for run in runs if len("".join(run)) > 2]
+        forms = (form for run in runs for form in (run, *readings(kind, run)))
+        if entries := index.exact(_keys(forms), _MOST_VARIED):
+            return entries
+    return []
 
 
-_words = lru_cache(20_000)(words_of)
-
-
-def _marks(words: Words) -> set[str]:
-    """The numbers and letters that tell one subtype from another."""
-    return {word for word in words if len(word) == 1 or word.isdigit()}
-
-
-class _Cover(NamedTuple):
-    mention: float
-    name: float
-    both: float
-    mention_worst_gap: float
-    name_worst_gap: float
-    last_word: float
-
-
-_WHOLE = _Cover(1, 1, 1, 0, 0, 1)
-
-
-def _best_cover(index: Index, words: Words, name: Words) -> _Cover:
-    covers = [_cover(index, words, name, 1)]
-    if (plain := in_plain_words(words)) != words:
-        covers.append(_cover(index, plain, name, _PLAIN_LIKENESS))
-    return max(covers, key=lambda own: own.both)
-
-
-def _cover(index: Index, words: Words, name: Words, most: float) -> _Cover:
-    """How much of each side the other accounts for. A rare word counts for more."""
-    rows = []
-    for word in words:
-        others = index.stand_ins(word)
-        rows.append([most * max(others.get(own, 0), _likeness(word, own)) for own in name])
-    shares, gaps = [], []
-    for side, likenesses in ((words, rows), (name, zip(*rows, strict=True))):
-        weights = list(map(index.rarity, side))
-        lacks = [w * (1 - max(own)) for w, own in zip(weights, likenesses, strict=True)]
-        shares.append(1 - sum(lacks) / sum(weights))
-        gaps.append(max(lacks))
-    return _Cover(shares[0], shares[1], shares[0] * shares[1], gaps[0], gaps[1], max(rows[-1]))
-
-
-@lru_cache(100_000)
-def _likeness(word: str, other: str) -> float:
-    """Of `hypertensive` to `hypertension`, or of a misspelling. `hypotension` is unlike both."""
-    if word == other:
-        return 1
-    shared, shorter = Prefix.similarity(word, other), min(len(word), len(other))
-    if shorter < 4 or word.isdigit() or {word[:4], other[:4]} == {"hype", "hypo"}:
-        return 0
-    by_stem = 2 * shared / (len(word) + len(other)) if shared >= max(4, shorter - 3) else 0
-    by_edits = Indel.normalized_similarity(word, other, score_cutoff=0.85)
-    return max(by_stem, by_edits)
+def _everyday_species(index: Index, text: str, words: Words, name: Words) -> dict[str, Match]:
+    concept_id = f"NCBITaxon:{everyday_taxon(name)}"
+    found = {}
+    for concept in index.concepts(concept_id) if everyday_taxon(name) else ():
+        if concept.id == concept_id:
+            count = 1 + len(concept.synonyms)
+            entry = Entry(text, name, PREFERRED, concept.id, concept.name, count, "")
+            found[entry.id] = _flagged(
+                compare(index, "Species", text, words, entry), everyday_word=1
+            )
+    return found

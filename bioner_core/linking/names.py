@@ -45,13 +45,19 @@ def words_of(name: str) -> Words:
 @lru_cache(maxsize=200_000)
 def _folded(written: str) -> str:
     word = written.casefold()
-    if len(word) == 1 and (called := unicodedata.name(word, "")).startswith("GREEK"):
-        return called.rpartition(" ")[2].lower()
+    if called := greek_letter_name(word):
+        return called
     # AIDS is not the plural of AID.
     if len(word) > 4 or (len(word) == 4 and not written.isupper()):
         for pattern, replacement in _FOLDS:
             word = pattern.sub(replacement, word)
     return _NUMERALS.get(word, word)
+
+
+def greek_letter_name(word: str) -> str:
+    """`alpha` for α, and nothing for any other word."""
+    called = unicodedata.name(word, "") if len(word) == 1 else ""
+    return called.rpartition(" ")[2].lower() if called.startswith("GREEK") else ""
 
 
 def any_order(words: Words) -> str:

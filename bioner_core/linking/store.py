@@ -1,7 +1,9 @@
-"""Indexed vocabularies on disk.
+"""The vocabularies that are here: those that users have indexed, and the bundled ones.
 
-Each has a folder, whose `vocabulary.json` names the index in use. That file is replaced last, so a
-build that fails or is stopped leaves the earlier index as it was.
+A stored one named as a bundled one is, such as `default-genes`, takes its place.
+
+Each stored one has a folder, whose `vocabulary.json` names the index in use. That file is replaced
+last, so a build that fails or is stopped leaves the earlier index as it was.
 """
 
 import hashlib
@@ -10,7 +12,7 @@ import shutil
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 from uuid import uuid4
@@ -19,13 +21,16 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
 from bioner_core import paths
+from bioner_core.entity_types import common_name
 from bioner_core.errors import BionerError, InputError, Notify, warn
+from bioner_core.linking.bundled import bundled_vocabularies, default_vocabulary_name, open_bundled
 from bioner_core.linking.concepts import About, Concept
-from bioner_core.linking.index import Index, build_index
+from bioner_core.linking.index import Index
 from bioner_core.linking.known import download, known_vocabularies
 from bioner_core.linking.readers import read_concepts
+from bioner_core.linking.tantivy_index import TantivyIndex, build_index
 
-_LISTING_FILE = "vocabulary.json"
+_LISTING_FILE, _BUNDLED_INDEX = "vocabulary.json", "index-bundled"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,59}(?<!\.)")
 
 
@@ -40,7 +45,7 @@ class Vocabulary(BaseModel):
     """Those that it is for. None stands for any."""
     sources: list[str]
     is_known: bool = False
-    """It was downloaded, and so holds nothing private."""
+    """It was downloaded or is bundled, and so holds nothing private."""
     version: str
     """As the file states it, or else the file's date."""
     sha256: str
@@ -49,23 +54,46 @@ class Vocabulary(BaseModel):
     index: str = Field(pattern=r"^index-\w+$")
     folder: Path = Field(Path(), exclude=True)
 
+    @property
+    def is_default(self) -> bool:
+        """It is a bundled one, or has taken the place of one."""
+        return self.name in bundled_vocabularies()
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.index == _BUNDLED_INDEX
+
     def open(self) -> Index:
+        if self.is_bundled:
+            return open_bundled(self.name)
+        kind = common_name(self.types[0]) if len(self.types) == 1 else ""
         try:
-            return _opened(self.folder / self.index)
+            return _opened(self.folder / self.index, kind)
         except (ValueError, OSError) as error:
             raise BionerError(f"The index of {self.name} is damaged. Add it again.") from error
 
 
 Building = Generator[str, None, Vocabulary]
 """Yields its progress, in words."""
-_opened = lru_cache(16)(Index)
+_opened = lru_cache(16)(TantivyIndex)
 
 
 class Vocabularies:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder or paths.home() / "vocabularies"
 
+    def available(self, notify: Notify = warn, *, only_public: bool = False) -> list[Vocabulary]:
+        """The defaults, then the rest. One that is made from a user's own file is not public."""
+        stored = (each for each in self.listed(notify) if each.is_known or not only_public)
+        by_name = {name: _bundled(name) for name in bundled_vocabularies()}
+        return list((by_name | {each.name: each for each in stored}).values())
+
+    def defaults(self) -> list[Vocabulary]:
+        """One for each common type."""
+        return list(map(self.named, bundled_vocabularies()))
+
     def listed(self, notify: Notify = warn) -> list[Vocabulary]:
+        """The stored ones."""
         listed = []
         for path in sorted(self._folder.glob(f"*/{_LISTING_FILE}")):
             try:
@@ -75,10 +103,16 @@ class Vocabularies:
         return listed
 
     def has(self, name: str) -> bool:
+        """A stored one of this name."""
         return bool(_NAME.fullmatch(name)) and (self._folder / name / _LISTING_FILE).is_file()
+
+    def is_taken(self, name: str) -> bool:
+        return self.has(name) or name in bundled_vocabularies()
 
     def named(self, name: str) -> Vocabulary:
         if not self.has(name):
+            if name in bundled_vocabularies():
+                return _bundled(name)
             raise InputError(f"There is no vocabulary “{name}” here.")
         path = self._folder / name / _LISTING_FILE
         try:
@@ -89,7 +123,10 @@ class Vocabularies:
         return stored.model_copy(update={"folder": path.parent})
 
     def delete(self, name: str) -> None:
+        """A bundled one that it had replaced is then in use again."""
         if not self.has(name):
+            if name in bundled_vocabularies():
+                raise InputError(f"{name} is bundled, and cannot be deleted.")
             raise InputError(f"There is no vocabulary “{name}” here.")
         with self._changing(name) as folder:
             (folder / _LISTING_FILE).unlink()
@@ -105,25 +142,30 @@ class Vocabularies:
     ) -> Building:
         """A name that is taken is refused before any work is done, unless `replace`."""
         with self._changing(name) as folder:
-            if self.has(name) and not replace:
+            if self.is_taken(name) and not replace:
                 raise NameTakenError(
                     f"There is a vocabulary “{name}” already. Choose another name, or replace it "
                     "in every project that uses it."
                 )
             built = yield from _build(folder, dict.fromkeys(files, ""), notify)
-            return _put_in_use(built, types=list(types) or built.types)
+            return _put_in_use(built, types=_types_of_default(name) or list(types) or built.types)
 
-    def fetch(self, name: str, notify: Notify) -> Building:
+    def fetch(self, name: str, notify: Notify, *, replacing: str = "") -> Building:
+        """In place of any earlier version, or else of the default one that `replacing` names."""
         if not (known := known_vocabularies().get(name)):
             raise InputError(f"“{name}” is not one of {', '.join(known_vocabularies())}.")
+        types = _types_of_default(replacing) if replacing else known.types
+        if not (types and set(types) <= set(known.types)):
+            fitting = " or ".join(map(default_vocabulary_name, known.types))
+            raise InputError(f"{name} can replace {fitting}, but not “{replacing}”.")
         notify(f"{known.title} has terms of its own. {known.terms}")
-        with self._changing(name) as folder:
+        with self._changing(replacing or name) as folder:
             (downloads := folder / f"downloads-{uuid4().hex}").mkdir()
             files = []
             for url in known.urls:
                 files.append((yield from download(known, url, downloads)))
             built = yield from _build(folder, dict(files), notify)
-            return _put_in_use(built, types=known.types, sources=known.urls, is_known=True)
+            return _put_in_use(built, types=types, sources=known.urls, is_known=True)
 
     @contextmanager
     def _changing(self, name: str) -> Iterator[Path]:
@@ -145,6 +187,29 @@ class Vocabularies:
                 for own in (own for own in folder.iterdir() if own.name != kept):
                     shutil.rmtree(own, ignore_errors=True)
             lock.release()
+
+
+@cache
+def _bundled(name: str) -> Vocabulary:
+    bundled = bundled_vocabularies()[name]
+    concepts, names = bundled.counts()
+    return Vocabulary(
+        name=name,
+        types=[bundled.type],
+        sources=[credit.source for credit in bundled.credits],
+        is_known=True,
+        version="; ".join(f"{credit.source} {credit.version}" for credit in bundled.credits),
+        sha256="",
+        concepts=concepts,
+        names=names,
+        index=_BUNDLED_INDEX,
+        folder=bundled.folder or Path(),
+    )
+
+
+def _types_of_default(name: str) -> list[str]:
+    """What takes a default's place serves its type, and no other."""
+    return [bundled_vocabularies()[name].type] if name in bundled_vocabularies() else []
 
 
 def _build(folder: Path, dated_files: dict[Path, str], notify: Notify) -> Building:
@@ -186,7 +251,7 @@ def _put_in_use(built: Vocabulary, **changes: object) -> Vocabulary:
 
 
 def find_vocabulary(wanted: str | Path, notify: Notify) -> Building:
-    """A stored one; a known one, which is downloaded; or a file, whose index is kept as a cache."""
+    """One that is here; a known one, which is downloaded; or a file, whose index is cached."""
     stored, path = Vocabularies(), Path(wanted).expanduser()
     if path.is_file():
         cached = Vocabularies(paths.home() / "cache" / "vocabularies")
@@ -198,7 +263,7 @@ def find_vocabulary(wanted: str | Path, notify: Notify) -> Building:
             else (yield from cached.add([path], name, notify, replace=True))
         )
         return found.model_copy(update={"name": path.name})
-    if stored.has(name := str(wanted).lower()):
+    if stored.is_taken(name := str(wanted).lower()):
         return stored.named(name)
     if name in known_vocabularies():
         return (yield from stored.fetch(name, notify))

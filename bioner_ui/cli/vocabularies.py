@@ -6,6 +6,7 @@ import typer
 from tqdm import tqdm
 
 from bioner_core.errors import InputError
+from bioner_core.linking.bundled import bundled_vocabularies
 from bioner_core.linking.known import known_vocabularies
 from bioner_core.linking.ranking import search as search_index
 from bioner_core.linking.store import (
@@ -16,6 +17,7 @@ from bioner_core.linking.store import (
     find_vocabulary,
     name_for,
 )
+from bioner_core.text.plurals import counted
 from bioner_core.work import run_to_end
 from bioner_ui.cli.console import notify, print_table
 
@@ -32,22 +34,46 @@ def list_vocabularies(context: typer.Context) -> None:
     """List the vocabularies for linking, with their terms; or fetch, add, search or delete one."""
     if context.invoked_subcommand is not None:
         return
-    stored, known = {own.name: own for own in Vocabularies().listed(notify)}, known_vocabularies()
-    rows = []
-    for name in stored | known:
-        here = stored.get(name)
-        public = known.get(name) if not here or here.is_known else None
-        about = (public.title, public.terms) if public else (", ".join(stored[name].sources), "")
-        state = f"{here.concepts:,} concepts, of {here.version}" if here else "no"
-        rows.append((name, " ".join((here or known[name]).types) or "any", state, *about))
+    here = {vocabulary.name: vocabulary for vocabulary in Vocabularies().available(notify)}
+    bundled, known, rows = bundled_vocabularies(), known_vocabularies(), []
+    for name, vocabulary in here.items():
+        if vocabulary.is_bundled:
+            state, title, terms = "bundled", bundled[name].title, ""
+        else:
+            public = next(
+                (each for each in known.values() if each.urls == vocabulary.sources), None
+            )
+            public = public or (known.get(name) if vocabulary.is_known else None)
+            state = f"of {vocabulary.version}"
+            title, terms = (
+                (public.title, public.terms) if public else (", ".join(vocabulary.sources), "")
+            )
+        state = f"{vocabulary.concepts:,} concepts, {state}" if vocabulary.concepts else state
+        rows.append((name, " ".join(vocabulary.types) or "any", state, title, terms))
+    absent = (each for name, each in known.items() if name not in here)
+    rows += [(each.name, " ".join(each.types), "no", each.title, each.terms) for each in absent]
     print_table(("Name", "Types", "Here", "Vocabulary", "Terms"), rows)
+    credits = {credit.source: credit for each in bundled.values() for credit in each.credits}
+    print("\nThe bundled vocabularies hold names and ids from these sources.")
+    print_table(
+        ("Source", "Version", "Credit", "Terms"),
+        [(each.source, each.version, each.owner, each.terms) for each in credits.values()],
+    )
 
 
 @vocabularies.command()
-def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+def fetch(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    replacing: Annotated[
+        str,
+        typer.Option("--as", metavar="DEFAULT", help="Take the place of one, as default-genes."),
+    ] = "",
+) -> None:
     """Download known vocabularies and index them, in place of any earlier version."""
+    if replacing and len(names) > 1:
+        raise InputError(f"Only one vocabulary can take the place of {replacing}.")
     for name in names:
-        _report(built(Vocabularies().fetch(name, notify)))
+        _report(built(Vocabularies().fetch(name, notify, replacing=replacing)))
 
 
 @vocabularies.command()
@@ -74,14 +100,15 @@ def add(
 def search(vocabulary: Annotated[str, typer.Argument(metavar="FILE|NAME")], text: str) -> None:
     """Print the concepts that best fit a name or an id."""
     found = search_index(built(find_vocabulary(vocabulary, notify)).open(), text)
-    print_table(("Id", "Name"), [(own.id, own.name) for own in found])
+    print_table(("Id", "Name"), [(concept.id, concept.name) for concept in found])
 
 
 @vocabularies.command()
 def delete(name: str) -> None:
-    """Delete an index. Projects keep the ids that came from it."""
+    """Delete an index. Projects keep its ids, and a bundled one that it replaced returns."""
     Vocabularies().delete(name)
 
 
-def _report(own: Vocabulary) -> None:
-    print(f"{own.name}: {own.concepts:,} concepts with {own.names:,} names, of {own.version}.")
+def _report(added: Vocabulary) -> None:
+    counts = f"{counted(added.concepts, 'concept')} with {counted(added.names, 'name')}"
+    print(f"{added.name}: {counts}, of {added.version}.")

@@ -88,8 +88,8 @@ def test_any_text_keeps_its_mentions_and_gets_ranked_candidates(linker, pieces):
     for old, new in zip(before.mentions, linker.linked(before).mentions, strict=True):
         scores = [own.score for own in new.candidates]
         assert replace(new, concept_ids=[], candidates=[]) == old
-        assert scores == sorted(scores, reverse=True)
-        assert sum(scores) < 1.01
+        assert len(new.concept_ids) > 1 or scores == sorted(scores, reverse=True)
+        assert sum(scores) < max(1, len(new.concept_ids)) + 0.01
         assert new.concept_ids == [own.id for own in new.candidates][: len(new.concept_ids)]
 
 
@@ -132,6 +132,17 @@ def test_a_curators_no_id_stands_unless_it_is_to_be_replaced(bioner, tmp_path):
     assert (replaced["concept_ids"], replaced.get("meta")) == (["MESH:D000006"], None)
 
 
+def test_linking_in_place_is_refused_where_ids_or_a_vocabulary_would_be_lost(bioner, tmp_path):
+    document = marked("Gout flared.", ("Gout", "Disease"))
+    document.mentions[0].concept_ids = ["MINE:1"]
+    bioner_core.write([document], source := tmp_path / "in.jsonl")
+    vocabulary, before = saved(tmp_path, "own.csv", ILLNESSES), source.read_bytes()
+    assert bioner("link", source, "--replace", "-o", source)[0] == 1
+    assert bioner("link", source, "--vocabulary", f"Disease={vocabulary}", "-o", vocabulary)[0] == 1
+    assert (source.read_bytes(), vocabulary.read_text()) == (before, ILLNESSES)
+    assert bioner("link", source, "-o", source)[0] == 0
+
+
 def with_ids(*ids):
     mentions = [Mention(at, at + 1, "Disease", concept_ids=own) for at, own in enumerate(ids)]
     return Document("abcdef", mentions=mentions)
@@ -160,3 +171,26 @@ def test_evaluate_links_a_models_mentions_and_knows_a_concepts_other_ids(bioner,
         == 1
     )
     assert "100.0% have the right ids" in bioner("evaluate", source, *options)[1]
+
+
+DRUGS = "id,name\n1,lovastatin\n2,omeprazole\n3,citalopram\n4,prednisone\n5,Aspartame\n6,cephalexin\n7,fluoxetine hydrochloride\n8,IL-2\n"
+
+
+@pytest.mark.parametrize("type_name", ["Chemical", "Drug"])
+def test_a_look_alike_in_a_users_vocabulary_gets_no_id_but_a_salt_or_a_spelling_does(
+    tmp_path, type_name
+):
+    linker = linker_of([("", stored(tmp_path, "drugs", DRUGS))])
+    expected = {
+        **dict.fromkeys(["Fluvastatin", "esomeprazole", "escitalopram", "prednisolone"], ""),
+        **dict.fromkeys(["aspartate", "simvastatin", "norfluoxetine", "IL-12"], ""),
+        "cefalexin": "6", "citalopram hydrobromide": "3", "fluoxetine": "7", "IL2": "8",
+    }
+    given = {name: "".join(ids(linker, f"{name}.", (name, type_name))[0]) for name in expected}
+    assert given == expected
+
+
+def test_a_shared_word_or_stem_alone_gives_no_id(tmp_path):
+    content = "id,name\n1,Syndrome\n2,Chromosome Fragility\n3,Down Syndrome\n"
+    linker = linker_of([("", stored(tmp_path, content=content))])
+    assert ids(linker, "VEXAS syndrome and frailty.", "VEXAS syndrome", "frailty") == [[], []]

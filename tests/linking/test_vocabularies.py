@@ -92,6 +92,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     for other in (
         "\ufeff" + content.replace("\n", "\r\n") + "\r\n",
         gzip.compress(content.encode()),
+        content.replace("\n", "\r\n").encode("utf-16"),
     ):
         assert read(tmp_path, other) == clean
 
@@ -123,7 +124,6 @@ def test_a_users_table_in_its_usual_shapes(tmp_path, content):
         ("id,name\n", "holds no concept"),
         ("id,name\n7,Gout\n,Asthma\n", "line 3.*no id"),
         ("id,name,synonyms\n7,Gout,podagra,toe pain\n", "line 2.*more cells"),
-        (b"id,name\n7,Sj\xf6gren\n", "line 2.*UTF-8"),
         (OBO[: OBO.index("podagra")], "line 9.*double quotes"),
         (GENES[:-20], "line 6.*cut off"),
         (SPECIES[:-22], "line 4.*cut off"),
@@ -131,7 +131,7 @@ def test_a_users_table_in_its_usual_shapes(tmp_path, content):
         (gzip.compress(GENES.encode())[:-12], "cut off"),
         ('[{"id": "7", "name": "Gout"}]', "JSON is not read"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_bad_file_is_refused_with_its_place_and_leaves_the_earlier_index(
     tmp_path, content, problem
@@ -228,3 +228,9 @@ def test_a_name_that_is_taken_is_refused_unless_it_is_to_be_replaced(bioner, tmp
     assert Vocabularies().named("illnesses") == earlier
     assert bioner("vocabularies", "add", other, "--replace")[0] == 0
     assert Vocabularies().named("illnesses").concepts == 1
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_table_as_windows_saves_it_keeps_its_accents(tmp_path, encoding):
+    content = "ID\tName\r\n7\tSjögren’s syndrome\r\n".encode(encoding)
+    assert read(tmp_path, content)[0] == [Concept("7", "Sjögren’s syndrome")]

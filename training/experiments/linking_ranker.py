@@ -1,116 +1,339 @@
-"""Fits the weights that rank concepts, and writes them to `assets/`.
+"""Fits the linker's ranker against the bundled vocabularies, and writes it to `assets/linking/`.
 
-MEDIC's terms do not allow weights that are learnt from it to ship. So the vocabularies here are
-MeSH's names, with the Disease Ontology's synonyms. The mentions are those of BC5CDR's and NCBI
-Disease's training splits.
+It learns from the training splits of BC5CDR, NCBI Disease, BioRED and NLM-Gene, and from any other
+corpora that are named, less every document that is in a development or test set. Each mention is
+also shown with its concept taken out of the vocabulary, so that the ranker learns to give no id;
+and with all that is known by ids hidden, as it is in a user's own vocabulary.
 """
 
+import argparse
 import json
+import re
 from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-import torch
-from pandas import read_table
+import numpy as np
 
-from benchmarks.common import dataset
+from benchmarks.linking_gold import FAMILY, Without, gold_documents, in_vocabulary
 from bioner_core import paths
-from bioner_core.entity_types import common_name
-from bioner_core.learning.corpora import fetch_file, find_corpus
-from bioner_core.linking.concepts import About, Concept, bare_id
+from bioner_core.learning.overlaps import HeldOutText
+from bioner_core.linking.bundled import default_vocabulary_name, open_bundled
+from bioner_core.linking.composites import readings_of_parts
+from bioner_core.linking.concepts import bare_id
 from bioner_core.linking.context import Context
-from bioner_core.linking.index import Index, build_index
-from bioner_core.linking.matching import Signs, matches
-from bioner_core.linking.ranking import WEIGHTS_FILE
-from bioner_core.linking.readers import read_concepts
+from bioner_core.linking.document_links import DocumentLinks
+from bioner_core.linking.evidence import INPUTS, KINDS, Priors
+from bioner_core.linking.genes import identity, orthologues
+from bioner_core.linking.index import concept_to_entries
+from bioner_core.linking.matching import match_order
+from bioner_core.linking.memory import Memory
+from bioner_core.linking.names import words_of
+from bioner_core.linking.ranking import NETWORK_INPUTS, WEIGHTS_FILE
+from bioner_core.linking.spelling import likeness
+from bioner_core.linking.usage import USAGE_FILE, Usage, write_usage
 
-BRANCHES = {"Disease": ("C", "F03"), "Chemical": ("D",)}
-DECAY = 1e-4
-
-
-def open_vocabularies():
-    rows = read_table(fetch_file(find_corpus("mesh-descriptors"), "tree-numbers.tsv")).to_numpy()
-    concepts = defaultdict(dict)
-    codes = {number: code for code, _, number in rows}
-    for code, name, number in rows:
-        for kind in (own for own, branches in BRANCHES.items() if number.startswith(branches)):
-            concept = concepts[kind].setdefault(code, Concept(code, name))
-            concept.parents += filter(None, [codes.get(number.rpartition(".")[0])])
-    ontology = fetch_file(find_corpus("disease-ontology"), "HumanDO.obo")
-    for term in read_concepts(ontology, About(), print):
-        for code in (own.removeprefix("MSH:") for own in term.other_ids if own.startswith("MSH:")):
-            known = concepts["Disease"].setdefault(code, Concept(code, term.name))
-            known.synonyms += [term.name, *term.synonyms]
-    return concepts
-
-
-def training_names():
-    """Each name with its type and its one id, and how many abstracts have it."""
-    counts = Counter()
-    for source in ("bc5cdr-pubtator/train", "ncbi-disease-pubtator/train"):
-        for document in dataset(source).documents:
-            context = Context(document.text, document.mentions)
-            counts.update(
-                {
-                    (common_name(own.type), context.in_full(own.text), bare_id(own.concept_ids[0]))
-                    for own in document.mentions
-                    if len(own.concept_ids) == 1
-                }
-            )
-    return sorted(counts.items())
+# With their weights. NLM-Gene's abstracts were chosen for being ambiguous, as most are not.
+CORPORA = {"bc5cdr-pubtator": 1, "ncbi-disease-pubtator": 1, "biored": 2, "nlm-gene": 0.4}
+HELD_OUT = (
+    *(f"{corpus}/{split}" for corpus in list(CORPORA)[:3] for split in ("dev", "test")),
+    *("nlm-gene/test", "gnormplus/train", "gnormplus/test"),
+)
+INDEXES = {kind: open_bundled(default_vocabulary_name(kind)) for kind in KINDS}
+FOLDS, LEAST_DOCUMENTS = 5, 2
+AS_BUNDLED, AS_OWN, TAKEN_OUT, AS_OWN_TAKEN_OUT = VIEWS = range(4)
+# What an example counts for, beside one with the bundled vocabulary whole.
+TAKEN_OUT_WEIGHTS = {
+    "Chemical": 0.3,
+    "Disease": 0.03,
+    "Gene": 0.02,
+    "Species": 0.1,
+    "CellLine": 0.2,
+}
+OWN_WEIGHT, OWN_TAKEN_OUT_FACTOR, OTHER_TYPE_WEIGHT = 0.3, 3, 0.15
+MACHINE_WEIGHT = 0.5
+HIDDEN = {"concepts": 48, "species": 16}
+EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 12, 256, 6e-3, 0.05
+BY_CANDIDATE = ("rows", "is_right")
+OTHER_SPECIES = "a gene that the vocabulary lacks"
 
 
-def fit(examples):
-    """A softmax over each name's concepts and “none fits”. A concept counts by its best name."""
-    signs, concepts, owners, right, shares = [], [], [], [], []
-    for number, (found, gold, count) in enumerate(examples):
-        places = {own: len(owners) + at for at, own in enumerate(sorted({e.id for e in found}))}
-        signs += map(list, found.values())
-        concepts += [places[entry.id] for entry in found]
-        owners += [number] * len(places)
-        right += [bare_id(own) == gold for own in places]
-        shares.append(count**0.5)
-    signs, concepts, owners, right, shares = map(
-        torch.tensor, (signs, concepts, owners, right, shares)
-    )
-    layer = torch.nn.Linear(len(Signs._fields), 1).double()
-    for values in layer.parameters():
-        torch.nn.init.zeros_(values)
-    optimizer = torch.optim.LBFGS(layer.parameters(), max_iter=200, line_search_fn="strong_wolfe")
+class Examples(NamedTuple):
+    """Each has an item for each mention, or else `BY_CANDIDATE`."""
 
-    def loss():
-        optimizer.zero_grad()
-        by_name, zeros = layer(signs.double())[:, 0], torch.zeros(len(examples)).double()
-        odds = by_name[: len(owners)].scatter_reduce(
-            0, concepts, by_name, "amax", include_self=False
-        )
-        losses = zeros.index_add(0, owners, odds.exp()).log1p() - zeros.index_add(
-            0, owners, odds * right
-        )
-        (
-            total := losses @ shares.double() / shares.sum() + DECAY * layer.weight.square().sum()
-        ).backward()
-        return total
+    kinds: np.ndarray
+    views: np.ndarray
+    weights: np.ndarray
+    sizes: np.ndarray
+    rows: np.ndarray
+    none_is_right: np.ndarray
+    is_right: np.ndarray
+    sources: np.ndarray
 
-    optimizer.step(loss)
-    weights = {
-        name: round(own, 3)
-        for name, own in zip(Signs._fields, layer.weight[0].tolist(), strict=True)
+
+@lru_cache(None)
+def entry_of(kind, concept_id):
+    return concept_to_entries(INDEXES[kind].concepts(concept_id)[0])[0]
+
+
+def identity_of(kind, concept_id):
+    return identity(INDEXES[kind], entry_of(kind, concept_id))
+
+
+@lru_cache(None)
+def taken_out(kind, concept_id):
+    """A gene goes with its orthologues."""
+    genes = orthologues(INDEXES[kind], entry_of(kind, concept_id)) if kind == "Gene" else {}
+    return Without(INDEXES[kind], concept_id, *(gene.id for gene in genes.values()))
+
+
+def uses_in(document):
+    """What the document adds to the counts of `Usage`: each use once."""
+    context, uses = Context(document.text, document.mentions), set()
+    for mention in document.mentions:
+        if mention.type in KINDS and len(mention.concept_ids) == 1:
+            kind, name = mention.type, context.in_full(mention.text)
+            uses.update(_uses_of(kind, name, mention.concept_ids[0]))
+    return uses
+
+
+@lru_cache(None)
+def _uses_of(kind, name, gold_id):
+    if not (concepts := INDEXES[kind].concepts(gold_id)):
+        return []
+    concept = concepts[0]
+    named = _words_of_concept(kind, concept.id)
+    key = identity_of(kind, concept.id)
+    uses = [(kind, "concepts", key)]
+    for word in words_of(name):
+        uses += [(kind, "words", word), (kind, "meanings", word, key)]
+        if word not in named and not any(likeness(word, other) for other in named):
+            uses.append((kind, "dropped", word))
+    return uses
+
+
+@lru_cache(None)
+def _words_of_concept(kind, concept_id):
+    concept = INDEXES[kind].concepts(concept_id)[0]
+    return set(words_of(" ".join([concept.name, *concept.synonyms])))
+
+
+def counts_to_usage(counts):
+    """What only one document shows is left out."""
+    by_kind = defaultdict(Usage)
+    for (kind, table, key, *concept_id), count in sorted(counts.items()):
+        if count >= LEAST_DOCUMENTS and concept_id:
+            by_kind[kind].meanings.setdefault(key, {})[concept_id[0]] = count
+        elif count >= LEAST_DOCUMENTS:
+            getattr(by_kind[kind], table)[key] = count
+    # Other types' mentions are phrases too, with the same words to spare.
+    by_kind[""] = Usage(words=by_kind["Disease"].words, dropped=by_kind["Disease"].dropped)
+    return dict(by_kind)
+
+
+def right_id(mention, name):
+    """Its one concept; nothing, if it should get no id; or None, if it can teach nothing."""
+    kind, ids = mention.type, mention.concept_ids
+    if len(ids) > 1:
+        return None if readings_of_parts(name, are_symbols=kind != "Disease") else ""
+    if not ids:
+        return "" if kind in ("Chemical", "Disease") or mention.meta.get(FAMILY) else None
+    if mention.meta.get(FAMILY) and re.search(r"[^si]s$", mention.text):
+        return ""
+    # Any id but a gene's that the vocabulary lacks has been retired since the labelling.
+    return in_vocabulary(INDEXES[kind], ids[0]) or (OTHER_SPECIES if kind == "Gene" else None)
+
+
+def concept_example(kind, view, candidates, concept_id):
+    """The right candidate's place, or -1 if none is right, or None if that is not known."""
+    keys = [identity(INDEXES[kind], match.entry) for match in candidates.matches]
+    if concept_id and view < TAKEN_OUT and identity_of(kind, concept_id) in keys:
+        return keys.index(identity_of(kind, concept_id))
+    # The corpora have only MeSH's ids, even for a name that is Mondo's or ChEBI's alone.
+    for place, (entry, signs, _) in enumerate(candidates.matches):
+        is_spelt_out = signs.same_letters and signs.shortness < 0.5
+        if is_spelt_out and entry.id.startswith(("MONDO:", "CHEBI:")):
+            return place if view < TAKEN_OUT else None
+    return -1
+
+
+def species_example(candidates, concept_id):
+    """The rows for the mention's gene, and which of them may be right, after “another species”."""
+    for match in sorted(candidates.matches, key=match_order):
+        genes, rows = candidates.species(match)
+        if concept_id == OTHER_SPECIES and match.is_exact:
+            return rows, [True, *(gene is None for gene in genes)]
+        if any(is_right := [bool(gene) and gene.id == concept_id for gene in genes]):
+            return rows, [False, *is_right]
+    return None
+
+
+def examples_of(document, usage):
+    """Each has its network's name, a kind, a view, a weight, rows, and which of them are right."""
+    mentions = [mention for mention in document.mentions if mention.type in KINDS]
+    indexes = {mention.type: INDEXES[mention.type] for mention in mentions}
+    taxa = {
+        m.end: bare_id(m.concept_ids[0]) for m in mentions if m.type == "Species" and m.concept_ids
     }
-    return {"weights": weights, "bias": round(layer.bias.item(), 3)}
+    without_meanings = {kind: replace(counts, meanings={}) for kind, counts in usage.items()}
+    for view, known in ((AS_BUNDLED, usage), (AS_OWN, without_meanings)):
+        links = DocumentLinks(document.text, mentions, indexes, {}, 0, usage=known)
+        links.set_species(taxa)
+        queries = [links.query(mention) for mention in mentions]
+        labelled = Counter((q, right_id(m, q.name)) for q, m in zip(queries, mentions, strict=True))
+        for query in dict.fromkeys(queries):
+            links.gatherer.note(indexes[query.type], query.type, query)
+        for (query, concept_id), count in labelled.items():
+            kind, shown = query.type, {view: indexes[query.type]}
+            if concept_id is None:
+                continue
+            if concept_id not in ("", OTHER_SPECIES):
+                shown[view + TAKEN_OUT] = taken_out(kind, concept_id)
+            for each_view, index in shown.items():
+                found = links.gatherer.candidates(index, kind, query, Memory())
+                about = KINDS.index(kind), each_view, count**0.5
+                teaches_species = found.species and each_view == AS_BUNDLED
+                if teaches_species and (example := species_example(found, concept_id)):
+                    yield "species", *about, *example
+                if not found.matches or concept_id == OTHER_SPECIES:
+                    continue
+                if (right := concept_example(kind, each_view, found, concept_id)) is not None:
+                    places = range(-1, len(found.rows))
+                    yield "concepts", *about, found.rows, [place == right for place in places]
+
+
+def gather(labelled, machine_labelled):
+    """The usage that all documents show, and each network's examples as arrays."""
+    held_out = HeldOutText(chain.from_iterable(map(gold_documents, HELD_OUT)))
+    sources = [*(f"{corpus}/train" for corpus in CORPORA), *labelled, *machine_labelled]
+    documents = [
+        # The fold goes by the text, since some abstracts are in several corpora.
+        (document, number, sum(document.text[:40].encode()) % FOLDS)
+        for number, source in enumerate(sources)
+        for document in gold_documents(source)
+        if not held_out.overlaps(document)
+    ]
+    by_fold = [Counter() for _ in range(FOLDS)]
+    for document, _, fold in documents:
+        by_fold[fold].update(uses_in(document))
+    counts = sum(by_fold, Counter())
+    # A document's own counts would give its answers away.
+    usages = [counts_to_usage(counts - fold_counts) for fold_counts in by_fold]
+    examples = defaultdict(list)
+    for document, source, fold in documents:
+        for network, *about, rows, right in examples_of(document, usages[fold]):
+            examples[network].append(
+                (*about, len(rows), np.float16(rows), right[0], right[1:], source)
+            )
+    print(f"{len(documents):,} documents, {len(examples['concepts']):,} examples")
+    arrays = {}
+    for network, listed in examples.items():
+        for name, values in zip(Examples._fields, zip(*listed, strict=True), strict=True):
+            join = np.concatenate if name in BY_CANDIDATE else np.array
+            arrays[f"{network}.{name}"] = join(values)
+    return counts_to_usage(counts), arrays
+
+
+def with_views(examples):
+    """With their final weights, and with what each view hides set to 0."""
+    kinds, views, weights, sizes, rows = examples[:5]
+
+    def hide(rows, names, which):
+        rows[np.ix_(which, [INPUTS.index(name) for name in names])] = 0
+
+    is_own, is_taken_out = np.isin(views, (AS_OWN, AS_OWN_TAKEN_OUT)), views >= TAKEN_OUT
+    when_taken_out = np.array([TAKEN_OUT_WEIGHTS[kind] for kind in KINDS])[kinds]
+    when_taken_out = when_taken_out * np.where(is_own, OWN_TAKEN_OUT_FACTOR, 1)
+    weights = weights * np.where(is_own, OWN_WEIGHT, 1) * np.where(is_taken_out, when_taken_out, 1)
+    hide(rows, Priors._fields, np.repeat(is_own, sizes))
+    # Many a user's table has neither synonyms nor parents.
+    is_bare = is_own & (np.random.default_rng(0).random(len(views)) < 0.5)
+    hide(rows, ("many_names", "many_children", "general_and_wider"), np.repeat(is_bare, sizes))
+    # Chemicals and diseases together stand for every other type.
+    again = is_own & (kinds <= KINDS.index("Disease"))
+    # Such a type may be of drugs, so a look-alike is never to be taken there.
+    is_alike = examples.is_right & (rows[:, INPUTS.index("look_alike")] > 0)
+    again &= np.add.reduceat(is_alike, np.cumsum(sizes) - sizes) == 0
+    examples = examples._replace(weights=weights)
+    others = Examples(
+        *(
+            values[np.repeat(again, sizes) if name in BY_CANDIDATE else again]
+            for name, values in examples._asdict().items()
+        )
+    )
+    others.weights[:] *= OTHER_TYPE_WEIGHT / OWN_WEIGHT
+    hide(others.rows, KINDS, np.ones(len(others.rows), bool))
+    return Examples(*map(np.concatenate, zip(examples, others, strict=True)))
+
+
+def fit(examples, inputs, hidden_size):
+    """A softmax over each example's rows and “none is right”, whose log odds are 0."""
+    import torch
+
+    torch.manual_seed(0)
+    sizes, weights, rows = examples.sizes, examples.weights, torch.from_numpy(examples.rows)
+    starts = np.cumsum(sizes) - sizes
+    hidden, output = torch.nn.Linear(len(inputs), hidden_size), torch.nn.Linear(hidden_size, 1)
+    parameters = [*hidden.parameters(), *output.parameters()]
+    optimizer = torch.optim.AdamW(parameters, weight_decay=WEIGHT_DECAY)
+    steps = EPOCHS * round(weights.sum() / BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, total_steps=steps)
+    # Drawn in proportion to their weights, so that no step is spent on what counts for little.
+    drawn = np.random.default_rng(0).choice(len(sizes), (steps, BATCH), p=weights / weights.sum())
+    for batch in drawn:
+        example, place = np.nonzero(np.arange(sizes[batch].max()) < sizes[batch, None])
+        at, shape = starts[batch][example] + place, (BATCH, place.max() + 2)
+        log_odds, is_right = torch.full(shape, -1e4), np.zeros(shape, bool)
+        log_odds[:, 0], is_right[:, 0] = 0, examples.none_is_right[batch]
+        log_odds[example, place + 1] = output(hidden(rows[at].float()).relu())[:, 0]
+        is_right[example, place + 1] = examples.is_right[at]
+        of_right = log_odds.masked_fill(torch.from_numpy(~is_right), -1e4)
+        optimizer.zero_grad()
+        (log_odds.logsumexp(1) - of_right.logsumexp(1)).mean().backward()
+        optimizer.step()
+        schedule.step()
+
+    def rounded(values):
+        return values.detach().double().round(decimals=3).tolist()
+
+    return {
+        "hidden_weights": dict(zip(inputs, rounded(hidden.weight.T), strict=True)),
+        "hidden_biases": rounded(hidden.bias),
+        "output_weights": rounded(output.weight[0]),
+        "output_bias": rounded(output.bias[0]),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--labelled", nargs="*", default=[], help="More corpora or files, with ids."
+    )
+    parser.add_argument("--machine-labelled", nargs="*", default=[], help="They count for less.")
+    parser.add_argument("--cache", type=Path, help="An .npz of examples, to fit again in seconds.")
+    given = parser.parse_args()
+    if given.cache and given.cache.exists():
+        arrays = dict(np.load(given.cache))
+    else:
+        usage, arrays = gather(given.labelled, given.machine_labelled)
+        write_usage(usage, paths.bundled(USAGE_FILE))
+        if given.cache:
+            np.savez(given.cache, **arrays)
+    networks = {}
+    weights = [*CORPORA.values(), *[1] * len(given.labelled)]
+    weights = np.array(weights + [MACHINE_WEIGHT] * len(given.machine_labelled))
+    for name, inputs in NETWORK_INPUTS.items():
+        examples = Examples(*(arrays[f"{name}.{field}"] for field in Examples._fields))
+        examples = examples._replace(weights=examples.weights * weights[examples.sources])
+        networks[name] = fit(
+            with_views(examples) if name == "concepts" else examples, inputs, HIDDEN[name]
+        )
+    fitted = json.dumps(networks, separators=(",", ":"))
+    paths.bundled(WEIGHTS_FILE).write_text(fitted.replace("],", "],\n") + "\n")
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        indexes = {}
-        for kind, own in open_vocabularies().items():
-            Path(folder, kind).mkdir()
-            list(build_index(Path(folder, kind), own.values()))
-            indexes[kind] = Index(Path(folder, kind))
-        listed = [
-            (matches(indexes[kind], name), gold, count)
-            for (kind, name, gold), count in training_names()
-        ]
-    fitted = json.dumps(fit(listed), indent=2)
-    paths.bundled(WEIGHTS_FILE).write_text(fitted + "\n")
-    print(f"{len(listed):,} names\n{fitted}")
+    main()

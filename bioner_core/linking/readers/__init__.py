@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from bioner_core.errors import InputError, Notify
+from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.detect import HEAD_BYTES, check_is_text
 from bioner_core.formats.source import Source
 from bioner_core.limits import Limits
@@ -71,7 +72,7 @@ def _reader(binary: BinaryIO) -> Reader:
     if (head := _head(binary)).startswith(b"PK\x03\x04"):
         return tables.read_workbook
     check_is_text(head)
-    text = head.decode("utf-8-sig", "replace")
+    text = head_to_text(head)
     if re.match(r'\s*(?:\[\s*)?\{\s*"', text):
         raise InputError("JSON is not read. Give OBO, or a table with the columns “id” and “name”.")
     fitting = (own for sign, own in _SIGNS if re.search(sign, text, re.IGNORECASE | re.MULTILINE))

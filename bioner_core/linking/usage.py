@@ -1,0 +1,61 @@
+"""What the ranker has learnt about single words, and about how often concepts are meant."""
+
+import gzip
+import json
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+
+from bioner_core import paths
+from bioner_core.linking.names import Words
+
+USAGE_FILE = "assets/linking/usage.json.gz"
+_MOST_SUGGESTED, _LEAST_SHARE = 2, 0.1
+
+
+@dataclass
+class Usage:
+    """For one kind of mention. Every count is of labelled documents."""
+
+    concepts: dict[str, int] = field(default_factory=dict)
+    """How many mention each concept."""
+    words: dict[str, int] = field(default_factory=dict)
+    """How many have each word in a mention."""
+    dropped: dict[str, int] = field(default_factory=dict)
+    """In how many of those it is in none of the concept's names, as `severe` seldom is."""
+    meanings: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each word, in how many it is in a mention of each concept."""
+
+    def shares(self, words: Words, concept_id: str) -> list[float]:
+        """For each word, how much of its use goes to the concept."""
+        return [
+            self.meanings.get(word, {}).get(concept_id, 0) / (self.words.get(word, 0) + 1)
+            for word in words
+        ]
+
+    def droppability(self, word: str) -> float:
+        return self.dropped.get(word, 0) / (self.words.get(word, 0) + 1)
+
+    def suggested(self, words: Words) -> list[str]:
+        """The concepts that these words together point to most."""
+        telling = [word for word in words if len(word) > 2] or [w for w in words[:1] if w.isalpha()]
+        if not (known := [word for word in telling if word in self.meanings]):
+            return []
+        rarest = min(known, key=lambda word: self.words[word] + 10 * self.dropped.get(word, 0))
+        scored = []
+        for concept_id in self.meanings[rarest]:
+            shares = self.shares(words, concept_id)
+            if max(shares) >= _LEAST_SHARE:
+                scored.append((sum(map(bool, shares)), sum(shares), concept_id))
+        return [concept_id for *_, concept_id in sorted(scored, reverse=True)[:_MOST_SUGGESTED]]
+
+
+def write_usage(by_kind: dict[str, Usage], path: Path) -> None:
+    stored = json.dumps({kind: asdict(usage) for kind, usage in by_kind.items()}, sort_keys=True)
+    path.write_bytes(gzip.compress(stored.encode(), mtime=0))
+
+
+@cache
+def bundled_usage() -> dict[str, Usage]:
+    stored = json.loads(gzip.decompress(paths.bundled(USAGE_FILE).read_bytes()))
+    return {kind: Usage(**counts) for kind, counts in stored.items()}
