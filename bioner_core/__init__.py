@@ -9,6 +9,7 @@ from bioner_core.errors import BionerError, BionerWarning
 from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
 from bioner_core.linking import link
+from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger
 from bioner_core.release import RELEASE
@@ -26,9 +27,11 @@ __all__ = [
     "Relation",
     "RunSummary",
     "Tagger",
+    "Terms",
     "link",
     "load",
     "read",
+    "read_terms",
     "tag_files",
     "write",
 ]
