@@ -193,16 +193,23 @@ class Curating(RuleBasedStateMachine):
         for document, changes in plan.changes.items():
             self.confirm(document, changes)
 
+    @rule(span=spans, kind=picks, home=picks, other=picks)
+    def decide_everywhere_then_finish_and_undo(self, span, kind, home, other):
+        """Chance alone seldom puts these three in a row."""
+        self.decide_everywhere(home, span, kind, accept=True, overrule=False)
+        self.finish_or_reopen(other)
+        self.gold_is_what_was_signed_off()
+        self.replay(pick(self.documents, home), redo=False)
+
     @rule(at=picks, redo=st.booleans())
     def undo_or_redo(self, at, redo):
+        possible = [d for d in self.documents if undo_stacks(self.project, d)[redo]]
+        if possible:
+            self.replay(pick(possible, at), redo=redo)
+
+    def replay(self, document, *, redo):
         """As the editor does it."""
-        stacks = {
-            document: undo_stacks(self.project, document)[redo] for document in self.documents
-        }
-        if not (possible := [document for document, stack in stacks.items() if stack]):
-            return
-        document = pick(possible, at)
-        edit = stacks[document][-1]
+        edit = undo_stacks(self.project, document)[redo][-1]
         if edit.batch:
             self.named |= {document, *self.overruled[edit.batch]}
             everywhere.revert(self.project, edit.batch, home=document, redo=redo)
