@@ -14,8 +14,9 @@ from unittest.mock import patch
 
 import psutil
 
-from bioner_core.bulk.job import Job, Models
+from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import Part, Task, parts_to_tasks
+from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.bulk.worker import Worker
 from bioner_core.errors import BionerError, BionerWarning
 from bioner_core.models.devices import chosen_device, thread_settings, usable_cores
@@ -26,11 +27,11 @@ _BYTES_FOR_A_DOCUMENT = 1500
 _worker: Worker
 
 
-def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) -> None:
-    workers = workers or _worker_count(job, models, parts)
+def run(job: Job, pipeline: Pipeline, parts: Sequence[Part], workers: int | None) -> None:
+    workers = workers or _worker_count(job, pipeline, parts)
     tasks = parts_to_tasks(parts, workers)
     if workers == 1:
-        worker = Worker(job, models)
+        worker = Worker(job, pipeline)
         for task in tasks:
             worker.do(task)
         return
@@ -52,11 +53,11 @@ def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) ->
             lifeline.close()
 
 
-def _worker_count(job: Job, models: Models, parts: Sequence[Part]) -> int:
-    if models.tagger.sending_notice or chosen_device() != "cpu":
+def _worker_count(job: Job, pipeline: Pipeline, parts: Sequence[Part]) -> int:
+    if pipeline.tagger.sending_notice or chosen_device() != "cpu":
         return 1
     shards = sum(part.size for part in parts) // (job.shard_documents * _BYTES_FOR_A_DOCUMENT)
-    fitting: int = psutil.virtual_memory().available // models.worker_bytes
+    fitting: int = psutil.virtual_memory().available // pipeline.worker_bytes
     return max(1, min(usable_cores(), shards, fitting))
 
 

@@ -9,8 +9,9 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 from unittest.mock import patch
 
-from bioner_core.bulk.job import Job, Models
+from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import Part, Task, parts_to_tasks
+from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.bulk.worker import Worker
 from bioner_core.errors import BionerError
 from bioner_core.models.devices import thread_settings
@@ -43,10 +44,10 @@ class _Actor:
         return {"error": [""]}
 
 
-def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) -> None:
+def run(job: Job, pipeline: Pipeline, parts: Sequence[Part], workers: int | None) -> None:
     with _quietly(), _connected():
         resources = ray.cluster_resources()
-        is_served = bool(models.tagger.sending_notice)
+        is_served = bool(pipeline.tagger.sending_notice)
         on_cpus = is_served or os.environ.get("BIONER_DEVICE", "").lower() == "cpu"
         gpus = 0 if on_cpus else int(resources.get("GPU", 0))
         workers = workers or (1 if is_served else gpus or int(resources.get("CPU", 0)) or 1)
@@ -64,7 +65,7 @@ def run(job: Job, models: Models, parts: Sequence[Part], workers: int | None) ->
             ),
             num_cpus=1,
             num_gpus=min(gpus, 1),
-            memory=models.worker_bytes,
+            memory=pipeline.worker_bytes,
             runtime_env={"env_vars": settings},
             max_task_retries=_RETRIES,
         )

@@ -8,12 +8,14 @@ from pkgutil import resolve_name
 from threading import Event, Thread
 
 from bioner_core.bulk.folder import RunFolder, RunSummary, earlier_shard_size
-from bioner_core.bulk.job import Job, Models, model_address
+from bioner_core.bulk.job import Job, model_address
 from bioner_core.bulk.parts import find_files
+from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.errors import BionerError, InputError, Notify, warn
 from bioner_core.formats import NATIVE, format_function
 from bioner_core.formats.types_file import Types, to_types
 from bioner_core.limits import Limits
+from bioner_core.linking.terms import Terms, read_terms
 
 FileName = str | os.PathLike[str]
 
@@ -30,6 +32,8 @@ def tag_files(
     model: FileName = "default",
     types: Types | None = None,
     selector: FileName | None = None,
+    terms: FileName | None = None,
+    link: bool = False,
     input_format: str | None = None,
     output_format: str = "jsonl",
     engine: str = "local",
@@ -54,19 +58,22 @@ def tag_files(
     run = resolve_name(_ENGINES[engine])
     described = None if types is None else to_types(types)
     tagger, filtering = model_address(model), selector and model_address(selector)
-    models = Models.load(tagger, described, filtering or None)
+    listed = read_terms(Path(terms), notify) if terms else Terms()
+    pipeline = Pipeline.load(tagger, described, filtering or None, listed, link=link)
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     warnings: list[str] = []
     files = find_files(
         (os.fspath(own) for own in given), Path(output), input_format, warnings.append
     )
-    usual_size = max(_FEWEST_SHARD_DOCUMENTS, int(_SHARD_DOCUMENTS / models.tagger.relative_work))
+    usual_size = max(_FEWEST_SHARD_DOCUMENTS, int(_SHARD_DOCUMENTS / pipeline.tagger.relative_work))
     job = Job(
         output=os.path.abspath(output),
         model=tagger,
         types=described,
         selector=filtering or None,
-        hashes=models.hashes,
+        terms=listed.rows,
+        link=link,
+        hashes=pipeline.hashes,
         input_format=input_format,
         output_format=output_format,
         shard_documents=shard_size or earlier_shard_size(Path(output)) or usual_size,
@@ -85,7 +92,7 @@ def tag_files(
         try:
             if unfinished := folder.unfinished(parts):
                 with _repeating(tell_progress):
-                    run(job, models, unfinished, workers)
+                    run(job, pipeline, unfinished, workers)
             if repeats := folder.repeats_notice():
                 notify(repeats)
                 warnings.append(repeats)

@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bioner_core.bulk.folder import Receipt, RunFolder, durably
-from bioner_core.bulk.job import Job, Models
+from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import InputFile, Part, Task
+from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.bulk.repeats import PartIds
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError, ModelError
 from bioner_core.formats.reading import stream
 from bioner_core.formats.writing import write
+from bioner_core.linking.terms import Terms
 
 # Bounds a shard of full texts, whatever its count of documents.
 _SHARD_CHARS_FOR_A_DOCUMENT = 4000
@@ -28,16 +30,20 @@ class Read(NamedTuple):
 
 
 class Worker:
-    def __init__(self, job: Job, models: Models | None = None) -> None:
-        self._job, self._folder, self._given_models = job, RunFolder(job), models
+    def __init__(self, job: Job, pipeline: Pipeline | None = None) -> None:
+        self._job, self._folder, self._given_pipeline = job, RunFolder(job), pipeline
 
     @cached_property
-    def _models(self) -> Models:
+    def _pipeline(self) -> Pipeline:
         job = self._job
-        models = self._given_models or Models.load(job.model, job.types, job.selector)
-        if models.hashes != job.hashes:
-            raise ModelError(f"A worker found other weights under the name {job.model}.")
-        return models
+        pipeline = self._given_pipeline or Pipeline.load(
+            job.model, job.types, job.selector, Terms(job.terms), link=job.link
+        )
+        if pipeline.hashes != job.hashes:
+            raise ModelError(
+                f"A worker found other weights under the name {job.model}, or other vocabularies."
+            )
+        return pipeline
 
     def do(self, task: Task) -> None:
         needed = [str(self._folder.plan_file), *(file.path for file in task.part.files)]
@@ -95,24 +101,24 @@ class Worker:
             receipt.barren_files.append(file.path)
 
     def _write(self, shard: Sequence[Read], part: Part, index: int) -> None:
-        models = self._models
+        pipeline = self._pipeline
         failures: list[str] = []
         try:
-            content = self._encoded(self._tagged([own.document for own in shard], models))
+            content = self._encoded(list(pipeline.stream(read.document for read in shard)))
         except _STOPPING:
             raise
         except Exception:
-            content, failures = self._one_by_one(shard, models)
+            content, failures = self._one_by_one(shard, pipeline)
         self._folder.save_receipt(Receipt(-len(failures), failures=failures), part, index)
         with durably(self._folder.shard(part, index)) as file:
             file.write(content)
 
-    def _one_by_one(self, shard: Sequence[Read], models: Models) -> tuple[bytes, list[str]]:
+    def _one_by_one(self, shard: Sequence[Read], pipeline: Pipeline) -> tuple[bytes, list[str]]:
         tagged: list[Document] = []
         failures: list[str] = []
         for path, document in shard:
             try:
-                self._encoded(own := self._tagged([document], models))
+                self._encoded(own := list(pipeline.stream([document])))
                 tagged += own
             except _STOPPING:
                 raise
@@ -122,11 +128,6 @@ class Worker:
         if not tagged and len(failures) >= _FAILURES_THAT_STOP:
             raise ModelError(f"The model failed on every document of a shard. {failures[0]}")
         return self._encoded(tagged), failures
-
-    @staticmethod
-    def _tagged(documents: list[Document], models: Models) -> list[Document]:
-        tagged = models.tagger.tag(documents)
-        return models.selector.select(tagged) if models.selector else tagged
 
     def _encoded(self, documents: list[Document]) -> bytes:
         write(documents, content := io.BytesIO(), self._job.output_format)

@@ -103,7 +103,9 @@ def _marked(document: Document, losses: Losses) -> Iterator[str]:
 def _mark(mention: Mention, content: str, height: int, *, labelled: bool) -> str:
     score = [] if mention.score is None else [f"score {mention.score:.2f}"]
     whole = [f"“{mention.text}”"] if mention.fragments else []
-    title = escape(" · ".join([mention.type, *whole, *mention.concept_ids, *score]))
+    named = {c.id: f"{c.id} {c.name} ({c.score:.2f})" for c in mention.candidates}
+    concepts = [named.get(concept_id, concept_id) for concept_id in mention.concept_ids]
+    title = escape(" · ".join([mention.type, *whole, *score, *concepts]))
     label = f' data-label="{escape(mention.type)}"' if labelled else ""
     style = f"--colour:{type_colour(mention.type)};--height:{height}"
     return f'<mark style="{style}" title="{title}"{label}>{content}</mark>'

@@ -21,8 +21,10 @@ from bioner_core.formats.table_rows import (
 from bioner_core.formats.text_columns import TextColumns, UnreadText, quoted
 
 _MENTION_COLUMNS = [
-    *("start", "end", "text", "type", "score", "concept_ids", "mention_id", "fragments"),
-    "curation",
+    *("start", "end", "text", "type", "score"),
+    # Names and scores are for people. They are not read back, as an id beside them may be edited.
+    *("concept_ids", "concept_names", "concept_scores"),
+    *("mention_id", "fragments", "curation"),
 ]
 # The text comes last, because in Excel a long one runs on into the cells to its right.
 _DOCUMENT_COLUMNS = ["labelled", "labelled_types", "document_curation", "document_text"]
@@ -186,6 +188,19 @@ def _mention_cells(mention: Mention, losses: Losses) -> list[Any]:
     fragments = ";".join(f"{start} {end}" for start, end in mention.fragments)
     return [
         *(mention.start, mention.end, mention.text, mention.type, mention.score),
-        *(list_to_cell(mention.concept_ids), mention.id, fragments),
-        curation_to_cell(mention, "mentions", losses),
+        *_concept_cells(mention),
+        *(mention.id, fragments, curation_to_cell(mention, "mentions", losses)),
     ]
+
+
+def _concept_cells(mention: Mention) -> list[Any]:
+    """Its ids, with a name and a score for each, in the same order. One score stays a number."""
+    candidates = {candidate.id: candidate for candidate in mention.candidates}
+    concepts = [candidates.get(concept_id) for concept_id in mention.concept_ids]
+    ids = list_to_cell(mention.concept_ids)
+    if not any(concepts):
+        return [ids, None, None]
+    names = [concept.name if concept else "" for concept in concepts]
+    scores = [concept.score if concept else "" for concept in concepts]
+    scores_cell = scores[0] if len(scores) == 1 else list_to_cell(list(map(str, scores)))
+    return [ids, list_to_cell(names), scores_cell]

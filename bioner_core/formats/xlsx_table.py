@@ -43,7 +43,14 @@ _MOST_ROWS = 1_048_576
 _CELL_CHARS = 32_767
 _ESCAPED = re.compile(rf"{NOT_IN_XML.pattern}|\r|_(?=x[0-9A-Fa-f]{{4}})")
 _HEADERS = {"Mentions": MENTION_COLUMNS, "Relations": RELATION_COLUMNS}
-_WIDTHS = {"text": 32, "head_text": 32, "tail_text": 32, "concept_ids": 20, "document_text": 80}
+_WIDTHS = {
+    "text": 32,
+    "head_text": 32,
+    "tail_text": 32,
+    "concept_ids": 20,
+    "concept_names": 32,
+    "document_text": 80,
+}
 _WIDTHS |= dict.fromkeys(("labelled_types", "document_curation"), 20)
 _WIDTHS |= dict.fromkeys(("start", "end", "score"), 8)
 _USUAL_WIDTH = 14

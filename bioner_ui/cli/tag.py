@@ -10,10 +10,10 @@ import typer
 from tqdm import tqdm
 
 from bioner_core.bulk import RunSummary, tag_files
+from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
-from bioner_core.models.registry import load
-from bioner_core.models.tagger import stream_selected
+from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, OptionalInputs, ToFormat, read_inputs, write_output
@@ -34,6 +34,15 @@ def tag(
     selector: Annotated[
         str | None, typer.Option(help="A selector, which removes the doubtful mentions.")
     ] = None,
+    terms: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Names that are always marked, or never: term, type, id."
+        ),
+    ] = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Add concept ids, from the bundled vocabularies.")
+    ] = False,
     to: ToFormat = None,
     output: Annotated[
         str | None,
@@ -65,6 +74,8 @@ def tag(
                 model=model,
                 types=types,
                 selector=selector,
+                terms=terms,
+                link=link,
                 input_format=from_format,
                 output_format=to or "jsonl",
                 engine=engine,
@@ -81,17 +92,16 @@ def tag(
         if sys.stdin.isatty():
             raise InputError("Give a file, or --text, or pipe text in.")
         inputs = ["-"]
-    check_output(inputs or [], from_format, output, to, replaces=_labels, also_read=[types])
+    check_output(inputs or [], from_format, output, to, replaces=_labels, also_read=[types, terms])
 
     def documents() -> Iterator[Document]:
         yield from (Document(item, id=str(n)) for n, item in enumerate(text or [], start=1))
         yield from read_inputs(inputs or [], from_format)
 
-    tagger = load(model)
-    tagged = tagger.stream(documents(), types=types)
-    if selector:
-        tagged = stream_selected(load(selector), tagged)
-    if tagger.sending_notice and output and output != "-":
+    listed = read_terms(Path(terms), notify) if terms else Terms()
+    pipeline = Pipeline.load(model, types, selector, listed, link=link)
+    tagged = pipeline.stream(documents())
+    if pipeline.tagger.sending_notice and output and output != "-":
         tagged = _saved_if_stopped(tagged, Path(output), to)
     write_output(with_notices_shown(tagged), Path(output) if output else None, to)
 

@@ -184,7 +184,10 @@ def test_a_look_alike_in_a_users_vocabulary_gets_no_id_but_a_salt_or_a_spelling_
     expected = {
         **dict.fromkeys(["Fluvastatin", "esomeprazole", "escitalopram", "prednisolone"], ""),
         **dict.fromkeys(["aspartate", "simvastatin", "norfluoxetine", "IL-12"], ""),
-        "cefalexin": "6", "citalopram hydrobromide": "3", "fluoxetine": "7", "IL2": "8",
+        "cefalexin": "6",
+        "citalopram hydrobromide": "3",
+        "fluoxetine": "7",
+        "IL2": "8",
     }
     given = {name: "".join(ids(linker, f"{name}.", (name, type_name))[0]) for name in expected}
     assert given == expected

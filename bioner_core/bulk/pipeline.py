@@ -1,0 +1,61 @@
+"""What `bioner tag` does to each document, in one process or in a large run's workers."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from bioner_core.documents import Document
+from bioner_core.formats.types_file import Types
+from bioner_core.linking.linker import Linker, linker_of
+from bioner_core.linking.store import Vocabularies
+from bioner_core.linking.terms import Terms
+from bioner_core.models.registry import load
+from bioner_core.models.tagger import Tagger, for_types, stream_selected
+
+# Besides the models: Python, the libraries, and a shard's documents. Vocabularies are
+# memory-mapped, so all workers share one copy.
+_WORKER_BYTES = 400_000_000
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    tagger: Tagger
+    selector: Tagger | None
+    terms: Terms
+    linker: Linker | None
+    hashes: list[str]
+    """Of whatever decides its results: the models, the terms and the vocabularies."""
+
+    @classmethod
+    def load(
+        cls, model: str, types: Types | None, selector: str | None, terms: Terms, *, link: bool
+    ) -> Self:
+        tagger, filtering = for_types(load(model), types), load(selector) if selector else None
+        # With no text, so that a model of the wrong kind is refused now, and at no cost.
+        tagged = tagger.tag("")
+        if filtering:
+            filtering.select(tagged)
+        manifests = (loaded.manifest for loaded in (tagger, filtering) if loaded)
+        hashes = [manifest.sha256 or manifest.name for manifest in manifests]
+        if terms:
+            hashes.append(hashlib.sha256(json.dumps(terms.rows).encode()).hexdigest())
+        vocabularies = Vocabularies().defaults() if link else []
+        hashes += [vocabulary.sha256 for vocabulary in vocabularies]
+        linker = linker_of(("", vocabulary) for vocabulary in vocabularies) if link else None
+        return cls(tagger, filtering, terms, linker, hashes)
+
+    def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Terms follow the selector, which must not remove them, and are linked like the rest."""
+        found = self.tagger.stream(documents)
+        if self.selector:
+            found = stream_selected(self.selector, found)
+        if self.terms:
+            found = map(self.terms.applied, found)
+        return map(self.linker.linked, found) if self.linker else found
+
+    @property
+    def worker_bytes(self) -> int:
+        models = filter(None, (self.tagger, self.selector))
+        return _WORKER_BYTES + sum(model.memory_bytes for model in models)
