@@ -21,7 +21,7 @@ class EntityType:
 
 @dataclass(frozen=True, slots=True)
 class ConceptCandidate:
-    """A concept that a mention may name. The scores of one mention's add up to 1 at most."""
+    """A concept that a mention may name, with the probability that it is a right one."""
 
     id: str
     name: str

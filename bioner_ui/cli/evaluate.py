@@ -8,6 +8,7 @@ import typer
 from bioner_core.documents import Document
 from bioner_core.entity_types import common_name, mapped_name
 from bioner_core.errors import InputError
+from bioner_core.linking.linker import Linker
 from bioner_core.models.tagger import stream_relations
 from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify, progress
@@ -96,7 +97,7 @@ def evaluate(
             else score_table(report).to_string(index=False)
         )
         return
-    linker = chosen_linker(vocabularies or [])
+    linker = chosen_linker(vocabularies) if vocabularies else Linker({})
     pairs = [(own, linker.linked(predicted)) for own, predicted in pairs] if vocabularies else pairs
     report = score_documents(pairs, type_map=names)
     concepts = score_concepts(pairs, type_map=names, other_ids=linker.own_ids)
