@@ -118,14 +118,14 @@ class Caller:
         return MODELS.get(self.allowed_model(model))
 
     def vocabularies(self) -> list[Vocabulary]:
-        """One from a user's own file may be private."""
-        listed = Vocabularies().listed(lambda notice: None)
-        return [own for own in listed if own.is_known or Right.ANY_MODEL in self.rights]
+        """The six defaults, then the stored ones. One from a user's own file may be private."""
+        only_public = Right.ANY_MODEL not in self.rights
+        return Vocabularies().available(lambda notice: None, only_public=only_public)
 
     def vocabulary(self, name: str) -> Vocabulary:
-        for own in self.vocabularies():
-            if own.name == name:
-                return own
+        for vocabulary in self.vocabularies():
+            if vocabulary.name == name:
+                return vocabulary
         raise BionerError(f"There is no vocabulary “{name}” here.")
 
     def check_size(self, chars: int) -> None:

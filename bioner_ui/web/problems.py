@@ -14,6 +14,8 @@ EXPECTED_ERRORS = (BionerError, OSError)
 _SLASH = r"[/\\]"
 # As `tempfile` names a folder. The engine's own, in the user's folder, are hidden: `.saving-…`.
 _RANDOM_NAME = r"[a-z0-9_]{8}"
+# Found now, as finding it writes a file, which fails once the disk is full.
+_TEMPORARY_FOLDER = gettempdir()
 
 
 def problem_text(error: Exception) -> str:
@@ -34,7 +36,7 @@ def problem_text(error: Exception) -> str:
 def without_temporary_folders(text: str) -> str:
     """A user knows an upload by its name, and not by where the server has put it."""
     temporary, uploads, home = (
-        re.escape(str(folder)) for folder in (gettempdir(), get_upload_folder(), paths.home())
+        re.escape(str(folder)) for folder in (_TEMPORARY_FOLDER, get_upload_folder(), paths.home())
     )
     folders = (
         rf"{uploads}(?:{_SLASH}visitors{_SLASH}\w+)?{_SLASH}[0-9a-f]{{16,}}",

@@ -12,6 +12,7 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 
 from bioner_core.curation.workspace import Workspace
+from bioner_core.linking.bundled import bundled_vocabularies
 from bioner_ui.web.curate import tab as curate
 from bioner_ui.web.hardness import tab as hardness
 from bioner_ui.web.hosting.fair_use import BusyError, Lanes, Rate
@@ -64,7 +65,7 @@ def valid_arguments(function, ids):
         "index": 0, "changed": {"name": "A"}, "keep": True, "seen": {}, "revision": 0, "names": [],
         "gold_type": "Chemical", "places": [], "start": "few-shot", "shown": None, "compared": [],
         "job_id": 1, "action": "delete", "repository": "a/b", "public": True, "launch": {},
-        "type": 1, "first": [], "seen": {}, "wanted": {}, "import_name": "1",
+        "type": 1, "first": [], "wanted": {}, "import_name": "1",
     }  # fmt: skip
     known["format"] = "json" if function.__name__ == "export_types" else "jsonl"
     parameters = list(inspect.signature(function).parameters.values())[1:]
@@ -135,7 +136,8 @@ def test_a_vocabulary_from_an_owners_file_is_not_offered(demo, eve, tmp_path):
     seen = eve.call("open_project", **ids)["result"]
     wanted = seen | {"vocabularies": {1: "private"}}
     assert eve.call("save_settings", **ids, seen=seen, wanted=wanted)["ok"]
-    assert eve.call("list_vocabularies")["result"]["stored"] == []
+    offered = eve.call("list_vocabularies")["result"]["stored"]
+    assert [vocabulary["name"] for vocabulary in offered] == list(bundled_vocabularies())
     assert (
         "no vocabulary"
         in eve.call("search_concepts", **ids, type=1, text="gout", first=[])["error"]

@@ -29,7 +29,7 @@ def list_menus(caller: Caller, set_id: str) -> tuple[Any, ...]:
         [(f"With {model.name}", model.name) for model in caller.models(role)]
         for role in ("relates", "selects")
     )
-    names = [vocabulary.name for vocabulary in caller.vocabularies()]
+    names = [each.name for each in caller.vocabularies() if not each.is_default]
     vocabularies = [(f"Ids from {name}", name) for name in names]
     if len(names) > 1:
         vocabularies.append(("Ids from all", " ".join(names)))
