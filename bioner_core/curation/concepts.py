@@ -3,19 +3,24 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
+from bioner_core.curation import gold
 from bioner_core.curation.decisions import NO_ID, Key
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types
-from bioner_core.documents import Mention
+from bioner_core.documents import ConceptCandidate, Document, Mention
 from bioner_core.errors import BionerError, Notify
+from bioner_core.linking.bundled import default_vocabulary_name
 from bioner_core.linking.context import Context
+from bioner_core.linking.index import Index
 from bioner_core.linking.linker import Linker
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import any_order, words_of
 from bioner_core.linking.store import Vocabulary
 
+DEFAULT_IDS = "default_ids"
+"""A setting: a common type has its bundled vocabulary, until the curator chooses otherwise."""
 _VOCABULARIES = "vocabularies"
 _DOCUMENTS_AT_ONCE = 100
 # So few that a change of mind soon wins, and enough that an exception or two does not.
@@ -30,23 +35,61 @@ _WITH_IDS = """SELECT * FROM decisions
 
 def vocabulary_names(project: Project) -> dict[int, str]:
     """By the id of the type that each serves."""
-    return {int(k): v for k, v in json.loads(project.setting(_VOCABULARIES) or "{}").items()}
+    names = _chosen_vocabularies(project)
+    if project.setting(DEFAULT_IDS):
+        types = active_types(project)
+        names = {t.id: default_vocabulary_name(t.name) for t in types if t.id} | names
+    return {type_id: name for type_id, name in names.items() if name}
+
+
+def _chosen_vocabularies(project: Project) -> dict[int, str]:
+    stored = json.loads(project.setting(_VOCABULARIES) or "{}")
+    return {int(type_id): name for type_id, name in stored.items()}
 
 
 def set_vocabularies(project: Project, names: Mapping[int, str]) -> None:
-    project.change_setting(_VOCABULARIES, json.dumps({k: v for k, v in names.items() if v}))
+    """For these types. An empty name is the choice of none."""
+    project.change_setting(_VOCABULARIES, json.dumps({**_chosen_vocabularies(project), **names}))
+
+
+def project_indexes(
+    project: Project, named: Callable[[str], Vocabulary], notify: Notify
+) -> dict[str, Index]:
+    """By type. A vocabulary that is missing costs its type's concepts, and nothing else."""
+    names, indexes = vocabulary_names(project), {}
+    for entity_type in active_types(project):
+        if name := names.get(entity_type.id or 0):
+            try:
+                indexes[entity_type.name] = named(name).open()
+            except BionerError as error:
+                notify(f"No concept is suggested for {entity_type.name}. {error} See Settings.")
+    return indexes
 
 
 def project_linker(project: Project, named: Callable[[str], Vocabulary], notify: Notify) -> Linker:
-    """A vocabulary that is missing costs its type's suggestions, and nothing else."""
-    names, types, indexes = vocabulary_names(project), active_types(project), {}
-    for own in (own for own in types if own.id in names):
-        try:
-            indexes[own.name] = named(names[own.id or 0]).open()
-        except BionerError as error:
-            notify(f"No concept is suggested for {own.name}. {error} See Settings.")
+    indexes, types = project_indexes(project, named, notify), active_types(project)
     memories = _memories(project) if indexes else {}
-    return Linker(indexes, {own.name: memories[own.id] for own in types if own.id in memories})
+    return Linker(indexes, {t.name: memories[t.id] for t in types if t.id in memories})
+
+
+def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Document:
+    """Each id's name, as a candidate. Only a suggestion's id has a score, if its file gave one."""
+    for mention in document.mentions or []:
+        index, imported = indexes.get(mention.type), mention.meta.get("candidates")
+        given = (
+            {c["id"]: c for c in mention.meta["candidates"]} if _are_candidates(imported) else {}
+        )
+        for concept_id in mention.concept_ids:
+            known = given.get(concept_id, {})
+            if name := (index.named(concept_id)[1] if index else "") or known.get("name"):
+                score = known.get("score") if gold.is_suggestion(mention) else None
+                mention.candidates.append(ConceptCandidate(concept_id, name, cast(float, score)))
+    return document
+
+
+def _are_candidates(value: Any) -> bool:
+    """Another tool's, in another shape, may be under the same key."""
+    return isinstance(value, list) and all(isinstance(c, dict) and "id" in c for c in value)
 
 
 def _memories(project: Project) -> dict[int | None, Memory]:

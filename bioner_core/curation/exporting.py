@@ -1,10 +1,11 @@
 """A project's documents with one curator's mentions."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from bioner_core.curation import gold
+from bioner_core.curation.concepts import project_indexes, with_concept_names
 from bioner_core.curation.decisions import NO_ID, Decision, read_decisions
 from bioner_core.curation.links import RELATIONS_SINCE, read_links, with_links
 from bioner_core.curation.project import Project
@@ -16,10 +17,12 @@ from bioner_core.formats import FORMATS, format_function
 from bioner_core.formats.jsonl import json_to_document
 from bioner_core.formats.writing import Output, output_format, write
 from bioner_core.linking.concepts import NO_CONCEPT
+from bioner_core.linking.store import Vocabularies, Vocabulary
 from bioner_core.text.plurals import counted
 
 # In other formats, a document without mentions reads back as one that has been found to have none.
 _CAN_SAY_UNLABELLED = ("brat", "html")
+_NAME_CONCEPTS = ("csv", "tsv", "xlsx")
 _PROGRESS = """SELECT id, status IS 'finished' AS finished FROM documents
     LEFT JOIN progress ON document = id AND layer = ? ORDER BY id"""
 _ANY_CONFIRMED = "SELECT 1 FROM decisions WHERE layer = ? AND status = 'accepted' LIMIT 1"
@@ -34,9 +37,15 @@ def stored_document(project: Project, document_id: int) -> Document:
 
 
 def export(
-    project: Project, target: Output, format: str | None, *, unfinished: bool, notify: Notify
+    project: Project,
+    target: Output,
+    format: str | None,
+    *,
+    unfinished: bool,
+    notify: Notify,
+    named: Callable[[str], Vocabulary] | None = None,
 ) -> int:
-    """Write the finished documents, or all. Returns how many."""
+    """Write the finished documents, or all. Returns how many. `named` finds a vocabulary."""
     format = output_format(target, format)
     format_function(format, "writer")
     with project.transaction(writing=False):
@@ -49,6 +58,9 @@ def export(
                 else "The project has no documents."
             )
         documents = (curated_document(project, document_id, notify) for document_id in chosen)
+        if format in _NAME_CONCEPTS:
+            indexes = project_indexes(project, named or Vocabularies().named, lambda notice: None)
+            documents = (with_concept_names(document, indexes) for document in documents)
         if FORMATS[format].holds_curation:
             write(documents, target, format, notify=notify)
             written = len(chosen)

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 
 from bioner_core.curation.project import Project, now
 from bioner_core.documents import CURATION, Document, Mention, Relation
+from bioner_core.linking.scores import is_likely, named_ids
 
 MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]
 """What the curator says of a file's mentions. With "auto", the file speaks for itself."""
@@ -70,6 +71,12 @@ def is_suggestion(mention: Mention, mentions_are: MentionsAre = "auto") -> bool:
     if mentions_are == "suggestions" or mark == SUGGESTED:
         return True
     return mentions_are == "auto" and mention.score is not None and mark not in _CURATORS_MARKS
+
+
+def has_doubtful_ids(mention: Mention) -> bool:
+    """Whether a linker gave its ids, and is not sure enough for Finish to accept them unasked."""
+    is_scored = any(named.score is not None for named in named_ids(mention))
+    return is_scored and not is_likely(mention)
 
 
 def suggested_relations(document: Document) -> list[Relation]:

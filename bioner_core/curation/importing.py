@@ -13,6 +13,7 @@ from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.described_types import tagging_models
 from bioner_core.curation.links import add_imported_types
 from bioner_core.curation.project import Project, text_hash
+from bioner_core.curation.project_terms import TERMS, about_terms
 from bioner_core.curation.project_types import ids_for_import
 from bioner_core.curation.record_versions import PUBMED_FORMATS, stored_version
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
@@ -230,8 +231,11 @@ class Importer:
             details=json.dumps(details, default=str),
         )
         report.added += 1
-        for model in tagging_models(project):
-            if model != project.setting("model") or not self._is_annotated(document):
+        is_annotated, models = self._is_annotated(document), tagging_models(project)
+        if not (models or is_annotated) and about_terms(project).count:
+            models = [TERMS]
+        for model in models:
+            if model != project.setting("model") or not is_annotated:
                 project.insert("tagging_queue", document=document_id, model=model)
         return document_id
 
@@ -256,6 +260,8 @@ class Importer:
             )
             suggested = gold.is_suggestion(mention, self.mentions_are)
             if suggested:
+                # They stay among its candidates, and the type's vocabulary suggests afresh.
+                ids = [] if gold.has_doubtful_ids(mention) else ids
                 suggestions.append(Suggestion(key, mention.score, ids, origin))
             if note or doubt or not suggested:
                 decision = Decision(

@@ -80,7 +80,7 @@ def _model_records(project: Project) -> list[ModelRecord]:
                 AND x.type IN (SELECT value FROM json_each(l.types))
             GROUP BY model
         )
-        SELECT model, suggested, kept, CAST(bulk AS INTEGER), coalesce(mentions, 0) - kept
+        SELECT model, suggested, kept, CAST(bulk AS INTEGER), max(coalesce(mentions, 0) - kept, 0)
         FROM judged LEFT JOIN confirmed USING (model) ORDER BY model""",
         {"layer": project.layer},
     )

@@ -7,12 +7,20 @@ from pathlib import Path
 from threading import Lock, Thread
 
 from bioner_core.curation.decisions import Key
-from bioner_core.curation.described_types import types_for
+from bioner_core.curation.described_types import tagging_models, types_for
 from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.project import Project
+from bioner_core.curation.project_terms import (
+    TERMS,
+    about_terms,
+    apply_terms,
+    store_terms,
+    stored_terms,
+)
 from bioner_core.curation.project_types import ids_for_model
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
+from bioner_core.linking.terms import Terms
 from bioner_core.models.tagger import Tagger, for_types
 from bioner_core.text.plurals import counted
 from bioner_core.work import give_way
@@ -28,6 +36,18 @@ def queue_all(project: Project, model: str) -> int:
     """Finished documents too: they show no suggestions, but they tell how good a model is."""
     query = "INSERT OR IGNORE INTO tagging_queue (document, model) SELECT id, ? FROM documents"
     return project.db.execute(query, [model]).rowcount
+
+
+def use_terms(project: Project, terms: Terms, *, seen: str | None = None) -> None:
+    """In place of any earlier ones. Every document is queued, to have them applied."""
+    with project.transaction():
+        had_terms = about_terms(project).count
+        store_terms(project, terms, seen=seen)
+        # Only the models can bring back what the earlier terms overruled.
+        for model in tagging_models(project) if had_terms else ():
+            queue_all(project, model)
+        if terms:
+            queue_all(project, TERMS)
 
 
 def waiting_count(project: Project) -> int:
@@ -73,6 +93,12 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
         model = rows[0]["model"]
         ids = [row["document"] for row in rows if row["model"] == model]
         documents = [stored_document(project, document_id) for document_id in ids]
+    if model == TERMS:
+        with project.transaction():
+            for document_id in ids:
+                if _take(project, document_id, model):
+                    apply_terms(project, document_id, stored_terms(project))
+        return len(ids)
     for document in documents:
         document.relations = []
     tagger = tagger_for(project, model, load)
@@ -84,9 +110,7 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
     with project.transaction():
         type_ids = ids_for_model(project, [entity_type.name for entity_type in manifest.types])
         for document_id, result in zip(ids, results, strict=True):
-            taking = "DELETE FROM tagging_queue WHERE document = ? AND model = ?"
-            # It is gone if it was cancelled, or tagged by another process, meanwhile.
-            if not project.db.execute(taking, (document_id, model)).rowcount:
+            if not _take(project, document_id, model):
                 continue
             suggestions = [
                 Suggestion(Key(m.start, m.end, type_ids[m.type]), m.score, m.concept_ids)
@@ -96,7 +120,15 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
             notices = list(filter(None, [tagger.sending_notice, *result.notices]))
             tagging = Tagging(manifest.name, types, suggestions, manifest.sha256, notices)
             store_tagging(project, document_id, tagging)
+            if terms := stored_terms(project):
+                apply_terms(project, document_id, terms)
     return len(ids)
+
+
+def _take(project: Project, document: int, model: str) -> bool:
+    """Out of the queue. It is gone if it was cancelled, or tagged by another process, meanwhile."""
+    taking = "DELETE FROM tagging_queue WHERE document = ? AND model = ?"
+    return bool(project.db.execute(taking, (document, model)).rowcount)
 
 
 @dataclass

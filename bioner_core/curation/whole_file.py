@@ -7,12 +7,14 @@ import that is killed leaves none that differs from what a whole import would ha
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 
 from bioner_core.curation import gold
 from bioner_core.documents import CURATION, Document
 from bioner_core.errors import InputError
 from bioner_core.formats.jsonl import document_to_json, json_to_document
+
+_HELD_IN_MEMORY_BYTES = 10_000_000
 
 
 def completed(documents: Iterable[Document], mentions_are: gold.MentionsAre) -> Iterator[Document]:
@@ -23,7 +25,7 @@ def completed(documents: Iterable[Document], mentions_are: gold.MentionsAre) -> 
     """
     found: set[str] = set()
     was_tagged, fault = False, None
-    with TemporaryFile("w+", encoding="ascii") as held:
+    with SpooledTemporaryFile(_HELD_IN_MEMORY_BYTES, "w+", encoding="ascii") as held:
         is_holding = False
         try:
             for document in documents:

@@ -12,7 +12,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from bioner_core import paths
+from bioner_core.curation.concepts import DEFAULT_IDS
 from bioner_core.curation.project import OWNER, Project
+from bioner_core.curation.project_terms import ROWS_SETTING
 from bioner_core.curation.project_types import ProjectType, save_types
 from bioner_core.curation.schema import has_our_tables
 from bioner_core.curation.tagging import drop_waiting
@@ -79,14 +81,21 @@ class Workspace:
         raise InputError(f"There is no project “{name}”. Projects: {known}.")
 
     def create(
-        self, name: str, *, types: Sequence[EntityType] = COMMON_TYPES, model: str = "default"
+        self,
+        name: str,
+        *,
+        types: Sequence[EntityType] = COMMON_TYPES,
+        model: str = "default",
+        with_ids: bool = False,
     ) -> Project:
+        """`with_ids` gives each common type, now or later, its bundled vocabulary."""
         name, path = self._free_name(name), self._new_path()
         with paths.replacing(path) as temporary:
             temporary.touch()
             with Project(temporary, self.curator) as project, project.transaction():
                 project.change_setting("name", name)
                 project.change_setting("model", model)
+                project.change_setting(DEFAULT_IDS, "yes" if with_ids else "")
                 save_types(
                     project, [ProjectType(name=t.name, description=t.description) for t in types]
                 )
@@ -151,7 +160,7 @@ class Workspace:
 def _forget_servers(project: Project, notify: Notify) -> None:
     """Somebody else's backup must not choose where this user's text and key are sent."""
     for key, value in project.rows("SELECT key, value FROM settings"):
-        if key not in ("name", "guideline") and is_served(str(value)):
+        if key not in ("name", "guideline", ROWS_SETTING) and is_served(str(value)):
             project.change_setting(key, "")
             notify("The backup used a model on a server. To use it here, choose it again.")
     for (model,) in project.rows("SELECT DISTINCT model FROM tagging_queue"):

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from bioner_core.curation import exporting, improving, links, tagging
-from bioner_core.curation.concepts import set_vocabularies, vocabulary_names
+from bioner_core.curation.concepts import set_vocabularies
 from bioner_core.curation.consistency import find_id_conflicts, find_inconsistencies
 from bioner_core.curation.gold import MentionsAre
 from bioner_core.curation.importing import Importer
@@ -26,6 +26,7 @@ from bioner_core.formats.listing import expand_patterns
 from bioner_core.formats.types_file import read_types
 from bioner_core.learning.recipe import load_recipe
 from bioner_core.linking.store import Vocabularies
+from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.method_table import Role
 from bioner_core.models.registry import check_model, load
 from bioner_core.models.tagger import Tagger
@@ -72,7 +73,7 @@ def create(
     """Create a project, with the six common types unless others are given."""
     text, chosen = _guideline_text(guideline), _model_setting(model or "default")
     entity_types = read_types(types, notify=notify) if types else COMMON_TYPES
-    with Workspace().create(name, types=entity_types, model=chosen) as opened:
+    with Workspace().create(name, types=entity_types, model=chosen, with_ids=True) as opened:
         opened.change_setting("guideline", text)
 
 
@@ -90,11 +91,19 @@ def change(
     ] = None,
     vocabulary: Annotated[
         list[str] | None,
-        typer.Option(metavar="TYPE=NAME", help="A stored vocabulary for a type, or none."),
+        typer.Option(
+            metavar="TYPE=NAME", help="A bundled or stored vocabulary for a type, or none."
+        ),
+    ] = None,
+    terms: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Terms to suggest, or never to, in CSV or Excel; or none."
+        ),
     ] = None,
 ) -> None:
-    """Change a project's types, guideline, models or vocabularies."""
-    if not (types or guideline or model or relation_model or selector or vocabulary):
+    """Change a project's types, guideline, models, vocabularies or terms."""
+    if not (types or guideline or model or relation_model or selector or vocabulary or terms):
         raise InputError("Say what to change. `bioner project set --help` lists the options.")
     with Workspace().named(name) as opened, opened.transaction():
         if types:
@@ -112,6 +121,11 @@ def change(
                 links.add_types_of(opened, load(chosen).manifest)
         for entry in vocabulary or []:
             _set_vocabulary(opened, entry)
+        if terms:
+            tagging.use_terms(opened, Terms() if terms == "none" else read_terms(terms, notify))
+    if terms:
+        with Workspace().named(name) as opened:
+            tag_waiting(opened)
 
 
 def _set_vocabulary(opened: Project, entry: str) -> None:
@@ -122,13 +136,13 @@ def _set_vocabulary(opened: Project, entry: str) -> None:
             f"--vocabulary needs TYPE=NAME, with one of the project's types: {entry!r}."
         )
     stored = "" if name == "none" else name.lower()
-    if name != "none" and not Vocabularies().has(stored):
+    if name != "none" and not Vocabularies().is_taken(stored):
         raise InputError(
             f"There is no stored vocabulary “{name}”. Store it first, with "
             "`bioner vocabularies add FILE` or `bioner vocabularies fetch NAME`."
         )
     chosen = stored and Vocabularies().named(stored).name
-    set_vocabularies(opened, vocabulary_names(opened) | {types[type_name.casefold()]: chosen})
+    set_vocabularies(opened, {types[type_name.casefold()]: chosen})
 
 
 @project.command()

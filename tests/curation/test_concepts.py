@@ -1,11 +1,20 @@
 import pytest
 
 from bioner_core.curation import everywhere
-from bioner_core.curation.concepts import project_linker, set_vocabularies
+from bioner_core.curation.concepts import (
+    project_indexes,
+    project_linker,
+    set_vocabularies,
+    vocabulary_names,
+    with_concept_names,
+)
 from bioner_core.curation.consistency import find_id_conflicts
 from bioner_core.curation.decisions import NO_ID
+from bioner_core.curation.exporting import curated_document
+from bioner_core.curation.project_types import type_names
 from bioner_core.curation.queue import Queue, QueueFilter
 from bioner_core.curation.workspace import Workspace
+from bioner_core.documents import ConceptCandidate
 from bioner_core.linking.store import Vocabularies
 from tests.curation.helpers import add, decide, exported, finish, marked, type_id
 from tests.linking.samples import stored
@@ -103,3 +112,45 @@ def test_a_missing_vocabulary_is_named(project, bioner):
     Vocabularies().delete("illnesses")
     assert not project_linker(project, Vocabularies().named, (notices := []).append).indexes
     assert [own.partition(".")[0][-4:] for own in notices] == ["ease", "Gene"]
+
+
+def test_a_new_projects_common_types_have_bundled_vocabularies_until_one_is_chosen(bioner, project):
+    bioner("project", "create", "New", "--model", "none")
+    for choice in ("Species=none", "CellLine=default-genes"):
+        assert bioner("project", "set", "New", "--vocabulary", choice)[0] == 0
+    with Workspace().named("New") as new:
+        add(new, marked("Gout, TNF, knee.", ("Gout", "Disease"), ("knee", "Organ")))
+        add(new, marked("Acne.", ("Acne", "SpecificDisease")))
+        by_name = {type_names(new)[key]: name for key, name in vocabulary_names(new).items()}
+    assert by_name == {
+        "Chemical": "default-chemicals",
+        "Disease": "default-diseases",
+        "SpecificDisease": "default-diseases",
+        "Gene": "default-genes",
+        "Variant": "default-variants",
+        "CellLine": "default-genes",
+    }
+    assert list(vocabulary_names(project).values()) == ["illnesses"]
+
+
+def test_a_files_doubtful_id_is_not_kept_and_only_a_suggested_id_has_a_score(project):
+    document = marked(
+        "Gout, acne, MM.", *((s, "Disease") for s in ("Gout", "acne", "MM")), score=0.9
+    )
+    for mention, concept_id, score in zip(
+        document.mentions, ("X:6", "Y:1", "Y:2"), (0.95, 0.95, 0.6), strict=True
+    ):
+        mention.concept_ids, mention.candidates = (
+            [concept_id],
+            [ConceptCandidate(concept_id, "Given", score)],
+        )
+    add(project, document)
+    decide(project, 1, "Gout", "Disease", concept_ids=("X:6",), origin=1)
+    indexes = project_indexes(project, Vocabularies().named, print)
+    named = with_concept_names(curated_document(project, 1, print), indexes)
+    assert [[(c.id, c.name, c.score) for c in m.candidates] for m in named.mentions] == [
+        [("X:6", "Gout", None)],
+        [("Y:1", "Given", 0.95)],
+        [],
+    ]
+    assert named.mentions[2].concept_ids == []

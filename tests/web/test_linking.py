@@ -2,9 +2,9 @@ from playwright.sync_api import expect
 
 import bioner_core
 from bioner_core.curation.workspace import Workspace
-from tests.curation.helpers import exported, marked
+from tests.curation.helpers import add, exported, marked
 from tests.linking.samples import ILLNESSES, saved, stored
-from tests.web.driving import marks, press, wait_until_saved
+from tests.web.driving import marks, open_curate, press, wait_until_saved
 
 TEXT = "Multiple myeloma (MM), sore toe and malaise. MM, two tumours and sore toe came back."
 
@@ -54,11 +54,11 @@ def test_mentions_are_linked_by_keyboard_and_the_ids_are_exported(server, page, 
     expect(tab.locator(".inspector")).to_contain_text("Suggested conceptGout")
     assert [label for _, label, _ in marks(page)] == [
         "Disease ≈ Gout",
-        "Disease ≈ Renal Insufficiency",
+        "Disease ≈? Renal Insufficiency",
     ]
     tab.get_by_label("Concept ids").fill("X:9")
     keys.press("Enter")
-    keys.press("f")
+    keys.type("j=f")
     expect(tab.locator(".message")).to_contain_text("Every document in this queue is finished")
     wait_until_saved(page)
     press(tab, "Consistency")
@@ -111,6 +111,48 @@ def test_a_link_is_repeated_a_retype_clears_it_and_replacing_a_vocabulary_asks(
         ("Disease", [], "suggested"),
         ("Gene", [], "direct"),
     ]
+
+
+def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
+    server, page, tmp_path
+):
+    project = Workspace(server.home).project(
+        server.call("create_project", name="With ids")["result"]
+    )
+    with project:
+        names = (("Aspirin", "Chemical"), ("asthma", "Disease"))
+        project.change_setting("model", "")
+        add(project, marked("Aspirin eased asthma and zorbitis.", *names))
+
+    def doubt_the_first(route):
+        answer = route.fetch().json()
+        if "suggest_concepts" in route.request.post_data:
+            answer["result"]["suggested"][0] |= {"likely": False, "scores": [0.6]}
+        route.fulfill(json=answer)
+
+    # Which names the linker doubts changes with its weights, so one doubt is put into its answer.
+    page.route("**/component_server/**", doubt_the_first)
+    open_curate(page, server, project.id)
+    tab = page.locator("#curate")
+    press(tab, "Settings")
+    terms = saved(tmp_path, "terms.csv", "term,type,id\nzorbitis,Disease,X:1\n")
+    tab.get_by_label("Terms file").set_input_files(terms)
+    expect(tab).to_contain_text("1 term in use.")
+    press(tab, "Documents")
+    expect(tab.locator("mark.suggested")).to_have_text(["zorbitis"])
+    expect(tab.locator("mark").first).to_have_attribute("data-label", "Chemical ≈?")
+    tab.locator("mark").first.click()
+    expect(tab.locator(".inspector")).to_contain_text("MESH:D001241, score 0.60")
+    page.keyboard.press("f")
+    expect(tab.locator(".heading .finished")).to_be_visible()
+    wait_until_saved(page)
+    page.unroute_all(behavior="wait")
+    with project:
+        assert [m.concept_ids for m in exported(project)[0].mentions] == [
+            [],
+            ["MESH:D001249"],
+            ["X:1"],
+        ]
 
 
 def test_the_tag_tab_shows_and_downloads_ids(server, page, tmp_path):

@@ -12,12 +12,14 @@ from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.project_types import type_names
 from bioner_core.documents import Mention
 from bioner_core.errors import InputError
+from bioner_core.linking.bundled import bundled_vocabularies
 from bioner_core.linking.concepts import Concept, page_address
 from bioner_core.linking.known import known_vocabularies
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, lexicon
 from bioner_core.linking.ranking import search
-from bioner_core.linking.store import Building, Vocabularies, name_for
+from bioner_core.linking.scores import is_likely, named_ids
+from bioner_core.linking.store import Building, Vocabularies, Vocabulary, name_for
 from bioner_ui.web import long_work
 from bioner_ui.web.caller import Caller, Right
 from bioner_ui.web.calls import needs_no_room
@@ -51,7 +53,17 @@ def suggest_concepts(
             continue
         ids = link.ids or [NO_ID] * link.is_remembered
         names |= {own: index.named(own)[1] for own in mention.concept_ids + link.ids}
-        suggested.append({"ids": ids, "group": link.name_key, "name": link.name})
+        # What the curator chose before has no score to show.
+        scores = [] if link.is_remembered else [named.score for named in named_ids(link)]
+        suggested.append(
+            {
+                "ids": ids,
+                "scores": scores,
+                "likely": link.is_remembered or is_likely(link),
+                "group": link.name_key,
+                "name": link.name,
+            }
+        )
     return {"suggested": suggested, "names": list(map(list, names.items())), "notices": notices}
 
 
@@ -100,10 +112,17 @@ def id_conflicts(caller: Caller, project_id: str) -> dict[str, Any]:
 @needs_no_room
 def list_vocabularies(caller: Caller) -> dict[str, Any]:
     return {
-        "stored": caller.vocabularies(),
+        "stored": list(map(_offered, caller.vocabularies())),
         "known": list(known_vocabularies().values()),
         "may_add": Right.TRAIN in caller.rights,
     }
+
+
+def _offered(vocabulary: Vocabulary) -> dict[str, Any]:
+    offered = vocabulary.model_dump(mode="json")
+    if vocabulary.is_bundled:
+        offered |= bundled_vocabularies()[vocabulary.name].model_dump(include={"title", "credits"})
+    return offered
 
 
 def add_vocabulary(

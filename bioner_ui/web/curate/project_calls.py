@@ -15,6 +15,7 @@ from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.gold import MentionsAre
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
+from bioner_core.curation.project_terms import TERMS, about_terms
 from bioner_core.curation.project_types import TYPE_KEYS
 from bioner_core.curation.settings import Keep, Settings
 from bioner_core.curation.summary import Summary, summarise
@@ -23,6 +24,7 @@ from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError, Notify
 from bioner_core.formats import FORMATS, READABLE, WRITABLE, format_function
 from bioner_core.limits import Limits
+from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.method_table import Role
 from bioner_core.models.registry import find_model
 from bioner_core.text.sentences import paragraph_ranges
@@ -68,7 +70,7 @@ def list_projects(caller: Caller) -> dict[str, Any]:
 
 
 def create_project(caller: Caller, name: str, with_examples: bool = False) -> str:
-    with caller.workspace.create(name) as project:
+    with caller.workspace.create(name, with_ids=True) as project:
         if with_examples:
             Importer(project).add(examples().values(), source="examples")
         return project.id
@@ -84,6 +86,7 @@ def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
             "id": project.id,
             "revision": stored.revision,
             "described": described_ids(project),
+            "terms": about_terms(project),
         }
 
 
@@ -106,6 +109,22 @@ def save_settings(
             caller.allowed_model(model, role)
     with caller.workspace.project(project_id) as project:
         settings.save_settings(caller.workspace, project, seen, wanted, keep)
+
+
+def save_terms(
+    caller: Caller, project_id: str, upload: str = "", seen: str | None = ""
+) -> list[str]:
+    """No upload removes them. With None for the revision `seen`, newer ones are replaced too."""
+    terms, notices = Terms(), list[str]()
+    with caller.workspace.project(project_id) as project:
+        if upload:
+            with uploads_together(caller, [upload]) as (file,):
+                terms = read_terms(file, notices.append, name=file.name)
+        for model in tagging_models(project) if about_terms(project).count else ():
+            _check_tagging(caller, project, model, project.chars)
+        tagging.use_terms(project, terms, seen=seen)
+        TAGGING.start(project, caller.tagger)
+    return notices
 
 
 @needs_no_room
@@ -135,8 +154,8 @@ def restore_project(caller: Caller, upload: str) -> dict[str, Any]:
 def _drop_unusable_models(caller: Caller, project: Project, notify: Notify) -> None:
     """A backup may wait for any model: one that this caller may not load, or one to download."""
     query = """SELECT model, total(length(text)) FROM tagging_queue JOIN texts USING (document)
-        GROUP BY model"""
-    for model, chars in project.rows(query):
+        WHERE model != ? GROUP BY model"""
+    for model, chars in project.rows(query, TERMS):
         try:
             _check_tagging(caller, project, model, int(chars))
             is_usable = bool(find_model(model))
@@ -223,7 +242,12 @@ def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> di
     with caller.workspace.project(project_id) as project:
         path, address = new_download(caller, project.setting("name"), FORMATS[format].suffixes[0])
         count = exporting.export(
-            project, path, format, unfinished=unfinished, notify=notices.append
+            project,
+            path,
+            format,
+            unfinished=unfinished,
+            notify=notices.append,
+            named=caller.vocabulary,
         )
     return {"download": address, "documents": count, "notices": notices}
 
@@ -243,5 +267,5 @@ def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
 CALLS: list[Any] = [
     *(list_projects, create_project, open_project, activity, save_settings, delete_project),
     *(back_up_project, restore_project, add_documents, tag_again, stop_tagging, export),
-    *(stop_adding, summary, inconsistencies),
+    *(save_terms, stop_adding, summary, inconsistencies),
 ]

@@ -344,7 +344,7 @@ function finish(editor) {
   // A concept that is still on its way has not been seen, and is left out.
   const step = new Step(sheet, "bulk");
   for (const mention of sheet.mentions) {
-    const ids = editor.concepts.suggestedIds(mention);
+    const ids = editor.concepts.likelyIds(mention);
     step.accept(ids.length ? { ...mention, concept_ids: ids } : mention);
   }
   if (sheet.finished) editor.commit({ label: "Accepted its concepts", changes: step.changes() });

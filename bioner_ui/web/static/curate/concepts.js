@@ -42,6 +42,22 @@ export class Concepts {
     return mention.concept_ids.length ? [] : (this.suggested.get(mention.key)?.ids ?? []);
   }
 
+  /** The suggested ids that finishing accepts. The rest wait for the curator. */
+  likelyIds(mention) {
+    return this.suggested.get(mention.key)?.likely ? this.suggestedIds(mention) : [];
+  }
+
+  /** Each of its ids, chosen or suggested, with any name and score. */
+  details(mention) {
+    const chosen = mention.concept_ids;
+    const scores = chosen.length ? [] : (this.suggested.get(mention.key)?.scores ?? []);
+    return (chosen.length ? chosen : this.suggestedIds(mention)).map((id, at) => ({
+      id,
+      name: this.names.get(id),
+      score: scores[at] == null ? "" : `score ${scores[at].toFixed(2)}`,
+    }));
+  }
+
   words(ids) {
     return conceptWords(ids, this.names);
   }
@@ -52,7 +68,8 @@ export class Concepts {
     if (!this.serves(mention)) return chosen.length ? " #" : "";
     const ids = chosen.length ? chosen : this.suggestedIds(mention);
     if (!ids.length) return this.suggested.has(mention.key) ? " ?" : "";
-    const [sign, words] = [chosen.length ? "=" : "≈", Array.from(this.words(ids))];
+    const sign = chosen.length ? "=" : this.likelyIds(mention).length ? "≈" : "≈?";
+    const words = Array.from(this.words(ids));
     if (words.join("").toLowerCase() === this.editor.sheet.textOf(mention).toLowerCase())
       return ` ${sign}`;
     return ` ${sign} ${words.slice(0, LABEL_CHARS).join("")}${words.length > LABEL_CHARS ? "…" : ""}`;

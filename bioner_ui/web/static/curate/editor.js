@@ -326,7 +326,10 @@ export class Editor {
   }
 
   mark(mention, ends) {
-    const { key, start, end, fragments, type, confirmed, doubt, note, concept_ids: ids } = mention;
+    const { key, start, end, fragments, type, confirmed, doubt, note } = mention;
+    const ids = this.concepts
+      .details(mention)
+      .map((each) => [each.id, each.name, each.score].filter(Boolean).join(" "));
     const { name, colour } = this.sheet.types.get(type);
     return {
       key,

@@ -200,14 +200,17 @@ export class Inspector {
       : concepts.serves(mention)
         ? "No concept is suggested."
         : "This type has no vocabulary.";
-    const named = ids.filter((id) => concepts.names.get(id));
+    const details = (mention ? concepts.details(mention) : []).filter(({ name }) => name);
+    const named = details.map(({ id, score }) => (score ? `${id}, ${score}` : id));
+    const isDoubtful = suggested.length > 0 && !concepts.likelyIds(mention).length;
     fill(
       this.concept,
       ids.length
         ? [
             el("span.quiet", chosen.length ? "Linked to" : "Suggested concept"),
             el("strong", concepts.words(ids)),
-            el("span.quiet", named.join(", ")),
+            el("span.quiet", named.join("; ")),
+            isDoubtful && el("span.unsaved", "Finish leaves it open"),
           ]
         : el("span.quiet", lack),
     );

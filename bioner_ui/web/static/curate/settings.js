@@ -3,6 +3,7 @@
 import { el, messages } from "../dom.js";
 import { attempt, dangerDialog, field, openDialog, select } from "../dialog.js";
 import { relationSettings } from "./link_settings.js";
+import { termSettings } from "./term_settings.js";
 import { vocabularySettings } from "./vocabulary_settings.js";
 
 export async function settingsView(app, { justSaved = false } = {}) {
@@ -127,6 +128,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
     ),
     el(
       ".card.view",
+      termSettings(app),
       el("h2", "Tag every document again"),
       el("p.quiet", "Your decisions stay, and nothing that you rejected comes back."),
       el(".group", other, action("Tag again", tagAgain)),

@@ -7,7 +7,16 @@ import { drive } from "../long_work.js";
 export async function vocabularySettings(app) {
   const { stored, known, may_add: mayAdd } = await app.call("list_vocabularies");
   const [choices, outcome] = [new Map(), el("")];
-  const optionOf = ({ name, concepts }) => [name, `${name} (${counted(concepts, "concept")})`];
+  const optionOf = ({ name, title, concepts }) => [
+    name,
+    title ? `${title} (bundled)` : `${name} (${counted(concepts, "concept")})`,
+  ];
+  const sources = stored.flatMap((vocabulary) => vocabulary.credits ?? []);
+  const credits = Array.from(
+    new Map(sources.map((credit) => [credit.source, credit])).values(),
+    ({ source, version, owner, terms }) =>
+      el("p.quiet.small", el("strong", source), ` ${version} · ${owner} · ${terms}`),
+  );
   const fields = app.project.types.map(({ id, name }) => {
     const own = app.project.vocabularies[id] ?? "";
     const missing =
@@ -39,6 +48,8 @@ export async function vocabularySettings(app) {
         "With a vocabulary, a type's mentions are offered concept ids. Press I in the editor to search it.",
       ),
       el(".vocabularies", fields),
+      credits.length > 0 &&
+        el("details", el("summary", "Sources of the bundled vocabularies"), el(".stack", credits)),
       mayAdd
         ? el(".group", el("button", { type: "button", onclick: add }, "Add a vocabulary…"))
         : el("p.quiet", "Sign in, or install the app, to add a vocabulary."),
