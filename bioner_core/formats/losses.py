@@ -81,7 +81,8 @@ class Losses:
         if Feature.CONCEPT_IDS in lacks:
             self.add("concept ids", count=sum(len(mention.concept_ids) for mention in mentions))
         if Feature.CANDIDATES in lacks:
-            self.add("lists of candidate concepts", count=sum(bool(m.candidates) for m in mentions))
+            others = (any(c.id not in m.concept_ids for c in m.candidates) for m in mentions)
+            self.add("lists of candidate concepts", count=sum(others))
         if Feature.RELATIONS in lacks:
             self.add("relations", count=len(document.relations))
         if Feature.PASSAGES in lacks:

@@ -201,6 +201,8 @@ def _concept_cells(mention: Mention) -> list[Any]:
     if not any(concepts):
         return [ids, None, None]
     names = [concept.name if concept else "" for concept in concepts]
-    scores = [concept.score if concept else "" for concept in concepts]
-    scores_cell = scores[0] if len(scores) == 1 else list_to_cell(list(map(str, scores)))
-    return [ids, list_to_cell(names), scores_cell]
+    scores = [concept.score if concept else None for concept in concepts]
+    if len(scores) == 1 or all(score is None for score in scores):
+        return [ids, list_to_cell(names), scores[0]]
+    listed = list_to_cell(["" if score is None else str(score) for score in scores])
+    return [ids, list_to_cell(names), listed]

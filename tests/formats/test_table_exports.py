@@ -124,3 +124,23 @@ def test_a_type_that_was_not_found_is_no_loss(format):
 def test_a_format_that_makes_a_partly_labelled_document_look_whole_says_so():
     (loss,) = export_losses([replace(RELATED, relations=[], labelled_types=["Drug"])], "brat")[-1:]
     assert loss.endswith("not checked for some types, so it seems to have none (1): Disease.")
+
+
+def test_each_id_has_its_name_and_any_score_in_the_same_order():
+    def linked(*scores):
+        candidates = [
+            bioner_core.ConceptCandidate(f"D:{number}", f"name {number}", score)
+            for number, score in enumerate(scores)
+        ]
+        ids = [candidate.id for candidate in reversed(candidates)]
+        return bioner_core.Mention(0, 4, "Disease", concept_ids=ids, candidates=candidates)
+
+    mentions = [linked(0.75), linked(0.5, 0.75), linked(None, None)]
+    losses = bioner_core.write([Document("gout", mentions=mentions)], output := io.BytesIO(), "csv")
+    rows = csv.DictReader(io.StringIO(output.getvalue().decode("utf-8-sig")))
+    assert [(row["concept_names"], row["concept_scores"]) for row in rows] == [
+        ("name 0", "0.75"),
+        ("name 1; name 0", "0.75; 0.5"),
+        ("name 1; name 0", ""),
+    ]
+    assert not losses
