@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from bioner_core import Document, Mention, Relation, read
+from bioner_core import ConceptCandidate, Document, Mention, Relation, read
 from bioner_core.formats import FORMATS, WRITABLE
 from bioner_core.formats.writing import export_losses
 from tests import strategies
@@ -129,14 +129,14 @@ def test_a_format_that_makes_a_partly_labelled_document_look_whole_says_so():
 def test_each_id_has_its_name_and_any_score_in_the_same_order():
     def linked(*scores):
         candidates = [
-            bioner_core.ConceptCandidate(f"D:{number}", f"name {number}", score)
+            ConceptCandidate(f"D:{number}", f"name {number}", score)
             for number, score in enumerate(scores)
         ]
         ids = [candidate.id for candidate in reversed(candidates)]
-        return bioner_core.Mention(0, 4, "Disease", concept_ids=ids, candidates=candidates)
+        return Mention(0, 4, "Disease", concept_ids=ids, candidates=candidates)
 
     mentions = [linked(0.75), linked(0.5, 0.75), linked(None, None)]
-    losses = bioner_core.write([Document("gout", mentions=mentions)], output := io.BytesIO(), "csv")
+    losses = write([Document("gout", mentions=mentions)], output := io.BytesIO(), "csv")
     rows = csv.DictReader(io.StringIO(output.getvalue().decode("utf-8-sig")))
     assert [(row["concept_names"], row["concept_scores"]) for row in rows] == [
         ("name 0", "0.75"),
