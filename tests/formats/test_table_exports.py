@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from bioner_core import ConceptCandidate, Document, Mention, Relation, read
+from bioner_core import ConceptCandidate, Document, Mention, Relation, read, write
 from bioner_core.formats import FORMATS, WRITABLE
 from bioner_core.formats.writing import export_losses
 from tests import strategies
