@@ -95,8 +95,7 @@ def memory(server, texts, arguments):
     choice = {"tags": "model", "relates": "relations", "selects": "selector"}
     for model in (own.manifest for own in list_models(print) if own.bundled):
         visitor = Browser(server)
-        for event in ("list_relation_models", "list_selectors"):
-            visitor.run(event, [])
+        assert visitor.run("list_menus", [""])[-1]["success"]
         press_tag(visitor, text, **{choice[model.role]: model.name})
         print(f"With {model.name}: {sizes[-1]:.2f} GB", flush=True)
 

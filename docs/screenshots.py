@@ -28,9 +28,10 @@ def main():
 
         page.goto(server.url)
         page.locator("#tag-viewer mark").first.wait_for()
+        page.set_viewport_size({"width": 1280, "height": 1400})
         page.get_by_role("button", name="Drug safety").click()
         page.locator("#tag-viewer", has_text="Rhabdomyolysis").wait_for()
-        shoot("tag", 812)
+        shoot("tag", 1290)
 
         page.set_viewport_size({"width": 1280, "height": 720})
         page.get_by_role("tab", name="Curate").click()

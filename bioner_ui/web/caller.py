@@ -128,16 +128,17 @@ class Caller:
                 return vocabulary
         raise BionerError(f"There is no vocabulary “{name}” here.")
 
-    def check_size(self, chars: int) -> None:
+    def check_size(self, chars: int, subject: str = "This request") -> None:
         if self.visitor:
-            Limits.from_environment().check("public_request_chars", chars, "This request")
+            Limits.from_environment().check("public_request_chars", chars, subject)
 
-    def check_work(self, chars: int, *taggers: Tagger) -> float:
+    def check_work(self, chars: int, *taggers: Tagger, linked_names: int = 0) -> float:
         """Takes it from a visitor's allowance. Gives its seconds, roughly."""
-        return self._charge(chars * sum(own.relative_work for own in taggers) / _CHARS_PER_SECOND)
+        tagging = chars * sum(tagger.relative_work for tagger in taggers) / _CHARS_PER_SECOND
+        return self._charge(tagging + linked_names / _NAMES_PER_SECOND)
 
     def check_linking(self, names: int) -> float:
-        return self._charge(names / _NAMES_PER_SECOND)
+        return self.check_work(0, linked_names=names)
 
     def _charge(self, seconds: float) -> float:
         if self.visitor:

@@ -5,6 +5,8 @@ from uuid import uuid4
 
 import httpx
 
+from bioner_ui.web.tag.vocabularies import default_ids
+
 
 class Browser:
     def __init__(self, server, *, cookie=None):
@@ -37,9 +39,12 @@ class Browser:
                     break
         return messages
 
-    def tag(self, text, model="default", *, files=None, relations="", selector="", set_id=""):
+    def tag(
+        self, text, model="default", *, files=None, relations="", selector="", set_id="", terms=""
+    ):
         """As the Tag button does. Gives the last status line, and keeps the types to show."""
-        given = [None, text, files, [model], relations, selector, "", set_id, ""]
+        _, vocabularies = default_ids()
+        given = [None, text, files, [model], relations, selector, vocabularies, set_id, "", terms]
         status, _, _, types, *_ = self.run("tag_input", given)[-1]["output"]["data"]
         self.types = types.get("value")
         return status

@@ -144,6 +144,17 @@ def test_a_vocabulary_from_an_owners_file_is_not_offered(demo, eve, tmp_path):
     )
 
 
+def test_a_visitor_gets_ids_and_may_use_only_their_own_terms_within_the_limit(ada, eve):
+    (upload,) = ada.upload("mine.csv", "term,type\nward,Place\n").json()
+    assert "the terms in mine.csv" in ada.tag("Gout on the ward.", terms=upload)["message"]
+    view = ada.run("show", [None, ada.types, 0, None, 1])[-1]["output"]["data"][2]
+    gout, ward = view["documents"][0]["mentions"][0]
+    assert (gout["concepts"][0]["id"], ward["type"]) == ("MESH:D006073", "Place")
+    assert "no longer there" in eve.tag("Gout.", terms=upload)["error"]
+    (upload,) = ada.upload("long.csv", "term,type\n" + "ward,Place\n" * 300).json()
+    assert "terms file is over the limit of 3,000" in ada.tag("Gout.", terms=upload)["error"]
+
+
 def test_file_addresses_sessions_and_events_are_their_visitors_own(demo, ada, eve):
     (upload,) = ada.upload("notes.txt", SECRET).json()
     (own,) = eve.upload("notes.txt", "Mine.").json()
@@ -164,9 +175,7 @@ def test_file_addresses_sessions_and_events_are_their_visitors_own(demo, ada, ev
     assert eve.http.get(f"/gradio_api/file={climbing}").status_code == 403
     file = [{"path": upload, "meta": {"_type": "gradio.FileData"}}]
     assert "Tagged 1 document" in ada.tag("", files=file)["message"]
-    assert (
-        eve.join("tag_input", [None, "", file, ["default"], "", "", "", "", ""]).status_code == 403
-    )
+    assert eve.join("tag_input", [None, "", file, ["default"], *[""] * 6]).status_code == 403
     event = ada.join("tag", [SECRET, "default", None]).json()["event_id"]
     ids = {"session_hash": eve.session, "event_id": event, "fn_index": 0}
     refused = [

@@ -83,6 +83,7 @@ def test_the_tag_tab_and_the_frame(audit, page, server):
     page.locator("#tag-text textarea").fill("Aspirin eased gout.")
     page.locator("#tag-button").click()
     page.get_by_text("How SRU-NER reads").click(timeout=LOADING_MS)
+    page.get_by_text("Your own terms").click()
     page.get_by_text("About the chosen models").click()
     audit.look("Tag", "#tag-cards table")
     assert not audit.faults

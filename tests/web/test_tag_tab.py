@@ -79,6 +79,50 @@ def test_pasted_text_is_marked_filtered_and_downloaded(tab):
     expect(tab.locator("#tag-chart")).to_contain_text("1 · Disease")
 
 
+def test_ids_come_by_default_with_names_scores_and_credits_and_can_be_turned_off(tab):
+    expect(tab.locator("#tag-table")).to_contain_text("MESH:")
+    paste(tab, "Aspirin caused kidney failure.")
+    expect(tab.locator("#tag-viewer mark").last).to_have_attribute(
+        "title", re.compile(r"Renal Insufficiency \(MESH:D051437, id score [01]\.\d\d\)")
+    )
+    expect(tab.locator("#tag-table")).to_contain_text("Id score")
+    expect(tab.locator("#tag-chart")).to_contain_text("Renal Insufficiency")
+    _, (_, row) = downloaded(tab)
+    assert (row["concept_ids"], row["concept_names"]) == ("MESH:D051437", "Renal Insufficiency")
+    assert float(row["concept_scores"]) > 0.5
+    expect(tab.locator("#tag-downloaded .messages")).to_have_count(0)
+    tab.get_by_text("About the chosen models").click()
+    expect(tab.locator("#tag-cards")).to_contain_text("Courtesy of the U.S. National Library")
+
+    choose(tab, "vocabulary", "No concept ids")
+    paste(tab, "Aspirin eased gout.")
+    expect(tab.locator("#tag-table")).not_to_contain_text("Id score")
+    assert [row["concept_ids"] for row in downloaded(tab)[1]] == ["", ""]
+
+
+def test_terms_are_used_until_dropped_and_a_bad_file_leaves_the_earlier_ones(tab):
+    def give(name, rows):
+        file = {"name": name, "mimeType": "text/csv", "buffer": rows.encode()}
+        fold_out.locator("input[type=file]").set_input_files(file)
+
+    fold_out = tab.locator("#tag-terms")
+    fold_out.get_by_text("Your own terms").click()
+    give("mine.csv", "term,type,id\nward 7,Place,LAB:7\ngout,none,\n")
+    expect(fold_out).to_contain_text("mine.csv has 1 term to mark, and 1 never to mark.")
+    give("bad.csv", "term,type\nfever,Disease\ncough,\n")
+    expect(fold_out.get_by_role("alert")).to_contain_text("bad.csv, line 3: “cough” has no type")
+    expect(fold_out).to_contain_text("The terms in mine.csv are still in use.")
+    tab.locator("#tag-text textarea").fill("Aspirin eased gout on Ward 7.")
+    press(fold_out, "Tag with these terms")
+    expect(tab.locator("#tag-viewer mark")).to_have_text(["Aspirin", "Ward 7"])
+    expect(tab.locator("#tag-table")).to_contain_text("LAB:7")
+    expect(tab.locator("#tag-status")).to_contain_text("and the terms in mine.csv")
+    press(fold_out, "Stop using them")
+    expect(fold_out).not_to_contain_text("mine.csv")
+    tab.locator("#tag-button").click()
+    expect(tab.locator("#tag-viewer mark")).to_have_text(["Aspirin", "gout"])
+
+
 def test_relations_are_downloaded_and_losses_are_told_first(tab):
     choose(tab, "relations", "With chemprot")
     paste(tab, "Celecoxib selectively inhibits COX-2.", LOADING_MS)
@@ -210,6 +254,7 @@ def test_the_api(server):
     assert set(client.view_api(return_format="dict")["named_endpoints"]) == {"/tag", "/tag_many"}
     document = client.predict("Fever.\r\nAspirin helped.", api_name="/tag")
     assert [(m["start"], m["text"]) for m in document["mentions"]][-1] == (8, "Aspirin")
+    assert not any(m.get("concept_ids") or m.get("candidates") for m in document["mentions"])
     documents = client.predict(texts=["", "Aspirin helped."], model="token", api_name="/tag_many")
     assert [len(document["mentions"]) for document in documents] == [0, 1]
     with pytest.raises(AppError, match="no model 'nope'"):

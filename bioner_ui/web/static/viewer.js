@@ -60,10 +60,14 @@ function removals(removed) {
   );
 }
 
+function conceptText({ id, name, score }) {
+  return `${name} (${id}${score === null ? "" : `, id score ${score.toFixed(2)}`})`;
+}
+
 function drawn(shown, index, colours) {
   const text = new MarkedText(shown);
   const marks = shown.mentions[index].map(
-    ({ ranges, type, score, concept, corpora, disputed }) => ({
+    ({ ranges, type, score, concepts, corpora, disputed }) => ({
       ranges,
       label: type,
       colour: colours.get(type),
@@ -71,7 +75,7 @@ function drawn(shown, index, colours) {
       title: [
         type,
         score !== null && `score ${score.toFixed(2)}`,
-        concept,
+        ...concepts.map(conceptText),
         corpora.length && `as in ${corpora.join(", ")}`,
         disputed && "the models disagree",
       ]

@@ -1,22 +1,26 @@
-"""The chart of the commonest mentions."""
+"""The chart of the commonest concepts, and of the commonest mentions that have none."""
 
+from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from bioner_core.colours import type_colour
-from bioner_core.evaluation.tables import commonest_mentions
+from bioner_core.documents import Document
+from bioner_ui.web.tag.tables import commonest_rows
 
 _BARS = 12
-_LABEL_CHARS = 30
+_LABEL_CHARS, _HOVER_CHARS = 24, 60
 _BAR_PIXELS, _MARGINS_PIXELS = 30, 46
 # Gradio does not restyle a figure for dark mode, so it has a grey that suits both modes.
 _INK = "#7c8798"
 
 
-def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
-    top = commonest_mentions(mentions, most=_BARS).reset_index(drop=True)
+def commonest_chart(documents: Iterable[Document]) -> go.Figure | None:
+    top = commonest_rows(documents, most=_BARS)
+    if top.empty:
+        return None
     bars = go.Bar(
         x=top["count"].tolist(),
         y=top.index.tolist(),
@@ -26,9 +30,10 @@ def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
         width=0.66,
         textposition="outside",
         cliponaxis=False,
-        hoverinfo="skip",
+        hovertext=list(map(_hover_text, top["name"], top["id"], top["id score"])),
+        hoverinfo="text",
     )
-    rows = max(1, len(top))
+    rows = len(top)
     figure = go.Figure(bars)
     figure.update_layout(
         template="none",
@@ -41,7 +46,7 @@ def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
         xaxis={"visible": False, "fixedrange": True},
         yaxis={
             "tickvals": top.index.tolist(),
-            "ticktext": [f"{_plain(text)} " for text in top["text"]],
+            "ticktext": [f"{_plain(text)} " for text in top["name"]],
             "range": [rows - 0.5, -0.5],
             "automargin": True,
             "fixedrange": True,
@@ -52,7 +57,14 @@ def commonest_chart(mentions: pd.DataFrame) -> go.Figure:
     return figure
 
 
-def _plain(text: str) -> str:
+def _hover_text(name: str, concept_id: str, mean_score: float | None) -> str:
+    lines = [name, concept_id or "no id"]
+    if pd.notna(mean_score):
+        lines.append(f"mean id score {mean_score:.2f}")
+    return "<br>".join(_plain(line, _HOVER_CHARS) for line in lines)
+
+
+def _plain(text: str, most_chars: int = _LABEL_CHARS) -> str:
     """Plotly reads a label as HTML."""
     text = " ".join(text.split())
-    return escape(text[: _LABEL_CHARS - 1] + "…" if len(text) > _LABEL_CHARS else text, quote=False)
+    return escape(text[: most_chars - 1] + "…" if len(text) > most_chars else text, quote=False)

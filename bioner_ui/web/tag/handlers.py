@@ -17,6 +17,7 @@ from bioner_ui.web.problems import problem_text
 from bioner_ui.web.tag.pipeline import Choices
 from bioner_ui.web.tag.results import Results
 from bioner_ui.web.tag.running import read_uploads, run
+from bioner_ui.web.tag.vocabularies import default_ids
 
 
 @dataclass
@@ -54,7 +55,9 @@ def stop(caller: Caller, visit: Visit) -> None:
 def tag_example(caller: Caller, visit: Visit) -> Iterator[tuple[Any, ...]]:
     """What the page shows as it opens. It leaves the text box free to paste into."""
     if visit.stop is None:
-        yield from _tagging(caller, visit, _opening_example, Choices(["default"]))
+        _, vocabularies = default_ids()
+        choices = Choices(["default"], vocabularies=vocabularies.split())
+        yield from _tagging(caller, visit, _opening_example, choices)
 
 
 @handler
@@ -69,6 +72,7 @@ def tag_input(
     vocabularies: str,
     set_id: str,
     typed_types: str,
+    terms_upload: str,
 ) -> Iterator[tuple[Any, ...]]:
     def given_documents(notify: Notify) -> list[Document]:
         if text.strip():
@@ -79,7 +83,9 @@ def tag_input(
 
     visit.has_given_input |= bool(text or uploads)
     documents = given_documents if visit.has_given_input else _opening_example
-    choices = Choices(models, relations, selector, vocabularies.split(), set_id, typed_types)
+    choices = Choices(
+        models, relations, selector, vocabularies.split(), set_id, typed_types, terms_upload
+    )
     yield from _tagging(caller, visit, documents, choices)
 
 
@@ -137,6 +143,8 @@ def _outcome(results: Results, *, is_example: bool) -> str:
     means = f"with {' and '.join(results.tagged)}"
     if results.set_name:
         means += f" for the set “{results.set_name}”"
+    if results.terms_name:
+        means += f" and the terms in {results.terms_name}"
     if results.done < results.total:
         return f"Stopped after {count} of {results.total:,}, tagged {means}."
     if is_example:

@@ -1,4 +1,4 @@
-"""What the Tag tab offers: models, sets of types, vocabularies, and the models' cards."""
+"""What the Tag tab offers: models, sets of types, vocabularies, and their cards."""
 
 from typing import Any
 
@@ -12,9 +12,10 @@ from bioner_core.models.registry import StoredModel
 from bioner_ui.web.caller import Caller, Right, handler
 from bioner_ui.web.calls import to_json
 from bioner_ui.web.tag.pipeline import MOST_MODELS
+from bioner_ui.web.tag.vocabularies import id_choices, vocabularies_card
 
 NO_RELATIONS, NO_SELECTOR = ("No relations", ""), ("No selector", "")
-NO_VOCABULARY, NO_SET = ("No concept ids", ""), ("The model's types", "")
+NO_SET = ("The model's types", "")
 _MOST_TYPES_NAMED = 8
 
 
@@ -29,17 +30,13 @@ def list_menus(caller: Caller, set_id: str) -> tuple[Any, ...]:
         [(f"With {model.name}", model.name) for model in caller.models(role)]
         for role in ("relates", "selects")
     )
-    names = [each.name for each in caller.vocabularies() if not each.is_default]
-    vocabularies = [(f"Ids from {name}", name) for name in names]
-    if len(names) > 1:
-        vocabularies.append(("Ids from all", " ".join(names)))
     sets = {type_set.id: f"Set: {type_set.name}" for type_set in _type_sets(caller)}
     return (
         gr.update(choices=list(map(_choice, models)), info=info),
         {"descriptions": [[_choice(model)[0], _description(model.manifest)] for model in models]},
         gr.update(choices=[NO_RELATIONS, *relaters]),
         gr.update(choices=[NO_SELECTOR, *selectors], visible=bool(selectors)),
-        gr.update(choices=[NO_VOCABULARY, *vocabularies], visible=bool(names)),
+        gr.update(choices=id_choices(caller.vocabularies())),
         gr.update(choices=[NO_SET, *zip(sets.values(), sets, strict=True)], visible=bool(sets))
         | ({"value": ""} if set_id and set_id not in sets else {}),
     )
@@ -83,11 +80,16 @@ def models_for_set(caller: Caller, set_id: str, models: list[str]) -> Any:
 
 
 @handler
-def cards(caller: Caller, models: list[str], relations: str, selector: str) -> dict[str, Any]:
+def cards(
+    caller: Caller, models: list[str], relations: str, selector: str, vocabularies: str
+) -> dict[str, Any]:
     stored = _manifests(caller)
     unknown = "This model is not stored here. Its own page says what it learnt from."
     chosen = [
         {"name": name, "card": card_parts(stored[name]) if name in stored else [unknown]}
         for name in filter(None, [*models, selector, relations])
     ]
+    available = {vocabulary.name: vocabulary for vocabulary in caller.vocabularies()}
+    if linking := [available[name] for name in vocabularies.split() if name in available]:
+        chosen.append({"name": "Concept ids", "card": vocabularies_card(linking)})
     return {"models": to_json(chosen)}

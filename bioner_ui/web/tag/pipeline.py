@@ -3,12 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import cast
 
 from bioner_core.describing.type_sets import TypeSet
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
 from bioner_core.linking.linker import linker_of
+from bioner_core.linking.terms import Terms
 from bioner_core.methods.hgda.settings import ANY_ENTITY
 from bioner_core.methods.llm.tagger import Exchange, LlmTagger
 from bioner_core.methods.selector.selector import Removal, Selector
@@ -17,6 +19,7 @@ from bioner_ui.web.caller import Caller
 from bioner_ui.web.relations import relation_words
 from bioner_ui.web.tag.prompts import typed_types
 from bioner_ui.web.tag.results import Results
+from bioner_ui.web.tag.terms import terms_in_use
 
 MOST_MODELS = 4
 # About a second's work on a laptop, which is the most that Stop loses.
@@ -36,6 +39,7 @@ class Choices:
     """A set of types, for the models that read descriptions."""
     typed_types: str = ""
     """For the language models, unless there is a set."""
+    terms_upload: str = ""
 
 
 @dataclass
@@ -73,19 +77,21 @@ class Pipeline:
         self._relater = caller.tagger(choices.relations) if choices.relations else None
         self._selector = caller.tagger(choices.selector) if choices.selector else None
         working = list(filter(None, [*self._taggers.values(), self._relater, self._selector]))
-        self._seconds = caller.check_work(size, *working)
-        self._linker = None
-        if choices.vocabularies:
-            vocabularies = (("", caller.vocabulary(name)) for name in choices.vocabularies)
-            self._linker = linker_of(vocabularies, results.notices.append)
-            self._seconds += caller.check_linking(size // _CHARS_TO_A_NAME)
+        self._terms = terms_in_use(caller, choices.terms_upload)
+        types = [name for tagger in self._taggers.values() for name in _types(tagger, self._terms)]
+        vocabularies = (("", caller.vocabulary(name)) for name in choices.vocabularies)
+        linker = linker_of(vocabularies, results.notices.append)
+        self._linker = linker if any(map(linker.index_for, types)) else None
+        # Each model's mentions are linked by themselves.
+        names = len(self._taggers) * size // _CHARS_TO_A_NAME if self._linker else 0
+        self._seconds = caller.check_work(size, *working, linked_names=names)
         self._round_chars = _ROUND_CHARS / max(model.relative_work for model in working)
         if any(model.sending_notice for model in working):
             # A server can fail at any document, and those before it are kept.
             self._round_chars = 1
-        types = (t.name for tagger in self._taggers.values() for t in tagger.manifest.types)
         results.total, results.types = len(documents), list(dict.fromkeys(types))
-        results.is_linked = self._linker is not None
+        results.is_linked = self._linker is not None or any(row.id for row in self._terms.rows)
+        results.terms_name = Path(choices.terms_upload).name
         results.relation_words = relation_words(self._relater) if self._relater else {}
 
     def round_from(self, first: int) -> Round:
@@ -100,15 +106,29 @@ class Pipeline:
             tagged = tagger.tag(documents)
             if isinstance(tagger, LlmTagger):
                 found.exchanges = found.exchanges or tagger.first_exchanges
+            selected = self._selector.select(tagged) if self._selector else tagged
+            # After the selector, which must not remove a term.
+            marked = list(map(self._terms.applied, selected))
             if self._selector:
-                kept = self._selector.select(tagged)
-                removals = cast(Selector, self._selector).removals
-                found.removed[model], tagged = list(map(removals, tagged, kept)), kept
+                found.removed[model] = list(map(self._removals, tagged, selected, marked))
             if self._linker:
-                tagged = list(map(self._linker.linked, tagged))
-            found.tagged[model] = self._relater.relate(tagged) if self._relater else tagged
+                marked = list(map(self._linker.linked, marked))
+            found.tagged[model] = self._relater.relate(marked) if self._relater else marked
         found.seconds = time.perf_counter() - started
         return found
+
+    def _removals(self, tagged: Document, selected: Document, marked: Document) -> list[Removal]:
+        """What the selector removed, but for the mentions that a term has put back."""
+        kept = {(mention.start, mention.end, mention.type) for mention in marked.mentions or []}
+        removals = cast(Selector, self._selector).removals(tagged, selected)
+        return [Removal(m, why) for m, why in removals if (m.start, m.end, m.type) not in kept]
+
+
+def _types(tagger: Tagger, terms: Terms) -> list[str]:
+    """A term takes the tagger's spelling of a type that both have."""
+    names = [entity_type.name for entity_type in tagger.manifest.types]
+    folded = set(map(str.casefold, names))
+    return names + [name for name in terms.types if name.casefold() not in folded]
 
 
 def _tagger(

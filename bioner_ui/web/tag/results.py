@@ -9,7 +9,7 @@ from uuid import uuid4
 from bioner_core.colours import type_colour
 from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.entity_types import common_name
-from bioner_core.evaluation.tables import concept_names
+from bioner_core.linking.scores import named_ids
 from bioner_core.methods.llm.tagger import Exchange
 from bioner_core.methods.selector.selector import Removal
 from bioner_core.methods.sru.tagger import CORPORA
@@ -31,6 +31,8 @@ class Results:
     types: list[str] = field(default_factory=list)
     set_name: str = ""
     """Of the set of types that was used, if any."""
+    terms_name: str = ""
+    """Of the terms file that was used, if any."""
     relation_words: dict[str, str] = field(default_factory=dict)
     """By type. Empty if no relations were asked for."""
     removed: dict[str, list[list[Removal]]] = field(default_factory=dict)
@@ -134,7 +136,7 @@ class Selection:
                         "ranges": m.ranges,
                         "type": m.type,
                         "score": m.score,
-                        "concept": concept_names(m),
+                        "concepts": [named._asdict() for named in named_ids(m)],
                         "corpora": m.meta.get(CORPORA, []),
                         "disputed": _span(m) not in agreed,
                     }

@@ -1,14 +1,15 @@
 """The text, the table, the chart and the file. Each handler is given the whole `Selection`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 import pandas as pd
 
+from bioner_core.documents import Document
 from bioner_core.errors import BionerError
-from bioner_core.evaluation.tables import mention_table
 from bioner_core.formats import FORMATS, WRITABLE
 from bioner_core.formats.losses import Feature
 from bioner_core.formats.writing import export_losses, write
@@ -19,6 +20,7 @@ from bioner_ui.web.files import new_download
 from bioner_ui.web.problems import problem_text
 from bioner_ui.web.tag.chart import commonest_chart
 from bioner_ui.web.tag.results import Results, Selection
+from bioner_ui.web.tag.tables import CONCEPT_COLUMNS, mention_rows
 
 RELATIONS_FORMAT = "relations-csv"
 MENTION_FORMATS = [name for name in WRITABLE if name != RELATIONS_FORMAT]
@@ -33,40 +35,38 @@ def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, 
         status = gr.skip() if results else {"notices": [_EXPIRED], "at": time.time()}
         return status, gr.update(visible=False), *[gr.skip()] * 4
     selection = Selection.from_controls(results, *controls)
-    table, charted = _table(selection), mention_table(selection.documents())
+    table, chart = _table(selection), commonest_chart(selection.documents())
     table_label = "Mentions on this page" if results.pages > 1 else "Mentions"
     if len(table) > _TABLE_ROWS:
         table_label += f": the first {_TABLE_ROWS:,} of {len(table):,}. A download has them all."
-    by_model = f", by {selection.model}" if len(results.tagged) > 1 else ""
+    chart_label = "Commonest concepts" if results.is_linked else "Commonest mentions"
+    if len(results.tagged) > 1:
+        chart_label += f", by {selection.model}"
     return (
         gr.skip(),
         gr.update(visible=True),
         selection.page_view() | {"at": time.time()},
-        gr.update(visible=not (table.empty and charted.empty)),
+        gr.update(visible=chart is not None or not table.empty),
         gr.update(value=table.head(_TABLE_ROWS), label=table_label, visible=not table.empty),
-        gr.update(
-            value=commonest_chart(charted),
-            label=f"Commonest mentions{by_model}",
-            visible=not charted.empty,
-        ),
+        gr.update(value=chart, label=chart_label, visible=chart is not None),
     )
 
 
 def _table(selection: Selection) -> pd.DataFrame:
     results = selection.results
     mentions = pd.concat(
-        mention_table(selection.documents_on_page(model)).assign(model=model)
+        mention_rows(selection.documents_on_page(model)).assign(model=model)
         for model in results.tagged
     ).sort_values(["position", "start"], kind="stable")
     is_shown = {
         "document": results.total > 1,
         "model": len(results.tagged) > 1,
-        "concept": results.is_linked,
-        "id": results.is_linked,
+        **dict.fromkeys(CONCEPT_COLUMNS, results.is_linked),
     }
-    columns = ("document", "model", "text", "type", "concept", "id", "score", "start", "end")
+    columns = ("document", "model", "text", "type", "score", *CONCEPT_COLUMNS, "start", "end")
     table = mentions[[column for column in columns if is_shown.get(column, True)]]
-    return table.round({"score": 2}).rename(columns=str.capitalize)
+    scores = table["score"].map("{:.2f}".format, na_action="ignore")
+    return table.assign(score=scores).rename(columns=str.capitalize)
 
 
 @handler
@@ -84,7 +84,7 @@ def tell_losses(
         return None, gr.update(visible=False)
     selection = Selection.from_controls(results, *controls)
     try:
-        status = _losses_status(selection, export_losses(selection.documents(), format))
+        status = _losses_status(selection, format)
     except BionerError as error:
         return {"error": problem_text(error)}, gr.skip()
     has_relations = any(document.relations for document in selection.documents())
@@ -102,16 +102,23 @@ def download(caller: Caller, format: str, results: Results | None, *controls: An
         model = model.partition("@http")[0] if is_served(model) else Path(model).name
         stem = model if format == RELATIONS_FORMAT else f"mentions-{model}"
         path, address = new_download(caller, stem, FORMATS[format].suffixes[0])
-        losses = write(selection.documents(), path, format, notify=lambda notice: None)
+        write(selection.documents(), path, format, notify=lambda notice: None)
+        return _losses_status(selection, format) | {"download": address}
     except Exception as error:
         return {"error": problem_text(error), "at": time.time()}
-    return _losses_status(selection, losses) | {"download": address}
 
 
-def _losses_status(selection: Selection, losses: list[str]) -> dict[str, Any]:
+def _losses_status(selection: Selection, format: str) -> dict[str, Any]:
+    losses = export_losses(map(_without_candidates, selection.documents()), format)
     # They are read before the download too.
     losses = [loss.replace(" left out ", " leaves out ", 1) for loss in losses]
     done, total = selection.results.done, selection.results.total
     if done < total:
         losses = [f"The file has only {done:,} of the {counted(total, 'document')}.", *losses]
     return {"notices": losses}
+
+
+def _without_candidates(document: Document) -> Document:
+    """The page does not show the concepts that were passed over, so nobody misses them."""
+    mentions = [replace(mention, candidates=[]) for mention in document.mentions or []]
+    return replace(document, mentions=mentions)

@@ -8,9 +8,10 @@ from gradio.events import api as api_endpoint
 from bioner_core.formats import FORMATS
 from bioner_ui.web.hosting.fair_use import MOST_HEAVY
 from bioner_ui.web.page import examples, imported, scripted
-from bioner_ui.web.tag import api, handlers, menus, prompts, showing
+from bioner_ui.web.tag import api, handlers, menus, prompts, showing, terms
 from bioner_ui.web.tag.pipeline import MOST_MODELS
 from bioner_ui.web.tag.steps import show_steps
+from bioner_ui.web.tag.vocabularies import default_ids
 
 # Gradio would check a menu's value against choices that it forgets at a restart, with an error
 # of its own. The handlers check what they are given.
@@ -37,10 +38,10 @@ _RUN: dict[str, Any] = _PRIVATE | {
 }
 
 
-def _optional_menu(label: str, none: tuple[str, str], *, visible: bool = True) -> gr.Dropdown:
+def _menu(label: str, first: tuple[str, str], *, visible: bool = True) -> gr.Dropdown:
     return gr.Dropdown(
-        [none],
-        value="",
+        [first],
+        value=first[1],
         label=label,
         container=False,
         filterable=False,
@@ -48,6 +49,22 @@ def _optional_menu(label: str, none: tuple[str, str], *, visible: bool = True) -
         visible=visible,
         elem_id=f"tag-{label.lower()}",
     )
+
+
+def _terms_fold_out() -> tuple[gr.Textbox, gr.Button]:
+    """Gives the box that holds the terms file in use, and the button that tags with it."""
+    with gr.Accordion(terms.TITLE, open=False, elem_id="tag-terms") as fold_out:
+        gr.Markdown(terms.HELP)
+        with gr.Row(elem_classes="download-row"):
+            chosen = gr.UploadButton("Choose a terms file", size="md")
+            tag_button = gr.Button("Tag with these terms", size="md", visible=False)
+            drop_button = gr.Button("Stop using them", size="md", visible=False)
+        status = scripted("status.js")
+    in_use = gr.Textbox("", visible="hidden")
+    shown = [in_use, fold_out, status, tag_button, drop_button]
+    chosen.upload(terms.choose_terms, [chosen, in_use], shown, **_LATEST)
+    drop_button.click(terms.drop_terms, outputs=shown, **_QUICK)
+    return in_use, tag_button
 
 
 def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
@@ -81,10 +98,10 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
                 elem_id="tag-models",
             )
             with gr.Row():
-                type_set = _optional_menu("Set", menus.NO_SET, visible=False)
-                relations = _optional_menu("Relations", menus.NO_RELATIONS)
-                selector = _optional_menu("Selector", menus.NO_SELECTOR, visible=False)
-                vocabulary = _optional_menu("Vocabulary", menus.NO_VOCABULARY, visible=False)
+                type_set = _menu("Set", menus.NO_SET, visible=False)
+                relations = _menu("Relations", menus.NO_RELATIONS)
+                selector = _menu("Selector", menus.NO_SELECTOR, visible=False)
+                vocabulary = _menu("Vocabulary", default_ids())
                 tag_button = gr.Button(
                     "Tag", variant="primary", elem_id="tag-button", min_width=100
                 )
@@ -109,9 +126,11 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
             sentence = gr.Number(1, label="Sentence", precision=0, elem_id="tag-sentence")
             stepper = scripted("steps.js")
         with gr.Row() as summaries:
-            with gr.Column(scale=3, min_width=300):
-                table = gr.Dataframe(interactive=False, max_height=372, elem_id="tag-table")
             with gr.Column(scale=2, min_width=300):
+                table = gr.Dataframe(
+                    interactive=False, max_height=372, max_chars=40, elem_id="tag-table"
+                )
+            with gr.Column(scale=1, min_width=300):
                 chart = gr.Plot(elem_id="tag-chart")
         with gr.Row(elem_classes="download-row"):
             chosen_model = gr.Dropdown(
@@ -139,12 +158,14 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
             again = gr.Button("Tag with these", size="md")
         asked = gr.Number(1, label="Sentence", precision=0, elem_id="tag-asked")
         exchange = scripted("exchange.js")
-    with gr.Accordion("About the chosen models", open=False):
+    terms_upload, with_terms = _terms_fold_out()
+    with gr.Accordion("About the chosen models and vocabularies", open=False):
         cards = scripted("model_cards.js", elem_id="tag-cards")
 
-    given = [visit, text, uploads, models, relations, selector, vocabulary, type_set, typed_types]
+    with_cards = [models, relations, selector, vocabulary]
+    given = [visit, text, uploads, *with_cards, type_set, typed_types, terms_upload]
     outcome = [status, stop_button, results, types, chosen_model, page, pager]
-    starts = [tag_button.click, text.submit, again.click]
+    starts = [tag_button.click, text.submit, again.click, with_terms.click]
     cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
     runs = [
         app.load(handlers.tag_example, visit, outcome, **_RUN),
@@ -190,8 +211,8 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     looks = [app.load, tab.select, models.focus, relations.focus]
     gr.on(looks, menus.list_menus, type_set, listed, **_QUICK)
     type_set.change(menus.models_for_set, [type_set, models], models, **_QUICK)
-    chosen = [app.load, models.change, relations.change, selector.change]
-    gr.on(chosen, menus.cards, [models, relations, selector], cards, **_LATEST)
+    chosen = [app.load, *(menu.change for menu in with_cards)]
+    gr.on(chosen, menus.cards, with_cards, cards, **_LATEST)
 
     for endpoint in (api.tag, api.tag_many):
         # Unqueued, an MCP call arrives as itself, and not as a request from the server.
