@@ -54,7 +54,7 @@ def _menu(label: str, first: tuple[str, str], *, visible: bool = True) -> gr.Dro
 def _terms_fold_out() -> tuple[gr.Textbox, gr.Button]:
     """Gives the box that holds the terms file in use, and the button that tags with it."""
     with gr.Accordion(terms.TITLE, open=False, elem_id="tag-terms") as fold_out:
-        gr.Markdown(terms.HELP)
+        gr.HTML(terms.HELP, js_on_load=None)
         with gr.Row(elem_classes="download-row"):
             chosen = gr.UploadButton("Choose a terms file", size="md")
             tag_button = gr.Button("Tag with these terms", size="md", visible=False)

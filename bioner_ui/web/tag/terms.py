@@ -16,7 +16,7 @@ from bioner_ui.web.problems import problem_text
 TITLE = "Your own terms"
 HELP = (
     "Names that are always marked, or never are, whatever the model finds. Give a CSV or Excel "
-    f"file with the columns `term`, `type` and perhaps `id`. The type `{NEVER}` means never."
+    f"file with the columns “term”, “type” and perhaps “id”. The type “{NEVER}” means never."
 )
 
 
