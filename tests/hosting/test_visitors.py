@@ -144,6 +144,12 @@ def test_a_vocabulary_from_an_owners_file_is_not_offered(demo, eve, tmp_path):
     )
 
 
+def test_a_visitors_sample_project_has_the_bundled_vocabularies(ada):
+    (sample,) = ada.call("list_projects")["result"]["projects"]
+    opened = ada.call("open_project", project_id=sample["id"])["result"]
+    assert set(opened["vocabularies"].values()) == set(bundled_vocabularies())
+
+
 def test_a_visitor_gets_ids_and_may_use_only_their_own_terms_within_the_limit(ada, eve):
     (upload,) = ada.upload("mine.csv", "term,type\nward,Place\n").json()
     assert "the terms in mine.csv" in ada.tag("Gout on the ward.", terms=upload)["message"]

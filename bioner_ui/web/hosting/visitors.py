@@ -113,7 +113,10 @@ def visitors_limits() -> Limits:
 def sample_project() -> bytes:
     """Its backup, so that it is tagged only once."""
     tagger = load("default")
-    with TemporaryDirectory() as folder, Workspace(Path(folder)).create("Sample") as project:
+    with (
+        TemporaryDirectory() as folder,
+        Workspace(Path(folder)).create("Sample", with_ids=True) as project,
+    ):
         Importer(project).add(examples().values(), source="examples")
         while tagging.tag_next(project, lambda name: tagger):
             pass
