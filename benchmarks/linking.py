@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import time
@@ -16,9 +17,9 @@ import numpy as np
 import bioner_core
 from benchmarks.common import machine
 from benchmarks.linking_gold import FAMILY, Without, gold_documents, in_vocabulary
+from bioner_core.linking.candidates import KINDS
 from bioner_core.linking.choosing import choose_linker
 from bioner_core.linking.concepts import bare_id
-from bioner_core.linking.evidence import KINDS
 from bioner_core.linking.linker import Linker
 from bioner_core.linking.scores import LIKELY_SCORE
 
@@ -141,6 +142,47 @@ def taken_out(sources, linker):
         print(f"{source}: {'; '.join(shares)}", flush=True)
 
 
+def variants(sources, linker):
+    """The corpora give an rs number wherever one exists, so only some forms can be compared."""
+    for source in sources:
+        given, with_gene, agree = [], [], []
+        for document in gold_documents(source):
+            links = linker.links(document.text, without_ids(document.mentions))
+            for mention, link in zip(document.mentions, links, strict=True):
+                if mention.type != "Variant":
+                    continue
+                given.append(bool(link.ids))
+                gold, parts = "".join(mention.concept_ids), "".join(link.ids).split(":")
+                if parts[0] == "dbSNP":
+                    agree.append(parts[1] == gold)
+                elif parts[0] == "HGVS":
+                    with_gene.append(len(parts) == 3)
+                    if substitution := re.fullmatch(r"(\w?)\|SUB\|(\w)\|\+?([^|]+)\|(\w)", gold):
+                        level, old, place, new = substitution.groups()
+                        protein = f"p.{old}{place}{new.replace('X', '*')}"
+                        agree.append(
+                            parts[-1].endswith(protein if level == "p" else f".{place}{old}>{new}")
+                        )
+        if given:
+            print(
+                f"{source}: of {len(given)} variants, {percent(given)} get an id, and "
+                f"{percent(with_gene)} of HGVS ids have a gene; {percent(agree)} of the "
+                f"{len(agree)} rs numbers and substitutions that can be compared agree"
+            )
+
+
+def families(sources, linker):
+    """How many of the mentions that a corpus marks as a family of genes get an id."""
+    for source in sources:
+        given = []
+        for document in gold_documents(source):
+            links = linker.links(document.text, without_ids(document.mentions))
+            pairs = zip(document.mentions, links, strict=True)
+            given += [bool(link.ids) for mention, link in pairs if mention.meta.get(FAMILY)]
+        if given:
+            print(f"{source}: {percent(given)} of {len(given):,} families get an id")
+
+
 def from_text(sources, linker):
     """F1 for each document's set of ids, with the mentions that `default` finds."""
     tagger = bioner_core.load("default")
@@ -213,7 +255,9 @@ def cost(sources, linker):
 
 
 if __name__ == "__main__":
-    measures = {each.__name__: each for each in (accuracy, taken_out, from_text, cost)}
+    measures = {
+        each.__name__: each for each in (accuracy, taken_out, variants, families, from_text, cost)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument(

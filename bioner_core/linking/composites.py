@@ -38,4 +38,7 @@ def _symbols(text: str) -> list[str]:
         is_numbered = rest[0].lstrip("-")[0].isdigit()
         stem = (_STEM if is_numbered else _STEM_BEFORE_LETTER).fullmatch(first)
         return [first, *(stem[1] + mark[1] for mark in marks if mark)] if stem else []
-    return [first, *rest] if " " not in first + "".join(rest) else []
+    # A comma without a space is a chemical's own, as in N,N-dimethylamine.
+    return (
+        [first, *rest] if " " not in first + "".join(rest) and not re.search(r",\S", text) else []
+    )

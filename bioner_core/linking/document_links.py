@@ -1,21 +1,23 @@
 """Linking one document's mentions together: species first, then genes, and variants last."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from bioner_core.documents import ConceptCandidate, Mention
 from bioner_core.entity_types import common_name
+from bioner_core.linking.candidates import KINDS, Gatherer
 from bioner_core.linking.composites import readings_of_parts
 from bioner_core.linking.concepts import bare_id
 from bioner_core.linking.context import Context
-from bioner_core.linking.evidence import KINDS, Gatherer, Query
-from bioner_core.linking.genes import says_family
-from bioner_core.linking.index import Index
+from bioner_core.linking.evidence import Query
+from bioner_core.linking.genes import identity, says_family
+from bioner_core.linking.index import Index, concept_to_entries
 from bioner_core.linking.matching import exact_matches
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, any_order, words_of
 from bioner_core.linking.ranking import Fit, rank
+from bioner_core.linking.scores import MIN_SCORE
 from bioner_core.linking.species import NamedSpecies
 from bioner_core.linking.species_evidence import GeneContext
 from bioner_core.linking.usage import Usage, bundled_usage
@@ -68,11 +70,13 @@ class DocumentLinks:
 
     def all(self) -> list[Link | None]:
         """For each mention; None if its type has no vocabulary."""
-        species = self._places("Species")
-        self._link_together(species)
-        ids = {at: self._mentions[at].concept_ids for at in self._of_common_type("Species")}
-        ids |= {at: ids.get(at) or self._ids_at(at) for at in species}
-        self.set_species({self._mentions[at].end: bare_id(i[0]) for at, i in ids.items() if i})
+        self._link_together(self._places("Species"))
+        taxa = {}
+        for at, mention in enumerate(self._mentions):
+            is_species = "Species" in (self.kinds.get(mention.type), common_name(mention.type))
+            if is_species and (ids := self._ids_at(at)):
+                taxa[mention.end] = bare_id(ids[0])
+        self.set_species(taxa)
         self._link_together(self._places(*(kind for kind in (*KINDS, "") if kind != "Species")))
         if variants := self._places("Variant"):
             self._link_variants(variants)
@@ -99,11 +103,10 @@ class DocumentLinks:
     def _places(self, *kinds: str) -> list[int]:
         return [at for at, m in enumerate(self._mentions) if self.kinds.get(m.type) in kinds]
 
-    def _of_common_type(self, name: str) -> list[int]:
-        return [at for at, m in enumerate(self._mentions) if common_name(m.type) == name]
-
     def _ids_at(self, at: int) -> list[str]:
-        return link.ids if (link := self._found[at]) else []
+        """Those that the mention came with, or else those that it has been given."""
+        link = self._found[at]
+        return self._mentions[at].concept_ids or (link.ids if link else [])
 
     def _link_together(self, places: list[int]) -> None:
         queries = {at: self.query(self._mentions[at]) for at in places}
@@ -145,7 +148,7 @@ class DocumentLinks:
             exact = [each for each in queries if exact_matches(index, kind, each.name)]
             fits = [fit for each in exact[:1] or queries for fit in self._fits(each)[:1]]
             best = max(fits, key=lambda fit: fit.probability, default=None)
-            if not best or best.probability * _RIGHTLY_PARTED < 0.5:
+            if not best or best.probability * _RIGHTLY_PARTED < MIN_SCORE:
                 return []
             parts[best.id] = best._replace(probability=best.probability * _RIGHTLY_PARTED)
         return list(parts.values())
@@ -156,6 +159,9 @@ class DocumentLinks:
         if not (memory and (choices := memory.choices(words_of(link.name)))):
             return link
         index = self._indexes[type_name]
+        if _are_orthologues(index, link.ids, choices[0]):
+            # The choice was of the gene. Its species is for this document to tell.
+            return link
         first = [ConceptCandidate(*index.named(each), 1.0) for each in choices[0]]
         others = [ConceptCandidate(*index.named(each), 0) for ids in choices[1:] for each in ids]
         others += [ConceptCandidate(each.id, each.name, 0) for each in link.candidates]
@@ -168,11 +174,14 @@ class DocumentLinks:
         found = variant_candidates(self._text, variants, genes, self._symbol_of)
         for at, mention, candidates in zip(places, variants, found, strict=True):
             ids = [each.id for each in candidates if each.score >= self._min_score]
-            self._found[at] = self._remembered(mention.type, Link(ids, candidates, mention.text))
+            # A curator's earlier choice is not used: the same change in another gene is another.
+            self._found[at] = Link(
+                ids, candidates, candidates[0].name if candidates else mention.text
+            )
 
     def _placed_gene(self, at: int) -> PlacedGene:
         mention = self._mentions[at]
-        ids = mention.concept_ids or self._ids_at(at)
+        ids = self._ids_at(at)
         symbol = self._indexes[mention.type].named(ids[0])[1] if len(ids) == 1 else ""
         return PlacedGene(mention.start, mention.end, symbol if len(symbol.split()) == 1 else "")
 
@@ -187,6 +196,19 @@ def _kind_of(type_name: str, index: Index) -> str:
     if isinstance(index, VariantIndex):
         return "Variant"
     return next((kind for kind in (common_name(type_name), index.kind) if kind in KINDS), "")
+
+
+def _are_orthologues(index: Index, ids: Sequence[str], others: Sequence[str]) -> bool:
+    if not (index.has_species and len(ids) == len(others) == 1):
+        return False
+    genes = [
+        concept_to_entries(gene)[0] for each in (*ids, *others) for gene in index.concepts(each)
+    ]
+    identities, species = (
+        {identity(index, gene) for gene in genes},
+        {gene.species for gene in genes},
+    )
+    return len(identities) == 1 and len(species) == 2
 
 
 def _distinct(candidates: list[ConceptCandidate], ids: int) -> list[ConceptCandidate]:

@@ -76,11 +76,13 @@ class Index(ABC):
 
     has_species = False
     """Its concepts are genes, each of one species."""
+    is_small = False
+    """It has a few thousand names at most."""
 
     def __init__(self, kind: str) -> None:
         self.kind = kind
         """The common type that it is made for, if there is just one."""
-        self.concepts = lru_cache(20_000)(self._concepts)
+        self.concepts = lru_cache(5000)(self._concepts)
 
     @cached_property
     def tallies(self) -> Tallies:

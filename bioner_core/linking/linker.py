@@ -51,7 +51,9 @@ class Linker:
     def linked(self, document: Document, *, replacing: bool = False) -> Document:
         if not (mentions := document.mentions):
             return document
-        links = self.links(document.text, mentions)
+        # Ids that are to be replaced are no evidence for the others.
+        bare = [replace(mention, concept_ids=[]) for mention in mentions] if replacing else mentions
+        links = self.links(document.text, bare)
         changed = [
             _with_link(mention, link, replacing=replacing) if link else mention
             for mention, link in zip(mentions, links, strict=True)

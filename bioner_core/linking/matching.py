@@ -12,13 +12,13 @@ from bioner_core.linking.species import everyday_taxon
 from bioner_core.linking.stand_ins import in_plain_words
 
 MOST_EXACT = 100
-_MOST_SIMILAR, _MOST_VARIED, _MOST_INEXACT = 12, 14, 10
+_MOST_SIMILAR, _MOST_VARIED, _MOST_INEXACT = 10, 12, 8
 _MOST_VARIED_WORDS, _MOST_COMPARED_WORDS = 6, 20
 # Their names are phrases, which authors word as they like. The empty kind is any other type.
 _PHRASED_KINDS = ("Disease", "")
 
 
-@lru_cache(20_000)
+@lru_cache(10_000)
 def exact_matches(
     index: Index, kind: str, text: str, species: frozenset[str] = frozenset()
 ) -> dict[str, Match]:
@@ -39,7 +39,7 @@ def exact_matches(
     return found
 
 
-@lru_cache(10_000)
+@lru_cache(3000)
 def near_matches(index: Index, kind: str, text: str) -> dict[str, Match]:
     """By concept id: those whose names are much like the text, or are a part of it."""
     if len(text) > LONGEST_NAME or not 0 < len(words := words_of(text)) <= _MOST_COMPARED_WORDS:
@@ -65,7 +65,7 @@ def near_matches(index: Index, kind: str, text: str) -> dict[str, Match]:
     return found
 
 
-@lru_cache(10_000)
+@lru_cache(5000)
 def match_with(index: Index, kind: str, text: str, concept_id: str) -> Match | None:
     """With the closest name of a concept that other evidence has put forward."""
     words, entries = words_of(text), _entries_of(index, concept_id)

@@ -1,5 +1,9 @@
-"""Names as they are compared: without case, accents, plurals, punctuation or British spelling."""
+"""Names as they are compared: without case, accents, plurals, punctuation or British spelling.
 
+Stored vocabularies and projects hold these keys, so what they are for a name must not change.
+"""
+
+import re
 import tomllib
 import unicodedata
 from functools import cache, lru_cache
@@ -14,15 +18,16 @@ LONGEST_NAME = 300
 """In characters. A longer one, such as a chemical's full formula, is not matched."""
 
 _WORD = regex.compile(r"\p{Han}|\p{Greek}|[\p{L}--\p{Han}--\p{Greek}]+|\p{N}+|\+", regex.V1)
+_ASCII_WORD = re.compile(r"[A-Za-z]+|[0-9]+|\+")
 _UNWRITTEN = regex.compile(r"\p{M}|['’]s\b")
 _FILLERS = frozenset(("of", "the"))
 _NUMERALS = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 _FOLDS = [
-    (regex.compile(pattern), replacement)
+    (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"(?<=..)ies$", "y"),
         (r"(?<=..[oy])ses$", "sis"),
-        (r"(?<=..(?:ss|sh|x))es$", ""),
+        (r"(?:(?<=..s[sh])|(?<=..x))es$", ""),
         (r"(?<=..[^sui])s$", ""),
         (r"[ao]e(?=..)", "e"),
         (r"(?<=...)our", "or"),
@@ -37,9 +42,17 @@ def lexicon() -> dict[str, Any]:
 
 
 def words_of(name: str) -> Words:
-    plain = _UNWRITTEN.sub("", unicodedata.normalize("NFKD", name))
-    words = tuple(map(_folded, _WORD.findall(plain)))
+    if name.isascii() and "'" not in name:
+        # Nearly every name is, and this is several times as fast.
+        words = tuple(map(_folded, _ASCII_WORD.findall(name)))
+    else:
+        plain = _UNWRITTEN.sub("", unicodedata.normalize("NFKD", name))
+        words = tuple(map(_folded, _WORD.findall(plain)))
     return tuple(word for word in words if word not in _FILLERS) or words
+
+
+cached_words = lru_cache(20_000)(words_of)
+"""For names that come up again and again."""
 
 
 @lru_cache(maxsize=200_000)
@@ -67,7 +80,7 @@ def any_order(words: Words) -> str:
 
 def run_together(words: Words) -> str:
     """A key that `NF-kB` shares with `NFKB`. Numbers stay apart, since 1,2 is not 12."""
-    return "".join(f"{word}." if word.isdigit() else word for word in words)
+    return "".join([f"{word}." if word.isdigit() else word for word in words])
 
 
 def trigrams(words: Words) -> set[str]:

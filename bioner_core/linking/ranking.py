@@ -4,25 +4,25 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from bioner_core import paths
+from bioner_core.linking.candidates import INPUTS, Candidates, Gatherer
 from bioner_core.linking.concepts import Concept, bare_id
 from bioner_core.linking.context import Context
-from bioner_core.linking.evidence import INPUTS, Candidates, Gatherer, Query
+from bioner_core.linking.evidence import Query
 from bioner_core.linking.index import Entry, Index
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, words_of
+from bioner_core.linking.rules import HUMAN_BY_DEFAULT, USED_BY_CURATOR
+from bioner_core.linking.species import HUMAN
 from bioner_core.linking.species_evidence import SpeciesEvidence
 from bioner_core.linking.usage import bundled_usage
 
 WEIGHTS_FILE = "assets/linking/ranking.json"
-# Added to the log odds of a concept that the curator has used. No corpus can teach this.
-_REMEMBERED_CONCEPT = 1.0
-# Likewise for a human gene, in a text that names no organism. It was set on development data.
-_HUMAN_BY_DEFAULT = 1.0
 _MOST_FOUND, _PLAUSIBLE = 20, 0.02
 # For a gene that is too improbable for its species to be worth working out.
 _ANY_SPECIES = 0.3
@@ -47,7 +47,8 @@ class Network:
 
     def probabilities(self, rows: Sequence[Sequence[float]], added: Sequence[float]) -> list[float]:
         """What they leave of 1 is the probability that no row is right. `added` are log odds."""
-        hidden = np.maximum(0, np.array(rows, float) @ self.hidden_weights + self.hidden_biases)
+        inputs = np.fromiter(chain.from_iterable(rows), float).reshape(len(rows), -1)
+        hidden = np.maximum(0, inputs @ self.hidden_weights + self.hidden_biases)
         odds = np.exp(hidden @ self.output_weights + self.output_bias + added)
         return list((odds / (1 + odds.sum())).tolist())
 
@@ -70,9 +71,10 @@ def rank(candidates: Candidates, memory: Memory) -> list[Fit]:
 
     def for_use(entry: Entry | None) -> float:
         is_used = memory.used and entry and bare_id(entry.id) in memory.used
-        return _REMEMBERED_CONCEPT if is_used else 0
+        return USED_BY_CURATOR if is_used else 0
 
-    added = [for_use(match.entry) for match in candidates.matches]
+    pairs = zip(candidates.matches, candidates.added, strict=True)
+    added = [by_rule + for_use(match.entry) for match, by_rule in pairs]
     probabilities = _network("concepts").probabilities(candidates.rows, added)
     fits, worth_parting = [], min(_PLAUSIBLE, max(probabilities))
     for match, probability in zip(candidates.matches, probabilities, strict=True):
@@ -80,7 +82,7 @@ def rank(candidates: Candidates, memory: Memory) -> list[Fit]:
         if candidates.species and probability >= worth_parting:
             genes, rows = candidates.species(match)
             added = [
-                for_use(gene) + _HUMAN_BY_DEFAULT * row.human * row.no_organism_named
+                for_use(gene) + HUMAN_BY_DEFAULT * row.human * row.no_organism_named
                 for gene, row in zip(genes, rows, strict=True)
             ]
             shares = list(zip(genes, _network("species").probabilities(rows, added), strict=True))
@@ -112,5 +114,6 @@ def _best_fitting(index: Index, text: str, memory: Memory) -> list[str]:
     fits = rank(gatherer.candidates(index, kind, query, memory, thorough=True), memory)
     good = [fit.id for fit in fits if fit.is_exact or fit.probability >= _PLAUSIBLE]
     # What is typed is often the start of a name, or a part of it.
-    longer = [entry.id for entry in index.containing(words_of(text), _MOST_FOUND)]
+    holders = index.containing(words_of(text), _MOST_FOUND)
+    longer = [entry.id for entry in sorted(holders, key=lambda entry: entry.species != HUMAN)]
     return list(dict.fromkeys([*good, *longer, *(fit.id for fit in fits)]))[:_MOST_FOUND]

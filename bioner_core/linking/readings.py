@@ -45,7 +45,8 @@ def without_salts(words: Words) -> Words:
         start = 1
     kept = words[start:end]
     is_ion = len(kept) == 1 and (kept[0] in salts or kept[0] in _word_set("ions"))
-    is_ester = kept[-1].endswith("yl") if kept else False
+    # Ethyl acetate is no salt of ethyl, but any hydrochloride is one.
+    is_ester = bool(kept) and kept[-1].endswith("yl") and "hydro" not in "".join(words[end:])
     return words if is_ion or is_ester else kept
 
 

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Indel
 
 from bioner_core.linking.background import rarity
 from bioner_core.linking.index import PREFERRED, RELATED, Entry, Index
-from bioner_core.linking.names import Words, any_order, run_together, words_of
+from bioner_core.linking.names import Words, any_order, cached_words, run_together
 from bioner_core.linking.readings import core_of
 from bioner_core.linking.spelling import likeness, sound_of
 from bioner_core.linking.stand_ins import in_plain_words
@@ -26,6 +26,7 @@ class Signs(NamedTuple):
     same_letters: float
     """In the same order, whatever lies between them."""
     same_case: float
+    same_text: float
     same_core: float
     """Apart from a salt, a Greek letter written out, or the like."""
     same_sound: float
@@ -48,6 +49,8 @@ class Signs(NamedTuple):
     mention_within_name: float
     other_numbers: float
     shortness: float
+    rarest_word: float
+    """A name of common words alone, such as `tyrosine kinase`, is that of a class."""
     short_and_unlike: float
     """An abbreviation that differs at all is another one."""
     short_in_other_case: float
@@ -92,11 +95,14 @@ def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> M
     if entry.standing == PREFERRED:
         by_preferred_name = cover.both
     else:
-        by_preferred_name = best_cover(index, words, _words(entry.preferred_name) or words).both
+        by_preferred_name = best_cover(
+            index, words, cached_words(entry.preferred_name) or words
+        ).both
     signs = Signs(
         same_words=same_words,
         same_letters=same_letters,
         same_case=_NOT_ALPHANUMERIC.sub("", text) == _NOT_ALPHANUMERIC.sub("", entry.name),
+        same_text=text.casefold() == entry.name.partition(" [")[0].casefold(),
         same_core=same_core,
         same_sound=same_sound,
         same_in_plain_words=same_core or sorted(in_plain_words(words)) == sorted(entry.words),
@@ -115,6 +121,7 @@ def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> M
         mention_within_name=same_core or set(words) <= set(entry.words),
         other_numbers=not same_core and _marks(words) != _marks(entry.words),
         shortness=min(1, 3 / len(joined.replace(".", ""))),
+        rarest_word=max(map(rarity, words)),
         short_and_unlike=is_short and not same_core,
         short_in_other_case=is_short and text[1:].islower() != entry.name[1:].islower(),
         plural_for_singular=bool(_PLURAL.search(text)) and not entry.name.endswith(("s", "S")),
@@ -127,9 +134,6 @@ def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> M
         preferred_name_covers=by_preferred_name,
     )
     return Match(entry, signs, cover.leftover)
-
-
-_words = lru_cache(20_000)(words_of)
 
 
 def _sounds(words: Words) -> Words:

@@ -16,7 +16,7 @@ from bioner_core.linking.index import Entry, Index, Tallies, TallyCounter, conce
 from bioner_core.linking.names import Words, any_order, run_together, trigrams
 
 _WRITER_BYTES = 200_000_000
-_REPORTED_CONCEPTS = 5000
+_REPORTED_CONCEPTS, _SMALL_INDEX = 5000, 5000
 _LEAST_TERMS, _MOST_POSTINGS, _MOST_WITH_ONE_ID = 4, 150_000, 50
 
 
@@ -79,6 +79,7 @@ class TantivyIndex(Index):
         self._schema, self._searcher = index.schema, index.searcher()
         self.tallies = Tallies.read(folder)
         self.has_species = bool(self._searcher.terms_with_prefix("species", "", limit=1))
+        self.is_small = self._searcher.num_docs <= _SMALL_INDEX
         self._count = lru_cache(50_000)(self._searcher.doc_freq)
         self._entry = lru_cache(20_000)(self._read_entry)
 

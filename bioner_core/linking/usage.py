@@ -3,11 +3,11 @@
 import gzip
 import json
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from bioner_core import paths
-from bioner_core.linking.names import Words
+from bioner_core.linking.names import Words, run_together, words_of
 
 USAGE_FILE = "assets/linking/usage.json.gz"
 _MOST_SUGGESTED, _LEAST_SHARE = 2, 0.1
@@ -20,7 +20,7 @@ class Usage:
     concepts: dict[str, int] = field(default_factory=dict)
     """How many mention each concept."""
     words: dict[str, int] = field(default_factory=dict)
-    """How many have each word in a mention."""
+    """How many have each word in a mention, be it a plain word or one of `counted_words`."""
     dropped: dict[str, int] = field(default_factory=dict)
     """In how many of those it is in none of the concept's names, as `severe` seldom is."""
     meanings: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -38,7 +38,8 @@ class Usage:
 
     def suggested(self, words: Words) -> list[str]:
         """The concepts that these words together point to most."""
-        telling = [word for word in words if len(word) > 2] or [w for w in words[:1] if w.isalpha()]
+        telling = [word for word in words if len(word) > 2 and not word[:-1].isdigit()]
+        telling = telling or [word for word in words[:1] if word.isalpha()]
         if not (known := [word for word in telling if word in self.meanings]):
             return []
         rarest = min(known, key=lambda word: self.words[word] + 10 * self.dropped.get(word, 0))
@@ -48,6 +49,17 @@ class Usage:
             if max(shares) >= _LEAST_SHARE:
                 scored.append((sum(map(bool, shares)), sum(shares), concept_id))
         return [concept_id for *_, concept_id in sorted(scored, reverse=True)[:_MOST_SUGGESTED]]
+
+
+@lru_cache(20_000)
+def counted_words(kind: str, name: str) -> Words:
+    """The words whose meanings are counted. A symbol is one word, since Huh6 is not Huh7.
+
+    Genes have none: their symbols are too many, and a corpus teaches only its own topics.
+    """
+    if kind in ("Chemical", "CellLine"):
+        return tuple(filter(None, (run_together(words_of(token)) for token in name.split())))
+    return () if kind == "Gene" else words_of(name)
 
 
 def write_usage(by_kind: dict[str, Usage], path: Path) -> None:

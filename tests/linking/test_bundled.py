@@ -8,6 +8,9 @@ import bioner_core
 from bioner_core import BionerError, paths
 from bioner_core.linking.bundled import bundled_vocabularies, default_vocabulary_name
 from bioner_core.linking.choosing import choose_linker
+from bioner_core.linking.linker import Linker
+from bioner_core.linking.memory import Memory
+from bioner_core.linking.names import any_order, words_of
 from bioner_core.linking.ranking import search
 from bioner_core.linking.scores import is_likely, named_ids
 from bioner_core.linking.store import NameTakenError, Vocabularies
@@ -90,6 +93,17 @@ def test_a_gene_is_of_the_documents_species_or_gets_no_id(text, expected):
 def test_the_long_form_tells_which_gene_an_alias_means():
     for long_form, expected in (("androgen receptor", "367"), ("amphiregulin", "374")):
         assert first_ids(f"Human {long_form} (AR) rose.", "AR", "Gene") == [f"NCBIGene:{expected}"]
+
+
+def test_a_remembered_gene_takes_the_documents_species_and_a_variant_its_own_gene():
+    genes, variants = Memory(), Memory()
+    genes.add(any_order(words_of("p53")), ("NCBIGene:7157",))
+    variants.add(any_order(words_of("G12D")), ("HGVS:KRAS:p.G12D",))
+    linker = Linker(choose_linker().indexes, {"Gene": genes, "Variant": variants})
+    document = marked("Mouse p53 fell in mice.", ("p53", "Gene"))
+    assert linker.linked(document).mentions[0].concept_ids == ["NCBIGene:22059"]
+    document = marked("NRAS G12D is rare.", ("G12D", "Variant"))
+    assert linker.linked(document).mentions[0].concept_ids == ["HGVS:NRAS:p.G12D"]
 
 
 def test_numbered_genes_in_one_mention_get_an_id_each():

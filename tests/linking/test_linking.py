@@ -176,7 +176,7 @@ def test_evaluate_links_a_models_mentions_and_knows_a_concepts_other_ids(bioner,
 DRUGS = "id,name\n1,lovastatin\n2,omeprazole\n3,citalopram\n4,prednisone\n5,Aspartame\n6,cephalexin\n7,fluoxetine hydrochloride\n8,IL-2\n"
 
 
-@pytest.mark.parametrize("type_name", ["Chemical", "Drug"])
+@pytest.mark.parametrize("type_name", ["Chemical", "Drug", "Disease"])
 def test_a_look_alike_in_a_users_vocabulary_gets_no_id_but_a_salt_or_a_spelling_does(
     tmp_path, type_name
 ):
@@ -189,6 +189,9 @@ def test_a_look_alike_in_a_users_vocabulary_gets_no_id_but_a_salt_or_a_spelling_
         "fluoxetine": "7",
         "IL2": "8",
     }
+    if type_name == "Disease":
+        # A drug that the tagger has mistaken is not looked up by its salt.
+        del expected["citalopram hydrobromide"], expected["fluoxetine"]
     given = {name: "".join(ids(linker, f"{name}.", (name, type_name))[0]) for name in expected}
     assert given == expected
 

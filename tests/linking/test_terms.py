@@ -94,7 +94,7 @@ def workbook():
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n").encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        "My terms\n\nID;Entity Type;Name\nMINE:1;chemical; Zorbamab \n;;\n;DISEASE;Sjögren\n;None;STAR\n;none;STAR".encode(),
+        "My terms\n\nID;Entity Type;Name\nMINE:1;chemicals; Zorbamab \n;;\n;DISEASE;Sjögren\n;None.;STAR\n;none;STAR".encode(),
         workbook(),
     ],
     ids=["clean", "Windows", "Unicode text", "untidy", "Excel"],

@@ -1,18 +1,26 @@
 import gzip
 import io
+import shutil
+import string
 import tarfile
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from bioner_core import BionerError
 from bioner_core.linking import known
 from bioner_core.linking.concepts import About, Concept
+from bioner_core.linking.linker import linker_of
+from bioner_core.linking.names import words_of
 from bioner_core.linking.ranking import search
 from bioner_core.linking.readers import read_concepts
 from bioner_core.linking.store import NameTakenError, Vocabularies
 from bioner_core.snapshots import Snapshots
 from bioner_core.work import run_to_end
+from tests.curation.helpers import marked
 from tests.linking.samples import CTD, GENES, ILLNESSES, MESH, OBO, SPECIES, saved, stored
 from tests.local_server import serving
 
@@ -234,3 +242,22 @@ def test_a_name_that_is_taken_is_refused_unless_it_is_to_be_replaced(bioner, tmp
 def test_a_table_as_windows_saves_it_keeps_its_accents(tmp_path, encoding):
     content = "ID\tName\r\n7\tSjögren’s syndrome\r\n".encode(encoding)
     assert read(tmp_path, content)[0] == [Concept("7", "Sjögren’s syndrome")]
+
+
+def test_vocabularies_that_the_first_release_stored_open_whole_and_abstain(private_home):
+    shutil.unpack_archive(Path(__file__).with_name("vocabularies-format-1.zip"), private_home)
+    drugs, genes = Vocabularies().listed()
+    assert drugs.open().concepts("CAS:1") == [
+        Concept("D:1", "citalopram", ["Celexa"], [], "An antidepressant.", ["CAS:1"])
+    ]
+    names = ["Celexa", "Sjogren drop", "escitalopram"]
+    found = [*((name, "Chemical") for name in names), ("Zork", "Gene")]
+    document = marked(f"{', '.join(names)} and Zork in mice.", *found)
+    linked = linker_of([("", drugs), ("", genes)]).linked(document)
+    assert [each.concept_ids for each in linked.mentions] == [["D:1"], ["D:2"], [], ["NCBIGene:21"]]
+
+
+@given(st.text(string.printable))
+def test_plain_names_are_parted_into_the_words_that_any_other_would_be(name):
+    # The dash takes a name off the path for ASCII, and is no word.
+    assert words_of(name) == words_of(f"{name} –")

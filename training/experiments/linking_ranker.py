@@ -22,41 +22,38 @@ from benchmarks.linking_gold import FAMILY, Without, gold_documents, in_vocabula
 from bioner_core import paths
 from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.linking.bundled import default_vocabulary_name, open_bundled
+from bioner_core.linking.candidates import INPUTS, KINDS
 from bioner_core.linking.composites import readings_of_parts
 from bioner_core.linking.concepts import bare_id
 from bioner_core.linking.context import Context
 from bioner_core.linking.document_links import DocumentLinks
-from bioner_core.linking.evidence import INPUTS, KINDS, Priors
 from bioner_core.linking.genes import identity, orthologues
 from bioner_core.linking.index import concept_to_entries
 from bioner_core.linking.matching import match_order
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import words_of
+from bioner_core.linking.priors import Priors
 from bioner_core.linking.ranking import NETWORK_INPUTS, WEIGHTS_FILE
 from bioner_core.linking.spelling import likeness
-from bioner_core.linking.usage import USAGE_FILE, Usage, write_usage
+from bioner_core.linking.usage import USAGE_FILE, Usage, counted_words, write_usage
 
 # With their weights. NLM-Gene's abstracts were chosen for being ambiguous, as most are not.
-CORPORA = {"bc5cdr-pubtator": 1, "ncbi-disease-pubtator": 1, "biored": 2, "nlm-gene": 0.4}
+CORPORA = {"bc5cdr-pubtator": 1, "ncbi-disease-pubtator": 1, "biored": 2, "nlm-gene": 0.7}
 HELD_OUT = (
     *(f"{corpus}/{split}" for corpus in list(CORPORA)[:3] for split in ("dev", "test")),
     *("nlm-gene/test", "gnormplus/train", "gnormplus/test"),
 )
 INDEXES = {kind: open_bundled(default_vocabulary_name(kind)) for kind in KINDS}
-FOLDS, LEAST_DOCUMENTS = 5, 2
+FOLDS, FOLD_RUN, LEAST_DOCUMENTS = 5, 40, 2
 AS_BUNDLED, AS_OWN, TAKEN_OUT, AS_OWN_TAKEN_OUT = VIEWS = range(4)
 # What an example counts for, beside one with the bundled vocabulary whole.
-TAKEN_OUT_WEIGHTS = {
-    "Chemical": 0.3,
-    "Disease": 0.03,
-    "Gene": 0.02,
-    "Species": 0.1,
-    "CellLine": 0.2,
-}
-OWN_WEIGHT, OWN_TAKEN_OUT_FACTOR, OTHER_TYPE_WEIGHT = 0.3, 3, 0.15
-MACHINE_WEIGHT = 0.5
-HIDDEN = {"concepts": 48, "species": 16}
-EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 12, 256, 6e-3, 0.05
+TAKEN_OUT_WEIGHTS = dict(zip(KINDS, (0.2, 0.03, 0.02, 0.07, 0.1), strict=True))
+TAKEN_OUT_OF_ONE_SPECIES_WEIGHT = 0.01
+OWN_WEIGHT, OTHER_TYPE_WEIGHT, MACHINE_WEIGHT = 0.3, 0.15, 0.4
+OWN_TAKEN_OUT_FACTOR, OWN_NAMESAKE_FACTOR = 4, 0.1
+# A name that is in many documents counts for less in each, since the rare ones are the hard ones.
+REPEAT_EXPONENT = -0.3
+BATCH, LEARNING_RATE, WEIGHT_DECAY = 256, 6e-3, 0.1
 BY_CANDIDATE = ("rows", "is_right")
 OTHER_SPECIES = "a gene that the vocabulary lacks"
 
@@ -72,6 +69,8 @@ class Examples(NamedTuple):
     none_is_right: np.ndarray
     is_right: np.ndarray
     sources: np.ndarray
+    repeats: np.ndarray
+    """How many documents have the same name."""
 
 
 @lru_cache(None)
@@ -88,6 +87,11 @@ def taken_out(kind, concept_id):
     """A gene goes with its orthologues."""
     genes = orthologues(INDEXES[kind], entry_of(kind, concept_id)) if kind == "Gene" else {}
     return Without(INDEXES[kind], concept_id, *(gene.id for gene in genes.values()))
+
+
+@lru_cache(None)
+def without(gene_id):
+    return Without(INDEXES["Gene"], gene_id)
 
 
 def uses_in(document):
@@ -108,8 +112,10 @@ def _uses_of(kind, name, gold_id):
     named = _words_of_concept(kind, concept.id)
     key = identity_of(kind, concept.id)
     uses = [(kind, "concepts", key)]
-    for word in words_of(name):
-        uses += [(kind, "words", word), (kind, "meanings", word, key)]
+    counted, words = counted_words(kind, name), words_of(name)
+    uses += [(kind, "words", word) for word in {*counted, *words}]
+    uses += [(kind, "meanings", word, key) for word in counted]
+    for word in words:
         if word not in named and not any(likeness(word, other) for other in named):
             uses.append((kind, "dropped", word))
     return uses
@@ -194,10 +200,15 @@ def examples_of(document, usage):
                 shown[view + TAKEN_OUT] = taken_out(kind, concept_id)
             for each_view, index in shown.items():
                 found = links.gatherer.candidates(index, kind, query, Memory())
-                about = KINDS.index(kind), each_view, count**0.5
+                about = KINDS.index(kind), each_view, count**0.5, query.name
                 teaches_species = found.species and each_view == AS_BUNDLED
                 if teaches_species and (example := species_example(found, concept_id)):
                     yield "species", *about, *example
+                if teaches_species and concept_id not in ("", OTHER_SPECIES):
+                    # The gene is taken out for its own species only, and its orthologues remain.
+                    others = links.gatherer.candidates(without(concept_id), kind, query, Memory())
+                    if example := species_example(others, OTHER_SPECIES):
+                        yield "species", about[0], TAKEN_OUT, *about[2:], *example
                 if not found.matches or concept_id == OTHER_SPECIES:
                     continue
                 if (right := concept_example(kind, each_view, found, concept_id)) is not None:
@@ -209,25 +220,31 @@ def gather(labelled, machine_labelled):
     """The usage that all documents show, and each network's examples as arrays."""
     held_out = HeldOutText(chain.from_iterable(map(gold_documents, HELD_OUT)))
     sources = [*(f"{corpus}/train" for corpus in CORPORA), *labelled, *machine_labelled]
-    documents = [
-        # The fold goes by the text, since some abstracts are in several corpora.
-        (document, number, sum(document.text[:40].encode()) % FOLDS)
-        for number, source in enumerate(sources)
-        for document in gold_documents(source)
-        if not held_out.overlaps(document)
-    ]
+    documents, fold_by_text = [], {}
+    for number, source in enumerate(sources):
+        for place, document in enumerate(gold_documents(source)):
+            if source in machine_labelled:
+                # Those labels give every cell line the id of the nearest name.
+                document.mentions = [each for each in document.mentions if each.type != "CellLine"]
+            if not held_out.overlaps(document):
+                # An article's passages stay together, as do one abstract's copies in two corpora.
+                fold = fold_by_text.setdefault(document.text[:40], place // FOLD_RUN % FOLDS)
+                documents.append((document, number, fold))
     by_fold = [Counter() for _ in range(FOLDS)]
     for document, _, fold in documents:
         by_fold[fold].update(uses_in(document))
     counts = sum(by_fold, Counter())
     # A document's own counts would give its answers away.
     usages = [counts_to_usage(counts - fold_counts) for fold_counts in by_fold]
+    counts_of_names = Counter(
+        name for each, *_ in documents for name in {(m.type, m.text) for m in each.mentions}
+    )
     examples = defaultdict(list)
     for document, source, fold in documents:
-        for network, *about, rows, right in examples_of(document, usages[fold]):
-            examples[network].append(
-                (*about, len(rows), np.float16(rows), right[0], right[1:], source)
-            )
+        for network, kind, view, weight, name, rows, right in examples_of(document, usages[fold]):
+            repeats = counts_of_names[KINDS[kind], name]
+            candidates = len(rows), np.float16(rows), right[0], right[1:]
+            examples[network].append((kind, view, weight, *candidates, source, max(1, repeats)))
     print(f"{len(documents):,} documents, {len(examples['concepts']):,} examples")
     arrays = {}
     for network, listed in examples.items():
@@ -241,12 +258,18 @@ def with_views(examples):
     """With their final weights, and with what each view hides set to 0."""
     kinds, views, weights, sizes, rows = examples[:5]
 
+    def any_of_each(flags):
+        return np.logical_or.reduceat(flags, np.cumsum(sizes) - sizes)
+
     def hide(rows, names, which):
         rows[np.ix_(which, [INPUTS.index(name) for name in names])] = 0
 
     is_own, is_taken_out = np.isin(views, (AS_OWN, AS_OWN_TAKEN_OUT)), views >= TAKEN_OUT
     when_taken_out = np.array([TAKEN_OUT_WEIGHTS[kind] for kind in KINDS])[kinds]
-    when_taken_out = when_taken_out * np.where(is_own, OWN_TAKEN_OUT_FACTOR, 1)
+    # A user's vocabulary lacks more, but is mostly too small for two concepts to share a name.
+    has_namesake = any_of_each(rows[:, INPUTS.index("same_core")] > 0)
+    own_factor = np.where(has_namesake, OWN_NAMESAKE_FACTOR, OWN_TAKEN_OUT_FACTOR)
+    when_taken_out = when_taken_out * np.where(is_own, own_factor, 1)
     weights = weights * np.where(is_own, OWN_WEIGHT, 1) * np.where(is_taken_out, when_taken_out, 1)
     hide(rows, Priors._fields, np.repeat(is_own, sizes))
     # Many a user's table has neither synonyms nor parents.
@@ -256,7 +279,7 @@ def with_views(examples):
     again = is_own & (kinds <= KINDS.index("Disease"))
     # Such a type may be of drugs, so a look-alike is never to be taken there.
     is_alike = examples.is_right & (rows[:, INPUTS.index("look_alike")] > 0)
-    again &= np.add.reduceat(is_alike, np.cumsum(sizes) - sizes) == 0
+    again &= ~any_of_each(is_alike)
     examples = examples._replace(weights=weights)
     others = Examples(
         *(
@@ -269,7 +292,7 @@ def with_views(examples):
     return Examples(*map(np.concatenate, zip(examples, others, strict=True)))
 
 
-def fit(examples, inputs, hidden_size):
+def fit(examples, inputs, *, hidden_size, epochs):
     """A softmax over each example's rows and “none is right”, whose log odds are 0."""
     import torch
 
@@ -279,7 +302,7 @@ def fit(examples, inputs, hidden_size):
     hidden, output = torch.nn.Linear(len(inputs), hidden_size), torch.nn.Linear(hidden_size, 1)
     parameters = [*hidden.parameters(), *output.parameters()]
     optimizer = torch.optim.AdamW(parameters, weight_decay=WEIGHT_DECAY)
-    steps = EPOCHS * round(weights.sum() / BATCH)
+    steps = epochs * round(weights.sum() / BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, total_steps=steps)
     # Drawn in proportion to their weights, so that no step is spent on what counts for little.
     drawn = np.random.default_rng(0).choice(len(sizes), (steps, BATCH), p=weights / weights.sum())
@@ -322,15 +345,18 @@ def main():
         write_usage(usage, paths.bundled(USAGE_FILE))
         if given.cache:
             np.savez(given.cache, **arrays)
-    networks = {}
-    weights = [*CORPORA.values(), *[1] * len(given.labelled)]
-    weights = np.array(weights + [MACHINE_WEIGHT] * len(given.machine_labelled))
-    for name, inputs in NETWORK_INPUTS.items():
-        examples = Examples(*(arrays[f"{name}.{field}"] for field in Examples._fields))
-        examples = examples._replace(weights=examples.weights * weights[examples.sources])
-        networks[name] = fit(
-            with_views(examples) if name == "concepts" else examples, inputs, HIDDEN[name]
-        )
+    concepts, species = (
+        Examples(*(arrays[f"{network}.{field}"] for field in Examples._fields))
+        for network in ("concepts", "species")
+    )
+    by_source = [*CORPORA.values(), *[1] * len(given.labelled)]
+    by_source = np.array(by_source + [MACHINE_WEIGHT] * len(given.machine_labelled))
+    concepts.weights[:] *= by_source[concepts.sources] * concepts.repeats**REPEAT_EXPONENT
+    species.weights[species.views == TAKEN_OUT] *= TAKEN_OUT_OF_ONE_SPECIES_WEIGHT
+    networks = {
+        "concepts": fit(with_views(concepts), INPUTS, hidden_size=48, epochs=20),
+        "species": fit(species, NETWORK_INPUTS["species"], hidden_size=16, epochs=40),
+    }
     fitted = json.dumps(networks, separators=(",", ":"))
     paths.bundled(WEIGHTS_FILE).write_text(fitted.replace("],", "],\n") + "\n")
 

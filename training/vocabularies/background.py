@@ -33,7 +33,7 @@ def _gene_prominence(sources: Sources, folder: Path) -> dict[str, float]:
     """A mouse gene is taken to be as well known as its human orthologue."""
     papers = genes.papers_by_gene(sources)
     bundled = {gene.id: gene for gene in CompactIndex(folder / "genes")}
-    for mouse, human in genes.orthologues(sources, bundled):
+    for mouse, human in genes.orthologues(sources, bundled, papers):
         papers[mouse.id] = papers[human.id]
     return {
         gene_id: round(math.log(count / LEAST_PAPERS, MOST_PAPERS / LEAST_PAPERS), 1)

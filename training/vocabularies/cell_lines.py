@@ -10,6 +10,8 @@ EARLY_ACCESSION = re.compile(r"CVCL_\d{4}")
 # A laboratory's prefix, as in NCI-H1299 and HEK293T; and a collection's suffix, as in U-87MG ATCC.
 PREFIX = re.compile(r"^(?:[A-Z]{2,4}[-: ]|h[A-Z]+[- ]|[A-Z]{3}(?=\d{3}))(?=.*\d)")
 SUFFIX = re.compile(r"(?<=\w)(?: [A-Za-z]+|(?<=\d)-?[A-Z]{2}|[ ./](?:clone )?\w+)$")
+# A subline goes by its own part of the name, as C4-2B does of LNCaP C4-2B.
+SUBLINE = re.compile(r" ([A-Za-z]+-?\d\S*)$")
 LEAST_LETTERS = 3
 
 
@@ -26,5 +28,5 @@ def concepts(sources: Sources) -> list[Concept]:
 
 def _short_forms(name: str) -> list[str]:
     once = SUFFIX.sub("", name)
-    forms = [PREFIX.sub("", name), once, SUFFIX.sub("", once)]
+    forms = [PREFIX.sub("", name), once, SUFFIX.sub("", once), *SUBLINE.findall(name)]
     return [form for form in forms if len(re.sub(r"\W", "", form)) >= LEAST_LETTERS]

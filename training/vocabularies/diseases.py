@@ -12,6 +12,10 @@ HUMAN_DISEASE = "MONDO:0700096"
 MOST_WORDS = 8
 # Mondo's templates, which no author writes.
 TEMPLATE = re.compile(r"caused by mutation|\((?:disease|disorder|morphologic)|disease or disorder")
+# Mondo tells these apart, where MeSH files them together.
+GENERAL_WORDS = dict.fromkeys(("cancer", "carcinoma", "tumor"), "neoplasm") | {
+    "disorder": "disease"
+}
 # A heading with more than this many descriptors under it is a class, and no stand-in for one.
 MOST_DESCENDANTS = 25
 
@@ -94,16 +98,20 @@ def _covering(
 
     It is the nearest one that is narrow, or whose name the form's name holds.
     """
-    written = [set(words_of(name)) for name in (concept.name, *concept.synonyms)]
+    written = [_general_words(name) for name in (concept.name, *concept.synonyms)]
     choices = []
     for ancestor, distance in ancestors.items():
         if (heading := in_mesh.get(ancestor)) and distance <= 3:
-            names = map(words_of, (heading.name, *heading.synonyms))
-            held = [len(name) for name in names if any(set(name) <= words for words in written)]
+            names = map(_general_words, (heading.name, *heading.synonyms))
+            held = [len(name) for name in names if any(name <= words for words in written)]
             is_narrow = descendants[heading.id] <= MOST_DESCENDANTS
             if (held and (is_narrow or max(held) > 1)) or (is_narrow and distance == 1):
                 choices.append((not held, distance, descendants[heading.id], heading.id, heading))
     return min(choices, key=lambda choice: choice[:4])[-1] if choices else None
+
+
+def _general_words(name: str) -> set[str]:
+    return {GENERAL_WORDS.get(word, word) for word in words_of(name)}
 
 
 def _xrefs(term: dict, namespace: str) -> list[str]:

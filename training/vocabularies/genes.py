@@ -38,10 +38,10 @@ def concepts(sources: Sources) -> list[Concept]:
             gene.synonyms += names
             gene.related += parted(row["other_designations"])
     for gene, name in _protein_names(sources, genes):
-        gene.related.append(name)
+        gene.synonyms.append(name)
     for gene in genes.values():
         gene.related += [part for name in gene.synonyms for part in _parts_of(name)]
-    for mouse, human in orthologues(sources, genes):
+    for mouse, human in orthologues(sources, genes, papers):
         # The linker finds a gene's orthologues by its symbol, which differs for a few: Trp53.
         mouse.synonyms.append(human.name.capitalize())
         human.synonyms.append(mouse.name)
@@ -120,8 +120,17 @@ def papers_by_gene(sources: Sources) -> Counter[str]:
     return Counter({f"NCBIGene:{number}": count for number, count in _query(sources, query)})
 
 
-def orthologues(sources: Sources, genes: dict[str, Concept]) -> Iterator[tuple[Concept, Concept]]:
-    """Each mouse gene with its human one."""
+def orthologues(
+    sources: Sources, genes: dict[str, Concept], papers: Counter[str]
+) -> list[tuple[Concept, Concept]]:
+    """Each mouse gene with its human one; of several, with the one that has the most papers."""
+    pairs = sorted(_listed_orthologues(sources, genes), key=lambda pair: papers[pair[1].id])
+    return list({mouse.id: (mouse, human) for mouse, human in pairs}.values())
+
+
+def _listed_orthologues(
+    sources: Sources, genes: dict[str, Concept]
+) -> Iterator[tuple[Concept, Concept]]:
     mice = {gene.name: gene for gene in genes.values() if gene.species == MOUSE}
     symbols = {
         f"MGI:{row['ID']}": [row["symbol"], *parted(row["synonyms"].replace(",", ";"), ";")]

@@ -36,8 +36,8 @@ class CompactIndex(Index):
         with (folder / layout.BLOCKS_FILE).open("rb") as file:
             self._blocks = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._primer = self._blocks[: self._layout.block_starts[0]]
-        self._lines = lru_cache(2000)(self._read_block)
-        self._entry = lru_cache(20_000)(self._read_entry)
+        self._lines = lru_cache(500)(self._read_block)
+        self._entry = lru_cache(10_000)(self._read_entry)
 
     @cached_property
     def tallies(self) -> Tallies:

@@ -12,6 +12,7 @@ import regex
 from bioner_core.documents import ConceptCandidate, Document, Mention
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import InputError
+from bioner_core.formats.table_rows import heading
 from bioner_core.linking.names import LONGEST_NAME, greek_letter_name
 
 NEVER = "none"
@@ -22,7 +23,9 @@ _TOKEN = regex.compile(
 )
 _INSIDE_WORD = regex.compile(r"[[\p{L}\p{N}]--\p{Han}]{2}", regex.V1)
 _LONGEST_GAP, _LONGEST_ACRONYM = 4, 4
-_COMMON_TYPES = {common.name.casefold(): common.name for common in COMMON_TYPES}
+_KNOWN_TYPES = {
+    name.casefold().removesuffix("s"): name for name in (NEVER, *(t.name for t in COMMON_TYPES))
+}
 
 
 class Term(NamedTuple):
@@ -50,7 +53,7 @@ class Terms:
         """Each row is a term, its type, and perhaps its id."""
         self.rows: list[Term] = []
         """Cleaned, and without repeats. They are plain strings, to store and give back."""
-        self._root, self._types = _Node(), dict(_COMMON_TYPES) | {NEVER: NEVER}
+        self._root, self._types = _Node(), dict[str, str]()
         for row in rows:
             self.add(*row)
 
@@ -73,8 +76,11 @@ class Terms:
             raise InputError("The row has no term.")
         if not type_name:
             raise InputError(f"“{text}” has no type. Give one, or “{NEVER}” to leave it unmarked.")
-        # `cell line`, `CELLLINE` and `CellLine` are one type.
-        type_name = self._types.setdefault(type_name.casefold().replace(" ", ""), type_name)
+        # `Cell lines` is CellLine, and `None.` must not become a type that is marked.
+        plain = heading(unicodedata.normalize("NFKC", type_name)).removesuffix("s")
+        type_name = _KNOWN_TYPES.get(plain) or self._types.setdefault(
+            type_name.casefold(), type_name
+        )
         term, node = Term(text, type_name, concept_id.strip()), self._root
         if term.type == NEVER and term.id:
             raise InputError(f"“{text}” is never to be marked, so it cannot have an id.")

@@ -1,0 +1,192 @@
+"""A mention's candidate concepts, each with all that speaks for it, as a row of numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
+
+from bioner_core.linking.context import Context
+from bioner_core.linking.evidence import Evidence, Found, Query, evidence_of
+from bioner_core.linking.genes import (
+    MOST_NAMESAKES,
+    identity,
+    orthologues,
+)
+from bioner_core.linking.index import RELATED, SYNONYM, Entry, Index
+from bioner_core.linking.matching import (
+    MOST_EXACT,
+    exact_matches,
+    match_order,
+    match_with,
+    near_matches,
+)
+from bioner_core.linking.memory import Memory
+from bioner_core.linking.names import LONGEST_NAME, any_order, cached_words, words_of
+from bioner_core.linking.priors import USUAL_IDS, Priors, has_usual_ids, priors_of
+from bioner_core.linking.rules import by_rule
+from bioner_core.linking.signs import Match, Signs, compare
+from bioner_core.linking.species import NamedSpecies
+from bioner_core.linking.species_evidence import GeneContext, SpeciesChoice
+from bioner_core.linking.usage import Usage, counted_words
+
+KINDS = ("Chemical", "Disease", "Gene", "Species", "CellLine")
+"""The types that have conventions of their own. Any other has the empty kind."""
+INPUTS = (*KINDS, *Signs._fields, *Evidence._fields, *Priors._fields)
+_NO_PRIORS = Priors()
+_NO_USAGE = Usage()
+_MOST_LONG_NAMES = 12
+
+
+class Candidates(NamedTuple):
+    matches: list[Match]
+    """One for each concept, or for each gene with all of its orthologues."""
+    rows: list[tuple[float, ...]]
+    """For each match, the values of `INPUTS`."""
+    added: Sequence[float] = ()
+    """For each match, the log odds that are added by rule."""
+    species: Callable[[Match], SpeciesChoice] | None = None
+    """For a gene."""
+
+
+class Gatherer:
+    """For the mentions of one document."""
+
+    def __init__(self, context: Context, usage: Mapping[str, Usage]) -> None:
+        self._context, self._usage = context, usage
+        self._names_of: defaultdict[str, set[str]] = defaultdict(set)
+        self._long_names: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        """By type and first letter."""
+        self.genes: GeneContext | None = None
+
+    def note(self, index: Index, kind: str, query: Query) -> None:
+        """Each mention is noted first, since one name for a concept speaks for another."""
+        matches = exact_matches(index, kind, query.name)
+        for match in matches.values():
+            self._names_of[identity(index, match.entry)].add(any_order(cached_words(query.name)))
+        long_names = self._long_names[query.type, query.name[:1].lower()]
+        is_long = not (query.short or query.is_undefined)
+        if matches and is_long and kind != "Gene" and len(long_names) < _MOST_LONG_NAMES:
+            long_names.append(query.name)
+
+    def candidates(
+        self, index: Index, kind: str, query: Query, memory: Memory, *, thorough: bool = False
+    ) -> Candidates:
+        """Near matches are sought only where no name is exact, unless `thorough`."""
+        words, usage = cached_words(query.name), self._usage.get(kind, _NO_USAGE)
+        if not words or len(query.name) > LONGEST_NAME:
+            return Candidates([], [])
+        by_name, by_short = (self._exact(index, kind, text) for text in (query.name, query.short))
+        by_id = by_short | by_name
+        if thorough or not (by_name or (by_short and kind == "Gene")):
+            near = self._of_likely_species(near_matches(index, kind, query.name))
+            # Another spelling, or the name of a salt, can only be found this way.
+            by_name = by_name or {key: match for key, match in near.items() if match.is_exact}
+            by_id = near | _in_memory(index, kind, query.name, memory, near) | by_id
+        implied = _implied(index, query.name, self._context.implied) if kind == "Disease" else ""
+        has_priors, abbreviated = has_usual_ids(index, kind), self._abbreviated(index, kind, query)
+        # What corpora make of a word never overrules a name that the vocabulary has in full.
+        is_named = not query.is_undefined and any(map(_is_full_name, by_name.values()))
+        counted = counted_words(kind, query.name)
+        suggested = usage.suggested(counted) if has_priors and not is_named else []
+        for concept_id in filter(None, [*suggested, *abbreviated, implied]):
+            match = by_id.get(concept_id) or match_with(index, kind, query.name, concept_id)
+            if match:
+                by_id[concept_id] = match
+        found = Found(
+            all=_by_identity(index, by_id),
+            by_name=_by_identity(index, by_name),
+            by_short_form=_by_identity(index, by_short),
+            implied=implied,
+            abbreviated=abbreviated,
+        )
+        if not found.all:
+            return Candidates([], [])
+        columns = (
+            [tuple(kind == each for each in KINDS)] * len(found.all),
+            [match.signs for match in found.all.values()],
+            evidence_of(index, kind, query, found, usage, self._context, self._names_of),
+            priors_of(counted, found.all, usage) if has_priors else [_NO_PRIORS] * len(found.all),
+        )
+        rows = [sum(parts, ()) for parts in zip(*columns, strict=True)]
+        species = partial(self._species, index, query, by_id) if index.has_species else None
+        added = [
+            by_rule(index, kind, words, match, is_own_name=key in found.by_name)
+            for key, match in found.all.items()
+        ]
+        return Candidates(list(found.all.values()), rows, added, species)
+
+    def _species(
+        self, index: Index, query: Query, matches: dict[str, Match], match: Match
+    ) -> SpeciesChoice:
+        context = self.genes = self.genes or GeneContext(NamedSpecies(self._context.text, {}))
+        genes = orthologues(index, match.entry)
+        if len(genes) > MOST_NAMESAKES // 2:
+            genes = orthologues(index, match.entry, frozenset(context.likely_taxa))
+        symbol = query.short or query.text
+        return context.choice(index, query.name, symbol, query.species_before, genes, matches)
+
+    def _abbreviated(self, index: Index, kind: str, query: Query) -> dict[str, Match]:
+        """The concepts of the document's names that an abbreviation without a definition fits."""
+        if not query.is_undefined:
+            return {}
+        found: dict[str, Match] = {}
+        letters = re.sub(r"[\W_]", "", query.name.removesuffix("s").lower())
+        for name in self._long_names.get((query.type, letters[:1]), ()):
+            if LCSseq.similarity(letters, name.lower()) == len(letters):
+                found |= exact_matches(index, kind, name)
+        return found
+
+    def _exact(self, index: Index, kind: str, text: str) -> dict[str, Match]:
+        found = exact_matches(index, kind, text) if text else {}
+        if self.genes and len(found) >= MOST_EXACT // 2:
+            species = frozenset(self.genes.likely_taxa)
+            found = exact_matches(index, kind, text, species)
+        return self._of_likely_species(found)
+
+    def _of_likely_species(self, matches: dict[str, Match]) -> dict[str, Match]:
+        """A fly's gene is no rival to a human one in a text that names no fly."""
+        taxa = ("", *self.genes.likely_taxa) if self.genes else ()
+        return {key: m for key, m in matches.items() if m.entry.species in taxa} or matches
+
+
+def _is_full_name(match: Match) -> bool:
+    """`Alcohols` is not that of alcohol."""
+    is_loose = match.entry.standing == RELATED or match.signs.singular_for_plural
+    return not is_loose and match.entry.id.startswith(USUAL_IDS)
+
+
+def _by_identity(index: Index, matches: dict[str, Match]) -> dict[str, Match]:
+    """Of a gene's matches in several species, the best stands for all."""
+    if not index.has_species:
+        return matches
+    best: dict[str, Match] = {}
+    for match in sorted(matches.values(), key=match_order):
+        best.setdefault(identity(index, match.entry), match)
+    return best
+
+
+@lru_cache(10_000)
+def _implied(index: Index, name: str, implied: tuple[str, ...]) -> str:
+    """The id of a concept whose name is exactly this one with some implied words."""
+    keys = [any_order(words_of(f"{words} {name}")) for words in implied]
+    return next((entry.id for entry in index.exact(keys, 1)), "") if keys else ""
+
+
+def _in_memory(
+    index: Index, kind: str, text: str, memory: Memory, near: dict[str, Match]
+) -> dict[str, Match]:
+    """A name for which a curator has chosen a concept counts as its synonym, where it is closer."""
+    found: dict[str, Match] = {}
+    words = cached_words(text)
+    for other, remembered_id in memory.similar(words) if memory.used else ():
+        concept_id, name = index.named(remembered_id)
+        species = "".join(concept.species for concept in index.concepts(concept_id)[:1])
+        entry = Entry(" ".join(other), other, SYNONYM, concept_id, name or concept_id, 1, species)
+        match = compare(index, kind, text, words, entry)
+        rival = found.get(concept_id) or near.get(concept_id)
+        if not rival or match.signs.both_covered > rival.signs.both_covered:
+            found[concept_id] = match
+    return found
