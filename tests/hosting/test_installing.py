@@ -54,8 +54,9 @@ def test_an_installation_serves_tags_and_deploys_offline(source, tmp_path, priva
     environment.pip("install", "--no-deps", "--ignore-installed", "--no-compile", package)
     found = environment.run("python", "-c", "import bioner_core; print(bioner_core.__file__)")
     assert Path(found).is_relative_to(tmp_path)
-    tagged = json.loads(environment.run("bioner", "tag", "--text", "Aspirin eased gout."))
+    tagged = json.loads(environment.run("bioner", "tag", "--link", "--text", "Aspirin eased gout."))
     assert [own["type"] for own in tagged["mentions"]] == ["Chemical", "Disease"]
+    assert tagged["mentions"][0]["concept_ids"] == ["MESH:D001241"]
     command = [environment.bin / "bioner", "serve", "--public"]
     with ServerElsewhere(private_home, command, folder=tmp_path) as server:
         assert "Tagged 1 document" in Browser(server).tag("Gout.")["message"]

@@ -115,7 +115,9 @@ def test_the_command_keeps_what_the_input_had_and_says_what_it_passed(bioner, tm
     assert linked.mentions[2].concept_ids == ["MESH:D000006"]
     bioner_core.write([linked], source)
     assert bioner_core.read(source)[0].mentions == linked.mentions
-    assert "candidate concepts (2)" in str(
+    # Only a candidate that is not the mention's id is lost with a format that has none.
+    linked.mentions[1].candidates.append(bioner_core.ConceptCandidate("MESH:D000007", "Other", 0))
+    assert "candidate concepts (1)" in str(
         bioner_core.write([linked], io.BytesIO(), "pubtator", notify=print)
     )
     assert "no file and no vocabulary" in bioner("link", source, "--vocabulary", "absent")[2]
