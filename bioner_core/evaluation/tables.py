@@ -1,10 +1,7 @@
-"""Mentions and scores as pandas tables, for people and for charts."""
-
-from collections.abc import Iterable
+"""Scores as a pandas table, for people to read."""
 
 import pandas as pd
 
-from bioner_core.documents import Document, Mention
 from bioner_core.evaluation.scores import Report
 
 
@@ -23,37 +20,3 @@ def score_table(report: Report) -> pd.DataFrame:
         }
         for name, score in scores
     )
-
-
-def mention_table(documents: Iterable[Document]) -> pd.DataFrame:
-    rows = [
-        (
-            position,
-            document.id,
-            m.text,
-            m.type,
-            m.score,
-            m.start,
-            m.end,
-            concept_names(m),
-            ", ".join(m.concept_ids),
-        )
-        for position, document in enumerate(documents)
-        for m in document.mentions or []
-    ]
-    return pd.DataFrame(
-        rows,
-        columns=["position", "document", "text", "type", "score", "start", "end", "concept", "id"],
-    ).astype({"score": float})
-
-
-def concept_names(mention: Mention) -> str:
-    return " + ".join(own.name for own in mention.candidates if own.id in mention.concept_ids)
-
-
-def commonest_mentions(mentions: pd.DataFrame, *, most: int) -> pd.DataFrame:
-    """`text`, `type` and `count`. Spellings that differ in case count as one, under the first."""
-    folded = mentions["text"].astype(str).str.casefold().rename("folded")
-    groups = mentions.groupby([folded, "type"], sort=False)["text"]
-    counted = groups.agg(text="first", count="size").reset_index()
-    return counted.nlargest(most, "count")[["text", "type", "count"]]

@@ -10,7 +10,6 @@ from bioner_core import Document, Mention
 from bioner_core.evaluation.changes import Comparison, comparison_notes
 from bioner_core.evaluation.pairing import pair_by_text
 from bioner_core.evaluation.scores import score_documents
-from bioner_core.evaluation.tables import commonest_mentions, mention_table
 from bioner_core.evaluation.tag_scores import seqeval_scores
 
 TAGS = st.sampled_from(["O", "O", "B-X", "I-X", "B-Y", "I-Y"])
@@ -81,12 +80,6 @@ def test_predictions_are_paired_by_text_and_a_missing_one_counts_as_missed():
     pairs = list(pair_by_text(gold, [gold[1], labelled((0, 1, "A"), text="a b")], notices.append))
     assert score_documents(pairs).overall.correct == 2
     assert "count as missed" in notices[0]
-
-
-def test_commonest_mentions_join_spellings():
-    document = labelled((0, 4, "D"), (5, 9, "D"), (10, 13, "G"), text="Gout gout TNF")
-    counted = commonest_mentions(mention_table([document]), most=1)
-    assert counted.to_dict("records") == [{"text": "Gout", "type": "D", "count": 2}]
 
 
 def test_a_comparison_on_no_documents_promises_no_figures():

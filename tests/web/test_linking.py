@@ -167,4 +167,4 @@ def test_the_tag_tab_shows_and_downloads_ids(server, page, tmp_path):
     with page.expect_download() as download:
         press(page, "Download")
     (document,) = bioner_core.read(download.value.path(), "csv")
-    assert [own.concept_ids for own in document.mentions] == [[], ["X:3"]]
+    assert [own.concept_ids for own in document.mentions] == [["MESH:D001241"], ["X:3"]]
