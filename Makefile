@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+NODE_BIN := node_modules/.bin
+CHECKED_SCRIPTS = $(shell find bioner_ui -name '*.js' | grep -vxFf .prettierignore)
 
 .PHONY: install run test lint
 
@@ -18,8 +20,17 @@ test: $(INSTALLED)
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: $(INSTALLED)
+node_modules: package-lock.json
+	npm ci
+	touch $@
+
+lint: $(INSTALLED) node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	$(NODE_BIN)/eslint $(CHECKED_SCRIPTS)
+	$(NODE_BIN)/prettier --check $(CHECKED_SCRIPTS)
+	@# Each asks to be checked, since --checkJs would also check the older scripts that it imports.
+	@! grep -L '^// @ts-check' $(CHECKED_SCRIPTS) | sed 's|$$| must start with // @ts-check|' | grep .
+	$(NODE_BIN)/tsc --allowJs --noEmit --strict --target es2023 --module nodenext $(CHECKED_SCRIPTS)

@@ -1,3 +1,4 @@
+// @ts-check
 // Buttons that must act once, however they are clicked.
 
 const DOUBLE_CLICK_MS = 500;

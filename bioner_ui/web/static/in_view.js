@@ -1,3 +1,4 @@
+// @ts-check
 // Putting things where the user is looking. A Space shows the app in a frame that is as tall as
 // its content, and scrolls the page around it. There, the window's size says nothing of that.
 

@@ -1,3 +1,4 @@
+// @ts-check
 // Says under each entry of the Tag tab's menu what that model is for. Gradio's menu has one label
 // for an entry and for the chip that it becomes, and a chip has no room for this.
 

@@ -1,3 +1,4 @@
+// @ts-check
 // Which tab is open in this window, so that a reload returns to it.
 
 const KEY = "bioner:tab";

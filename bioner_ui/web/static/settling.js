@@ -1,3 +1,4 @@
+// @ts-check
 // Makes one event of several changes that come together. Gradio would start a request for each,
 // some with values that are about to change, and their answers could arrive in any order.
 

@@ -1,3 +1,4 @@
+// @ts-check
 // The part of Settings for the project's own terms. Each change is saved at once.
 
 import { attempt, dangerDialog } from "../dialog.js";
