@@ -28,6 +28,14 @@ TEST += ("nlm-gene/test", "gnormplus/test", "nlm-chem/test")
 DEV = ("bc5cdr-pubtator/dev", "biored/dev", "ncbi-disease-pubtator/dev", "gnormplus/train")
 SCORE_EDGES = (0.3, 0.5, 0.7, 0.9, 0.97)
 COLD_TEXT = "In HeLa cells and mice, vemurafenib slowed BRAF V600E melanoma, with severe rashes."
+# In a small process of its own, since a child's peak memory is never less than its parent's was.
+MEASURING = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 class Outcome(NamedTuple):
@@ -212,18 +220,14 @@ def cold_start(*options):
     """The wall time, processor time and peak megabytes of a first command in an empty home."""
     command = [sys.executable, "-c", "from bioner_ui.cli import main; main()", "tag", *options]
     with TemporaryDirectory() as home:
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            [*command, "--text", COLD_TEXT],
+        measured = subprocess.run(
+            [sys.executable, "-c", MEASURING, *command, "--text", COLD_TEXT],
             env=os.environ | {"BIONER_HOME": home},
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            check=True,
         )
-        _, status, used = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-    if status:
-        raise SystemExit(f"bioner tag {' '.join(options)} failed.")
-    peak_bytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return seconds, used.ru_utime + used.ru_stime, peak_bytes / 1e6
+    seconds, processor, peak = map(float, measured.stdout.split())
+    return seconds, processor, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def cost(sources, linker):
@@ -238,7 +242,7 @@ def cost(sources, linker):
             flush=True,
         )
     tagger = bioner_core.load("default")
-    linker.linked(tagger.tag(COLD_TEXT))
+    linker.linked(tagger.tag(COLD_TEXT)[0])
     for source in sources[:2]:
         documents = gold_documents(source)[:200]
         times = [(time.perf_counter(), time.process_time())]

@@ -81,7 +81,7 @@ def readings(kind: str, words: Words) -> Iterator[Words]:
         yield _without(words, _word_set("around_species"))
     elif kind == "CellLine":
         yield (kept := _without(words, _word_set("around_cell_lines")))
-        # RAW 2647 is not written, but MCF-10-2A and SK-N-BE(2) lose their hyphens.
+        # Numbers may be parted where the vocabulary has them joined: MDA-MB-2-31.
         yield tuple(re.findall(r"\d+|\D+", "".join(kept)))
     elif kind == "Disease":
         yield (arabic := _plainly(words))

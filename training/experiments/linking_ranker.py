@@ -7,6 +7,7 @@ and with all that is known by ids hidden, as it is in a user's own vocabulary.
 """
 
 import argparse
+import gzip
 import json
 import re
 from collections import Counter, defaultdict
@@ -20,6 +21,7 @@ import numpy as np
 
 from benchmarks.linking_gold import FAMILY, Without, gold_documents, in_vocabulary
 from bioner_core import paths
+from bioner_core.documents import Document, Mention
 from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.linking.bundled import default_vocabulary_name, open_bundled
 from bioner_core.linking.candidates import INPUTS, KINDS
@@ -54,6 +56,8 @@ OWN_TAKEN_OUT_FACTOR, OWN_NAMESAKE_FACTOR = 4, 0.1
 # A name that is in many documents counts for less in each, since the rare ones are the hard ones.
 REPEAT_EXPONENT = -0.3
 BATCH, LEARNING_RATE, WEIGHT_DECAY = 256, 6e-3, 0.1
+# The odd ones are left for development.
+TRAINING_ACCESSION = re.compile(r"CVCL_[01]\d\d[02468]")
 BY_CANDIDATE = ("rows", "is_right")
 OTHER_SPECIES = "a gene that the vocabulary lacks"
 
@@ -216,7 +220,16 @@ def examples_of(document, usage):
                     yield "concepts", *about, found.rows, [place == right for place in places]
 
 
-def gather(labelled, machine_labelled):
+def synonym_documents(path):
+    """Corpora name few cell lines, so Cellosaurus's synonyms of the common ones stand in."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        for name, accession, *_ in (line.rstrip("\n").split("\t") for line in lines):
+            if TRAINING_ACCESSION.fullmatch(accession):
+                mention = Mention(0, len(name), "CellLine", concept_ids=[accession])
+                yield Document(name, mentions=[mention])
+
+
+def gather(labelled, machine_labelled, cell_line_synonyms):
     """The usage that all documents show, and each network's examples as arrays."""
     held_out = HeldOutText(chain.from_iterable(map(gold_documents, HELD_OUT)))
     sources = [*(f"{corpus}/train" for corpus in CORPORA), *labelled, *machine_labelled]
@@ -236,6 +249,9 @@ def gather(labelled, machine_labelled):
     counts = sum(by_fold, Counter())
     # A document's own counts would give its answers away.
     usages = [counts_to_usage(counts - fold_counts) for fold_counts in by_fold]
+    # Only now, so that none of their words is counted, and so stored.
+    for document in synonym_documents(cell_line_synonyms) if cell_line_synonyms else ():
+        documents.append((document, len(sources), 0))
     counts_of_names = Counter(
         name for each, *_ in documents for name in {(m.type, m.text) for m in each.mentions}
     )
@@ -336,12 +352,13 @@ def main():
         "--labelled", nargs="*", default=[], help="More corpora or files, with ids."
     )
     parser.add_argument("--machine-labelled", nargs="*", default=[], help="They count for less.")
+    parser.add_argument("--cell-line-synonyms", type=Path, help="A TSV of names and accessions.")
     parser.add_argument("--cache", type=Path, help="An .npz of examples, to fit again in seconds.")
     given = parser.parse_args()
     if given.cache and given.cache.exists():
         arrays = dict(np.load(given.cache))
     else:
-        usage, arrays = gather(given.labelled, given.machine_labelled)
+        usage, arrays = gather(given.labelled, given.machine_labelled, given.cell_line_synonyms)
         write_usage(usage, paths.bundled(USAGE_FILE))
         if given.cache:
             np.savez(given.cache, **arrays)
@@ -350,7 +367,7 @@ def main():
         for network in ("concepts", "species")
     )
     by_source = [*CORPORA.values(), *[1] * len(given.labelled)]
-    by_source = np.array(by_source + [MACHINE_WEIGHT] * len(given.machine_labelled))
+    by_source = np.array(by_source + [MACHINE_WEIGHT] * len(given.machine_labelled) + [1])
     concepts.weights[:] *= by_source[concepts.sources] * concepts.repeats**REPEAT_EXPONENT
     species.weights[species.views == TAKEN_OUT] *= TAKEN_OUT_OF_ONE_SPECIES_WEIGHT
     networks = {
