@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 from bioner_core.curation import gold
+from bioner_core.curation.chosen_ids import are_candidates, decisions_with_chosen_ids
 from bioner_core.curation.decisions import NO_ID, Key
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types
@@ -22,6 +23,8 @@ from bioner_core.linking.store import Vocabulary
 DEFAULT_IDS = "default_ids"
 """A setting: a common type has its bundled vocabulary, until the curator chooses otherwise."""
 _VOCABULARIES = "vocabularies"
+# A setting. Without it, what the project remembers may hold ids that were accepted in bulk.
+_REMEMBERS_ONLY_CHOSEN = "remembers_only_chosen"
 _DOCUMENTS_AT_ONCE = 100
 # So few that a change of mind soon wins, and enough that an exception or two does not.
 _RECENT_DOCUMENTS = 5
@@ -29,8 +32,6 @@ _OUTDATED = """SELECT d.id, coalesce(p.revision, 0) FROM documents d
     LEFT JOIN progress p ON p.document = d.id AND p.layer = ?1
     LEFT JOIN remembered_documents r ON r.document = d.id AND r.layer = ?1
     WHERE r.revision IS NOT coalesce(p.revision, 0) LIMIT ?2"""
-_WITH_IDS = """SELECT * FROM decisions
-    WHERE document = ? AND layer = ? AND status = 'accepted' AND concept_ids != '[]'"""
 
 
 def vocabulary_names(project: Project) -> dict[int, str]:
@@ -76,9 +77,7 @@ def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Docu
     """Each id's name, as a candidate. Only a suggestion's id has a score, if its file gave one."""
     for mention in document.mentions or []:
         index, imported = indexes.get(mention.type), mention.meta.get("candidates")
-        given = (
-            {c["id"]: c for c in mention.meta["candidates"]} if _are_candidates(imported) else {}
-        )
+        given = {c["id"]: c for c in mention.meta["candidates"]} if are_candidates(imported) else {}
         for concept_id in mention.concept_ids:
             known = given.get(concept_id, {})
             if name := (index.named(concept_id)[1] if index else "") or known.get("name"):
@@ -87,13 +86,12 @@ def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Docu
     return document
 
 
-def _are_candidates(value: Any) -> bool:
-    """Another tool's, in another shape, may be under the same key."""
-    return isinstance(value, list) and all(isinstance(c, dict) and "id" in c for c in value)
-
-
 def _memories(project: Project) -> dict[int | None, Memory]:
     """For each name, the usual choice comes first."""
+    if not project.setting(_REMEMBERS_ONLY_CHOSEN):
+        with project.transaction():
+            project.db.execute("DELETE FROM remembered_documents")
+            project.change_setting(_REMEMBERS_ONLY_CHOSEN, "yes")
     while project.rows(_OUTDATED, project.layer, 1):
         with project.transaction():
             for document, revision in project.rows(_OUTDATED, project.layer, _DOCUMENTS_AT_ONCE):
@@ -130,7 +128,7 @@ def _remember(project: Project, document: int, revision: int) -> None:
         "DELETE FROM remembered_concepts WHERE document = :document AND layer = :layer", own
     )
     project.insert("remembered_documents", replace=True, revision=revision, **own)
-    if not (rows := project.rows(_WITH_IDS, document, project.layer)):
+    if not (rows := decisions_with_chosen_ids(project, document)):
         return
     text, places, latest = project.text(document), Counter[tuple[int, str, str]](), {}
     context = Context(text, [Mention(row["start"], row["end"], "any") for row in rows])

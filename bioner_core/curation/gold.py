@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from bioner_core.curation.project import Project, now
 from bioner_core.documents import CURATION, Document, Mention, Relation
-from bioner_core.linking.scores import is_likely, named_ids
+from bioner_core.linking.scores import LIKELY_SCORE, named_ids
 
 MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]
 """What the curator says of a file's mentions. With "auto", the file speaks for itself."""
@@ -75,8 +75,11 @@ def is_suggestion(mention: Mention, mentions_are: MentionsAre = "auto") -> bool:
 
 def has_doubtful_ids(mention: Mention) -> bool:
     """Whether a linker gave its ids, and is not sure enough for Finish to accept them unasked."""
-    is_scored = any(named.score is not None for named in named_ids(mention))
-    return is_scored and not is_likely(mention)
+    # A linker gives its first candidate. Any other was a person's choice.
+    if not mention.candidates or mention.candidates[0].id not in mention.concept_ids:
+        return False
+    scores = (named.score for named in named_ids(mention))
+    return any(score is not None and score < LIKELY_SCORE for score in scores)
 
 
 def suggested_relations(document: Document) -> list[Relation]:

@@ -24,6 +24,7 @@ from bioner_core.formats.listing import without_companions
 from bioner_core.formats.reading import SeenIds, stream
 from bioner_core.limits import Limits
 from bioner_core.linking.concepts import NO_CONCEPT
+from bioner_core.linking.scores import LIKELY_SCORE
 from bioner_core.text.plurals import counted
 
 _DOCUMENTS_AT_ONCE = 200
@@ -58,6 +59,7 @@ class Importer:
     """Of the texts that came as PubMed's own records."""
     _type_ids: dict[str, int] = field(default_factory=dict, init=False)
     _remarks: Counter[str] = field(default_factory=Counter, init=False)
+    _doubtful_mentions: int = field(default=0, init=False)
 
     def add_files(
         self, files: Sequence[Path], format: str | None = None, *, upload: bool = False
@@ -117,7 +119,14 @@ class Importer:
         self._store(held, source)
         for remark, count in self._remarks.items():
             self.report.notices.append(f"{source}: {counted(count, 'document')} {remark}.")
+        if self._doubtful_mentions:
+            self.report.notices.append(
+                f"{source}: the concept ids of {counted(self._doubtful_mentions, 'mention')} "
+                f"scored under {LIKELY_SCORE}, and are left open. Set the queue to “Lacking ids” "
+                "to settle them. An id with no score is taken as it is."
+            )
         self._remarks.clear()
+        self._doubtful_mentions = 0
 
     def _checked(self, documents: Iterable[Document], source: str) -> Iterator[Document]:
         limits = Limits.from_environment()
@@ -176,7 +185,9 @@ class Importer:
             if first is not mention:
                 renamed[mention.id] = first.id
                 ids = list(dict.fromkeys(first.concept_ids + mention.concept_ids))
-                kept[*mention.ranges, mention.type] = replace(first, concept_ids=ids)
+                candidates = first.candidates or mention.candidates
+                joined = replace(first, concept_ids=ids, candidates=candidates)
+                kept[*mention.ranges, mention.type] = joined
                 self.report.notices.append(
                     f"Document {document.id} marks “{mention.text[:60]}” at {mention.start} twice. "
                     "The two are joined."
@@ -259,9 +270,11 @@ class Importer:
                 meta=json.dumps(meta, default=str),
             )
             suggested = gold.is_suggestion(mention, self.mentions_are)
-            if suggested:
+            if gold.has_doubtful_ids(mention):
                 # They stay among its candidates, and the type's vocabulary suggests afresh.
-                ids = [] if gold.has_doubtful_ids(mention) else ids
+                ids = []
+                self._doubtful_mentions += 1
+            if suggested:
                 suggestions.append(Suggestion(key, mention.score, ids, origin))
             if note or doubt or not suggested:
                 decision = Decision(

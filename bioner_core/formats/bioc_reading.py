@@ -11,7 +11,7 @@ from typing import Any
 
 from bioner_core.documents import Document, Mention, Passage, Relation
 from bioner_core.errors import InputError
-from bioner_core.formats.concept_ids import set_ids
+from bioner_core.formats.concept_ids import set_ids, take_candidates
 from bioner_core.formats.json_records import Record
 from bioner_core.formats.source import Source, unlabelled_if_bare
 from bioner_core.formats.tags import UNNAMED_TYPE
@@ -163,6 +163,7 @@ def _mention(record: Record, source: Source) -> Mention | None:
         text=record.name("text", default=""),
         id=mention_id,
         score=own.score(),
+        candidates=take_candidates(own),
         fragments=ranges,
     )
     ids = infons.take(object, *_ID_INFONS, default="")

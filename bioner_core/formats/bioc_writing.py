@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from bioner_core.documents import Document, Mention, Passage, Relation
@@ -83,6 +84,7 @@ def _annotation(mention: Mention) -> dict[str, Any]:
             meta,
             score=mention.score,
             concept_ids=exact_ids,
+            candidates=list(map(asdict, mention.candidates)) or None,
         ),
         "text": mention.text,
         "locations": [{"offset": start, "length": end - start} for start, end in mention.ranges],

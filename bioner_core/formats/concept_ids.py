@@ -2,7 +2,8 @@
 
 import re
 
-from bioner_core.documents import Mention
+from bioner_core.documents import ConceptCandidate, Mention
+from bioner_core.formats.json_records import Record
 
 WRITTEN_AS = "concept_ids_as_written"
 """The key of `Mention.meta` that keeps a field which its ids alone would not give back."""
@@ -29,3 +30,14 @@ def ids_field(mention: Mention) -> str:
     choices = [mention.meta.get(WRITTEN_AS), ",".join(mention.concept_ids)]
     fitting = (c for c in choices if isinstance(c, str) and split_ids(c) == mention.concept_ids)
     return next(fitting, ";".join(mention.concept_ids))
+
+
+def take_candidates(record: Record) -> list[ConceptCandidate]:
+    """Another tool's, in another shape, stay among the mention's extra fields."""
+    listed, keys = record.peek("candidates"), {"id", "name", "score"}
+    if not (isinstance(listed, list) and all(isinstance(c, dict) and {*c} == keys for c in listed)):
+        return []
+    return [
+        ConceptCandidate(item.name("id"), item.name("name", default=""), item.score() or 0)
+        for item in record.records("A candidate", "candidates")
+    ]

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, BinaryIO
 
-from bioner_core.documents import ConceptCandidate, Document, Mention, Passage, Relation
+from bioner_core.documents import Document, Mention, Passage, Relation
 from bioner_core.errors import InputError
 from bioner_core.formats import bioc_json, doccano, label_studio, prodigy
+from bioner_core.formats.concept_ids import take_candidates
 from bioner_core.formats.json_records import Record, read_records, to_name, to_offset
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
@@ -131,21 +132,10 @@ def _mention(record: Record) -> Mention:
         id=record.name("id", default=""),
         score=record.score(),
         concept_ids=[to_name(i, "concept_ids") for i in (ids if isinstance(ids, list) else [ids])],
-        candidates=_candidates(record),
+        candidates=take_candidates(record),
         fragments=[(to_offset(a, "fragments"), to_offset(b, "fragments")) for a, b in fragments],
         meta=record.meta(),
     )
-
-
-def _candidates(record: Record) -> list[ConceptCandidate]:
-    """Another tool's, in another shape, stay among the mention's extra fields."""
-    listed, keys = record.peek("candidates"), {"id", "name", "score"}
-    if not (isinstance(listed, list) and all(isinstance(c, dict) and {*c} == keys for c in listed)):
-        return []
-    return [
-        ConceptCandidate(item.name("id"), item.name("name", default=""), item.score() or 0)
-        for item in record.records("A candidate", "candidates")
-    ]
 
 
 def _relation(record: Record) -> Relation:

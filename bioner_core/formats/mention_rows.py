@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from bioner_core.documents import CURATION, Document, Mention, Relation
+from bioner_core.documents import CURATION, ConceptCandidate, Document, Mention, Relation
 from bioner_core.formats.json_records import to_offset, to_score
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
@@ -22,7 +22,6 @@ from bioner_core.formats.text_columns import TextColumns, UnreadText, quoted
 
 _MENTION_COLUMNS = [
     *("start", "end", "text", "type", "score"),
-    # Names and scores are for people. They are not read back, as an id beside them may be edited.
     *("concept_ids", "concept_names", "concept_scores"),
     *("mention_id", "fragments", "curation"),
 ]
@@ -147,9 +146,22 @@ def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
         id=typed_id(row["mention_id"]),
         score=to_score(score) if score else None,
         concept_ids=cell_to_list(row["concept_ids"]),
+        candidates=_scored_ids(row),
         fragments=[(int(a), int(b)) for a, b in re.findall(r"(\d+) (\d+)", row["fragments"])],
         meta=others | cell_to_curation(row["curation"]),
     )
+
+
+def _scored_ids(row: dict[str, str]) -> list[ConceptCandidate]:
+    """The scores tell a linker's guess from a decision. Names are not read, as ids get edited."""
+    ids, scores = cell_to_list(row["concept_ids"]), cell_to_list(row["concept_scores"])
+    if len(ids) != len(scores):
+        # Somebody has added or removed an id, so the choice is theirs.
+        return []
+    pairs = zip(ids, scores, strict=True)
+    return [
+        ConceptCandidate(concept_id, "", to_score(score)) for concept_id, score in pairs if score
+    ]
 
 
 def cell_to_curation(cell: str) -> dict[str, Any]:
@@ -201,8 +213,9 @@ def _concept_cells(mention: Mention) -> list[Any]:
     if not any(concepts):
         return [ids, None, None]
     names = [concept.name if concept else "" for concept in concepts]
+    names_cell = list_to_cell(names) if any(names) else None
     scores = [concept.score if concept else None for concept in concepts]
     if len(scores) == 1 or all(score is None for score in scores):
-        return [ids, list_to_cell(names), scores[0]]
+        return [ids, names_cell, scores[0]]
     listed = list_to_cell(["" if score is None else str(score) for score in scores])
-    return [ids, list_to_cell(names), listed]
+    return [ids, names_cell, listed]

@@ -83,7 +83,7 @@ def _watched(
 ) -> tuple[Iterator[Document], Losses]:
     losses, lacks = Losses(FORMATS[format].title), FORMATS[format].lacks
     # A table of relations is not expected to hold anything about mentions.
-    if format not in (*NATIVE, "relations-csv"):
+    if format not in (*NATIVE, "bioc-xml", "bioc-json", "relations-csv"):
         lacks |= Feature.CANDIDATES
     checked = _checked(documents)
     if FORMATS[format].reader and not FORMATS[format].holds_curation:

@@ -1,5 +1,6 @@
 import pytest
 
+import bioner_core
 from bioner_core.curation import everywhere
 from bioner_core.curation.concepts import (
     project_indexes,
@@ -10,13 +11,15 @@ from bioner_core.curation.concepts import (
 )
 from bioner_core.curation.consistency import find_id_conflicts
 from bioner_core.curation.decisions import NO_ID
+from bioner_core.curation.edits import save_edit
 from bioner_core.curation.exporting import curated_document
+from bioner_core.curation.importing import Importer
 from bioner_core.curation.project_types import type_names
 from bioner_core.curation.queue import Queue, QueueFilter
 from bioner_core.curation.workspace import Workspace
 from bioner_core.documents import ConceptCandidate
 from bioner_core.linking.store import Vocabularies
-from tests.curation.helpers import add, decide, exported, finish, marked, type_id
+from tests.curation.helpers import add, decide, edit_for, exported, finish, marked, type_id
 from tests.linking.samples import stored
 
 
@@ -154,3 +157,65 @@ def test_a_files_doubtful_id_is_not_kept_and_only_a_suggested_id_has_a_score(pro
         [],
     ]
     assert named.mentions[2].concept_ids == []
+
+
+def linked_file(path, **fields):
+    """A sure guess, a doubtful one, and an id that has no score."""
+    document = marked(
+        "Gout, acne, MM.", *((s, "Disease") for s in ("Gout", "acne", "MM")), **fields
+    )
+    for mention, score in zip(document.mentions, (0.95, 0.503, None), strict=True):
+        mention.concept_ids = [f"Y:{mention.text}"]
+        mention.candidates = (
+            [ConceptCandidate(f"Y:{mention.text}", "Given", score)] if score else []
+        )
+    bioner_core.write(document, path, notify=print)
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx", "bioc.xml", "bioc.json"])
+@pytest.mark.parametrize(
+    ("mentions_are", "fields"),
+    [
+        ("auto", {"meta": {"curation": "finished"}}),
+        ("finished", {"score": 0.8}),
+        ("auto", {"score": 0.8}),
+    ],
+)
+def test_a_doubtful_id_stays_open_however_it_comes_in(
+    project, tmp_path, suffix, mentions_are, fields
+):
+    importer = Importer(project, mentions_are)
+    importer.add_files([linked_file(tmp_path / f"linked.{suffix}", **fields)])
+    assert "ids of 1 mention scored under 0.9" in " ".join(importer.report.notices)
+    (document,) = exported(project, unfinished=True)
+    assert [m.concept_ids for m in document.mentions] == [["Y:Gout"], [], ["Y:MM"]]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "bioc-xml"])
+def test_a_doubtful_id_that_the_curator_then_chose_survives_a_round_trip(project, tmp_path, format):
+    Importer(project, "finished").add_files([linked_file(tmp_path / "linked.jsonl")])
+    decide(project, 1, "acne", "Disease", concept_ids=("Y:acne",), origin=2)
+    with Workspace().create("Copy", model="") as copy:
+        assert not add(copy, *exported(project, format)).notices
+        ids = [mention.concept_ids for mention in exported(copy)[0].mentions]
+    assert ids == [["Y:Gout"], ["Y:acne"], ["Y:MM"]]
+
+
+def test_an_imported_guess_is_not_remembered(project, tmp_path):
+    Importer(project, "finished").add_files([linked_file(tmp_path / "linked.jsonl")])
+    assert [suggested(project, name, name) for name in ("Gout", "MM")] == [["X:6"], ["Y:MM"]]
+
+
+@pytest.mark.parametrize("finishing", [{"finished": True}, {"label": "Accepted its concepts"}])
+def test_an_id_that_finish_accepted_is_not_remembered_but_one_chosen_later_is(project, finishing):
+    def save(concept_id, **fields):
+        edit = edit_for(project, 1, "Gout", "Disease", concept_ids=(concept_id,))
+        save_edit(project, edit.model_copy(update=fields))
+        return suggested(project, "Gout", "Gout")
+
+    add(project, "Gout.")
+    decide(project, 1, "Gout", "Disease")
+    assert save("X:9", **finishing) == ["X:6"]
+    assert save("X:4") == ["X:4"]
+    assert save("X:9", kind="undo") == ["X:6"]

@@ -144,3 +144,14 @@ def test_each_id_has_its_name_and_any_score_in_the_same_order():
         ("name 1; name 0", ""),
     ]
     assert not losses
+
+
+@pytest.mark.parametrize(
+    ("ids", "scores", "read_back"),
+    [("A; B", "0,5; 1.0", [("A", 0.5), ("B", 1)]), ("A; B", "0.5", []), ("A", "", [])],
+)
+def test_scores_are_read_back_where_each_id_has_one_and_names_never(ids, scores, read_back):
+    header = "start,end,type,concept_ids,concept_names,concept_scores,document_text"
+    (document,), _ = parse(f'{header}\n0,4,Disease,{ids},Stale,"{scores}",gout\n', "a.csv")
+    expected = [ConceptCandidate(concept_id, "", score) for concept_id, score in read_back]
+    assert document.mentions[0].candidates == expected

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 import bioner_core
+from bioner_core.curation.chosen_ids import decisions_with_chosen_ids
 from bioner_core.curation.workspace import Workspace
 from tests.curation.helpers import add, exported, marked
 from tests.linking.samples import ILLNESSES, saved, stored
@@ -141,6 +142,7 @@ def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
     press(tab, "Documents")
     expect(tab.locator("mark.suggested")).to_have_text(["zorbitis"])
     expect(tab.locator("mark").first).to_have_attribute("data-label", "Chemical ≈?")
+    expect(tab.locator("mark.suggested")).to_have_attribute("data-label", "Disease ≈ X:1")
     tab.locator("mark").first.click()
     expect(tab.locator(".inspector")).to_contain_text("MESH:D001241, score 0.60")
     page.keyboard.press("f")
@@ -153,6 +155,32 @@ def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
             ["MESH:D001249"],
             ["X:1"],
         ]
+
+
+def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(server, page):
+    project = Workspace(server.home).project(
+        server.call("create_project", name="Resized")["result"]
+    )
+    with project:
+        project.change_setting("model", "")
+        add(project, marked("Lung cancer.", ("Lung cancer", "Disease"), score=0.9))
+        add(project, marked("Asthma.", ("Asthma", "Disease")), mentions_are="finished")
+    open_curate(page, server, project.id)
+    tab = page.locator("#curate")
+    tab.locator("mark").first.click()
+    page.keyboard.press("=")
+    expect(tab.locator("mark")).to_have_attribute("data-label", "Disease = Lung Neoplasms")
+    page.keyboard.press("w")
+    expect(tab.locator(".inspector")).to_contain_text("Suggested conceptNeoplasms")
+    tab.locator(".entry", has_text="Asthma").click()
+    expect(tab.locator("mark")).to_have_attribute("data-label", "Disease ≈")
+    tab.locator(".page").focus()
+    page.keyboard.press("f")
+    expect(tab.locator("mark")).to_have_text(["cancer"])
+    wait_until_saved(page)
+    with project:
+        ids = [document.mentions[0].concept_ids for document in exported(project, unfinished=True)]
+        assert (ids, decisions_with_chosen_ids(project, 2)) == ([[], ["MESH:D001249"]], [])
 
 
 def test_the_tag_tab_shows_and_downloads_ids(server, page, tmp_path):

@@ -347,6 +347,7 @@ function finish(editor) {
     const ids = editor.concepts.likelyIds(mention);
     step.accept(ids.length ? { ...mention, concept_ids: ids } : mention);
   }
+  // The server knows ids that nobody chose by this label: see curation/chosen_ids.py.
   if (sheet.finished) editor.commit({ label: "Accepted its concepts", changes: step.changes() });
   else {
     const open = editor.links.shown.filter((link) => !link.confirmed);

@@ -37,14 +37,26 @@ export class Concepts {
     return type in this.editor.app.project.vocabularies;
   }
 
-  /** Only for a mention that has no ids yet. */
+  /** Its ids came with its suggestion, from a file or a term, and nobody has confirmed them. */
+  hasCarriedIds({ key, confirmed, concept_ids }) {
+    const carried = this.editor.sheet.suggestions.get(key)?.concept_ids ?? [];
+    return !confirmed && carried.length > 0 && String(carried) === String(concept_ids);
+  }
+
+  chosenIds(mention) {
+    return this.hasCarriedIds(mention) ? [] : mention.concept_ids;
+  }
+
+  /** Only for a mention that has no chosen ids yet. */
   suggestedIds(mention) {
+    if (this.hasCarriedIds(mention)) return mention.concept_ids;
     return mention.concept_ids.length ? [] : (this.suggested.get(mention.key)?.ids ?? []);
   }
 
   /** The suggested ids that finishing accepts. The rest wait for the curator. */
   likelyIds(mention) {
-    return this.suggested.get(mention.key)?.likely ? this.suggestedIds(mention) : [];
+    const isLikely = this.hasCarriedIds(mention) || this.suggested.get(mention.key)?.likely;
+    return isLikely ? this.suggestedIds(mention) : [];
   }
 
   /** Each of its ids, chosen or suggested, with any name and score. */
@@ -64,8 +76,8 @@ export class Concepts {
 
   /** What follows the type in the text. A name that only repeats the mention is left out. */
   label(mention) {
-    const chosen = mention.concept_ids;
-    if (!this.serves(mention)) return chosen.length ? " #" : "";
+    const chosen = this.chosenIds(mention);
+    if (!this.serves(mention)) return mention.concept_ids.length ? " #" : "";
     const ids = chosen.length ? chosen : this.suggestedIds(mention);
     if (!ids.length) return this.suggested.has(mention.key) ? " ?" : "";
     const sign = chosen.length ? "=" : this.likelyIds(mention).length ? "≈" : "≈?";

@@ -191,10 +191,10 @@ export class Inspector {
     this.conceptRow.hidden = !Object.keys(app.project.vocabularies).length;
     this.conceptRow.disabled = !mention;
     const [chosen, suggested] = mention
-      ? [mention.concept_ids, concepts.suggestedIds(mention)]
+      ? [concepts.chosenIds(mention), concepts.suggestedIds(mention)]
       : [[], []];
     const ids = chosen.length ? chosen : suggested;
-    this.acceptConcept.disabled = !suggested.length;
+    this.acceptConcept.disabled = !suggested.length || !concepts.serves(mention);
     const lack = !mention
       ? ""
       : concepts.serves(mention)

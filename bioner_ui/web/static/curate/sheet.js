@@ -217,12 +217,11 @@ export class Step {
     return { note, doubt, origin: isHeld ? null : origin, concept_ids: ids, ...place };
   }
 
-  /** Another type or span. The note, the doubt and the relations go with it; ids, within a type. */
+  /** Another type or span. The note, the doubt and the relations go with it, but not the ids. */
   replace(mention, values) {
     this.reject(mention);
     const next = { ...mention, ...values };
-    if (next.type !== mention.type)
-      next.concept_ids = this.sheet.decisions.get(keyOf(next))?.concept_ids ?? [];
+    next.concept_ids = this.sheet.decisions.get(keyOf(next))?.concept_ids ?? [];
     for (const { before, after } of this.sheet.displacedAt(mention)) {
       const hasRival = (other) => other !== mention && other.confirmed && clash(other, after);
       if (!overlap(after, next) && !this.sheet.overlapping(after).some(hasRival))
