@@ -18,6 +18,15 @@ class StorageError(BionerError):
     """A file could not be read or written. The same request may succeed later."""
 
 
+def is_our_database(path: Path) -> bool:
+    """Whether it is a file that begins as a project or its backup does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3") and header[68:] == APPLICATION_ID.to_bytes(4)
+
+
 def migrate(connection: sqlite3.Connection, migrations: Sequence[str], source: str) -> None:
     """Bring a file up to date, whole or not at all. Any number of processes may try at once."""
     if _version(connection, len(migrations), source) == len(migrations):

@@ -11,6 +11,9 @@ from bioner_core.errors import InputError
 
 CURATION = "curation"
 """The key in `meta` that says how a document, a mention or a relation was curated."""
+# What an export writes there: of a document, and of a mention.
+FINISHED, UNFINISHED = "finished", "unfinished"
+SUGGESTED = "suggested"
 
 
 @dataclass(frozen=True, slots=True)

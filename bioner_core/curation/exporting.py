@@ -1,7 +1,7 @@
 """A project's documents with one curator's mentions."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from bioner_core.curation import gold
@@ -11,21 +11,18 @@ from bioner_core.curation.links import RELATIONS_SINCE, read_links, with_links
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import type_names
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
-from bioner_core.documents import CURATION, Document, Mention
+from bioner_core.documents import CURATION, FINISHED, SUGGESTED, UNFINISHED, Document, Mention
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats import FORMATS, format_function
+from bioner_core.formats.decisions_only import DecisionsOnly
 from bioner_core.formats.jsonl import json_to_document
 from bioner_core.formats.writing import Output, output_format, write
 from bioner_core.linking.concepts import NO_CONCEPT
 from bioner_core.linking.store import Vocabularies, Vocabulary
-from bioner_core.text.plurals import counted
 
-# In other formats, a document without mentions reads back as one that has been found to have none.
-_CAN_SAY_UNLABELLED = ("brat", "html")
 _NAME_CONCEPTS = ("csv", "tsv", "xlsx")
 _PROGRESS = """SELECT id, status IS 'finished' AS finished FROM documents
     LEFT JOIN progress ON document = id AND layer = ? ORDER BY id"""
-_ANY_CONFIRMED = "SELECT 1 FROM decisions WHERE layer = ? AND status = 'accepted' LIMIT 1"
 
 
 def stored_document(project: Project, document_id: int) -> Document:
@@ -65,62 +62,14 @@ def export(
             write(documents, target, format, notify=notify)
             written = len(chosen)
         else:
-            # A file with no mention at all is read as unlabelled.
-            keeps_bare = format in _CAN_SAY_UNLABELLED or not project.value(
-                _ANY_CONFIRMED, project.layer
-            )
-            unmarked = _UnmarkedExport(FORMATS[format].title, keeps_bare=keeps_bare)
-            write(unmarked.documents(documents), target, format, notify=notify)
-            for notice in unmarked.notices():
+            decisions = DecisionsOnly(format, from_project=True)
+            write(decisions.documents(documents), target, format, notify=notify)
+            for notice in decisions.notices():
                 notify(notice)
-            written = len(chosen) - unmarked.bare
+            written = len(chosen) - decisions.documents_left_out
     if left := len(rows) - len(chosen):
         notify(f"Unfinished documents, which are not in the export: {left:,}.")
     return written
-
-
-class _UnmarkedExport:
-    """For a format that cannot say what is only suggested, or unfinished. Counts the cost."""
-
-    def __init__(self, format_title: str, *, keeps_bare: bool) -> None:
-        self._title, self._keeps_bare = format_title, keeps_bare
-        self.mentions = self.relations = self.bare = self.partial = 0
-
-    def documents(self, curated: Iterable[Document]) -> Iterator[Document]:
-        for whole in curated:
-            document = gold.only_decisions(whole)
-            self.mentions += len(whole.mentions or []) - len(document.mentions or [])
-            self.relations += len(whole.relations) - len(document.relations)
-            for mention in document.mentions or []:
-                del mention.meta[CURATION]
-            if document.meta.pop(CURATION) == gold.FINISHED:
-                yield document
-            elif document.mentions:
-                self.partial += 1
-                yield replace(document, labelled_types=None, notices=["Not finished."])
-            elif self._keeps_bare:
-                yield replace(document, mentions=None, labelled_types=None)
-            else:
-                self.bare += 1
-
-    def notices(self) -> Iterator[str]:
-        counts = {"mention": self.mentions, "relation": self.relations}
-        if left_out := [counted(n, f"unconfirmed {noun}") for noun, n in counts.items() if n]:
-            yield (
-                f"The {self._title} export left out {' and '.join(left_out)}, as it cannot mark "
-                "suggestions. JSON Lines, BioC, CSV and Excel can."
-            )
-        if self.bare:
-            yield (
-                f"The {self._title} export left out {counted(self.bare, 'unfinished document')} "
-                "with nothing confirmed, which would read back as checked and empty."
-            )
-        if self.partial:
-            yield (
-                f"The {self._title} export has the confirmed mentions of "
-                f"{counted(self.partial, 'unfinished document')}, and cannot say that more may be "
-                "missing. To train or score, export only the finished documents."
-            )
 
 
 def finished_documents(project: Project, *, for_relations: bool = False) -> list[Document]:
@@ -193,7 +142,7 @@ def curated_document(project: Project, document_id: int, notify: Notify) -> Docu
                 fragments=list(key.fragments),
                 meta=(json.loads(origin["meta"]) if origin else {})
                 | {name: value for name, value in notes.items() if value}
-                | {CURATION: gold.SUGGESTED if is_open else decision.how},
+                | {CURATION: SUGGESTED if is_open else decision.how},
             )
         )
     gone = unused_ids - {mention.id for mention in mentions}
@@ -210,5 +159,5 @@ def curated_document(project: Project, document_id: int, notify: Notify) -> Docu
         mentions=None if labelled_types is None else mentions,
         relations=relations,
         labelled_types=labelled_types,
-        meta=document.meta | {CURATION: gold.FINISHED if sign_off else gold.UNFINISHED},
+        meta=document.meta | {CURATION: FINISHED if sign_off else UNFINISHED},
     )

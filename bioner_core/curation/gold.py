@@ -13,15 +13,20 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from bioner_core.curation.project import Project, now
-from bioner_core.documents import CURATION, Document, Mention, Relation
+from bioner_core.documents import (
+    CURATION,
+    FINISHED,
+    SUGGESTED,
+    UNFINISHED,
+    Document,
+    Mention,
+    Relation,
+)
 from bioner_core.linking.scores import LIKELY_SCORE, named_ids
 
 MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]
 """What the curator says of a file's mentions. With "auto", the file speaks for itself."""
 
-# What an export writes in `meta.curation`: of a document, and of a mention.
-FINISHED, UNFINISHED = "finished", "unfinished"
-SUGGESTED = "suggested"
 _CURATORS_MARKS = ("direct", "repeated", "bulk", "imported")
 
 

@@ -56,7 +56,7 @@ class Importer:
     should_stop: Callable[[], bool] = lambda: False
     report: ImportReport = field(default_factory=ImportReport)
     _record_hashes: set[bytes] = field(default_factory=set, init=False)
-    """Of the texts that came as PubMed's own records."""
+    """Of the texts that came as PubMed's records, or as a table's PMID and abstract."""
     _type_ids: dict[str, int] = field(default_factory=dict, init=False)
     _remarks: Counter[str] = field(default_factory=Counter, init=False)
     _doubtful_mentions: int = field(default=0, init=False)
@@ -77,13 +77,17 @@ class Importer:
             notify=self.report.notices.append,
             on_failure=lambda error: self.report.failures.append(str(error)),
             on_format=formats.append,
+            on_pubmed_row=self._note_record,
             seen=seen,
         ):
             # What becomes of a repeated id is decided, and told, as the document is stored.
             seen.hashes.clear()
             if formats[-1] in PUBMED_FORMATS:
-                self._record_hashes.add(text_hash(document.text))
+                self._note_record(document)
             yield document
+
+    def _note_record(self, document: Document) -> None:
+        self._record_hashes.add(text_hash(document.text))
 
     def add_pubmed(self, ids: str) -> None:
         wanted, invalid = pubmed.parse_ids(ids)

@@ -1,7 +1,7 @@
 """PubMed revises its records, and a project holds one version of each."""
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bioner_core.curation.project import Project
 from bioner_core.documents import Document
@@ -25,11 +25,19 @@ def stored_version(project: Project, record: Document) -> StoredVersion | None:
     query = "SELECT id, text, details FROM documents JOIN texts ON id = document WHERE name = ?"
     for document, text, stored_details in project.rows(query, record.id):
         details = json.loads(stored_details)
-        passages = details.get("passages", [])
-        if not passages or any(p.get("type") not in ("title", "abstract") for p in passages):
-            continue
-        title = text[: passages[0]["end"]]
-        if len(record.id) >= _SURE_PMID_DIGITS or record.text.startswith(title):
+        if _is_same_record(record, text, details.get("passages", [])):
             has_work = bool(project.value(_HAS_WORK, document)) or "relations" in details
             return StoredVersion(document, has_work)
     return None
+
+
+def _is_same_record(record: Document, text: str, passages: list[dict[str, Any]]) -> bool:
+    """Given a stored text with the same id, which may also be a sentence or a full article."""
+    is_sure_pmid = len(record.id) >= _SURE_PMID_DIGITS
+    if not passages:
+        # An abstract from a table without titles shares most of its words with its revision.
+        words, stored_words = set(record.text.split()), set(text.split())
+        return is_sure_pmid and 2 * len(words & stored_words) > len(words | stored_words)
+    if any(passage.get("type") not in ("title", "abstract") for passage in passages):
+        return False
+    return is_sure_pmid or record.text.startswith(text[: passages[0]["end"]])

@@ -10,7 +10,7 @@ from dataclasses import replace
 from tempfile import SpooledTemporaryFile
 
 from bioner_core.curation import gold
-from bioner_core.documents import CURATION, Document
+from bioner_core.documents import CURATION, UNFINISHED, Document
 from bioner_core.errors import InputError
 from bioner_core.formats.jsonl import document_to_json, json_to_document
 
@@ -43,7 +43,7 @@ def completed(documents: Iterable[Document], mentions_are: gold.MentionsAre) -> 
             if not _depends_on_file(document, mentions_are):
                 yield document
             elif was_tagged and not document.mentions:
-                yield replace(document, meta=document.meta | {CURATION: gold.UNFINISHED})
+                yield replace(document, meta=document.meta | {CURATION: UNFINISHED})
             elif document.labelled_types is None:
                 yield replace(document, labelled_types=sorted(found))
             else:

@@ -19,10 +19,10 @@ from bioner_core.curation.project_types import ProjectType, save_types
 from bioner_core.curation.schema import has_our_tables
 from bioner_core.curation.tagging import drop_waiting
 from bioner_core.databases import (
-    APPLICATION_ID,
     StorageError,
     check_whole,
     copy_database,
+    is_our_database,
     storage_errors,
 )
 from bioner_core.documents import EntityType
@@ -112,9 +112,9 @@ class Workspace:
     def restore(self, backup: Path, *, name: str | None = None, notify: Notify = warn) -> Project:
         """As a new project. Nothing that is here is replaced."""
         path = self._new_path()
-        with backup.open("rb") as file:
-            header = file.read(72)
-        if not header.startswith(b"SQLite format 3") or header[68:] != APPLICATION_ID.to_bytes(4):
+        if not backup.exists():
+            raise InputError("There is no such file.", source=str(backup))
+        if not is_our_database(backup):
             raise InputError("This is not a project's backup.", source=backup.name)
         with paths.replacing(path) as temporary:
             shutil.copyfile(backup, temporary)
@@ -170,6 +170,12 @@ def _forget_servers(project: Project, notify: Notify) -> None:
 
 def back_up(project: Project, target: Path) -> None:
     """Safe to make while curators work. It replaces `target` only once it has been checked."""
+    if target.is_file() and target.stat().st_size and not is_our_database(target):
+        raise InputError(
+            "This file is not a backup, so it is not replaced by one. "
+            f"Choose another name, such as one that ends in {BACKUP_SUFFIX}.",
+            source=str(target),
+        )
     try:
         with storage_errors("The project's file"), paths.replacing(target) as temporary:
             copy_database(project.db, temporary, _check_contents)

@@ -77,11 +77,11 @@ class RowCutter:
             if not self._is_whole_line(first):
                 self._source.notice("A quote is not closed, so it is read as text.", number)
             cells = self._cells_as_typed(first)
-        elif others and self._width > 1 and all(map(self._is_row, [first, *others])):
-            if self._may_be_unquoted:
+        elif others and self._width and all(map(self._is_row, [first, *others])):
+            if self._may_be_unquoted and self._width > 1:
                 lines.keep_only_first()
                 cells = self._cells_as_typed(first)
-            elif len(others) > 1:
+            elif len(others) > 1 or self._width == 1 or self._are_alike(first, others[0]):
                 self._source.notice(
                     f"A quoted cell runs on to line {number + len(lines.taken) - 1}, over lines "
                     "that look like rows. If they are, close the quote.",
@@ -98,6 +98,11 @@ class RowCutter:
 
     def _is_row(self, line: str) -> bool:
         return len(self._cells_as_typed(line)) >= self._width
+
+    def _are_alike(self, line: str, other: str) -> bool:
+        """Rows have a single word, such as an id, in the same column. Prose rarely does."""
+        pairs = zip(self._cells_as_typed(line), self._cells_as_typed(other), strict=False)
+        return any(len(cell.split()) == len(below.split()) == 1 for cell, below in pairs)
 
     def _cells_as_typed(self, line: str) -> list[str]:
         found = self._cell.findall(line.rstrip("\r\n") + self._separator)

@@ -9,6 +9,7 @@ from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.document_rows import find_columns
 from bioner_core.formats.table_rows import heading
 from bioner_core.formats.tags import is_tag
+from bioner_core.formats.text_columns import TextColumns
 
 HEAD_BYTES = 16_384
 
@@ -85,9 +86,21 @@ def _known_columns(text: str) -> int:
         has_rows = separator in "".join(lines[index + 1 : index + 2])
         if (len(known) > 1 and (index == 0 or has_rows)) or (is_tabbed and has_rows):
             return len(known)
+        if _heads_tabbed_ids(line, lines[index + 1 : index + 3]):
+            return 1
         if len(line) > _LONGEST_TITLE_CHARS:
             break
     return 0
+
+
+def _heads_tabbed_ids(line: str, rows: list[str]) -> bool:
+    """A column of ids makes it a table, even if no column is known to hold its text."""
+    header = line.split("\t")
+    id_columns = TextColumns.of(header).ids if len(header) > 1 else []
+    cells = [row.split("\t") for row in rows]
+    return bool(id_columns and cells) and all(
+        len(row) == len(header) and re.search(r"\d", row[id_columns[0]]) for row in cells
+    )
 
 
 def _is_conll(text: str) -> bool:

@@ -101,6 +101,8 @@ def document_rows_to_documents(
             source.notice(f"A spreadsheet may have rounded the id {document.id}.", line)
         if not document.text.strip():
             source.notice("The row has no text. It is kept, as an empty document.", line)
+        if columns.is_pubmed_record(cells):
+            source.on_pubmed_row(document)
         yield document
     if notice := columns.notice(unread):
         source.tell_once(notice)

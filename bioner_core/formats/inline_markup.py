@@ -1,12 +1,13 @@
 """The plain text of an XML element that has italics, superscripts or MathML."""
 
 import re
-from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 # Line breaks and indentation are the XML's layout. Other spaces, such as thin ones, are text.
 _LAYOUT = re.compile(r"[ \t\r\n]+")
 _POWER = re.compile(r"[-+−–]?\d+(\.\d+)?")
+_SPACED_TEN = re.compile(r"(?<![\d.,])10\s+$")
+_BASE_CHARS = 80
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
 
@@ -18,20 +19,28 @@ def element_to_text(element: Element) -> str:
     if len(element):
         for formula in element.findall(".//{*}math"):
             _flatten_formula(formula)
-        for parent in element.iter():
-            _raise_powers(parent)
+        _raise_powers(element)
     return _LAYOUT.sub(" ", "".join(element.itertext())).strip()
 
 
-def _raise_powers(parent: Element) -> None:
-    for previous, child in pairwise([None, *parent]):
-        if child is None or child.tag != "sup" or len(child):
-            continue
-        if previous is None:
-            base = parent.text
+def _raise_powers(root: Element) -> None:
+    """In reading order, since a base and its exponent may each be inside other markup."""
+    before, waiting = "", [(root, False)]
+    while waiting:
+        element, is_closing = waiting.pop()
+        if is_closing:
+            before = ("" if element.tag == "sub" else before) + (element.tail or "")
         else:
-            base = previous.tail or (None if previous.tag == "sub" else previous.text)
-        child.text = _exponent(base or "", child.text or "")
+            if element.tag == "sup":
+                # In `10 <sup>18</sup>F`, it is an isotope's mass.
+                is_spaced_power = (
+                    _SPACED_TEN.search(before) and not (element.tail or "")[:1].isalpha()
+                )
+                base = before.rstrip() if is_spaced_power else before
+                element.text, element[:] = _exponent(base, "".join(element.itertext())), []
+            before += element.text or ""
+            waiting += [(element, True), *((child, False) for child in reversed(element))]
+        before = before[-_BASE_CHARS:]
 
 
 def _exponent(base: str, exponent: str) -> str:

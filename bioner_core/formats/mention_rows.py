@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from bioner_core.documents import CURATION, ConceptCandidate, Document, Mention, Relation
+from bioner_core.errors import InputError
 from bioner_core.formats.json_records import to_offset, to_score
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
@@ -29,6 +30,10 @@ _MENTION_COLUMNS = [
 _DOCUMENT_COLUMNS = ["labelled", "labelled_types", "document_curation", "document_text"]
 MENTION_COLUMNS = ["document_id", *_MENTION_COLUMNS, *_DOCUMENT_COLUMNS]
 _TYPE_HEADINGS = ("type", "entitytype", "label")
+_IF_NO_OFFSETS = (
+    " A table with “start”, “end” and “type” is read as a row for each mention. "
+    "If its rows are documents, rename the column “start”."
+)
 
 
 class _Row(NamedTuple):
@@ -64,10 +69,10 @@ def find_mention_columns(header: Sequence[str]) -> dict[str, int] | None:
 def mention_rows_to_documents(
     rows: Iterable[Row], header: Sequence[str], source: Source
 ) -> Iterator[Document]:
-    unread = UnreadText()
+    unread, is_export = UnreadText(), "document_text" in header
     for group in _groups(_named_rows(rows, header, unread)):
         if group.statement or group.rows:
-            yield _document(group, source)
+            yield _document(group, source, advice="" if is_export else _IF_NO_OFFSETS)
         else:
             source.notice(f"The row “{group.id[:60]}” has no text and no mention, and is passed.")
     if unread:
@@ -114,7 +119,8 @@ def _states_another(row: dict[str, str], group: _Group) -> bool:
     return bool(row["labelled"]) or row["document_text"] != group.statement["document_text"]
 
 
-def _document(group: _Group, source: Source) -> Document:
+def _document(group: _Group, source: Source, advice: str) -> Document:
+    """`advice` follows any error in a mention."""
     if (statement := group.statement) is None:
         raise source.error(
             f"No row gives the “document_text” of document “{group.id}”.", group.rows[0].line
@@ -122,10 +128,12 @@ def _document(group: _Group, source: Source) -> Document:
     document = Document(statement["document_text"], id=group.id)
     mentions = []
     for line, cells, others in group.rows:
-        with source.at(line):
+        try:
             mentions.append(mention := _mention(cells, others))
             document.check(mention)
-            source.check_quotation(document.text, mention, line)
+        except InputError as error:
+            raise source.error(error.problem + advice, line) from None
+        source.check_quotation(document.text, mention, line)
     is_labelled = bool(mentions) or statement["labelled"].strip().lower() != "no"
     types = statement["labelled_types"].strip()
     return replace(

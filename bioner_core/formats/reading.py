@@ -61,6 +61,7 @@ def stream(
     on_failure: Callable[[InputError], None] | None = None,
     on_bad_document: Callable[[InputError], None] | None = None,
     on_format: Callable[[str], None] = lambda format: None,
+    on_pubmed_row: Callable[[Document], None] = lambda document: None,
     seen: SeenIds | None = None,
 ) -> Iterator[Document]:
     """Like `read`, but lazily. The size limits apply to an `upload`.
@@ -73,7 +74,14 @@ def stream(
     if isinstance(source, io.TextIOBase):
         raise InputError('Give a file\'s name, or a stream that was opened with "rb".')
     reading = _Reading(
-        format, Limits.from_environment(), upload, notify, on_failure, on_bad_document, on_format
+        format,
+        Limits.from_environment(),
+        upload,
+        notify,
+        on_failure,
+        on_bad_document,
+        on_format,
+        on_pubmed_row,
     )
     if isinstance(source, str | os.PathLike):
         name = name or os.fspath(source)
@@ -124,6 +132,7 @@ class _Reading:
     on_failure: Callable[[InputError], None] | None
     on_bad_document: Callable[[InputError], None] | None
     on_format: Callable[[str], None]
+    on_pubmed_row: Callable[[Document], None]
     unpacked_bytes: int = 0
 
     def path(self, path: Path, name: str) -> Iterator[Document]:
@@ -152,7 +161,14 @@ class _Reading:
         nested: bool = False,
     ) -> Iterator[Document]:
         source = Source(
-            name, binary, self.limits, self.notify, beside, self.on_bad_document, self.on_format
+            name,
+            binary,
+            self.limits,
+            self.notify,
+            beside,
+            self.on_bad_document,
+            self.on_format,
+            self.on_pubmed_row,
         )
         with source.at(None):
             try:

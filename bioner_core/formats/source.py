@@ -36,6 +36,8 @@ class Source:
     """Is told of a bad document, and reading goes on. Without it, the error is raised."""
     on_format: Callable[[str], None] = lambda format: None
     """Is told the name of each format that the content turns out to have."""
+    on_pubmed_row: Callable[[Document], None] = lambda document: None
+    """Is told of each table row that is a PMID with its abstract, before that is given."""
     _notices: int = field(default=0, init=False)
     _told: set[str] = field(default_factory=set, init=False)
     _told_encoding: bool = field(default=False, init=False)

@@ -23,7 +23,7 @@ _BODIES = (
     *("bodytext", "detaileddescription"),
 )
 # Beside an abstract or a text, these are more likely to be somebody's remarks on it.
-_STAND_INS = ("summary", "description", "paragraph", "passage", "abs")
+_STAND_INS = ("summary", "description", "paragraph", "passage", "abs", "snippet", "excerpt")
 _PMIDS = ("pmid", "pubmedid", "medlinepmid")
 _MAIN_IDS = ("documentid", "docid", *_PMIDS, "id")
 _OTHER_IDS = (
@@ -51,6 +51,8 @@ class TextColumns:
     """The column of the "title", the "abstract" and the "text", for those that there are."""
     ids: list[int]
     """A row's id is the first of these that it fills."""
+    spares: dict[str, list[int]]
+    """Other columns for the title or the abstract, for a row that leaves the first empty."""
 
     @classmethod
     def of(cls, header: Sequence[str]) -> "TextColumns":
@@ -65,25 +67,49 @@ class TextColumns:
             return [headings.index(name) for name in names if name in headings]
 
         found = {"title": places(_TITLES), "abstract": places(_ABSTRACTS), "text": places(_BODIES)}
+        spares = {name: found[name][1:] for name in ("title", "abstract")}
         if not found["abstract"]:
             found["abstract"] = found.pop("text") or places(_STAND_INS)
         is_web_of_science = "ti" in headings and ("pt" in headings or "ut" in headings)
         ids = places(_WEB_OF_SCIENCE_IDS if is_web_of_science else (*_MAIN_IDS, *_OTHER_IDS))
-        return cls(header, {name: columns[0] for name, columns in found.items() if columns}, ids)
+        sections = {name: columns[0] for name, columns in found.items() if columns}
+        return cls(header, sections, ids, spares)
 
     def row_id(self, cells: Sequence[str]) -> tuple[str, int | None]:
         """The id, and its column unless that is worth keeping under its own name, like a DOI."""
-        for column in self.ids:
-            cell, name = cells[column].strip(), heading(self.header[column])
-            if name in _PMIDS and _WITH_THOUSANDS.fullmatch(cell):
-                cell = re.sub(r"\D", "", cell)
-            if cell and cell.lower() not in _MISSING:
-                return typed_id(cell), column if name in _MAIN_IDS else None
-        return "", None
+        if (column := _first_filled(cells, self.ids)) is None:
+            return "", None
+        cell, name = cells[column].strip(), heading(self.header[column])
+        if name in _PMIDS and _WITH_THOUSANDS.fullmatch(cell):
+            cell = re.sub(r"\D", "", cell)
+        return typed_id(cell), column if name in _MAIN_IDS else None
+
+    def is_pubmed_record(self, cells: Sequence[str]) -> bool:
+        """A PMID with its abstract. Rows of sentences or full text may rightly share a PMID."""
+        id_column, abstract = (
+            _first_filled(cells, self.ids),
+            self._sections_of(cells).get("abstract"),
+        )
+        return (
+            id_column is not None
+            and heading(self.header[id_column]) in (*_PMIDS, "pm")
+            and abstract is not None
+            and heading(self.header[abstract]) in _ABSTRACTS
+            and _is_filled(cells[abstract])
+            and "text" not in self.sections
+        )
+
+    def _sections_of(self, cells: Sequence[str]) -> dict[str, int]:
+        sections = dict(self.sections)
+        for name, usual in self.sections.items():
+            filled = _first_filled(cells, [usual, *self.spares.get(name, [])])
+            sections[name] = usual if filled is None else filled
+        return sections
 
     def document(self, cells: Sequence[str]) -> tuple[Document, list[int]]:
         """A row's document, with no `meta` yet, and the columns that it does not use."""
-        texts = {name: cells[column] for name, column in self.sections.items()}
+        sections = self._sections_of(cells)
+        texts = {name: cells[column] for name, column in sections.items()}
         if len(texts) > 1:
             texts = {n: "" if t.strip().lower() in _MISSING else t for n, t in texts.items()}
         if "text" in texts and texts["abstract"].strip() in texts["text"]:
@@ -92,7 +118,7 @@ class TextColumns:
         document = sections_to_document(document_id, [(n, t, {}) for n, t in texts.items()], {})
         if len(self.sections) == 1 and "title" not in self.sections:
             document = replace(document, passages=[])
-        used = {id_column, *self.sections.values()}
+        used = {id_column, *sections.values()}
         return document, [column for column in range(len(cells)) if column not in used]
 
     def notice(self, unread: "UnreadText") -> str | None:
@@ -127,6 +153,14 @@ class UnreadText:
     def columns(self) -> list[str]:
         """Their names, with the most text first."""
         return [name for name, _ in self._chars.most_common()]
+
+
+def _is_filled(cell: str) -> bool:
+    return cell.strip().lower() not in ("", *_MISSING)
+
+
+def _first_filled(cells: Sequence[str], columns: Iterable[int]) -> int | None:
+    return next((column for column in columns if _is_filled(cells[column])), None)
 
 
 def is_prose(cell: str) -> bool:

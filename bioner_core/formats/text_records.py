@@ -23,6 +23,8 @@ def fields_to_document(fields: Mapping[str, Any], source: Source) -> Document | 
         unread.see(name, str(value))
     if notice := columns.notice(unread):
         source.tell_once(notice)
+    if columns.is_pubmed_record(list(cells.values())):
+        source.on_pubmed_row(document)
     return document
 
 

@@ -3,15 +3,16 @@
 import gzip
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from bioner_core.documents import CURATION, Document
+from bioner_core.databases import is_our_database
+from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify, warn
 from bioner_core.formats import FORMATS, NATIVE, WRITABLE, format_by_suffix, format_function
+from bioner_core.formats.decisions_only import DecisionsOnly
 from bioner_core.formats.losses import Feature, Losses
 from bioner_core.paths import writing_whole
 
@@ -38,7 +39,12 @@ def write(
         raise InputError('Give a file\'s name, or a stream that was opened with "wb".')
     format = output_format(target, format)
     writer = format_function(format, "writer")
-    watched, losses = _watched(documents, format)
+    if path and is_our_database(path):
+        raise InputError(
+            "This is a project's backup, which writing here would destroy. Choose another name.",
+            source=str(path),
+        )
+    watched, losses, all_notices = _watched(documents, format)
     try:
         if path is None:
             writer(watched, target, losses)
@@ -52,7 +58,7 @@ def write(
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start])
         raise InputError(f"The text holds {half}, which is only half of a character.") from None
-    notices = losses.notices()
+    notices = all_notices()
     for notice in notices:
         notify(notice)
     return notices
@@ -65,9 +71,9 @@ def export_losses(documents: Document | Iterable[Document], format: str) -> list
         return []
     if not FORMATS[format].loss_finder:
         return write(documents, cast(BinaryIO, _Discarded()), format, notify=lambda notice: None)
-    watched, losses = _watched(documents, format)
+    watched, losses, all_notices = _watched(documents, format)
     format_function(format, "loss_finder")(watched, losses)
-    return losses.notices()
+    return all_notices()
 
 
 class _Discarded(io.RawIOBase):
@@ -80,33 +86,20 @@ class _Discarded(io.RawIOBase):
 
 def _watched(
     documents: Document | Iterable[Document], format: str
-) -> tuple[Iterator[Document], Losses]:
+) -> tuple[Iterator[Document], Losses, Callable[[], list[str]]]:
+    """The documents to write, the losses for the writer to add to, and the notices at the end."""
     losses, lacks = Losses(FORMATS[format].title), FORMATS[format].lacks
     # A table of relations is not expected to hold anything about mentions.
     if format not in (*NATIVE, "bioc-xml", "bioc-json", "relations-csv"):
         lacks |= Feature.CANDIDATES
-    checked = _checked(documents)
+    checked, decisions = _checked(documents), DecisionsOnly(format)
     if FORMATS[format].reader and not FORMATS[format].holds_curation:
-        checked = (_without_suggestions(document, losses) for document in checked)
-    return losses.watching(checked, lacks), losses
-
-
-def _without_suggestions(document: Document, losses: Losses) -> Document:
-    """In a format that cannot mark them, they would read back as a curator's decisions."""
-    suggested = {m.id for m in document.mentions or [] if m.meta.get(CURATION) == "suggested"}
-    relations = [
-        relation
-        for relation in document.relations
-        if relation.meta.get(CURATION) != "suggested"
-        and suggested.isdisjoint((relation.head, relation.tail))
-    ]
-    if not suggested and len(relations) == len(document.relations):
-        return document
-    losses.add("mentions that are only suggested", count=len(suggested))
-    losses.add("relations that are not confirmed", count=len(document.relations) - len(relations))
-    confirmed = [mention for mention in document.mentions or [] if mention.id not in suggested]
-    # With nothing confirmed, an empty list would claim that the text has no mention.
-    return replace(document, mentions=confirmed or None, relations=relations)
+        checked = decisions.documents(checked)
+    return (
+        losses.watching(checked, lacks),
+        losses,
+        lambda: [*decisions.notices(), *losses.notices()],
+    )
 
 
 def _checked(documents: Document | Iterable[Document]) -> Iterator[Document]:

@@ -50,3 +50,23 @@ def test_rows_that_only_share_an_id_with_a_record_are_all_kept(project, tmp_path
     (table := tmp_path / "rows.csv").write_text("id,title,abstract\n41,Notes.,One.\n41,Notes.,Two.")
     added(project, table, records(tmp_path / "1.xml", {41: "Acne fell."}))
     assert len(texts(project)) == 3
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "kept"),
+    [
+        ("pmid,title,abstract", "31415926,A trial.", 1),
+        ("PMID,Abstract", "31415926", 1),
+        ("id,title,abstract", "31415926,A trial.", 2),
+        ("pmid,title,sentence", "31415926,A trial.", 2),
+    ],
+)
+def test_a_tables_pmid_with_a_revised_abstract_is_held_once(
+    project, tmp_path, columns, cells, kept
+):
+    for outcome in ("fell", "stayed"):
+        (table := tmp_path / "rows.csv").write_text(
+            f"{columns}\n{cells},In most men acne {outcome}."
+        )
+        added(project, table)
+    assert (len(texts(project)), texts(project)[-1][-7:]) == (kept, "stayed.")

@@ -69,3 +69,15 @@ def test_a_backup_made_during_tagging_restores_with_its_queue(bioner, tmp_path):
     assert "Still to be tagged: 1 document." in bioner("project", "restore", backup)[2]
     with Workspace().named("P (2)") as restored:
         assert tagging.waiting_count(restored) == 1
+
+
+def test_a_backup_and_an_export_never_replace_each_other(bioner, project, tmp_path):
+    add(project, "Gout.")
+    backup, export = tmp_path / "p.bioner", tmp_path / "gold.jsonl"
+    for _ in range(2):
+        assert bioner("project", "backup", "Test", backup)[0] == 0
+        assert bioner("project", "export", "Test", "--all", "-o", export)[0] == 0
+    before = backup.read_bytes(), export.read_bytes()
+    assert "is not a backup" in bioner("project", "backup", "Test", export)[2]
+    assert "a project's backup" in bioner("project", "export", "Test", "--all", "-o", backup)[2]
+    assert (backup.read_bytes(), export.read_bytes()) == before

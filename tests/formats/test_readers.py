@@ -222,6 +222,8 @@ def test_pubmed_xml():
     ("markup", "text"),
     [
         ("2 × 10<sup>5</sup> cells, 10<sup>−3</sup> M", "2 × 10⁵ cells, 10⁻³ M"),
+        ("10<sup><i>6</i></sup>, 10<b><sup>7</sup></b>, 10 <sup>8</sup>", "10⁶, 10⁷, 10 ⁸"),
+        ("10 <sup>18</sup>F scans in 2010 <sup>3</sup>", "10 18F scans in 2010 3"),
         ("<i>10</i><sup>4</sup> and 10<sup>2.5</sup>", "10⁴ and 10^2.5"),
         ("B<sub>12</sub>, Mg<sup>2+</sup>, CD8<sup>+</sup>, m<sup>2</sup>", "B12, Mg2+, CD8+, m2"),
         ("NO<sub>3</sub><sup>-</sup>, Cr<sub>2</sub><sup>4</sup>", "NO3-, Cr24"),

@@ -61,7 +61,16 @@ def test_a_format_that_cannot_mark_a_suggestion_leaves_it_out(format):
     content, losses = export([unfinished], format)
     (back,), _ = parse(content)
     assert ([mention.text for mention in back.mentions], back.relations) == (["Heparin"], [])
-    assert "mentions that are only suggested (1)" in losses[0]
+    assert "left out 1 unconfirmed mention and 1 unconfirmed relation" in losses[0]
+
+
+@pytest.mark.parametrize("format", ["pubtator", "conll"])
+def test_an_untouched_unfinished_document_is_never_converted_into_empty_gold(format):
+    only_suggested = replace(CURATED[0], mentions=CURATED[0].mentions[1:])
+    content, losses = export([CURATED[2], CURATED[1], only_suggested], format)
+    assert [document.text for document in parse(content)[0]] == ["Sepsis"]
+    assert "left out 2 unfinished documents with nothing confirmed" in losses[1]
+    assert CURATED[1].meta == {"curation": "finished"}
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), max_size=3))

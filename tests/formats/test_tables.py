@@ -236,3 +236,38 @@ def test_descriptions_under_an_unknown_name_are_named(tmp_path, content):
     (tmp_path / "types").write_text(content)
     with pytest.raises(BionerError, match=r"^mine.csv, line .*If “about” holds the descriptions"):
         read_types(tmp_path / "types", name="mine.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("a.csv", 'id,text\n1,"Open quote here\n2,ends with 5"\n'),
+        ("a.tsv", 'text\n"Open quote here\nends with 5"\n'),
+    ],
+)
+def test_even_one_swallowed_row_is_named(name, table):
+    _, (notice,) = parse(table, name)
+    assert "line 2: A quoted cell runs on to line 3" in notice
+
+
+def test_a_second_paragraph_with_a_comma_is_no_row():
+    assert parse('id,text\n1,"It fell.\nIn most cases, it rose."\n', "a.csv")[1] == []
+
+
+def test_a_tabbed_text_file_with_a_column_of_ids_is_a_table():
+    rows = f"1\t{TITLE}\n2\t{ABSTRACT}\n"
+    assert texts(f"PMID\tSnippet\n{rows}", "a.txt") == [TITLE, ABSTRACT]
+    with pytest.raises(BionerError, match="No column is named"):
+        texts(f"PMID\tFinding\n{rows}", "a.txt")
+    assert texts(note := "ID\t1234\nReason\tFever for 3 days\n", "a.txt") == [note]
+
+
+def test_a_row_that_leaves_one_title_column_empty_takes_the_other():
+    table = f"Title,Article Title,Abstract\n,{TITLE},{ABSTRACT}\n{TITLE},Other,{ABSTRACT}\n"
+    assert texts(table) == [WHOLE, WHOLE]
+
+
+@pytest.mark.parametrize("period", ["2019,2021", "May 2019,June 2021"])
+def test_a_table_of_studies_with_a_start_and_an_end_is_told_what_to_rename(period):
+    with pytest.raises(BionerError, match="rename the column “start”"):
+        texts(f"id,title,abstract,start,end,type\n1,{TITLE},{ABSTRACT},{period},RCT\n")

@@ -1,0 +1,99 @@
+"""A project's work in a format that cannot say what is only suggested, or unfinished."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bioner_core.documents import CURATION, FINISHED, SUGGESTED, UNFINISHED, Document
+from bioner_core.formats import FORMATS
+from bioner_core.text.plurals import counted
+
+# In other formats, a document without mentions reads back as one that has been found to have none.
+_CAN_SAY_UNLABELLED = ("brat", "html")
+
+
+@dataclass
+class DecisionsOnly:
+    """Leaves out whatever would read back as a curator's decision, and counts the cost."""
+
+    format: str
+    from_project: bool = False
+    """There, a relation with a score is a suggestion. Elsewhere it may be the result asked for."""
+    documents_left_out: int = field(default=0, init=False)
+    _mentions: int = field(default=0, init=False)
+    _relations: int = field(default=0, init=False)
+    _partial_documents: int = field(default=0, init=False)
+
+    def documents(self, given: Iterable[Document]) -> Iterator[Document]:
+        """A file with no mention at all is read as unlabelled, so there every document stays."""
+        held: list[tuple[Document, bool]] = []
+        has_mentions = False
+        for whole in given:
+            document, is_bare = self._decisions_of(whole)
+            is_bare = is_bare and self.format not in _CAN_SAY_UNLABELLED
+            has_mentions = has_mentions or bool(document.mentions)
+            held.append((document, is_bare))
+            _, first_is_bare = held[0]
+            if has_mentions or not first_is_bare:
+                kept = [document for document, is_bare in held if not is_bare]
+                self.documents_left_out += len(held) - len(kept)
+                held = []
+                yield from kept
+        yield from (document for document, _ in held)
+
+    def _decisions_of(self, whole: Document) -> tuple[Document, bool]:
+        """And whether it is unfinished with nothing confirmed."""
+        mark = whole.meta.get(CURATION)
+        suggested = {m.id for m in whole.mentions or [] if m.meta.get(CURATION) == SUGGESTED}
+        scores_are_suggestions = self.from_project or mark == UNFINISHED
+        relations = [
+            relation
+            for relation in whole.relations
+            if relation.meta.get(CURATION) != SUGGESTED
+            and not (scores_are_suggestions and relation.score is not None)
+            and suggested.isdisjoint((relation.head, relation.tail))
+        ]
+        self._mentions += len(suggested)
+        self._relations += len(whole.relations) - len(relations)
+        is_marked = mark in (FINISHED, UNFINISHED)
+        if not (is_marked or suggested) and len(relations) == len(whole.relations):
+            return whole, False
+        mentions = whole.mentions and [m for m in whole.mentions if m.id not in suggested]
+        meta = whole.meta
+        if is_marked:
+            mentions = mentions and [replace(m, meta=_unmarked(m.meta)) for m in mentions]
+            meta = _unmarked(meta)
+        document = replace(whole, mentions=mentions, relations=relations, meta=meta)
+        if mark != UNFINISHED and not suggested:
+            return document, False
+        if not mentions:
+            return replace(document, mentions=None, labelled_types=None), True
+        # A model that has tagged it since has replaced the curator's mentions with its own.
+        if any(mention.score is None for mention in mentions):
+            self._partial_documents += 1
+            document = replace(document, labelled_types=None, notices=["Not finished."])
+        return document, False
+
+    def notices(self) -> Iterator[str]:
+        export = f"The {FORMATS[self.format].title} export"
+        counts = {"mention": self._mentions, "relation": self._relations}
+        if left_out := [counted(n, f"unconfirmed {noun}") for noun, n in counts.items() if n]:
+            yield (
+                f"{export} left out {' and '.join(left_out)}, as it cannot mark "
+                "suggestions. JSON Lines, BioC, CSV and Excel can."
+            )
+        if self.documents_left_out:
+            yield (
+                f"{export} left out {counted(self.documents_left_out, 'unfinished document')} "
+                "with nothing confirmed, which would read back as checked and empty."
+            )
+        if self._partial_documents:
+            yield (
+                f"{export} has the confirmed mentions of "
+                f"{counted(self._partial_documents, 'unfinished document')}, and cannot say that "
+                "more may be missing. To train or score, export only the finished documents."
+            )
+
+
+def _unmarked(meta: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in meta.items() if key != CURATION}
