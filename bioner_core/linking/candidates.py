@@ -47,7 +47,7 @@ class Candidates(NamedTuple):
     """For each match, the values of `INPUTS`."""
     added: Sequence[float] = ()
     """For each match, the log odds that are added by rule."""
-    species: Callable[[Match], SpeciesChoice] | None = None
+    species: Callable[[Entry], SpeciesChoice] | None = None
     """For a gene."""
 
 
@@ -118,13 +118,17 @@ class Gatherer:
         ]
         return Candidates(list(found.all.values()), rows, added, species)
 
+    def species_of(self, index: Index, query: Query, gene: Entry) -> SpeciesChoice:
+        """For a gene that is known to be meant, in whichever species."""
+        return self._species(index, query, self._exact(index, "Gene", query.name), gene)
+
     def _species(
-        self, index: Index, query: Query, matches: dict[str, Match], match: Match
+        self, index: Index, query: Query, matches: dict[str, Match], gene: Entry
     ) -> SpeciesChoice:
         context = self.genes = self.genes or GeneContext(NamedSpecies(self._context.text, {}))
-        genes = orthologues(index, match.entry)
+        genes = orthologues(index, gene)
         if len(genes) > MOST_NAMESAKES // 2:
-            genes = orthologues(index, match.entry, frozenset(context.likely_taxa))
+            genes = orthologues(index, gene, frozenset(context.likely_taxa))
         symbol = query.short or query.text
         return context.choice(index, query.name, symbol, query.species_before, genes, matches)
 

@@ -1,6 +1,6 @@
 """Linking one document's mentions together: species first, then genes, and variants last."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,12 +11,12 @@ from bioner_core.linking.composites import readings_of_parts
 from bioner_core.linking.concepts import bare_id
 from bioner_core.linking.context import Context
 from bioner_core.linking.evidence import Query
-from bioner_core.linking.genes import identity, says_family
+from bioner_core.linking.genes import says_family
 from bioner_core.linking.index import Index, concept_to_entries
 from bioner_core.linking.matching import exact_matches
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, any_order, words_of
-from bioner_core.linking.ranking import Fit, rank
+from bioner_core.linking.ranking import Fit, rank, species_probabilities
 from bioner_core.linking.scores import MIN_SCORE
 from bioner_core.linking.species import NamedSpecies
 from bioner_core.linking.species_evidence import GeneContext
@@ -129,7 +129,7 @@ class DocumentLinks:
         candidates = [ConceptCandidate(fit.id, fit.name, round(fit.probability, 3)) for fit in fits]
         is_given = all(round(fit.probability, 3) >= self._min_score for fit in chosen)
         ids = [fit.id for fit in chosen] if is_given else []
-        return self._remembered(query.type, Link(ids, _distinct(candidates, len(ids)), query.name))
+        return self._remembered(query, Link(ids, _distinct(candidates, len(ids)), query.name))
 
     def _fits(self, query: Query) -> list[Fit]:
         index, memory = self._indexes[query.type], self._memories.get(query.type, _NO_MEMORY)
@@ -153,20 +153,41 @@ class DocumentLinks:
             parts[best.id] = best._replace(probability=best.probability * _RIGHTLY_PARTED)
         return list(parts.values())
 
-    def _remembered(self, type_name: str, link: Link) -> Link:
+    def _remembered(self, query: Query, link: Link) -> Link:
         """A curator's choice for the name takes the place of the linker's."""
-        memory = self._memories.get(type_name)
+        index, memory = self._indexes[query.type], self._memories.get(query.type)
         if not (memory and (choices := memory.choices(words_of(link.name)))):
             return link
-        index = self._indexes[type_name]
-        if _are_orthologues(index, link.ids, choices[0]):
+        moved = [self._in_other_species(query, concept_id) for concept_id in choices[0]]
+        if any(each is not None for each in moved):
             # The choice was of the gene. Its species is for this document to tell.
-            return link
+            if len(moved) > 1 or not (orthologues := moved[0]):
+                return link
+            ids = [each.id for each in orthologues[:1] if each.score >= self._min_score]
+            return Link(ids, _distinct(orthologues, 1), link.name)
         first = [ConceptCandidate(*index.named(each), 1.0) for each in choices[0]]
         others = [ConceptCandidate(*index.named(each), 0) for ids in choices[1:] for each in ids]
         others += [ConceptCandidate(each.id, each.name, 0) for each in link.candidates]
         ids = [candidate.id for candidate in first]
         return Link(ids, _distinct(first + others, len(ids)), link.name, is_remembered=True)
+
+    def _in_other_species(self, query: Query, gene_id: str) -> list[ConceptCandidate] | None:
+        """A gene's orthologues, if the document names a likelier species than that gene's own."""
+        index = self._indexes[query.type]
+        genes = index.concepts(gene_id) if index.has_species else []
+        if not (entries := concept_to_entries(genes[0]) if genes else []):
+            return None
+        choice = self.gatherer.species_of(index, query, entries[0])
+        scored = zip(species_probabilities(choice, _NO_MEMORY), *choice, strict=True)
+        ranked = sorted(scored, key=lambda species: -species[0])
+        _, likeliest, evidence = ranked[0]
+        if not evidence.named or (likeliest and likeliest.id == entries[0].id):
+            return None
+        return [
+            ConceptCandidate(gene.id, gene.preferred_name, round(probability, 3))
+            for probability, gene, _ in ranked
+            if gene
+        ]
 
     def _link_variants(self, places: list[int]) -> None:
         variants = [self._mentions[at] for at in places]
@@ -196,19 +217,6 @@ def _kind_of(type_name: str, index: Index) -> str:
     if isinstance(index, VariantIndex):
         return "Variant"
     return next((kind for kind in (common_name(type_name), index.kind) if kind in KINDS), "")
-
-
-def _are_orthologues(index: Index, ids: Sequence[str], others: Sequence[str]) -> bool:
-    if not (index.has_species and len(ids) == len(others) == 1):
-        return False
-    genes = [
-        concept_to_entries(gene)[0] for each in (*ids, *others) for gene in index.concepts(each)
-    ]
-    identities, species = (
-        {identity(index, gene) for gene in genes},
-        {gene.species for gene in genes},
-    )
-    return len(identities) == 1 and len(species) == 2
 
 
 def _distinct(candidates: list[ConceptCandidate], ids: int) -> list[ConceptCandidate]:

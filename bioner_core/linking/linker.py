@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError, Notify, warn
-from bioner_core.linking.concepts import NO_CONCEPT
+from bioner_core.linking.concepts import NO_CONCEPT, bare_id
 from bioner_core.linking.document_links import DocumentLinks, Link
 from bioner_core.linking.index import Index
 from bioner_core.linking.memory import Memory
@@ -73,7 +73,9 @@ def _with_link(mention: Mention, link: Link, *, replacing: bool) -> Mention:
     # The candidates that it has may be all that holds its ids' names and scores.
     if any(named.score is not None for named in named_ids(mention)):
         return mention
-    return replace(mention, candidates=link.candidates)
+    # An id that it came with gets no score, or it would pass for one of the linker's guesses.
+    kept = set(map(bare_id, mention.concept_ids))
+    return replace(mention, candidates=[c for c in link.candidates if bare_id(c.id) not in kept])
 
 
 def type_key(type_name: str) -> str:

@@ -19,7 +19,7 @@ from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, words_of
 from bioner_core.linking.rules import HUMAN_BY_DEFAULT, USED_BY_CURATOR
 from bioner_core.linking.species import HUMAN
-from bioner_core.linking.species_evidence import SpeciesEvidence
+from bioner_core.linking.species_evidence import SpeciesChoice, SpeciesEvidence
 from bioner_core.linking.usage import bundled_usage
 
 WEIGHTS_FILE = "assets/linking/ranking.json"
@@ -69,23 +69,15 @@ def rank(candidates: Candidates, memory: Memory) -> list[Fit]:
     if not candidates.matches:
         return []
 
-    def for_use(entry: Entry | None) -> float:
-        is_used = memory.used and entry and bare_id(entry.id) in memory.used
-        return USED_BY_CURATOR if is_used else 0
-
     pairs = zip(candidates.matches, candidates.added, strict=True)
-    added = [by_rule + for_use(match.entry) for match, by_rule in pairs]
+    added = [by_rule + _for_use(match.entry, memory) for match, by_rule in pairs]
     probabilities = _network("concepts").probabilities(candidates.rows, added)
     fits, worth_parting = [], min(_PLAUSIBLE, max(probabilities))
     for match, probability in zip(candidates.matches, probabilities, strict=True):
         shares: list[tuple[Entry | None, float]] = [(match.entry, 1)]
         if candidates.species and probability >= worth_parting:
-            genes, rows = candidates.species(match)
-            added = [
-                for_use(gene) + HUMAN_BY_DEFAULT * row.human * row.no_organism_named
-                for gene, row in zip(genes, rows, strict=True)
-            ]
-            shares = list(zip(genes, _network("species").probabilities(rows, added), strict=True))
+            choice = candidates.species(match.entry)
+            shares = list(zip(choice.genes, species_probabilities(choice, memory), strict=True))
         elif candidates.species:
             shares = [(match.entry, _ANY_SPECIES)]
         fits += [
@@ -94,6 +86,19 @@ def rank(candidates: Candidates, memory: Memory) -> list[Fit]:
             if entry
         ]
     return sorted(fits, key=lambda fit: (-fit.probability, fit.id))
+
+
+def species_probabilities(choice: SpeciesChoice, memory: Memory) -> list[float]:
+    added = [
+        _for_use(gene, memory) + HUMAN_BY_DEFAULT * row.human * row.no_organism_named
+        for gene, row in zip(choice.genes, choice.rows, strict=True)
+    ]
+    return _network("species").probabilities(choice.rows, added)
+
+
+def _for_use(entry: Entry | None, memory: Memory) -> float:
+    is_used = memory.used and entry and bare_id(entry.id) in memory.used
+    return USED_BY_CURATOR if is_used else 0
 
 
 def search(

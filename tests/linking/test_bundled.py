@@ -95,15 +95,37 @@ def test_the_long_form_tells_which_gene_an_alias_means():
         assert first_ids(f"Human {long_form} (AR) rose.", "AR", "Gene") == [f"NCBIGene:{expected}"]
 
 
-def test_a_remembered_gene_takes_the_documents_species_and_a_variant_its_own_gene():
-    genes, variants = Memory(), Memory()
-    genes.add(any_order(words_of("p53")), ("NCBIGene:7157",))
-    variants.add(any_order(words_of("G12D")), ("HGVS:KRAS:p.G12D",))
-    linker = Linker(choose_linker().indexes, {"Gene": genes, "Variant": variants})
-    document = marked("Mouse p53 fell in mice.", ("p53", "Gene"))
-    assert linker.linked(document).mentions[0].concept_ids == ["NCBIGene:22059"]
+@pytest.mark.parametrize(
+    ("text", "expected", "is_remembered"),
+    [
+        ("Zork fell.", ["NCBIGene:7157"], True),
+        ("Zork fell in patients.", ["NCBIGene:7157"], True),
+        ("Zork fell in mice.", ["NCBIGene:22059"], False),
+        ("Zork fell in rats.", [], False),
+        ("Zebrafish Zork fell.", [], False),
+        ("ZORK fell in dogs.", [], False),
+    ],
+)
+def test_a_remembered_gene_takes_the_documents_species(text, expected, is_remembered):
+    (memory := Memory()).add(any_order(words_of("zork")), ("NCBIGene:7157",))
+    linker = Linker(choose_linker().indexes, {"Gene": memory})
+    document = marked(text, ("ZORK" if "ZORK" in text else "Zork", "Gene"))
+    (link,) = linker.links(text, document.mentions)
+    assert (link.ids, link.is_remembered) == (expected, is_remembered)
+
+
+def test_a_variant_has_its_own_gene_whatever_was_chosen_for_it_before():
+    (memory := Memory()).add(any_order(words_of("G12D")), ("HGVS:KRAS:p.G12D",))
+    linker = Linker(choose_linker().indexes, {"Variant": memory})
     document = marked("NRAS G12D is rare.", ("G12D", "Variant"))
     assert linker.linked(document).mentions[0].concept_ids == ["HGVS:NRAS:p.G12D"]
+
+
+def test_an_id_that_a_mention_came_with_gets_no_score():
+    document = marked("Gout flared.", ("Gout", "Disease"))
+    document.mentions[0].concept_ids = ["MESH:D006073"]
+    (mention,) = bioner_core.link(document, notify=print)[0].mentions
+    assert named_ids(mention) == [("MESH:D006073", "", None)]
 
 
 def test_numbered_genes_in_one_mention_get_an_id_each():

@@ -80,6 +80,14 @@ def test_applying_twice_changes_nothing_more(pieces):
     assert all(a.end <= b.start for a, b in zip(once.mentions, once.mentions[1:], strict=False))
 
 
+def test_synonyms_and_several_ids_are_read_and_any_other_column_is_named():
+    content = b"term,type,id,Synonyms,MeSH ID\nzorbamab,Chemical,L:1; L:2,ZB-1|Zorba,D1\n"
+    terms = read_terms(content, (notices := []).append)
+    mentions = terms.applied(Document("Zorba is ZB1.")).mentions
+    assert [mention.concept_ids for mention in mentions] == [["L:1", "L:2"]] * 2
+    assert "and not “MeSH ID”" in notices[0]
+
+
 def workbook():
     book = Workbook()
     for row in (["My terms"], ["Term", "Type", "ID"], *ROWS):

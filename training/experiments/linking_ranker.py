@@ -173,7 +173,7 @@ def concept_example(kind, view, candidates, concept_id):
 def species_example(candidates, concept_id):
     """The rows for the mention's gene, and which of them may be right, after “another species”."""
     for match in sorted(candidates.matches, key=match_order):
-        genes, rows = candidates.species(match)
+        genes, rows = candidates.species(match.entry)
         if concept_id == OTHER_SPECIES and match.is_exact:
             return rows, [True, *(gene is None for gene in genes)]
         if any(is_right := [bool(gene) and gene.id == concept_id for gene in genes]):

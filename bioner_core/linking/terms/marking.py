@@ -12,6 +12,7 @@ import regex
 from bioner_core.documents import ConceptCandidate, Document, Mention
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import InputError
+from bioner_core.formats.concept_ids import split_ids
 from bioner_core.formats.table_rows import heading
 from bioner_core.linking.names import LONGEST_NAME, greek_letter_name
 
@@ -32,6 +33,7 @@ class Term(NamedTuple):
     term: str
     type: str
     id: str = ""
+    """Or several, parted by semicolons."""
 
 
 @dataclass(slots=True)
@@ -183,6 +185,6 @@ def _overrules(found: _Found, mention: Mention) -> bool:
 
 
 def _of_term(mention: Mention, term: Term) -> Mention:
-    ids = [term.id] if term.id else []
+    ids = split_ids(term.id)
     candidates = [ConceptCandidate(concept_id, term.term, 1.0) for concept_id in ids]
     return replace(mention, score=1.0, concept_ids=ids, candidates=candidates)

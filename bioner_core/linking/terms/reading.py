@@ -1,4 +1,4 @@
-"""A terms file: CSV or Excel, with the columns `term`, `type` and perhaps `id`."""
+"""A terms file: CSV or Excel, with the columns `term`, `type` and perhaps `id` and `synonyms`."""
 
 import io
 import os
@@ -18,6 +18,7 @@ _HEADINGS = {
     "term": r"terms?|names?|text|mentions?",
     "type": r"(entity)?types?|label|category",
     "id": r"(concept)?(ids?|identifiers?)",
+    "synonyms": r"synonyms?|alias(es)?",
 }
 
 
@@ -37,7 +38,9 @@ def read_terms(
     with source.at(None):
         for line, cells in _rows(source, file[:HEAD_BYTES]):
             with source.at(line):
-                terms.add(cells["term"], cells["type"], typed_id(cells.get("id", "")))
+                synonyms = filter(str.strip, re.split(r"[|;\n]", cells.get("synonyms", "")))
+                for text in (cells["term"], *synonyms):
+                    terms.add(text, cells["type"], typed_id(cells.get("id", "")))
     if not terms:
         raise source.error("It holds no term.")
     source.finish_notices()
@@ -71,8 +74,9 @@ def _below_header(rows: Iterable[Row], source: Source) -> Iterator[tuple[int, di
             line,
         )
     unread = [cell for at, cell in enumerate(header) if cell.strip() and at not in columns.values()]
-    if "id" not in columns and (ids := [cell for cell in unread if heading(cell).endswith("id")]):
-        source.notice(f"The column “{ids[0]}” is not read. For concept ids, call it “id”.", line)
+    if unread:
+        listed = ", ".join(f"“{cell.strip()}”" for cell in unread)
+        source.notice(f"Only “term”, “type”, “id” and “synonyms” are read, and not {listed}.", line)
     for line, cells in filled:
         if any(map(str.strip, cells[len(header) :])):
             raise source.error(

@@ -16,7 +16,9 @@ _AFTER_GENE = re.compile(rf"[\s(\[:,-]*(?:{_KIND}[\s(\[:,-]*){{0,2}}")
 _BEFORE_GENE = re.compile(rf"[)\]]?\s*(?:{_KIND}\s+)?(?:in|of)\s+(?:the\s+)?(?:human\s+)?")
 _IN_A_LIST = re.compile(r"[\s(),/;\[\]]*(?:(?:and|or)\s+)?")
 _WORD_BEFORE = re.compile(r"([A-Z][A-Za-z\d-]+)[ :(-]{0,2}\Z")
-_LONGEST_GAP = 40
+# Between a gene and a variant, these part two items of a list, or two clauses.
+_PARTING = re.compile(r";|,(?! (?:including|such as|namely))|\b(?:and|or|but|while|whereas|nor)\b")
+_LONGEST_GAP, _LONGEST_CLAUSE = 40, 300
 # How far each kind of evidence for the gene lowers a score.
 _ADJACENT, _ONLY_IN_DOCUMENT, _ONLY_IN_SENTENCE = 0.99, 0.93, 0.85
 
@@ -28,6 +30,15 @@ class PlacedGene(NamedTuple):
     """Its official one; or nothing, if the mention has no single id."""
 
 
+class _Tie(NamedTuple):
+    gene: str
+    sureness: float
+
+
+# An id without a gene is incomplete, so it is never sure enough to be accepted unseen.
+_NO_GENE = _Tie("", 0.85)
+
+
 def variant_candidates(
     text: str,
     variants: Sequence[Mention],
@@ -36,47 +47,38 @@ def variant_candidates(
 ) -> list[list[ConceptCandidate]]:
     """For each variant, its concept, if it can be read. `symbol_of` knows a gene by a name."""
     placed = _Genes(text, genes)
-    order = sorted(range(len(variants)), key=lambda at: variants[at].start)
-    changes: dict[int, Change] = {}
-    beside: dict[int, str] = {}
-    previous = None
-    for at in order:
-        mention = variants[at]
-        change, written = read_with_gene(mention.text)
+    read = [read_with_gene(mention.text) for mention in variants]
+    nearby, previous = [_NO_GENE] * len(variants), None
+    for at in sorted(range(len(variants)), key=lambda at: variants[at].start):
+        mention, written = variants[at], read[at][1]
         word = _WORD_BEFORE.search(text, max(0, mention.start - _LONGEST_GAP), mention.start)
-        beside[at] = (
-            (written and symbol_of(written))
-            or placed.beside(mention)
-            or (symbol_of(word[1]) if word else "")
-        )
-        if not beside[at] and previous is not None:
+        beside = (written and symbol_of(written)) or placed.beside(mention)
+        if beside := beside or (symbol_of(word[1]) if word else ""):
+            nearby[at] = _Tie(beside, _ADJACENT)
+        elif previous is not None and _joined_by(
+            _IN_A_LIST, text, variants[previous].end, mention.start
+        ):
             # As in `KRAS G12D and G13D`.
-            is_listed = _joined_by(_IN_A_LIST, text, variants[previous].end, mention.start)
-            beside[at] = beside[previous] if is_listed else ""
-        if change:
-            changes[at] = change
+            nearby[at] = nearby[previous]
+        else:
+            nearby[at] = placed.earlier(mention)
         previous = at
     genes_of_form = defaultdict(set)
-    for at, change in changes.items():
-        if gene := beside[at]:
-            genes_of_form[change.form].add(gene)
-    in_sentences = defaultdict(set)
-    for at, change in changes.items():
-        if gene := placed.only_in_sentence(variants[at]):
-            in_sentences[change.form].add(gene)
-    found: list[list[ConceptCandidate]] = [[] for _ in variants]
-    for at, change in changes.items():
-        choices = (
-            (beside[at], _ADJACENT),
-            (_only(genes_of_form[change.form]), _ONLY_IN_DOCUMENT),
-            (placed.only_in_document, _ONLY_IN_DOCUMENT),
-            (_only(in_sentences[change.form]), _ONLY_IN_SENTENCE),
-        )
-        gene, sureness = next((choice for choice in choices if choice[0]), ("", 1.0))
-        concept = change_to_concept(change, gene)
-        score = change.score if change.form.startswith("rs") else change.score * sureness
-        found[at] = [ConceptCandidate(concept.id, concept.name, round(score, 3))]
+    for (change, _), tie in zip(read, nearby, strict=True):
+        if change and tie.sureness == _ADJACENT:
+            genes_of_form[change.form].add(tie.gene)
+    found = []
+    for (change, _), tie in zip(read, nearby, strict=True):
+        if change and tie.sureness != _ADJACENT and (gene := _only(genes_of_form[change.form])):
+            tie = _Tie(gene, _ONLY_IN_DOCUMENT)
+        found.append([_candidate(change, tie)] if change else [])
     return found
+
+
+def _candidate(change: Change, tie: _Tie) -> ConceptCandidate:
+    concept = change_to_concept(change, tie.gene)
+    score = change.score if change.form.startswith("rs") else change.score * tie.sureness
+    return ConceptCandidate(concept.id, concept.name, round(score, 3))
 
 
 def _only(genes: set[str]) -> str:
@@ -95,7 +97,7 @@ class _Genes:
         self._in_sentence: defaultdict[int, set[str]] = defaultdict(set)
         for gene in genes:
             self._in_sentence[bisect_right(self._sentence_ends, gene.start)].add(gene.symbol)
-        self.only_in_document = _only({gene.symbol for gene in genes})
+        self._only_in_document = _only({gene.symbol for gene in genes})
 
     def beside(self, variant: Mention) -> str:
         """As in `BRAF V600E`, or `the V600E mutation of BRAF`."""
@@ -108,5 +110,19 @@ class _Genes:
                 return gene.symbol
         return ""
 
-    def only_in_sentence(self, variant: Mention) -> str:
-        return _only(self._in_sentence[bisect_right(self._sentence_ends, variant.start)])
+    def earlier(self, variant: Mention) -> _Tie:
+        """The document's only gene, or the sentence's. One that merely follows is another topic."""
+        if not (after := bisect_left(self._starts, variant.start)):
+            return _NO_GENE
+        gene, sentence = self._genes[after - 1], bisect_right(self._sentence_ends, variant.start)
+        is_in_clause = (
+            bisect_right(self._sentence_ends, gene.start) == sentence
+            and variant.start - gene.end <= _LONGEST_CLAUSE
+            and not _PARTING.search(self._text, gene.end, variant.start)
+        )
+        is_introduced = bisect_right(self._sentence_ends, self._starts[0]) < sentence
+        if self._only_in_document and (is_in_clause or is_introduced):
+            return _Tie(self._only_in_document, _ONLY_IN_DOCUMENT)
+        if is_in_clause and _only(self._in_sentence[sentence]):
+            return _Tie(gene.symbol, _ONLY_IN_SENTENCE)
+        return _NO_GENE
