@@ -7,6 +7,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import tarfile
 import tomllib
 import zipfile
@@ -21,6 +22,7 @@ from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
 from bioner_core.formats.reading import with_labelled_types
 from bioner_core.learning.corpus_layouts import LAYOUTS
+from bioner_core.learning.corpus_layouts.formats import PATH_IN_ARCHIVE
 
 
 class CorpusFile(BaseModel):
@@ -28,7 +30,9 @@ class CorpusFile(BaseModel):
     sha256: str
     """Of the content as it is stored, unpacked."""
     member: str = ""
-    """The file's name, where the URL is an archive; or `FOLDER/`, to store that as a tar."""
+    """The file's name, where the URL is an archive."""
+    members: str = ""
+    """Or a pattern for the paths in a zip to store as one tar, each under the pattern's group."""
     renamed_types: dict[str, str] = {}
 
 
@@ -39,7 +43,11 @@ class Corpus(BaseModel):
     terms: str
     types: list[str]
     layout: str = "file"
+    type_map: dict[str, str] = {}
+    """Its own names for common types, where other corpora may mean something else by them."""
     splits: dict[str, list[str]]
+    only: dict[str, str] = {}
+    """For a split that is part of its files: a pattern for its documents' archive paths or ids."""
     files: dict[str, CorpusFile]
 
 
@@ -47,6 +55,13 @@ class Corpus(BaseModel):
 def known_corpora() -> dict[str, Corpus]:
     table = tomllib.loads(paths.bundled("assets/corpora.toml").read_text(encoding="utf-8"))
     return {name: Corpus(name=name, **entry) for name, entry in table.items()}
+
+
+@cache
+def _overlapping_ids() -> dict[str, set[str]]:
+    """By corpus, the documents that are also in a test set."""
+    table = tomllib.loads(paths.bundled("assets/corpus_overlaps.toml").read_text(encoding="utf-8"))
+    return {name: set(ids.split()) for name, ids in table.items()}
 
 
 def find_corpus(name: str) -> Corpus:
@@ -80,10 +95,20 @@ def is_present(corpus: Corpus) -> bool:
 
 
 def load_corpus(corpus: Corpus, split: str) -> list[Document]:
-    """A split's documents, labelled for the corpus's types. It is fetched first if need be."""
+    """A split's documents, labelled for the corpus's types. It is fetched first if need be.
+
+    Documents that are known to be in another corpus's test set are left out.
+    """
     documents = LAYOUTS[corpus.layout](*(fetch_file(corpus, n) for n in corpus.splits[split]))
-    for document in documents if corpus.types else ():
-        document.labelled_types = list(corpus.types)
+    overlapping = _overlapping_ids().get(corpus.name, set())
+    documents = [document for document in documents if document.id not in overlapping]
+    if pattern := corpus.only.get(split):
+        documents = [d for d in documents if re.search(pattern, d.meta.get(PATH_IN_ARCHIVE, d.id))]
+    for document in documents:
+        for mention in document.mentions or []:
+            mention.type = corpus.type_map.get(mention.type, mention.type)
+        if corpus.types:
+            document.labelled_types = list(corpus.types)
     return with_labelled_types(documents)
 
 
@@ -127,9 +152,9 @@ def _download(url: str) -> bytes:
 
 
 def folder_to_tar(files: dict[str, bytes]) -> bytes:
-    """Its XML files. The same ones always give the same bytes, so they can have a checksum."""
+    """The same files always give the same bytes, so they can have a checksum."""
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as archive:
-        for name in sorted(name for name in files if name.endswith(".xml") and "/._" not in name):
+        for name in sorted(files):
             (member := tarfile.TarInfo(name)).size = len(files[name])
             archive.addfile(member, io.BytesIO(files[name]))
     return packed.getvalue()
@@ -142,14 +167,15 @@ def _unpacked(content: bytes, file: CorpusFile) -> bytes:
     try:
         if file.url.endswith(".zip"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                if file.member.endswith("/"):
-                    inside = ((n, n.partition(f"/{file.member}")[2]) for n in archive.namelist())
-                    return folder_to_tar({name: archive.read(n) for n, name in inside if name})
+                if file.members:
+                    found = (re.fullmatch(file.members, name) for name in archive.namelist())
+                    return folder_to_tar({m[1]: archive.read(m[0]) for m in found if m})
                 return archive.read(next(filter(is_wanted, archive.namelist())))
         if file.url.endswith(".tgz"):
             with tarfile.open(fileobj=io.BytesIO(content)) as tar:
                 member = tar.extractfile(next(filter(is_wanted, tar.getnames())))
                 return member.read() if member else b""
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, StopIteration) as error:
-        raise BionerError(f"{file.url} is damaged or does not hold {file.member}.") from error
+        wanted = file.member or "the corpus"
+        raise BionerError(f"{file.url} is damaged or does not hold {wanted}.") from error
     return content

@@ -7,8 +7,11 @@ not read from `corpora.toml`, so that a wrong name there is a failed download.
 import hashlib
 import io
 import json
+import re
 import tarfile
 import zipfile
+from itertools import product
+from urllib.parse import quote
 
 import pytest
 
@@ -16,7 +19,7 @@ from bioner_core.learning import corpora
 from bioner_core.learning.recipe import bundled_recipes, load_recipe, recipe_table
 from tests.local_server import serving
 
-HOST = "https://raw.githubusercontent.com"
+HOST = re.compile(r"https://(raw\.githubusercontent|github)\.com/")
 # Each archive member and each file of a split says which split it is, so a swap shows.
 SPLITS = ("train", "dev", "test")
 
@@ -96,6 +99,60 @@ def iob_files():
     }
 
 
+def hunflair_files():
+    root = "Aitslab/BioNLP/7d087e081c9c/Salma/HUNER_DATASET/HUNER_DATASET"
+    by_model = "SciSpacySentenceSplitter_core_sci_sm_0.2.5"
+    by_tag = "TagSentenceSplitter_[__SENT__]"
+    files = {}
+    for corpus, splitter, types, splits in (
+        ("cell_finder", by_model, "cell_line gene species", SPLITS),
+        ("cemp", by_model, "chemical", ["dev"]),
+        ("chebi", by_model, "chemical gene species", SPLITS),
+        ("chemdner", by_model, "chemical", ["dev"]),
+        ("fsu", by_tag, "gene", ["dev", "test"]),
+        ("gellus", by_tag, "cell_line", SPLITS),
+        ("loctext", by_model, "gene species", SPLITS),
+        ("mirna", by_tag, "disease gene species", SPLITS),
+    ):
+        for type_name, split in product(types.split(), splits):
+            folder = f"{root}/HUNER_NER_DATASETS_MINIMAL/huner_{type_name}_{corpus}"
+            name = f"{splitter}_SciSpacyTokenizer_core_sci_sm_0.2.5_{split}.conll"
+            rows = f"Zz B-{type_name} +\nin O +\n{split} O -\n\n"
+            files[quote(f"{folder}/{name}")] = rows.encode()
+    return files
+
+
+def drugprot_members():
+    members = {}
+    for part, split in (("training", "train"), ("development", "dev")):
+        stem = f"drugprot-gs-training-development/{part}/drugprot_{part}"
+        members[f"{stem}_abstracs.tsv"] = f"1\tZinc in {split}.\tIt fell.\n".encode()
+        members[f"{stem}_entities.tsv"] = b"1\tT1\tCHEMICAL\t0\t4\tZinc\n"
+        members[f"{stem}_relations.tsv"] = b"1\tPART-OF\tArg1:T1\tArg2:T1\n"
+    return members
+
+
+def brat(path, split):
+    return {f"{path}.txt": f"Zz in {split}.".encode(), f"{path}.ann": b"T1\tSpecies 0 2\tZz\n"}
+
+
+def inside(folder, members):
+    return {f"{folder}/{name}": content for name, content in members.items()}
+
+
+def ppr(split):
+    return f"1_1\tSage in {split}.\n1\t0\t4\tSage\tPlant\n".encode()
+
+
+MUTATION = {"type": "mutation", "begin": 0, "end": 3, "text": "A5G"}
+MUTATIONS = json.dumps(
+    {"documents": [{"document": {"ID": "1", "text": "A5G in all.", "entities": [MUTATION]}}]}
+).encode()
+S800 = brat("revised-standoff/1", "train") | brat("extended-standoff/2", "dev")
+TRIALS = brat("nic/batch1/NCT09", "train") | brat("nic/training/NCT10", "dev")
+# An id is an article's number and four digits.
+CAPTIONS = b"""791000|t|ZZ1 in train.\n791000|a|\n791000\t0\t3\tZZ1\tCellLine\n
+701009|t|ZZ1 in dev.\n701009|a|\n701009\t0\t3\tZZ1\tCellLine\n"""
 AIONER = "ncbi/AIONER/b8fa941dc8f4/data/pubtator"
 NESTED = "yhcc/CNN_Nested_NER/d1c9fae196e2/preprocess"
 MEDMENTIONS = "mhmdrdwn/medm/5b56149ad88a/data/entity_linking_data"
@@ -125,6 +182,31 @@ SOURCES = {
     f"{AIONER}/NLMchem_Test.PubTator": pubtator("test"),
     **chemprot_files(),
     **iob_files(),
+    **hunflair_files(),
+    "oztasoi/biocreative-track-one/740ce9a4410b/competition/drugprot-gs-training-development.zip": (
+        zipped(drugprot_members())
+    ),
+    f"{AIONER}/BioID_Train_revision.PubTator": CAPTIONS,
+    f"{AIONER}/Linnaeus_Train.PubTator": pubtator("train"),
+    f"{AIONER}/Linnaeus_Test.PubTator": pubtator("test"),
+    **{
+        f"Erechtheus/mutationCorpora/20868ae72a32/corpora/json/{name}.json": MUTATIONS
+        for name in ("SETH", "linking/osiris", "Variome", "Variome120")
+    },
+    "spyysalo/s800-revision-data/archive/3f41fbb3e6a0.zip": zipped(
+        inside("s800-revision-data-3f41", S800 | brat("original-standoff/1", "another edition"))
+    ),
+    "uw-bionlp/clinical-trials-gov-data/archive/62d54af08ba5.zip": zipped(
+        inside("clinical-trials-gov-data-62d5/ner", TRIALS | brat("archive/NCT09", "a draft"))
+    ),
+    **three_splits(
+        "DMCB-GIST/PPRcorpus/469811ae0f72/corpus", [f"PPR_{s}_corpus.txt" for s in SPLITS], ppr
+    ),
+    "spyysalo/pubtator/1f4aaa54ebd1/data/samples/bioconcepts2pubtator_offsets.sample": (
+        pubtator("all")
+    ),
+    "SuLab/crowd_cid_relex/e7462d0e5384/BC5_track3/PubMed_query_set1/"
+    "chemicals_entities_tmChem.PubTator": pubtator("all"),
     "zhaojinlan/MedicineAgentSystem/50c82be373d2/CMeEE-V2/CMeEE-V2_dev.json": json.dumps(
         [{"text": "头痛 in dev", "entities": [{"start_idx": 0, "end_idx": 2, "type": "sym"}]}]
     ).encode(),
@@ -156,8 +238,27 @@ UNPACKED = {
         ("ddi2013", f"{split}.tar"): corpora.folder_to_tar({"DrugBank/Zinc.xml": ddi(split)})
         for split in ("train", "test")
     },
+    **{
+        ("drugprot", f"{split}.{kind}.tsv"): content
+        for (split, kind), content in zip(
+            product(("train", "dev"), ("abstracts", "entities", "relations")),
+            drugprot_members().values(),
+            strict=True,
+        )
+    },
+    ("s800-revised", "s800-revised.tar"): corpora.folder_to_tar(S800),
+    ("lct-trials", "brat.tar"): corpora.folder_to_tar(TRIALS),
     ("genia", "GENIAcorpus3.02.xml"): GENIA_XML,
     ("jnlpba", "train.tsv"): iob("train", "protein"),
+}
+# The source's splits that a corpus's `all` is made of, where it has any.
+PARTS_OF_ALL = {
+    **dict.fromkeys(
+        ("cellfinder", "chebi-corpus", "gellus", "loctext", "mirna", "ppr-plants"), SPLITS
+    ),
+    "cemp-part": ["dev"],
+    "chemdner-part": ["dev"],
+    "fsu-part": ["dev", "test"],
 }
 
 
@@ -165,7 +266,7 @@ def served_from(server, corpus):
     """The same corpus, with the stand-in's host and the checksums of its invented text."""
     corpus = corpus.model_copy(deep=True)
     for name, file in corpus.files.items():
-        path = file.url.removeprefix(f"{HOST}/")
+        path = HOST.sub("", file.url)
         content = UNPACKED.get((corpus.name, name)) or SOURCES.get(path, b"")
         file.url, file.sha256 = f"{server.url}/{path}", hashlib.sha256(content).hexdigest()
     return corpus
@@ -186,9 +287,10 @@ def test_every_split_is_fetched_from_its_sources_real_path_and_each_url_once(nam
     server.requests.clear()
     corpus = served_from(server, corpora.find_corpus(name))
     for split in corpus.splits:
-        (document,) = corpora.load_corpus(corpus, split)
-        assert f"in {split}" in document.text
-        assert document.mentions
+        documents = corpora.load_corpus(corpus, split)
+        said = [part for d in documents for part in re.findall(r"in (\w+)", d.text)]
+        assert said == list(PARTS_OF_ALL.get(name, ["all"]) if split == "all" else [split])
+        assert all(document.mentions for document in documents)
     assert corpora.is_present(corpus)
     assert len(server.requests) == len({file.url for file in corpus.files.values()})
 
@@ -202,5 +304,5 @@ def test_every_corpus_that_a_recipe_names_can_be_fetched(name):
     # A name with no split is a file that the user supplies.
     for source in (source for source in sources if "/" in source):
         corpus, split = corpora.corpus_split(source)
-        urls = {corpus.files[file].url.removeprefix(f"{HOST}/") for file in corpus.splits[split]}
+        urls = {HOST.sub("", corpus.files[file].url) for file in corpus.splits[split]}
         assert urls <= SOURCES.keys()
