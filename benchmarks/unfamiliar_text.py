@@ -1,0 +1,76 @@
+"""Exact-span F1 on the development suite: text unlike the abstracts that taggers learn from.
+
+The corpora and their samples are those of training/recipes/parts/unfamiliar-text.toml.
+"""
+
+import argparse
+from dataclasses import replace
+from statistics import mean
+
+import bioner_core
+from benchmarks.common import dataset, figures, machine
+from bioner_core import paths
+from bioner_core.documents import Document
+from bioner_core.evaluation.scores import score_documents
+from bioner_core.learning.recipe import Data, recipe_table
+
+PART = paths.bundled("training/recipes") / "parts" / "unfamiliar-text.toml"
+KINDS_OF_TEXT = {
+    "cellfinder/all": "full texts on stem cells",
+    "variome/all": "full texts on bowel cancer",
+    "osiris/all": "variants",
+    "cemp-part/all": "patents",
+    "ppr-plants/all": "plants",
+    "chebi-corpus/dev": "chemistry",
+    "bioid/dev": "figure captions",
+    "lct-trials/dev": "trials",
+    "s800-revised/dev": "microbes and other organisms",
+}
+PLANTS = Data(
+    source="ppr-plants/all",
+    types=["Species"],
+    type_map={"Plant": "Species"},
+    complete=False,
+    most_documents=60,
+)
+
+
+def suite() -> list[Data]:
+    entries = recipe_table(str(PART))["dev"]
+    dev = [Data(source=entry) if isinstance(entry, str) else Data(**entry) for entry in entries]
+    by_source = {data.source: data for data in [*dev, PLANTS]}
+    return [by_source[source] for source in KINDS_OF_TEXT]
+
+
+def where_labelled(gold: Document, predicted: Document) -> Document:
+    """Only the predictions that overlap a gold mention, for a corpus that marks part of a type."""
+    mentions = [
+        found
+        for found in predicted.mentions or []
+        if any(found.start < m.end and m.start < found.end for m in gold.mentions or [])
+    ]
+    return replace(predicted, mentions=mentions)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="default")
+    tagger = bioner_core.load(parser.parse_args().model)
+    print(machine())
+    scores = []
+    for data in suite():
+        documents = dataset(data).documents
+        pairs = list(zip(documents, tagger.stream(documents), strict=True))
+        if not data.complete:
+            pairs = [(gold, where_labelled(gold, predicted)) for gold, predicted in pairs]
+        report = score_documents(pairs)
+        scores.append(report.overall.f1)
+        size = f"{len(documents):,} documents, {report.overall.gold:,} mentions"
+        print(
+            f"{data.source}, {KINDS_OF_TEXT[data.source]} ({size}): {figures(report)}", flush=True
+        )
+    print(f"Mean F1: {100 * mean(scores):.2f}")
+
+
+if __name__ == "__main__":
+    main()
