@@ -19,9 +19,7 @@ class StorageError(BionerError):
 
 
 def is_our_database(path: Path) -> bool:
-    """Whether it is a file that begins as a project or its backup does."""
-    if not path.is_file():
-        return False
+    """Whether the file begins as a project or its backup does."""
     with path.open("rb") as file:
         header = file.read(72)
     return header.startswith(b"SQLite format 3") and header[68:] == APPLICATION_ID.to_bytes(4)

@@ -112,8 +112,6 @@ class Workspace:
     def restore(self, backup: Path, *, name: str | None = None, notify: Notify = warn) -> Project:
         """As a new project. Nothing that is here is replaced."""
         path = self._new_path()
-        if not backup.exists():
-            raise InputError("There is no such file.", source=str(backup))
         if not is_our_database(backup):
             raise InputError("This is not a project's backup.", source=backup.name)
         with paths.replacing(path) as temporary:

@@ -39,7 +39,7 @@ def write(
         raise InputError('Give a file\'s name, or a stream that was opened with "wb".')
     format = output_format(target, format)
     writer = format_function(format, "writer")
-    if path and is_our_database(path):
+    if path and path.is_file() and is_our_database(path):
         raise InputError(
             "This is a project's backup, which writing here would destroy. Choose another name.",
             source=str(path),
