@@ -33,22 +33,21 @@ def main():
         page.locator("#tag-viewer", has_text="Rhabdomyolysis").wait_for()
         shoot("tag", 1290)
 
-        page.set_viewport_size({"width": 1280, "height": 720})
+        page.set_viewport_size({"width": 1280, "height": 800})
         page.get_by_role("tab", name="Curate").click()
         page.get_by_text("Try it on examples").click()
-        page.locator("#curate mark").first.wait_for()
-        for key in ["Enter"] * 5 + ["d", "i"]:
+        page.locator("#curate mark[data-label*='≈']").first.wait_for()
+        for key in ["="] * 3 + ["Enter", "d"]:
             page.keyboard.press(key)
-        page.keyboard.type("MESH:D002289\n")
         wait_until_saved(page)
-        shoot("curate", 710)
+        shoot("curate", 790)
 
         page.keyboard.press("f")
         page.locator(".heading h2", has_text="Drug safety").wait_for()
         find("pneumonia")
         page.keyboard.type("2p")
         page.locator("dialog .place").first.wait_for()
-        shoot("everywhere", 710)
+        shoot("everywhere", 790)
 
         page.keyboard.press("Escape")
         page.locator("#curate .entry", has_text="Infection").click()

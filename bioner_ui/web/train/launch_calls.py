@@ -69,7 +69,7 @@ def overview(caller: Caller) -> dict[str, Any]:
             [f"{corpus.name}/{split}", f"{corpus.title}: {split}"]
             for corpus in known_corpora().values()
             for split in corpus.splits
-            if split in ("train", "dev")
+            if split in ("train", "dev", "all")
         ],
         "models": ["default", *(model.name for model in caller.models(role=None))],
         "upload_bytes": Limits.from_environment().upload_bytes,
