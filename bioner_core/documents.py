@@ -28,7 +28,8 @@ class ConceptCandidate:
 
     id: str
     name: str
-    score: float
+    score: float | None
+    """None only in a project's table export, for an id that a person decided on."""
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ _BUNDLED = (
     *("requirements.txt", "LICENSE", "assets/corpora.toml", "assets/examples.json"),
     *("assets/mentions.css", "assets/type_library.json", "assets/models/aliases.json"),
     *("assets/runs/*.json", "assets/runs/*.jsonl.gz", "assets/linking/*"),
-    "assets/vocabularies/**/*",
+    *("assets/vocabularies/**/*", "assets/corpus_overlaps.toml", "assets/rehearsal.txt"),
     *("training/recipes/**/*.toml", "training/recipes/descriptions/*.csv"),
 )
 

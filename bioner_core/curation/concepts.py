@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from typing import Any, cast
+from typing import Any
 
 from bioner_core.curation import gold
 from bioner_core.curation.chosen_ids import are_candidates, decisions_with_chosen_ids
@@ -82,7 +82,7 @@ def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Docu
             known = given.get(concept_id, {})
             if name := (index.named(concept_id)[1] if index else "") or known.get("name"):
                 score = known.get("score") if gold.is_suggestion(mention) else None
-                mention.candidates.append(ConceptCandidate(concept_id, name, cast(float, score)))
+                mention.candidates.append(ConceptCandidate(concept_id, name, score))
     return document
 
 
