@@ -163,7 +163,7 @@ class DocumentLinks:
             # The choice was of the gene. Its species is for this document to tell.
             if len(moved) > 1 or not (orthologues := moved[0]):
                 return link
-            ids = [each.id for each in orthologues[:1] if each.score >= self._min_score]
+            ids = [each.id for each in orthologues[:1] if (each.score or 0) >= self._min_score]
             return Link(ids, _distinct(orthologues, 1), link.name)
         first = [ConceptCandidate(*index.named(each), 1.0) for each in choices[0]]
         others = [ConceptCandidate(*index.named(each), 0) for ids in choices[1:] for each in ids]
@@ -194,7 +194,7 @@ class DocumentLinks:
         genes = [self._placed_gene(at) for at in self._places("Gene")]
         found = variant_candidates(self._text, variants, genes, self._symbol_of)
         for at, mention, candidates in zip(places, variants, found, strict=True):
-            ids = [each.id for each in candidates if each.score >= self._min_score]
+            ids = [each.id for each in candidates if (each.score or 0) >= self._min_score]
             # A curator's earlier choice is not used: the same change in another gene is another.
             self._found[at] = Link(
                 ids, candidates, candidates[0].name if candidates else mention.text
