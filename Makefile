@@ -3,8 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 NODE_BIN := node_modules/.bin
 CHECKED_SCRIPTS = $(shell find bioner_ui -name '*.js' | grep -vxFf .prettierignore)
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install run test lint
+.PHONY: install run browser test test-all lint
 
 install: $(INSTALLED)
 
@@ -16,9 +17,14 @@ $(INSTALLED): pyproject.toml requirements.txt
 run: $(INSTALLED)
 	$(BIN)/bioner serve --open
 
-test: $(INSTALLED)
+browser: $(INSTALLED)
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test: browser
+	$(PYTEST) -m "not slow"
+
+test-all: browser
+	$(PYTEST)
 
 node_modules: package-lock.json
 	npm ci

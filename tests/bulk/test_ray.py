@@ -11,6 +11,8 @@ import pytest
 import bioner_core
 from tests.bulk.helpers import in_one_process, joined, shards, start, wait_for, write_inputs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def settings():

@@ -10,6 +10,8 @@ from bioner_ui.space import stage
 from tests.hosting.clients import Browser
 from tests.hosting.installing import CHECKOUT, Environment, ServerElsewhere
 
+pytestmark = pytest.mark.slow
+
 PARTS = (
     "app.py",
     "assets",

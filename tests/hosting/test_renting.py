@@ -30,6 +30,7 @@ def assert_no_token(hub, home):
     assert TOKEN not in json.dumps([job.spec for job in hub.jobs])
 
 
+@pytest.mark.slow
 def test_a_gpu_is_rented_from_the_page_and_its_model_comes_back(
     hub, page, private_home, recipe_file
 ):
@@ -66,6 +67,7 @@ def test_a_gpu_is_rented_from_the_page_and_its_model_comes_back(
     assert_no_token(hub, private_home)
 
 
+@pytest.mark.slow
 def test_a_rented_job_is_refound_cancelled_and_resumed_from_its_checkpoint(
     hub, on_hub, private_home, recipe_file
 ):
@@ -94,6 +96,7 @@ def test_a_rented_job_is_refound_cancelled_and_resumed_from_its_checkpoint(
     assert (hub.buckets(), queue.jobs()) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_failure_there_is_explained_here(on_hub, recipe_file, tmp_path):
     recipe = recipe_file()
     (tmp_path / "toy.jsonl").write_text(

@@ -52,6 +52,7 @@ def open_tab(page, name):
     return page.locator(f"#{name.lower()}")
 
 
+@pytest.mark.slow
 def test_a_visitor_uses_every_tab(space, page, tmp_path):
     page.goto(space.url)
     expect(page.locator("#account")).to_contain_text("private and temporary")
@@ -91,6 +92,7 @@ def test_a_visitor_uses_every_tab(space, page, tmp_path):
     assert not (space.home / "projects").exists()
 
 
+@pytest.mark.slow
 def test_only_those_on_the_list_gain_by_signing_in(space, page):
     account = page.locator("#account")
     page.goto(space.url)

@@ -10,6 +10,8 @@ from tests.curation.helpers import add, marked
 from tests.linking.samples import stored
 from tests.web.driving import Server, open_curate, open_tab, press
 
+pytestmark = pytest.mark.slow
+
 LOADING_MS = 240_000
 # Colours depend on the theme and layout on the width, so two of the four pairs try all of both.
 LOOKS = [(400, False), (1280, True)]

@@ -43,6 +43,7 @@ def test_edits_made_while_the_server_is_away_outlast_the_page_too(page, curate, 
 
 
 @linux_only
+@pytest.mark.slow
 def test_killed_50_times_in_the_middle_of_edits_it_keeps_every_saved_one(page, curate, mortal):
     project = curate(BOTH, on=mortal)
     # The page's own record: an edit leaves its storage when, and only when, it shows as saved.
