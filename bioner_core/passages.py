@@ -1,0 +1,39 @@
+"""What a passage of a paper can be, and the sections that it can belong to.
+
+A passage's `type` is its kind. Its `meta` may have:
+
+- `section`: one of `SECTIONS`
+- `page`: in a PDF, the page on which it starts, from 1
+- `level`: of a heading, from 1
+- `table`, `row`, `column`: of a table cell. Tables count from 1, rows and columns from 0.
+  `header`, `row_span` and `column_span` are there only where they apply.
+
+The `meta` of a paper itself may have `pmid`, `pmcid`, `doi`, `year` and `journal`, each a string,
+and `authors`, a list of strings.
+"""
+
+from bioner_core.documents import Passage
+
+TITLE = "title"
+ABSTRACT = "abstract"
+HEADING = "heading"
+PARAGRAPH = "paragraph"
+CAPTION = "caption"
+TABLE_CELL = "table_cell"
+REFERENCE = "reference"
+
+INTRODUCTION = "introduction"
+METHODS = "methods"
+RESULTS = "results"
+DISCUSSION = "discussion"
+REFERENCES = "references"
+OTHER = "other"
+SECTIONS = (TITLE, ABSTRACT, INTRODUCTION, METHODS, RESULTS, DISCUSSION, REFERENCES, OTHER)
+
+
+def section_of(passage: Passage) -> str | None:
+    """None where the source does not say. A title or an abstract is known by its kind alone."""
+    for name in (passage.meta.get("section"), passage.type):
+        if isinstance(name, str) and name.lower() in SECTIONS:
+            return name.lower()
+    return None
