@@ -11,8 +11,8 @@ import bioner_core
 from benchmarks.common import dataset
 from bioner_core.learning.recipe import Data
 from bioner_core.methods.hgda.scoring import score_hardness
+from bioner_core.progress import run_to_end
 from bioner_core.text.words import word_ranges
-from bioner_core.work import run_to_end
 
 SHARE, SENTENCES, SEEDS = 0.05, 1500, 3
 CORPORA = ("anatem", "bionlp11id")

@@ -29,7 +29,7 @@ from bioner_core.linking.ranking import search
 from bioner_core.linking.readers import read_concepts
 from bioner_core.linking.store import Vocabularies, find_vocabulary
 from bioner_core.linking.tantivy_index import TantivyIndex
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 
 MILLION, NAMES_OF_ONE = 1_000_000, 4
 

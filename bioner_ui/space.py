@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bioner_core import paths
 from bioner_core.errors import InputError
-from bioner_core.hub_account import HubAccount
-from bioner_core.program import engine_files, matching
+from bioner_core.learning.jobs.program_files import engine_files, matching
+from bioner_core.models.hub_account import HubAccount
 
 _CODE = [f"bioner_ui/**/*.{suffix}" for suffix in ("py", "js", "css", "html")]
 # What an earlier release left there, and nothing that the Space's owner added.

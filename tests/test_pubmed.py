@@ -2,9 +2,9 @@ from itertools import pairwise
 
 import pytest
 
-from bioner_core import pubmed
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.workspace import Workspace
+from bioner_core.fetching import pubmed
 from tests.local_server import serving
 
 

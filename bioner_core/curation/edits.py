@@ -7,9 +7,13 @@ from pydantic import BaseModel, Field, model_validator
 
 from bioner_core.curation.decisions import Decision, Key, read_decision, write_decision
 from bioner_core.curation.gold import SignOff, mark_finished, read_sign_off
-from bioner_core.curation.links import LinkChange, read_links, write_link
 from bioner_core.curation.project import Project, now
 from bioner_core.curation.project_types import active_types
+from bioner_core.curation.relations import (
+    RelationChange,
+    read_relation_decisions,
+    write_relation_decision,
+)
 from bioner_core.documents import Document, Mention
 from bioner_core.errors import BionerError, InputError
 
@@ -48,7 +52,7 @@ class Edit(BaseModel):
     """"elsewhere" is part of a batch that began in another document, and is undone there."""
     label: str = Field(default="", max_length=300)
     changes: list[Change] = []
-    links: list[LinkChange] = []
+    links: list[RelationChange] = []
     finished: bool | None = None
     """Finishes the document, or opens it again."""
     types: list[int] | None = None
@@ -94,7 +98,7 @@ def _apply(project: Project, edit: Edit) -> None:
             quoted = document.text[key.start : key.end][:60]
             raise ConflictError(f"“{quoted}” was changed in another tab or window.")
         write_decision(project, edit.document, key, change.after)
-    _apply_links(project, edit, document)
+    _apply_relation_changes(project, edit, document)
     sign_off = _sign_off_of(project, edit, types)
     status = read_progress(project, edit.document).status
     if edit.finished is not None:
@@ -126,15 +130,15 @@ def _apply(project: Project, edit: Edit) -> None:
     )
 
 
-def _apply_links(project: Project, edit: Edit, document: Document) -> None:
-    decided = read_links(project, edit.document) if edit.links else {}
+def _apply_relation_changes(project: Project, edit: Edit, document: Document) -> None:
+    decided = read_relation_decisions(project, edit.document) if edit.links else {}
     for change in edit.links:
         for span in (change.link.head, change.link.tail):
             document.check(Mention(*span, "any"))
         if decided.get(change.link) not in (change.before, change.after) and not edit.insist:
             quoted = document.text[slice(*change.link.head)][:60]
             raise ConflictError(f"A relation of “{quoted}” was changed in another tab or window.")
-        write_link(project, edit.document, change.link, change.after)
+        write_relation_decision(project, edit.document, change.link, change.after)
 
 
 def _sign_off_of(project: Project, edit: Edit, active: list[int]) -> SignOff | None:

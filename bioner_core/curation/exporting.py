@@ -7,9 +7,13 @@ from dataclasses import replace
 from bioner_core.curation import gold
 from bioner_core.curation.concepts import project_indexes, with_concept_names
 from bioner_core.curation.decisions import NO_ID, Decision, read_decisions
-from bioner_core.curation.links import RELATIONS_SINCE, read_links, with_links
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import type_names
+from bioner_core.curation.relations import (
+    RELATIONS_SINCE,
+    read_relation_decisions,
+    with_decided_relations,
+)
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
 from bioner_core.documents import CURATION, FINISHED, SUGGESTED, UNFINISHED, Document, Mention
 from bioner_core.errors import InputError, Notify
@@ -149,7 +153,9 @@ def curated_document(project: Project, document_id: int, notify: Notify) -> Docu
     relations = [r for r in document.relations if gone.isdisjoint((r.head, r.tail))]
     if lost := len(document.relations) - len(relations):
         notify(f"Document {document.id}: relations left out with their rejected mentions: {lost}.")
-    relations = with_links(relations, mentions, read_links(project, document_id))
+    relations = with_decided_relations(
+        relations, mentions, read_relation_decisions(project, document_id)
+    )
     if sign_off:
         labelled_types: list[str] | None = [names[type_id] for type_id in sign_off.types]
     else:

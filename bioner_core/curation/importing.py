@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from bioner_core import pubmed
 from bioner_core.curation import gold, whole_file
 from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.described_types import tagging_models
-from bioner_core.curation.links import add_imported_types
 from bioner_core.curation.project import Project, text_hash
 from bioner_core.curation.project_terms import TERMS, about_terms
 from bioner_core.curation.project_types import ids_for_import
 from bioner_core.curation.record_versions import PUBMED_FORMATS, stored_version
+from bioner_core.curation.relations import add_imported_types
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.documents import CURATION, Document, Mention
 from bioner_core.errors import InputError
+from bioner_core.fetching import pubmed
 from bioner_core.formats.jsonl import document_to_json
 from bioner_core.formats.listing import without_companions
 from bioner_core.formats.reading import SeenIds, stream

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from bioner_core.curation import tagging
 from bioner_core.curation.exporting import finished_documents
-from bioner_core.curation.links import RELATION_MODEL, add_types_of, relation_types
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types
+from bioner_core.curation.relations import RELATION_MODEL, add_types_of, relation_types
 from bioner_core.curation.suggestions import SUCCESSIVE_MODELS
 from bioner_core.documents import EntityType
 from bioner_core.errors import BionerError, InputError

@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from pydantic import BaseModel
 
-from bioner_core.colours import free_colour, type_colour
 from bioner_core.curation.gold import is_signed_off
 from bioner_core.curation.project import Project
 from bioner_core.documents import EntityType
 from bioner_core.entity_types import common_name
+from bioner_core.entity_types.colours import free_colour, type_colour
 from bioner_core.errors import InputError
 
 TYPE_KEYS = "1234567890hlmostvz"

@@ -13,9 +13,9 @@ from pydantic import BaseModel
 
 from bioner_core.curation.concepts import set_vocabularies, vocabulary_names
 from bioner_core.curation.edits import ConflictError
-from bioner_core.curation.links import RelationType, relation_types, save_relation_types
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
+from bioner_core.curation.relations import RelationType, relation_types, save_relation_types
 from bioner_core.curation.workspace import Workspace
 
 Keep = Literal["mine", "theirs"]

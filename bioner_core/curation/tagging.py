@@ -21,9 +21,9 @@ from bioner_core.curation.project_types import ids_for_model
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
 from bioner_core.linking.terms import Terms
+from bioner_core.models.devices import lower_thread_priority
 from bioner_core.models.tagger import Tagger, for_types
 from bioner_core.text.plurals import counted
-from bioner_core.work import give_way
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.
 _DOCUMENTS_AT_ONCE = 4
@@ -160,7 +160,7 @@ class BackgroundTagging:
         return job.failure if job else ""
 
     def _run(self, project: Project, load: Callable[[str], Tagger], job: _Job) -> None:
-        give_way()
+        lower_thread_priority()
         try:
             while True:
                 # Opened for each round, so that a project can be deleted in between.

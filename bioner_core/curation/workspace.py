@@ -28,7 +28,7 @@ from bioner_core.databases import (
 from bioner_core.documents import EntityType
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import BionerError, InputError, Notify, warn
-from bioner_core.models.names import is_served
+from bioner_core.models.remote_names import is_served
 
 BACKUP_SUFFIX = ".bioner"
 _LONGEST_NAME = 100

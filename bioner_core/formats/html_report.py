@@ -6,8 +6,8 @@ from html import escape
 from typing import BinaryIO
 
 from bioner_core import paths
-from bioner_core.colours import type_colour
 from bioner_core.documents import Document, Mention
+from bioner_core.entity_types.colours import type_colour
 from bioner_core.formats.losses import Losses
 
 _HEAD = """<!doctype html>

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from bioner_core.errors import ModelError
 from bioner_core.learning.examples import CutText, Example, Labels, Span
-from bioner_core.learning.start import Start
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.models.subwords import CutWord, Subwords, word_shape
 from bioner_core.text.segments import segment
 
@@ -33,20 +33,24 @@ def _mask_piece(subwords: Subwords) -> int:
 
 class Augmenter:
     def __init__(
-        self, start: Start, labels: Labels, texts: Sequence[CutText], settings: AugmentSettings
+        self,
+        setup: TrainingSetup,
+        labels: Labels,
+        texts: Sequence[CutText],
+        settings: AugmentSettings,
     ) -> None:
         self._settings = settings
-        self._mask = _mask_piece(start.base.subwords) if settings.mask_rate else 0
+        self._mask = _mask_piece(setup.base.subwords) if settings.mask_rate else 0
         seen, listed = defaultdict(set), defaultdict(set)
         for text in texts if settings.swap_rate else ():
             for span in text.spans:
                 if span.label in text.gold_labels and text.dataset.data.complete:
                     name = tuple(text.words[span.start : span.end])
                     seen[span.label, _is_symbol(name)].add(name)
-        for dataset in (d for d in start.datasets if d.data.use == "names" and settings.swap_rate):
+        for dataset in (d for d in setup.datasets if d.data.use == "names" and settings.swap_rate):
             for document in dataset.documents:
                 segments = segment(document)
-                words = start.base.subwords.cut(segments)
+                words = setup.base.subwords.cut(segments)
                 for mention in document.mentions or []:
                     name = tuple(words[slice(*segments.chars_to_words(mention.start, mention.end))])
                     for label in labels.all_named(mention.type) if name else ():

@@ -17,7 +17,7 @@ from bioner_core.text.segments import Segments, segment
 
 if TYPE_CHECKING:
     # It brings PyTorch, which would double the time that the app takes to start.
-    from bioner_core.learning.start import Start
+    from bioner_core.learning.training_setup import TrainingSetup
 
 # The share of windows that are made short, as a user may give one sentence alone.
 _SHORT_WINDOWS = 0.25
@@ -39,16 +39,16 @@ class Labels:
     """Each label's corpus, which is empty if all share it, and its type."""
 
     @classmethod
-    def of(cls, start: "Start", *, for_each_corpus: bool = False) -> Self:
-        own = [(d.family, n) for d in start.datasets if d.data.use == "labels" for n in d.types]
+    def of(cls, setup: "TrainingSetup", *, for_each_corpus: bool = False) -> Self:
+        own = [(d.family, n) for d in setup.datasets if d.data.use == "labels" for n in d.types]
         labelled = [name for _, name in own]
-        known = [*start.base_types, *start.teaching.types]
+        known = [*setup.base_types, *setup.teaching.types]
         known += [entity_type for entity_type in COMMON_TYPES if entity_type.name in labelled]
         types: dict[str, EntityType] = {}
         for entity_type in [*known, *map(EntityType, labelled)]:
             types.setdefault(entity_type.name, entity_type)
-        for name in types.keys() & start.descriptions.keys():
-            types[name] = EntityType(name, start.descriptions[name][0])
+        for name in types.keys() & setup.descriptions.keys():
+            types[name] = EntityType(name, setup.descriptions[name][0])
         if not types:
             raise InputError("No data set gives labels to learn from.")
         pairs = dict.fromkeys(own) if for_each_corpus else (("", name) for name in types)
@@ -103,29 +103,34 @@ class Excerpt(NamedTuple):
 
 
 def cut_documents(
-    start: "Start", labels: Labels, max_subwords: int, *, nested: bool, groups: Sequence[int]
+    setup: "TrainingSetup",
+    labels: Labels,
+    max_subwords: int,
+    *,
+    nested: bool,
+    groups: Sequence[int],
 ) -> list[CutText]:
     """Mentions that the method cannot represent are left out, counted and reported.
 
     `groups` has a number for each label. Mentions of labels with one number cannot overlap.
     """
     texts = []
-    for dataset in (dataset for dataset in start.datasets if dataset.data.use != "names"):
+    for dataset in (dataset for dataset in setup.datasets if dataset.data.use != "names"):
         known, problems = labels.of_dataset(dataset), Counter[str]()
-        teachable = [t.name for t in start.teaching.types if dataset.data.taught]
+        teachable = [t.name for t in setup.teaching.types if dataset.data.taught]
         if dataset.data.use == "text" and dataset.data.types is not None:
             teachable = [name for name in teachable if name in dataset.data.types]
         for document in dataset.documents:
             segments = segment(document)
             gold = {name: known[name] for name in document.labelled_types or []}
             spans = gold_spans(document, segments, gold, problems, nested=nested)
-            words = start.base.subwords.cut(segments)
+            words = setup.base.subwords.cut(segments)
             before = [0, *accumulate(len(word.pieces) for word in words)]
             cuts = list(_cuts(before, segments.sentence_starts, spans, max_subwords))
             taught = {n: known[n] for n in teachable if n not in gold or not dataset.data.complete}
             guesses = (
                 Span(*segments.chars_to_words(first, last), taught[name], probability)
-                for first, last, name, probability in start.teaching.guesses.get(document.text, ())
+                for first, last, name, probability in setup.teaching.guesses.get(document.text, ())
                 if name in taught
             )
             spans = sorted(spans + _clear_of(spans, guesses, groups))
@@ -134,7 +139,7 @@ def cut_documents(
                 CutText(dataset, words, spans, *supervised, cuts, [before[c] for c in cuts])
             )
         for problem, count in problems.items():
-            start.notify(f"{dataset.name}: {problem}: {count:,}.")
+            setup.notify(f"{dataset.name}: {problem}: {count:,}.")
     return texts
 
 

@@ -32,7 +32,7 @@ def _taggers(recipe_keys: Mapping[str, Any]) -> list[str]:
 def _check_base(base: str) -> None:
     if find_model(base):
         return
-    from bioner_core.learning.base import NO_BASE
+    from bioner_core.learning.base_model import NO_BASE
     from bioner_core.models.hub import fetch_file
 
     try:

@@ -16,7 +16,7 @@ from bioner_core.models.torch_encoder import WordEncoder
 
 
 def write_weights(task: Task, folder: Path) -> None:
-    recipe, base = task.start.recipe, task.start.base
+    recipe, base = task.setup.recipe, task.setup.base
     (folder / weights.HEAD_FILE).write_bytes(save(task.head()))
     if base.chat_model:
         (folder / weights.ADAPTER_FILE).write_bytes(save(adapter_tensors(base.chat.network)))

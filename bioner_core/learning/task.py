@@ -1,11 +1,11 @@
 """What a method gives the training loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
@@ -13,7 +13,7 @@ from bioner_core.documents import EntityType
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.examples import CutText, Example, Excerpt, cut_windows, to_batches
 from bioner_core.learning.measuring import measure
-from bioner_core.learning.start import Start
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest, MeasuredScore
 from bioner_core.models.quantisation import Tensors
@@ -21,9 +21,6 @@ from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
-
-if TYPE_CHECKING:
-    from bioner_core.learning.later import Later
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +51,8 @@ class Task(ABC):
     record_header: dict[str, Any] | None = None
     """Opens the run's record, for a task that keeps one."""
 
-    def __init__(self, start: Start, settings: Any) -> None:
-        self.start = start
+    def __init__(self, setup: TrainingSetup, settings: Any) -> None:
+        self.setup = setup
         self.stored_settings = settings.model_dump(include=set(self.StoredSettings.model_fields))
         self.types: list[EntityType] = []
 
@@ -77,7 +74,7 @@ class Task(ABC):
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         """The model as it was saved, for its card."""
-        return measure(load(folder), dev, self.start.descriptions)
+        return measure(load(folder), dev, self.setup.descriptions)
 
     def parts(self, plan: Any) -> list[Any]:
         """Plans that are read one at a time, in one step. Their losses add up to the whole's."""
@@ -101,19 +98,15 @@ class Task(ABC):
     def restore(self, state: dict[str, Any]) -> None:  # noqa: B027
         """From `state`."""
 
-    def conclude(self, later: "Later") -> "Generator[Progress, None, Task] | None":
-        """Any work that follows the training. It returns the task whose network is the model."""
-        return None
-
 
 class WindowTask(Task):
     """A tagger's task, whose examples are windows of its documents."""
 
     texts: list[CutText]
 
-    def __init__(self, start: Start, settings: Any) -> None:
-        super().__init__(start, settings)
-        self.subwords = start.base.subwords
+    def __init__(self, setup: TrainingSetup, settings: Any) -> None:
+        super().__init__(setup, settings)
+        self.subwords = setup.base.subwords
         self.max_subwords: int = settings.max_subwords
 
     def epoch(self, random: Random) -> list[Excerpt]:
@@ -127,7 +120,7 @@ class WindowTask(Task):
 
     def measure(self, manifest: Manifest, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         encoder = Encoder(self.subwords, TorchRuntime(self.network.encoder))
-        return measure(self.tagger(manifest, encoder), dev, self.start.descriptions)
+        return measure(self.tagger(manifest, encoder), dev, self.setup.descriptions)
 
     @abstractmethod
     def collate(self, examples: Sequence[Example], random: Random) -> Batch: ...

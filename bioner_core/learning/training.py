@@ -15,27 +15,27 @@ from bioner_core.errors import BionerError, ModelError, Notify, warn
 from bioner_core.evaluation.changes import Comparison
 from bioner_core.evaluation.comparison import compare
 from bioner_core.formats.jsonl import document_to_json, json_line
-from bioner_core.learning.base import load_base
+from bioner_core.learning.base_model import load_base
 from bioner_core.learning.datasets import Dataset, load_datasets
 from bioner_core.learning.descriptions import read_descriptions
 from bioner_core.learning.failures import failures_explained
-from bioner_core.learning.later import Later
+from bioner_core.learning.follow_up import FollowUp, TaskWithFollowUp
 from bioner_core.learning.loop import Loop, make_accelerator
 from bioner_core.learning.measuring import tagged
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.records import RECORD_FILE
 from bioner_core.learning.rehearsal import rehearsal_dataset, rehearsal_documents
 from bioner_core.learning.saving import write_weights
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import Progress, Task
 from bioner_core.learning.teachers import teach
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.models.card import write_card
 from bioner_core.models.manifest import Manifest, TrainingData
 from bioner_core.models.method_table import METHODS, method_part
 from bioner_core.models.registry import check_model, is_bundled, load, trained_models_folder
 from bioner_core.models.tagger import Tagger
 from bioner_core.models.weights import weights_hash
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 
 _NAMED_DATASETS = 3
 
@@ -66,19 +66,19 @@ def train(
         check_model(recipe.compare_with, "tags")
     accelerator = make_accelerator(recipe)
     datasets, dev = load_datasets(recipe, notify)
-    start = _start(recipe, datasets, notify)
-    start.dev, start.autocast, start.processes = (
+    setup = _set_up(recipe, datasets, notify)
+    setup.dev, setup.autocast, setup.processes = (
         dev,
         accelerator.autocast,
         accelerator.num_processes,
     )
-    fingerprint = _fingerprint(recipe, start, accelerator.num_processes)
+    fingerprint = _fingerprint(recipe, setup, accelerator.num_processes)
     run = (checkpoints or paths.home() / "runs") / fingerprint
     if not recipe.summary:
         recipe = recipe.model_copy(update={"summary": _summary_of(datasets)})
-    settings = recipe.method_settings(start.base.manifest)
-    task: Task = method_part(recipe.method, "task")(start, settings)
-    manifest = _manifest(recipe, start, task)
+    settings = recipe.method_settings(setup.base.manifest)
+    task: Task = method_part(recipe.method, "task")(setup, settings)
+    manifest = _manifest(recipe, setup, task)
 
     def evaluate(datasets: list[Dataset] = dev) -> dict[str, float]:
         return {score.data: score.f1 for score in task.measure(manifest, datasets)}
@@ -100,17 +100,18 @@ def train(
     for progress in loop.run():
         if accelerator.is_main_process:
             on_progress(progress)
-    if concluding := task.conclude(Later(accelerator, manifest, run, loop.steps, should_stop)):
+    if isinstance(task, TaskWithFollowUp):
         loop.save()
-        task = run_to_end(concluding, lambda own: on_progress(own.after(loop.steps)))
-        manifest = _manifest(recipe, start, task)
+        concluding = task.conclude(FollowUp(accelerator, manifest, run, loop.steps, should_stop))
+        task = run_to_end(concluding, lambda progress: on_progress(progress.after(loop.steps)))
+        manifest = _manifest(recipe, setup, task)
     if accelerator.is_main_process:
         _save(task, manifest, dev, run, target)
         shutil.rmtree(run, ignore_errors=True)
     return target
 
 
-def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
+def _set_up(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> TrainingSetup:
     taught = [
         dataset for dataset in datasets if dataset.data.taught and dataset.data.use != "names"
     ]
@@ -135,7 +136,7 @@ def _start(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Start:
         )
     kept = [entity_type for entity_type in types if entity_type.name in supervised]
     descriptions = read_descriptions(recipe.descriptions)
-    return Start(recipe, base, datasets, teaching, notify, kept, descriptions)
+    return TrainingSetup(recipe, base, datasets, teaching, notify, kept, descriptions)
 
 
 def _summary_of(datasets: list[Dataset]) -> str:
@@ -144,8 +145,8 @@ def _summary_of(datasets: list[Dataset]) -> str:
     return f"Trained on {', '.join(names[:_NAMED_DATASETS])}{others}."
 
 
-def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
-    parent = start.base.manifest
+def _manifest(recipe: Recipe, setup: TrainingSetup, task: Task) -> Manifest:
+    parent = setup.base.manifest
     own = [
         TrainingData(
             name=dataset.name,
@@ -154,13 +155,13 @@ def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
             credit=dataset.corpus.credit if dataset.corpus else "",
             terms=dataset.corpus.terms if dataset.corpus else "",
         )
-        for dataset in start.datasets
+        for dataset in setup.datasets
     ]
     # The terms of whatever the base learnt from still apply.
     inherited = [
         data.model_copy(update={"use": "base"})
         for data in (parent.training_data if parent else [])
-        if data.name not in {dataset.name for dataset in start.datasets}
+        if data.name not in {dataset.name for dataset in setup.datasets}
     ]
     return Manifest(
         name=recipe.name,
@@ -169,23 +170,23 @@ def _manifest(recipe: Recipe, start: Start, task: Task) -> Manifest:
         notes=recipe.notes,
         types=task.types,
         scripts=recipe.scripts if recipe.scripts is not None else parent.scripts if parent else [],
-        base=start.base.reference if start.base.reference.sha256 else None,
+        base=setup.base.reference if setup.base.reference.sha256 else None,
         settings=task.stored_settings,
         training_data=own + inherited,
         recipe=recipe.model_dump(mode="json", exclude_unset=True, exclude={"output"}),
     )
 
 
-def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
+def _fingerprint(recipe: Recipe, setup: TrainingSetup, processes: int) -> str:
     """A checkpoint serves only the run that made it: the same recipe, base and documents."""
     # Keys that stored checkpoints may predate count only where they are used.
     unused = {
         key for key in ("least_steps", "compare_with", "rehearse") if not getattr(recipe, key)
     }
     settings = recipe.model_dump_json(exclude={"checkpoint_seconds", *unused})
-    digest = hashlib.sha256(f"{settings} {start.base.reference.sha256} {processes}".encode())
-    digest.update(repr(start.descriptions).encode())
-    for dataset in (dataset for dataset in start.datasets if not dataset.corpus):
+    digest = hashlib.sha256(f"{settings} {setup.base.reference.sha256} {processes}".encode())
+    digest.update(repr(setup.descriptions).encode())
+    for dataset in (dataset for dataset in setup.datasets if not dataset.corpus):
         for document in dataset.documents:
             digest.update(json_line(document_to_json(document)).encode())
     return f"{recipe.name}-{digest.hexdigest()[:16]}"
@@ -193,7 +194,7 @@ def _fingerprint(recipe: Recipe, start: Start, processes: int) -> str:
 
 def _save(task: Task, manifest: Manifest, dev: list[Dataset], run: Path, target: Path) -> None:
     """The folder appears whole or not at all. Its scores are those of the stored weights."""
-    start, recipe = task.start, task.start.recipe
+    setup, recipe = task.setup, task.setup.recipe
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".saving-", dir=target.parent) as staging:
         folder = Path(staging, "model")
@@ -202,8 +203,8 @@ def _save(task: Task, manifest: Manifest, dev: list[Dataset], run: Path, target:
         manifest.sha256 = weights_hash(folder)
         manifest.write(folder)
         manifest.scores = task.measure_stored(folder, dev)
-        if recipe.compare and (recipe.compare_with or start.base.manifest):
-            manifest.comparison = _compared(recipe.compare_with or recipe.base, folder, dev, start)
+        if recipe.compare and (recipe.compare_with or setup.base.manifest):
+            manifest.comparison = _compared(recipe.compare_with or recipe.base, folder, dev, setup)
         manifest.write(folder)
         write_card(manifest, folder)
         if (run / RECORD_FILE).exists():
@@ -213,16 +214,18 @@ def _save(task: Task, manifest: Manifest, dev: list[Dataset], run: Path, target:
         folder.rename(target)
 
 
-def _compared(earlier: str, folder: Path, dev: list[Dataset], start: Start) -> Comparison | None:
+def _compared(
+    earlier: str, folder: Path, dev: list[Dataset], setup: TrainingSetup
+) -> Comparison | None:
     def found_by(model: Tagger) -> list[Document]:
-        return [found for dataset in dev for found in tagged(model, dataset, start.descriptions)]
+        return [found for dataset in dev for found in tagged(model, dataset, setup.descriptions)]
 
     try:
         earlier_model = load(earlier)
         before = found_by(earlier_model)
     except BionerError as error:
         # It may be on a server that has gone away, which must not cost the new model.
-        start.notify(f"The new model could not be compared with {earlier}. {error}")
+        setup.notify(f"The new model could not be compared with {earlier}. {error}")
         return None
     gold = [document for dataset in dev for document in dataset.documents]
     return compare(earlier_model.manifest.name, gold, before, found_by(load(folder)))

@@ -16,6 +16,7 @@ from bioner_core.linking.genes import (
     orthologues,
 )
 from bioner_core.linking.index import RELATED, SYNONYM, Entry, Index
+from bioner_core.linking.match_features import Match, Signs, compare
 from bioner_core.linking.matching import (
     MOST_EXACT,
     exact_matches,
@@ -27,7 +28,6 @@ from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, any_order, cached_words, words_of
 from bioner_core.linking.priors import USUAL_IDS, Priors, has_usual_ids, priors_of
 from bioner_core.linking.rules import by_rule
-from bioner_core.linking.signs import Match, Signs, compare
 from bioner_core.linking.species import NamedSpecies
 from bioner_core.linking.species_evidence import GeneContext, SpeciesChoice
 from bioner_core.linking.usage import Usage, counted_words

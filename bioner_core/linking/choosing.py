@@ -7,7 +7,7 @@ from bioner_core.errors import Notify, warn
 from bioner_core.linking.linker import Linker, linker_of
 from bioner_core.linking.scores import MIN_SCORE
 from bioner_core.linking.store import Building, Vocabularies, Vocabulary, find_vocabulary
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 
 ALL_DEFAULTS = "default"
 Choice = tuple[str, str | Path]

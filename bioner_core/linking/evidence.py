@@ -12,8 +12,8 @@ from bioner_core.linking.genes import (
     is_family_name,
 )
 from bioner_core.linking.index import Index
+from bioner_core.linking.match_features import Match
 from bioner_core.linking.names import any_order, cached_words
-from bioner_core.linking.signs import Match
 from bioner_core.linking.usage import Usage
 
 _ABBREVIATION = re.compile(r"[A-Z]|(?=.+[A-Z\d])\S{2,8}|[A-Z][a-z]{1,2}")

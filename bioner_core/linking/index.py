@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bioner_core.linking.concepts import Concept, bare_id
 from bioner_core.linking.names import LONGEST_NAME, Words, any_order, words_of
-from bioner_core.linking.stand_ins import StandInCounter, StandIns, common_stand_ins
+from bioner_core.linking.word_synonyms import StandInCounter, StandIns, common_stand_ins
 
 PREFERRED, SYNONYM, RELATED = range(3)
 _TALLIES_FILE = "tallies.json"

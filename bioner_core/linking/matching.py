@@ -5,11 +5,11 @@ from functools import lru_cache
 from itertools import combinations
 
 from bioner_core.linking.index import PREFERRED, Entry, Index, concept_to_entries
+from bioner_core.linking.match_features import Match, best_cover, compare
 from bioner_core.linking.names import LONGEST_NAME, Words, any_order, run_together, words_of
-from bioner_core.linking.readings import readings, without_gene_prefix
-from bioner_core.linking.signs import Match, best_cover, compare
+from bioner_core.linking.rewordings import readings, without_gene_prefix
 from bioner_core.linking.species import everyday_taxon
-from bioner_core.linking.stand_ins import in_plain_words
+from bioner_core.linking.word_synonyms import in_plain_words
 
 MOST_EXACT = 100
 _MOST_SIMILAR, _MOST_VARIED, _MOST_INEXACT = 10, 12, 8

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from bioner_core.linking.background import background
 from bioner_core.linking.index import Index
+from bioner_core.linking.match_features import Match
 from bioner_core.linking.names import Words
-from bioner_core.linking.signs import Match
 from bioner_core.linking.usage import Usage
 
 # A vocabulary that has the concept uses the ids that the ranker has seen in its training.

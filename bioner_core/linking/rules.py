@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from bioner_core.linking.bundled import default_vocabulary_name, open_bundled
 from bioner_core.linking.index import Index
+from bioner_core.linking.match_features import Match
 from bioner_core.linking.names import Words, run_together
-from bioner_core.linking.signs import Match
 
 USED_BY_CURATOR = 1.0
 HUMAN_BY_DEFAULT = 1.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bioner_core.documents import Mention
 from bioner_core.linking.index import Entry, Index
-from bioner_core.linking.signs import Match
+from bioner_core.linking.match_features import Match
 from bioner_core.linking.species import HUMAN, MOUSE, RAT, NamedSpecies, model_organisms
 
 # By convention TP53 is human, and Trp53 a rodent's.

@@ -25,8 +25,8 @@ from bioner_core.entity_types import common_name
 from bioner_core.errors import BionerError, InputError, Notify, warn
 from bioner_core.linking.bundled import bundled_vocabularies, default_vocabulary_name, open_bundled
 from bioner_core.linking.concepts import About, Concept
+from bioner_core.linking.downloadable import download, known_vocabularies
 from bioner_core.linking.index import Index
-from bioner_core.linking.known import download, known_vocabularies
 from bioner_core.linking.readers import read_concepts
 from bioner_core.linking.tantivy_index import TantivyIndex, build_index
 

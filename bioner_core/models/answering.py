@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from bioner_core.models.language import MOST_ANSWER_TOKENS, Prompt, ServedModel
-from bioner_core.models.names import is_served
+from bioner_core.models.chat_client import MOST_ANSWER_TOKENS, Prompt, ServedModel
+from bioner_core.models.remote_names import is_served
 
 
 class LanguageModel(Protocol):

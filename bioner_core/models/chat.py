@@ -17,10 +17,10 @@ from transformers import AutoModelForCausalLM
 
 from bioner_core.errors import ModelError
 from bioner_core.models import weights
+from bioner_core.models.chat_client import Prompt
 from bioner_core.models.chat_shortcuts import share_keys_among_heads
 from bioner_core.models.devices import chosen_device, fastest_precision
 from bioner_core.models.hub import fetch_folder, load_pretrained
-from bioner_core.models.language import Prompt
 from bioner_core.models.manifest import Base, Manifest
 from bioner_core.models.torch_encoder import Batch
 

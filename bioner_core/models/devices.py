@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 from bioner_core.errors import BionerError
 
@@ -14,6 +15,12 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def lower_thread_priority() -> None:
+    """Permanently, and also for any threads that this one starts. Only Linux allows it."""
+    if sys.platform == "linux":
+        os.nice(10)
 
 
 def thread_settings(threads: int) -> dict[str, str]:

@@ -14,7 +14,7 @@ from huggingface_hub.errors import EntryNotFoundError
 from huggingface_hub.utils.tqdm import tqdm
 
 from bioner_core.errors import ModelError
-from bioner_core.models.names import HUB_PREFIX
+from bioner_core.models.remote_names import HUB_PREFIX
 from bioner_core.models.subwords import Subwords
 
 _WEIGHTS_AND_SETTINGS = ("model*.safetensors", "*.json", "*.jinja", "*.model", "*.txt")

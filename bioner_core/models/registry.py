@@ -10,7 +10,7 @@ from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
 from bioner_core.models.method_table import Role, method_part
-from bioner_core.models.names import HUB_PREFIX, is_served
+from bioner_core.models.remote_names import HUB_PREFIX, is_served
 from bioner_core.models.tagger import Tagger
 
 _ROLES = {"tags": "finds mentions", "relates": "finds relations", "selects": "filters mentions"}
@@ -75,7 +75,7 @@ def check_model(model: str, role: Role | None = None) -> str:
             f"{model} {_ROLES[own]}. Choose a model that {_ROLES[role]}: {', '.join(fitting)}."
         )
     if is_served(model):
-        from bioner_core.models.language import ServedModel
+        from bioner_core.models.chat_client import ServedModel
 
         ServedModel.named(model)
         return model
@@ -99,8 +99,8 @@ def load(model: str | os.PathLike[str] = "default") -> Tagger:
         tagger: Tagger = method_part(manifest.method, "loader")(folder, manifest)
         return tagger
     # Named, like the methods' own loaders.
-    load_unstored = resolve_name("bioner_core.methods.unstored:load_unstored")
-    unstored: Tagger = load_unstored(check_model(os.fspath(model)))
+    load_remote_model = resolve_name("bioner_core.methods.remote_models:load_remote_model")
+    unstored: Tagger = load_remote_model(check_model(os.fspath(model)))
     return unstored
 
 

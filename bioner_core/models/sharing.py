@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from bioner_core.errors import InputError, ModelError
-from bioner_core.hub_account import HubAccount
+from bioner_core.models.hub_account import HubAccount
 from bioner_core.models.manifest import MANIFEST_FILE
-from bioner_core.models.names import HUB_PREFIX
 from bioner_core.models.packing import MODEL_FILES, model_files
 from bioner_core.models.registry import find_model
+from bioner_core.models.remote_names import HUB_PREFIX
 
 
 def push_model(name: str, repository: str, account: HubAccount, *, public: bool = False) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bioner_core.errors import InputError
-from bioner_core.hub_account import HubAccount
+from bioner_core.models.hub_account import HubAccount
 from bioner_ui import space as spaces
 
 

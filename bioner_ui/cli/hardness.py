@@ -6,7 +6,7 @@ from tqdm import tqdm
 from bioner_core.documents import Document, Mention
 from bioner_core.formats.reading import with_labelled_types
 from bioner_core.models.registry import load
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, Inputs, Output, ToFormat, read_inputs, write_output
 from bioner_ui.cli.overwriting import check_output

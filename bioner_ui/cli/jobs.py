@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from bioner_core import paths
-from bioner_core.hub_account import HubAccount
 from bioner_core.learning.jobs.bundle import zip_bundle
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.jobs.rental import Rental, leaving, offered_hardware, quote
 from bioner_core.learning.recipe import bundled_recipes, load_recipe, recipe_table
+from bioner_core.models.hub_account import HubAccount
 from bioner_ui.cli.console import notify, print_table
 from bioner_ui.cli.train import Overrides, RecipeName
 

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from bioner_core.errors import InputError
-from bioner_core.hub_account import HubAccount
-from bioner_core.model_users import users_of
+from bioner_core.maintenance.model_dependents import dependents_of
 from bioner_core.models.card import card_markdown
+from bioner_core.models.hub_account import HubAccount
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.packing import delete_model, export_model, import_model
 from bioner_core.models.registry import find_model, list_models, load
@@ -40,7 +40,7 @@ def models(
     elif name and push:
         print(push_model(name, push, HubAccount.of_this_computer(), public=public))
     elif name and delete:
-        delete_model(name, users_of(name))
+        delete_model(name, dependents_of(name))
     elif name:
         folder = find_model(name)
         print(card_markdown(Manifest.read(folder) if folder else load(name).manifest), end="")

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from bioner_core.curation import exporting, improving, links, tagging
+from bioner_core.curation import exporting, improving, relations, tagging
 from bioner_core.curation.concepts import set_vocabularies
 from bioner_core.curation.consistency import find_id_conflicts, find_inconsistencies
 from bioner_core.curation.gold import MentionsAre
@@ -116,9 +116,9 @@ def change(
             opened.change_setting(tagging.SELECTOR, _model_setting(selector, "selects"))
         if relation_model:
             chosen = _model_setting(relation_model, "relates")
-            opened.change_setting(links.RELATION_MODEL, chosen)
+            opened.change_setting(relations.RELATION_MODEL, chosen)
             if chosen:
-                links.add_types_of(opened, load(chosen).manifest)
+                relations.add_types_of(opened, load(chosen).manifest)
         for entry in vocabulary or []:
             _set_vocabulary(opened, entry)
         if terms:

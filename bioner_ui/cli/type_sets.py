@@ -20,7 +20,7 @@ from bioner_core.learning.datasets import load_documents
 from bioner_core.models.answering import language_model
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import for_types
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 from bioner_ui.cli.console import notify, print_table
 from bioner_ui.cli.files import Output, output_target
 from bioner_ui.cli.project import tag_waiting

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from bioner_core.errors import InputError
 from bioner_core.linking.bundled import bundled_vocabularies
-from bioner_core.linking.known import known_vocabularies
+from bioner_core.linking.downloadable import known_vocabularies
 from bioner_core.linking.ranking import search as search_index
 from bioner_core.linking.store import (
     Building,
@@ -17,8 +17,8 @@ from bioner_core.linking.store import (
     find_vocabulary,
     name_for,
 )
+from bioner_core.progress import run_to_end
 from bioner_core.text.plurals import counted
-from bioner_core.work import run_to_end
 from bioner_ui.cli.console import notify, print_table
 
 vocabularies = typer.Typer(rich_markup_mode=None)

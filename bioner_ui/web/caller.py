@@ -18,20 +18,20 @@ from bioner_core import paths
 from bioner_core.curation.workspace import Workspace
 from bioner_core.describing.type_sets import TypeSets
 from bioner_core.errors import BionerError
-from bioner_core.hub_account import HubAccount
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.records import Run, list_runs
 from bioner_core.limits import NARROWED, Limits
 from bioner_core.linking.store import Vocabularies, Vocabulary
 from bioner_core.models.cache import ModelCache
+from bioner_core.models.hub_account import HubAccount
 from bioner_core.models.method_table import Role
 from bioner_core.models.registry import StoredModel, check_model, is_bundled, list_models
 from bioner_core.models.tagger import Tagger
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.hosting.fair_use import Result
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.hosting.signing_in import Account
 from bioner_ui.web.hosting.visitors import Visitor, visitors_limits
-from bioner_ui.web.problems import problem_text
 
 MODELS = ModelCache()
 # Of `token`, on a Space's two cores.

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError, validate_call
 from bioner_core.databases import StorageError
 from bioner_core.errors import BionerError
 from bioner_ui.web.caller import Caller, handler
+from bioner_ui.web.error_messages import EXPECTED_ERRORS, problem_text
 from bioner_ui.web.hosting.fair_use import BusyError
-from bioner_ui.web.problems import EXPECTED_ERRORS, problem_text
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 _NEED_NO_ROOM: set[Callable[..., Any]] = set()

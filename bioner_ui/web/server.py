@@ -16,7 +16,7 @@ from bioner_core import paths
 from bioner_core.limits import Limits
 from bioner_ui.web.account import account_line
 from bioner_ui.web.architectures.tab import architectures_tab
-from bioner_ui.web.chores import chores, settle_on_zero_gpu
+from bioner_ui.web.background_tasks import chores, settle_on_zero_gpu
 from bioner_ui.web.curate.tab import curate_tab
 from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.gate import Gate

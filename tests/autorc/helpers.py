@@ -57,6 +57,6 @@ SEARCH = {
 
 def task_of(recipe):
     datasets, dev = load_datasets(recipe, id)
-    start = training._start(recipe, datasets, id)
-    start.dev = dev
-    return make_task(start, recipe.method_settings())
+    setup = training._set_up(recipe, datasets, id)
+    setup.dev = dev
+    return make_task(setup, recipe.method_settings())

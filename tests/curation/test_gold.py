@@ -12,7 +12,7 @@ from bioner_core import Document, Mention, Relation
 from bioner_core.curation import everywhere, exporting, importing
 from bioner_core.curation.edits import Edit, read_progress, save_edit
 from bioner_core.curation.importing import Importer
-from bioner_core.curation.links import relation_types
+from bioner_core.curation.relations import relation_types
 from bioner_core.curation.settings import read_settings
 from bioner_core.curation.touched_relations import TouchedRelation, touched_relations
 from bioner_core.curation.workspace import Workspace

@@ -7,8 +7,8 @@ import pytest
 from bioner_core import BionerError, EntityType
 from bioner_core.curation.described_types import describe_types, types_for
 from bioner_core.curation.edits import ConflictError
-from bioner_core.curation.links import RelationType
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
+from bioner_core.curation.relations import RelationType
 from bioner_core.curation.settings import read_settings, save_settings
 from bioner_core.curation.workspace import Workspace
 from tests.curation.helpers import add_type, type_id

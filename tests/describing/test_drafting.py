@@ -2,7 +2,7 @@ import pytest
 
 from bioner_core.describing.drafting import draft_description
 from bioner_core.errors import BionerError
-from bioner_core.models import answering, language
+from bioner_core.models import answering, chat_client
 from tests import toy
 from tests.local_server import chat_server, serving
 
@@ -31,7 +31,7 @@ def test_bad_examples_are_named(name, examples, message):
 
 
 def test_a_server_gets_the_papers_prompt_and_what_follows_the_marker_is_kept(monkeypatch):
-    monkeypatch.setenv(language.KEY_VARIABLE, "secret")
+    monkeypatch.setenv(chat_client.KEY_VARIABLE, "secret")
     with chat_server("Sure!\n**Description:** Tests, such as\n###ELISA###.") as (address, requests):
         draft = draft_description("Assay", EXAMPLES, answering.language_model(f"tiny@{address}/"))
     assert draft == "Tests, such as ELISA."

@@ -13,8 +13,8 @@ def meta_recipe(base, folder, settings=(), **changes):
 
 
 def task_of(recipe, notify=lambda notice: None):
-    start = training._start(recipe, load_datasets(recipe, notify)[0], notify)
-    task = make_task(start, recipe.method_settings())
+    setup = training._set_up(recipe, load_datasets(recipe, notify)[0], notify)
+    task = make_task(setup, recipe.method_settings())
     task.network.eval()
     return task
 

@@ -8,7 +8,7 @@ import torch
 import bioner_core
 from bioner_core.errors import BionerError
 from bioner_core.learning import training
-from bioner_core.learning.base import load_base
+from bioner_core.learning.base_model import load_base
 from bioner_core.learning.packed_encoder import PackedEncoder
 from bioner_core.learning.records import RECORD_FILE, list_runs, read_entries
 from bioner_core.methods.hgda import browsing, episodes

@@ -5,8 +5,8 @@ import pytest
 from bioner_core import BionerError, BionerWarning, Document
 from bioner_core.curation.workspace import Workspace
 from bioner_core.describing.type_sets import TypeSets
+from bioner_core.maintenance.snapshots import Snapshots
 from bioner_core.models.registry import trained_models_folder
-from bioner_core.snapshots import Snapshots
 from tests.curation.helpers import add
 
 

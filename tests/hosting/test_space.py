@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from bioner_core.curation.workspace import Workspace
 from bioner_core.models.devices import chosen_device
 from bioner_ui.space import stage
-from bioner_ui.web.chores import settle_on_zero_gpu
+from bioner_ui.web.background_tasks import settle_on_zero_gpu
 from tests.hosting.hub import USER
 from tests.hosting.installing import CHECKOUT, Environment, ServerElsewhere
 from tests.hosting.oauth import signing_in_service

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import bioner_core
-from bioner_core.curation import improving, links
+from bioner_core.curation import improving, relations
 from bioner_core.curation.project_types import active_types, save_types
 from bioner_core.curation.workspace import Workspace
 from bioner_core.evaluation.comparison import compare
@@ -137,7 +137,9 @@ def test_an_adopted_model_takes_the_place_of_its_role_and_one_with_no_types_has_
     with Workspace().named("P") as project:
         in_use = {"tags": "sru", "relates": "chemprot", "selects": "selector"}
         assert improving.models_in_use(project) == in_use
-        assert links.RelationType(name="CPR:4", words="inhibits") in links.relation_types(project)
+        assert relations.RelationType(name="CPR:4", words="inhibits") in relations.relation_types(
+            project
+        )
         for role, before in [("selects", ""), ("relates", ""), ("tags", "default")]:
             improving.go_back(project)
             assert improving.models_in_use(project) == (in_use := in_use | {role: before})

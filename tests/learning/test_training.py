@@ -171,8 +171,8 @@ def test_an_existing_model_is_never_replaced(tiny_base, corpus):
 
 def make_task(base, data, notify=lambda notice: None, **settings):
     recipe = toy.recipe(base, data, held_out=0, settings=settings)
-    start = training._start(recipe, load_datasets(recipe, notify)[0], notify)
-    return TokenTask(start, recipe.method_settings())
+    setup = training._set_up(recipe, load_datasets(recipe, notify)[0], notify)
+    return TokenTask(setup, recipe.method_settings())
 
 
 def test_swapping_names_keeps_every_span_on_a_name_of_its_type(tiny_base, corpus):

@@ -1,7 +1,7 @@
 """Small invented vocabularies, in each shape that is read."""
 
 from bioner_core.linking.store import Vocabularies
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 
 ILLNESSES = """id,name,synonyms,definition
 X:1,Breast Neoplasms,breast cancer|mammary tumor,A growth in the breast.

@@ -6,6 +6,7 @@ import pytest
 
 import bioner_core
 from bioner_core import BionerError, paths
+from bioner_core.learning.jobs.program_files import engine_files
 from bioner_core.linking.bundled import bundled_vocabularies, default_vocabulary_name
 from bioner_core.linking.choosing import choose_linker
 from bioner_core.linking.linker import Linker
@@ -14,8 +15,7 @@ from bioner_core.linking.names import any_order, words_of
 from bioner_core.linking.ranking import search
 from bioner_core.linking.scores import is_likely, named_ids
 from bioner_core.linking.store import NameTakenError, Vocabularies
-from bioner_core.program import engine_files
-from bioner_core.work import run_to_end
+from bioner_core.progress import run_to_end
 from tests.curation.helpers import marked
 from tests.linking.samples import saved, stored
 

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from bioner_core import BionerError
-from bioner_core.linking import known
+from bioner_core.linking import downloadable
 from bioner_core.linking.concepts import About, Concept
 from bioner_core.linking.linker import linker_of
 from bioner_core.linking.names import words_of
 from bioner_core.linking.ranking import search
 from bioner_core.linking.readers import read_concepts
 from bioner_core.linking.store import NameTakenError, Vocabularies
-from bioner_core.snapshots import Snapshots
-from bioner_core.work import run_to_end
+from bioner_core.maintenance.snapshots import Snapshots
+from bioner_core.progress import run_to_end
 from tests.curation.helpers import marked
 from tests.linking.samples import CTD, GENES, ILLNESSES, MESH, OBO, SPECIES, saved, stored
 from tests.local_server import serving
@@ -160,7 +160,7 @@ def test_a_damaged_or_interrupted_download_leaves_the_earlier_index_working(monk
 
     with serving(lambda request: replies[-1]) as server:
         monkeypatch.setattr(
-            known.known_vocabularies()["ctd-medic"], "urls", [f"{server.url}/d.tsv.gz"]
+            downloadable.known_vocabularies()["ctd-medic"], "urls", [f"{server.url}/d.tsv.gz"]
         )
         monkeypatch.delenv("BIONER_CORPORA", raising=False)
         first = run_to_end(fetch(whole))
@@ -189,7 +189,7 @@ def test_an_edition_that_has_moved_to_the_archive_is_found_there(monkeypatch):
         return (200, MESH.encode()) if is_archive else (200, b"Gone", ("Content-Type", "text/html"))
 
     with serving(answer) as server:
-        mesh = known.known_vocabularies()["mesh"]
+        mesh = downloadable.known_vocabularies()["mesh"]
         monkeypatch.setattr(mesh, "urls", [f"{server.url}/MESH_FILES/desc.xml"])
         assert run_to_end(Vocabularies().fetch("mesh", print)).types == ["Chemical", "Disease"]
         assert [own.path for own in server.requests] == ["/MESH_FILES/desc.xml", "/2026/desc.xml"]

@@ -9,7 +9,7 @@ from bioner_core.methods.llm.constrained import Draft, decode
 from bioner_core.methods.llm.grammar import Grammar
 from bioner_core.methods.llm.vocabulary import Vocabulary
 from bioner_core.models.chat import load_chat
-from bioner_core.models.language import Prompt
+from bioner_core.models.chat_client import Prompt
 from tests import toy, toy_chat
 
 NAMES = ["Chemical", "Disease"]

@@ -9,7 +9,7 @@ import bioner_core
 from bioner_core import BionerError, BionerWarning
 from bioner_core.curation import tagging
 from bioner_core.curation.workspace import Workspace, back_up
-from bioner_core.models import language
+from bioner_core.models import chat_client
 from tests import toy
 from tests.curation.helpers import add
 from tests.local_server import chat_server, serving
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::bioner_core.BionerWarning")
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(language, "_FIRST_WAIT_SECONDS", 0)
-    monkeypatch.setenv(language.KEY_VARIABLE, KEY)
+    monkeypatch.setattr(chat_client, "_FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setenv(chat_client.KEY_VARIABLE, KEY)
 
 
 def reply(content, **choice):
@@ -131,7 +131,7 @@ def test_a_refusal_is_told_in_the_servers_own_words_less_the_key(answer):
 
 def test_after_a_stop_no_retry_and_no_later_sentence_is_sent():
     stop, context = Event(), copy_context()
-    context.run(language.STOP.set, stop)
+    context.run(chat_client.STOP.set, stop)
     with (
         serving(lambda request: stop.set() or (503, b"")) as server,
         pytest.raises(BionerError, match="Stopped"),
@@ -143,7 +143,7 @@ def test_after_a_stop_no_retry_and_no_later_sentence_is_sent():
 
 def test_a_slow_server_times_out(monkeypatch):
     monkeypatch.setenv("BIONER_MAX_SERVER_SECONDS", "1")
-    monkeypatch.setattr(language, "_ATTEMPTS", 1)
+    monkeypatch.setattr(chat_client, "_ATTEMPTS", 1)
     with (
         serving(lambda request: time.sleep(1.5) or reply("None")) as server,
         pytest.raises(BionerError, match="no answer within 1 s"),
@@ -178,7 +178,7 @@ def test_the_documents_already_done_are_kept_and_the_old_output_too(bioner, tmp_
 def test_an_address_that_holds_a_key_is_refused_unquoted(form):
     with serving(lambda request: reply("None")) as server, pytest.raises(BionerError) as raised:
         bioner_core.load(form.format(key=KEY, host=server.url.removeprefix("http://")))
-    assert language.KEY_VARIABLE in str(raised.value)
+    assert chat_client.KEY_VARIABLE in str(raised.value)
     assert KEY not in str(raised.value)
 
 

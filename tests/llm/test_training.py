@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 
 import bioner_core
 from bioner_core import BionerError, Document, Mention
-from bioner_core.learning.base import load_base
+from bioner_core.learning.base_model import load_base
 from bioner_core.methods.llm.examples import document_examples, mixed_batches
 from bioner_core.methods.llm.settings import LlmSettings
 from bioner_core.methods.llm.task import LlmTask

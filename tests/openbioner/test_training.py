@@ -27,8 +27,8 @@ def make_task(tiny_base, tmp_path):
             held_out=0,
             settings=settings,
         )
-        start = training._start(recipe, load_datasets(recipe, print)[0], print)
-        return OpenBioNerTask(start, recipe.method_settings())
+        setup = training._set_up(recipe, load_datasets(recipe, print)[0], print)
+        return OpenBioNerTask(setup, recipe.method_settings())
 
     return make
 

@@ -20,8 +20,8 @@ from bioner_core.learning.jobs.bundle import RECIPE_FILE
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.recipe import load_recipe
 from bioner_core.learning.records import list_runs, read_entries
+from bioner_core.maintenance.snapshots import Snapshots
 from bioner_core.methods.autorc.space import BASELINES, to_architecture
-from bioner_core.snapshots import Snapshots
 from bioner_ui.users import Users
 from tests import toy
 from tests.curation.helpers import exported

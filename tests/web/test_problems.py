@@ -7,9 +7,9 @@ from bioner_core.databases import StorageError
 from bioner_core.errors import InputError
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import router
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.hosting.mode import Hosting
-from bioner_ui.web.problems import problem_text
 
 
 @pytest.fixture

@@ -18,13 +18,13 @@ import numpy as np
 import torch
 
 from bioner_core import paths
-from bioner_core.learning.base import load_base
+from bioner_core.learning.base_model import load_base
 from bioner_core.learning.datasets import Dataset, load_dataset, text_position
 from bioner_core.learning.loop import Loop, make_accelerator
 from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Data, Recipe, load_recipe, recipe_table
-from bioner_core.learning.start import Start
 from bioner_core.learning.teachers import Teaching
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.hgda.sentences import labelled_sentences
 from bioner_core.methods.hgda.task import make_task
 from training.experiments.common import trained_folder
@@ -154,8 +154,8 @@ def adapted(recipe, base, documents):
         base = replace(base, pretrained=(deepcopy(base.encoder, frozen), base.subwords))
     torch.manual_seed(recipe.seed)
     datasets = [Dataset(Data(source="drawn"), documents)]
-    start = Start(recipe, base, datasets, Teaching([], {}), lambda notice: None, [], {})
-    task = make_task(start, recipe.method_settings())
+    setup = TrainingSetup(recipe, base, datasets, Teaching([], {}), lambda notice: None, [], {})
+    task = make_task(setup, recipe.method_settings())
     accelerator, unused = make_accelerator(recipe), paths.home() / "unused"
     for _ in Loop(task, recipe, accelerator, checkpoint=unused, evaluate=dict).run():
         pass

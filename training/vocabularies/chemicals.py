@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from bioner_core.linking.concepts import Concept
 from bioner_core.linking.names import run_together, words_of
-from bioner_core.linking.readings import readings, without_salts
+from bioner_core.linking.rewordings import readings, without_salts
 from training.vocabularies.sources import Sources, key_of, owners_of_names
 
 # Longer names are systematic ones that texts seldom spell out, and they would double the size.

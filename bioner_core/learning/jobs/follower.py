@@ -19,14 +19,14 @@ from huggingface_hub.utils.tqdm import disable_progress_bars
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from bioner_core.errors import BionerError, ModelError
-from bioner_core.hub_account import HubAccount, HubError
 from bioner_core.learning.jobs.bundle import RECIPE_FILE, read_bundle
 from bioner_core.learning.jobs.local import MADE_FOLDER
+from bioner_core.learning.jobs.program_files import engine_files
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.jobs.rental import Rental, cargo, renting_lock
 from bioner_core.learning.jobs.rented import ACTIVE_STAGES, RentedRunner
 from bioner_core.learning.jobs.rented_worker import FAILURE, PROGRESS, RESULT_FILE
-from bioner_core.program import engine_files
+from bioner_core.models.hub_account import HubAccount, HubError
 
 _IMAGE, _MOUNT = "python:3.12", "/bioner-job"
 _SCRIPT = (

@@ -12,7 +12,6 @@ from typing import Protocol
 
 from bioner_core import paths
 from bioner_core.errors import InputError, ModelError
-from bioner_core.hub_account import HubAccount
 from bioner_core.learning.jobs.bundle import copy_bundle, read_bundle, write_bundle
 from bioner_core.learning.jobs.local import (
     CHECKPOINTS_FOLDER,
@@ -28,6 +27,7 @@ from bioner_core.learning.jobs.store import Job, JobStore, opened
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.recipe_models import check_models
 from bioner_core.models.devices import training_devices
+from bioner_core.models.hub_account import HubAccount
 from bioner_core.models.registry import is_bundled, trained_models_folder
 
 

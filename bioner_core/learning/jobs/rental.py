@@ -10,14 +10,14 @@ from pydantic import BaseModel, computed_field
 
 from bioner_core import paths
 from bioner_core.errors import InputError
-from bioner_core.hub_account import HubAccount
 from bioner_core.learning.jobs.bundle import DATA_FOLDER, FILE_SETTINGS, read_bundle, write_bundle
+from bioner_core.learning.jobs.program_files import matching
 from bioner_core.learning.recipe import Recipe
+from bioner_core.models.hub_account import HubAccount
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.packing import model_files
 from bioner_core.models.registry import find_model, is_bundled
 from bioner_core.models.weights import ADAPTER_FILE, find_encoder
-from bioner_core.program import matching
 
 MODELS_FOLDER = "models"
 MOST_HOURS = 72

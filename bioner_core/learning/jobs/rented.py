@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from bioner_core.hub_account import HubAccount
 from bioner_core.learning.jobs.local import FOLLOWER, LocalRunner, start_detached
 from bioner_core.learning.jobs.rental import Rental, renting_lock
+from bioner_core.models.hub_account import HubAccount
 
 ACTIVE_STAGES = ("SCHEDULING", "RUNNING")
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
-from bioner_core.learning.later import Later
+from bioner_core.learning.follow_up import FollowUp, TaskWithFollowUp
 from bioner_core.learning.records import Entry
 from bioner_core.learning.task import Progress, Task
 from bioner_core.methods.autorc.controller import Learner, batch_reward
@@ -54,19 +54,19 @@ class SharedWeights(nn.Module):
         return self.material.loss(self.child, self.architecture, batch["examples"].tolist())
 
 
-class SearchTask(AutoRcTask):
+class SearchTask(AutoRcTask, TaskWithFollowUp):
     network: SharedWeights
 
     def __init__(self, material: Material, space: Space) -> None:
         settings = material.settings
         super().__init__(material, settings.batch_pairs)
-        held_out = [material.examples_of(dataset) for dataset in material.start.dev]
+        held_out = [material.examples_of(dataset) for dataset in material.setup.dev]
         self._reward_examples = [own for own in held_out if own.labels]
         if not self._reward_examples:
             raise InputError(
                 "A search needs development examples. Give more data, or --set dev=FILE"
             )
-        if material.start.processes > 1:
+        if material.setup.processes > 1:
             raise InputError(
                 "A search runs on one device. Several can train the architecture found."
             )
@@ -81,14 +81,14 @@ class SearchTask(AutoRcTask):
             "use": material.use,
             "choices": {name: space.choices[name] for name in space.free},
             "size": space.size,
-            "seed": material.start.recipe.seed,
+            "seed": material.setup.recipe.seed,
             "examples": len(material.train.labels),
             "warm_steps": self._warm_steps,
-            "data": [dataset.name for dataset in material.start.datasets],
+            "data": [dataset.name for dataset in material.setup.datasets],
         }
 
     def _random(self, purpose: str) -> Random:
-        return Random(f"{self.start.recipe.seed} {purpose} {self._children}")
+        return Random(f"{self.setup.recipe.seed} {purpose} {self._children}")
 
     def _next_child(self, *, warming_up: bool) -> list[Entry]:
         """One with no feature is not trained, and gets a reward of 0."""
@@ -156,5 +156,5 @@ class SearchTask(AutoRcTask):
         self.learner.baseline, self._children, self._probabilities = state["search"]
         self.network.architecture, self.network.copy = state["child"]
 
-    def conclude(self, later: Later) -> Generator[Progress, None, Task]:
-        return select(self.material, self.learner.controller, self.estimate, later)
+    def conclude(self, follow_up: FollowUp) -> Generator[Progress, None, Task]:
+        return select(self.material, self.learner.controller, self.estimate, follow_up)

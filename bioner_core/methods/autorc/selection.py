@@ -16,7 +16,7 @@ import torch
 
 from bioner_core import paths
 from bioner_core.learning.datasets import Dataset
-from bioner_core.learning.later import Later
+from bioner_core.learning.follow_up import FollowUp
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.task import Progress, Task
 from bioner_core.methods.autorc.controller import Controller
@@ -64,17 +64,17 @@ def trial_task(material: Material, trial: Trial, seed: int) -> tuple[ChildTask, 
         "evaluations": min(_EVALUATIONS, math.ceil(epochs / 2)),
     }
     task = ChildTask(material, trial.architecture, trial.batch)
-    return task, material.start.recipe.model_copy(update=changes)
+    return task, material.setup.recipe.model_copy(update=changes)
 
 
 def select(
-    material: Material, controller: Controller, estimate: Estimate, later: Later
+    material: Material, controller: Controller, estimate: Estimate, follow_up: FollowUp
 ) -> Generator[Progress, None, Task]:
-    settings, seed, dev = material.settings, material.start.recipe.seed, material.start.dev
+    settings, seed, dev = material.settings, material.setup.recipe.seed, material.setup.dev
     random = Random(f"{seed} selection")
     proposed = [(FOUND, own) for own in distinct_samples(controller, settings.candidates, random)]
     others = [(name, BASELINES[name]) for name in settings.baselines]
-    if not (ranked := [own for own in later.entries() if own["kind"] == "estimate"]):
+    if not (ranked := [own for own in follow_up.entries() if own["kind"] == "estimate"]):
         ranked = [
             {
                 "kind": "estimate",
@@ -84,7 +84,7 @@ def select(
             }
             for origin, own in proposed + others
         ]
-        later.note(ranked)
+        follow_up.note(ranked)
     best = sorted((own for own in ranked if own["origin"] == FOUND), key=lambda own: -own["f1"])
     uniform = distinct_samples(Controller(controller.space), settings.random_search, random)
     entrants = [(FOUND, own["architecture"]) for own in best[: settings.finalists]]
@@ -94,33 +94,33 @@ def select(
         for origin, architecture in entrants + others + [(RANDOM, own) for own in uniform]
         for chosen in random.sample(grid, min(len(grid), settings.trials))
     ]
-    return (yield from _best_of(trials, material, later))
+    return (yield from _best_of(trials, material, follow_up))
 
 
 def _best_of(
-    trials: list[Trial], material: Material, later: Later
+    trials: list[Trial], material: Material, follow_up: FollowUp
 ) -> Generator[Progress, None, Task]:
     """The winner is one that the search found, even if a baseline did better."""
-    settings, seed = material.settings, material.start.recipe.seed
-    scores = [own["f1"] for own in later.entries() if own["kind"] == "trained"]
+    settings, seed = material.settings, material.setup.recipe.seed
+    scores = [own["f1"] for own in follow_up.entries() if own["kind"] == "trained"]
     examples = len(material.train.epoch(Random(0), batch=1, negatives=settings.negatives))
     sizes = [math.ceil(settings.final_epochs * math.ceil(examples / own.batch)) for own in trials]
     found = sum(trial.origin == FOUND for trial in trials)
     for number, trial in list(enumerate(trials))[len(scores) :]:
         task, recipe = trial_task(material, trial, seed)
-        for progress in later.train(task, recipe, f"trial-{number}"):
+        for progress in follow_up.train(task, recipe, f"trial-{number}"):
             yield replace(progress, step=sum(sizes[:number]) + progress.step, steps=sum(sizes))
-        f1 = _f1(task.measure(later.manifest, material.start.dev))
+        f1 = _f1(task.measure(follow_up.manifest, material.setup.dev))
         if number < found and f1 > max(scores, default=-1):
             trained = {n: p for n, p in task.network.named_parameters() if p.requires_grad}
-            with paths.replacing(later.folder / f"winner-{number}.pt") as temporary:
+            with paths.replacing(follow_up.folder / f"winner-{number}.pt") as temporary:
                 torch.save(trained, temporary)
         scores.append(f1)
-        later.note([{"kind": "trained", **trial._asdict(), "f1": f1}])
+        follow_up.note([{"kind": "trained", **trial._asdict(), "f1": f1}])
     number = max(range(found), key=scores.__getitem__)
     winner, _ = trial_task(material, trials[number], seed)
     weights = torch.load(
-        later.folder / f"winner-{number}.pt", map_location="cpu", weights_only=True
+        follow_up.folder / f"winner-{number}.pt", map_location="cpu", weights_only=True
     )
     winner.network.load_state_dict(weights, strict=False)
     return winner

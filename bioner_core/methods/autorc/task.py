@@ -1,6 +1,6 @@
 """From AutoRC's settings to a search, or to the training of one architecture."""
 
-from bioner_core.learning.start import Start
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.autorc.search import SearchTask
 from bioner_core.methods.autorc.settings import AutoRcTraining
 from bioner_core.methods.autorc.space import ONE_ENTITY, SPACES, Space, to_architecture
@@ -8,8 +8,8 @@ from bioner_core.methods.autorc.training import AutoRcTask, ChildTask, Material
 from bioner_core.models.method_table import METHODS
 
 
-def make_task(start: Start, settings: AutoRcTraining) -> AutoRcTask:
-    is_spans = METHODS[start.recipe.method].role == "tags"
+def make_task(setup: TrainingSetup, settings: AutoRcTraining) -> AutoRcTask:
+    is_spans = METHODS[setup.recipe.method].role == "tags"
     space = SPACES[settings.space].narrowed(settings.only, settings.ties)
     if settings.architecture != "search":
         space = Space(
@@ -19,11 +19,11 @@ def make_task(start: Start, settings: AutoRcTraining) -> AutoRcTask:
         space = space.narrowed(ONE_ENTITY, {})
     shown, positions = space.choices["identification"], space.choices["positions"]
     if is_spans and (shown != ("standard",) or "add_to_embedding" in positions):
-        start.notify(
+        setup.notify(
             "With markers, placeholders or added positions, the encoder runs once for every span, "
             "which takes some hundred times as long."
         )
-    material = Material(start, settings, apart="entity_tokens" in shown)
+    material = Material(setup, settings, apart="entity_tokens" in shown)
     if settings.architecture == "search":
         return SearchTask(material, space)
     return ChildTask(material, space.completed({}), settings.batch_pairs)

@@ -16,8 +16,8 @@ from bioner_core.evaluation.relation_scores import score_relations
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.measuring import to_measured
 from bioner_core.learning.packed_encoder import PackedEncoder
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.autorc.examples import Examples, Labeller
 from bioner_core.methods.autorc.network import Child, pooler_groups
 from bioner_core.methods.autorc.settings import AutoRcSettings, AutoRcTraining, Trained
@@ -34,12 +34,12 @@ _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 32, 256
 class Material:
     """The examples and the base, which every child of a run shares."""
 
-    def __init__(self, start: Start, settings: AutoRcTraining, *, apart: bool) -> None:
-        self.start, self.settings, self._apart = start, settings, apart
-        self.use = settings.pairs if METHODS[start.recipe.method].role == "relates" else "spans"
-        documents = [d for own in start.datasets if own.data.use == "labels" for d in own.documents]
-        self.labeller = Labeller(documents, start.base.subwords, settings, self.use)
-        self.train = self.labeller.examples(documents, start.notify, apart=apart)
+    def __init__(self, setup: TrainingSetup, settings: AutoRcTraining, *, apart: bool) -> None:
+        self.setup, self.settings, self._apart = setup, settings, apart
+        self.use = settings.pairs if METHODS[setup.recipe.method].role == "relates" else "spans"
+        documents = [d for own in setup.datasets if own.data.use == "labels" for d in own.documents]
+        self.labeller = Labeller(documents, setup.base.subwords, settings, self.use)
+        self.train = self.labeller.examples(documents, setup.notify, apart=apart)
         if not any(self.train.labels):
             wanted = (
                 "share a concept id" if self.use == "coreference" else "are related in a sentence"
@@ -55,12 +55,12 @@ class Material:
         return self._held_out[dataset]
 
     def poolers(self, *, apart: bool = True) -> nn.ModuleDict:
-        base = self.start.base
+        base = self.setup.base
         return pooler_groups(base.encoder.width, self.settings.capsules, base.pooler, apart=apart)
 
     def child(self, poolers: nn.ModuleDict) -> Child:
         """On a copy of the base. Only its frozen weights are shared."""
-        base = self.start.base
+        base = self.setup.base
         frozen = {id(own): own for own in base.encoder.parameters() if not own.requires_grad}
         packed = PackedEncoder.caching(deepcopy(base.encoder, frozen), base.reference.sha256)
         labels = len(self.labeller.labels) + 1
@@ -79,7 +79,7 @@ class Material:
         was_training = child.training
         for first in range(0, len(indexes), size):
             inputs = examples.inputs(indexes[first : first + size], architecture["identification"])
-            with self.start.autocast():
+            with self.setup.autocast():
                 scores = child.eval()(architecture, inputs)
             scores[:, 0] += self.none_bias + self.settings.none_bias
             labels += scores.argmax(1).tolist()
@@ -118,9 +118,9 @@ class AutoRcTask(Task):
     StoredSettings = AutoRcSettings
 
     def __init__(self, material: Material, batch_pairs: int) -> None:
-        super().__init__(material.start, material.settings)
+        super().__init__(material.setup, material.settings)
         self.material, self._batch_pairs = material, batch_pairs
-        wordings = material.start.descriptions
+        wordings = material.setup.descriptions
         self.types = [EntityType(n, wordings.get(n, [""])[0]) for n in material.labeller.labels]
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
@@ -155,12 +155,12 @@ class ChildTask(AutoRcTask):
             none_bias=material.none_bias,
         )
         self.stored_settings |= {"architecture": architecture, "trained": trained.model_dump()}
-        if material.start.base.method == material.start.recipe.method:
+        if material.setup.base.method == material.setup.recipe.method:
             self._keep_head()
 
     def _keep_head(self) -> None:
         """A label that the base knows starts from its weights."""
-        base, head = self.start.base, self.network.child.head()
+        base, head = self.setup.base, self.network.child.head()
         known = ["", *(own.name for own in (base.manifest.types if base.manifest else []))]
         for name, stored in base.head.items():
             if name == "bias" or name.startswith("blocks."):

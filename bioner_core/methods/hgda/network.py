@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bioner_core.learning.base import LoadedBase
+from bioner_core.learning.base_model import LoadedBase
 from bioner_core.learning.packed_encoder import PackedEncoder, lengths_to_mask, padded
 from bioner_core.methods.hgda.crf import crf_losses
 from bioner_core.methods.hgda.decoding import FORBIDDEN, STATES, TAGS, Spans, decode, spans_to_tags

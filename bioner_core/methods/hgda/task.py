@@ -14,8 +14,8 @@ from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.examples import Labels
 from bioner_core.learning.measuring import measure
 from bioner_core.learning.records import Entry
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.hgda import episodes
 from bioner_core.methods.hgda.bilevel import GROUPS, rate_scale
 from bioner_core.methods.hgda.bilstm import BiLstmEncoder
@@ -33,8 +33,8 @@ from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
 
 
-def make_task(start: Start, settings: HgdaTraining) -> "HgdaTask":
-    return (MetaTask if settings.stage == "meta" else AdaptTask)(start, settings)
+def make_task(setup: TrainingSetup, settings: HgdaTraining) -> "HgdaTask":
+    return (MetaTask if settings.stage == "meta" else AdaptTask)(setup, settings)
 
 
 class HgdaTask(Task):
@@ -42,13 +42,13 @@ class HgdaTask(Task):
 
     StoredSettings = HgdaSettings
 
-    def __init__(self, start: Start, settings: HgdaTraining) -> None:
-        super().__init__(start, settings)
+    def __init__(self, setup: TrainingSetup, settings: HgdaTraining) -> None:
+        super().__init__(setup, settings)
         self._settings = settings
-        self.types = Labels.of(start).types
+        self.types = Labels.of(setup).types
 
     def _model(self, sentences: Sequence[Sentence], domains: int) -> SentenceModel:
-        base, settings = self.start.base, self._settings
+        base, settings = self.setup.base, self._settings
         encoder: Any
         read: Reader
         if base.pretrained:
@@ -75,13 +75,13 @@ class HgdaTask(Task):
 
     def _bilstm(self, sentences: Sequence[Sentence]) -> BiLstmEncoder:
         file = self._settings.word_vectors
-        vectors = read_word_vectors(Path(file).expanduser(), self.start.notify) if file else {}
+        vectors = read_word_vectors(Path(file).expanduser(), self.setup.notify) if file else {}
         return BiLstmEncoder.new((own.segments for own in sentences), vectors)
 
     @torch.no_grad()
     def _keep(self, decoder: Decoder) -> None:
         """A type starts from the base's chain of its name, or else from the mean of the chains."""
-        base = self.start.base
+        base = self.setup.base
         if not base.manifest or base.method != "hgda":
             raise ModelError("keep_decoder needs an HGDA model as base.")
         known = [entity_type.name for entity_type in base.manifest.types]
@@ -117,10 +117,10 @@ def _read_with_bilstm(encoder: BiLstmEncoder, sentences: Sequence[Sentence]) -> 
 class AdaptTask(HgdaTask):
     network: Adapting
 
-    def __init__(self, start: Start, settings: HgdaTraining) -> None:
-        super().__init__(start, settings)
-        datasets = (dataset for dataset in start.datasets if dataset.data.use == "labels")
-        sentences = labelled_sentences((d for own in datasets for d in own.documents), start.notify)
+    def __init__(self, setup: TrainingSetup, settings: HgdaTraining) -> None:
+        super().__init__(setup, settings)
+        datasets = (dataset for dataset in setup.datasets if dataset.data.use == "labels")
+        sentences = labelled_sentences((d for own in datasets for d in own.documents), setup.notify)
         if not any(spans for own in sentences for spans in own.spans.values()):
             raise InputError("No sentence holds a mention, so there is nothing to adapt to.")
         chains = {entity_type.name: index for index, entity_type in enumerate(self.types)}
@@ -142,7 +142,7 @@ class AdaptTask(HgdaTask):
         if isinstance(own, BiLstmEncoder):
             vectors = partial(bilstm_vectors, own)
         else:
-            encoder = Encoder(self.start.base.subwords, TorchRuntime(own))
+            encoder = Encoder(self.setup.base.subwords, TorchRuntime(own))
             vectors = partial(transformer_vectors, encoder, self._settings.max_subwords)
         return measure(HgdaTagger(manifest, vectors, self.head()), dev, {})
 
@@ -150,13 +150,13 @@ class AdaptTask(HgdaTask):
 class MetaTask(HgdaTask):
     network: MetaTraining
 
-    def __init__(self, start: Start, settings: HgdaTraining) -> None:
-        super().__init__(start, settings)
+    def __init__(self, setup: TrainingSetup, settings: HgdaTraining) -> None:
+        super().__init__(setup, settings)
         sources = episodes.to_sources(
-            start.datasets, start.notify, entities_only=settings.entities_only
+            setup.datasets, setup.notify, entities_only=settings.entities_only
         )
-        episodes.check_sources(sources, settings.k, start.notify)
-        is_shared, recipe = settings.decoder == "shared", start.recipe
+        episodes.check_sources(sources, settings.k, setup.notify)
+        is_shared, recipe = settings.decoder == "shared", setup.recipe
         chains = {own.name: 0 if is_shared else index for index, own in enumerate(self.types)}
         self.types = [ANY_ENTITY] if is_shared else self.types
         self.rate_factor = rate_scale(settings.k) if settings.scaled_rates else 1

@@ -10,7 +10,7 @@ from bioner_core.methods.llm.answers import ANSWER_FORMATS
 from bioner_core.methods.llm.pieces import document_pieces
 from bioner_core.methods.llm.prompts import tagging_prompt
 from bioner_core.methods.llm.settings import LlmSettings
-from bioner_core.models.language import Prompt
+from bioner_core.models.chat_client import Prompt
 
 _BATCHES_SORTED_TOGETHER = 30
 

@@ -9,7 +9,7 @@ from bioner_core.documents import EntityType
 from bioner_core.methods.llm.answers import ANSWER_FORMATS
 from bioner_core.methods.llm.answers.reading import Span
 from bioner_core.methods.llm.settings import LlmSettings
-from bioner_core.models.language import Prompt
+from bioner_core.models.chat_client import Prompt
 from bioner_core.text.words import one_line
 
 _CHINESE_SHARE = 0.2

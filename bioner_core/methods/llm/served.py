@@ -6,7 +6,7 @@ from contextvars import copy_context
 
 from bioner_core.methods.llm.tagger import Exchange, LlmTagger
 from bioner_core.methods.llm.untuned import untuned_manifest
-from bioner_core.models.language import ServedModel
+from bioner_core.models.chat_client import ServedModel
 
 _REQUESTS_AT_ONCE = 4
 

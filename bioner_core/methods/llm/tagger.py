@@ -15,7 +15,7 @@ from bioner_core.methods.llm.answers.reading import Reading, Span
 from bioner_core.methods.llm.pieces import document_pieces
 from bioner_core.methods.llm.prompts import tagging_prompt
 from bioner_core.methods.llm.settings import LlmSettings
-from bioner_core.models.language import Prompt
+from bioner_core.models.chat_client import Prompt
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.tagger import Found, Tagger
 

@@ -12,8 +12,8 @@ from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.descriptions import defined_types
 from bioner_core.learning.measuring import measure
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.llm.examples import Example, document_examples, mixed_batches
 from bioner_core.methods.llm.local import LocalLlmTagger
 from bioner_core.methods.llm.prompts import language_of
@@ -37,13 +37,13 @@ class _Network(nn.Module):
 class LlmTask(Task):
     StoredSettings = LlmSettings
 
-    def __init__(self, start: Start, settings: LlmTraining) -> None:
-        super().__init__(start, settings)
-        self._settings, self._chat = settings, start.base.chat
+    def __init__(self, setup: TrainingSetup, settings: LlmTraining) -> None:
+        super().__init__(setup, settings)
+        self._settings, self._chat = settings, setup.base.chat
         self.network = _Network(self._chat)
-        self._datasets = [own for own in start.datasets if own.data.use == "labels"]
+        self._datasets = [own for own in setup.datasets if own.data.use == "labels"]
         names = [n for own in self._datasets for n in own.types if n not in own.data.unseen]
-        self.types = defined_types(names, start.descriptions, start.base_types)
+        self.types = defined_types(names, setup.descriptions, setup.base_types)
         if settings.name_data_sets and not settings.conventions:
             self.stored_settings["conventions"] = self._datasets[0].family
         self._languages: list[str] = []
@@ -55,12 +55,12 @@ class LlmTask(Task):
 
     def _sampled(self) -> list[Example]:
         lost: Counter[str] = Counter()
-        random, examples = Random(self.start.recipe.seed), []
+        random, examples = Random(self.setup.recipe.seed), []
         for dataset in self._datasets:
             own, (whole, part) = list(self._examples(dataset, lost)), divmod(dataset.data.repeat, 1)
             examples += own * int(whole) + random.sample(own, round(part * len(own)))
         for reason, count in (+lost).items():
-            self.start.notify(f"Mentions that {reason}, which are not learnt: {count:,}.")
+            self.setup.notify(f"Mentions that {reason}, which are not learnt: {count:,}.")
         most = self._settings.most_sentences
         return random.sample(examples, most) if most and most < len(examples) else examples
 
@@ -85,7 +85,7 @@ class LlmTask(Task):
         if examples and not self._tokens:
             raise InputError(f"Every example is longer than {most:,} tokens. Raise max_tokens.")
         if skipped := len(examples) - len(self._tokens):
-            self.start.notify(f"Examples over {most:,} tokens, which are not learnt: {skipped:,}.")
+            self.setup.notify(f"Examples over {most:,} tokens, which are not learnt: {skipped:,}.")
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
         return mixed_batches(self._languages, self._shapes, self._settings.batch_sentences, random)
@@ -98,7 +98,7 @@ class LlmTask(Task):
         for own in kinds.values():
             opening = self._chat.opening_of([self._tokens[index][0] for index in own])
             width = max(self._shapes[index][1] for index in own) - len(opening)
-            at_once = max(1, self.start.recipe.batch_subwords // width)
+            at_once = max(1, self.setup.recipe.batch_subwords // width)
             parts += [own[first : first + at_once] for first in range(0, len(own), at_once)]
         return parts
 
@@ -133,7 +133,7 @@ class LlmTask(Task):
         scores = []
         for dataset in dev:
             named = {"conventions": dataset.family} if self._settings.name_data_sets else {}
-            types = defined_types(dataset.types, self.start.descriptions, self.types)
+            types = defined_types(dataset.types, self.setup.descriptions, self.types)
             wordings = {own.name: [own.description] for own in types}
             scores += measure(tagger.with_settings(**named), [dataset], wordings)
         return scores

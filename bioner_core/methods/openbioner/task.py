@@ -19,8 +19,8 @@ from bioner_core.learning.examples import (
     cut_windows,
     to_batches,
 )
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import WindowTask
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.openbioner.batches import Batcher
 from bioner_core.methods.openbioner.exposure import companions, exposed, type_groups
 from bioner_core.methods.openbioner.negatives import negative_description
@@ -42,28 +42,28 @@ _USUAL_DESCRIPTION_SUBWORDS = 40
 class OpenBioNerTask(WindowTask):
     StoredSettings = OpenBioNerSettings
 
-    def __init__(self, start: Start, settings: OpenBioNerTraining) -> None:
-        labels = Labels.of(start)
+    def __init__(self, setup: TrainingSetup, settings: OpenBioNerTraining) -> None:
+        labels = Labels.of(setup)
         if settings.negative:
-            settings = _with_negative(settings, start, labels)
-        super().__init__(start, settings)
+            settings = _with_negative(settings, setup, labels)
+        super().__init__(setup, settings)
         self._settings = settings
         # A pretrained model is for any type. Until it is given some, it finds the common ones.
         self.types = list(COMMON_TYPES) if settings.exposure else labels.types
         self.texts = cut_documents(
-            start, labels, settings.max_subwords, nested=False, groups=[0] * len(labels)
+            setup, labels, settings.max_subwords, nested=False, groups=[0] * len(labels)
         )
         self._described: list[DescribedType] = []
         self._types_of: dict[Dataset, range] = {}
         unseen = {}
-        for dataset in start.datasets:
+        for dataset in setup.datasets:
             known, first = labels.of_dataset(dataset), len(self._described)
             unseen[dataset] = frozenset(known[name] for name in dataset.data.unseen)
-            self._described += self._describe(dataset, start, labels)
+            self._described += self._describe(dataset, setup, labels)
             self._types_of[dataset] = range(first, len(self._described))
         self._batcher = Batcher(self.subwords, self._described, unseen, len(labels), settings)
         self.network = CrossEncoder(
-            start.base.encoder,
+            setup.base.encoder,
             dropout=settings.dropout,
             negative_weight=None
             if settings.negative_weight == "dynamic"
@@ -72,11 +72,13 @@ class OpenBioNerTask(WindowTask):
             label_count=len(labels),
             label_weight=settings.label_weight,
         )
-        if start.base.method == "openbioner":
-            head = {name: torch.tensor(tensor) for name, tensor in start.base.head.items()}
+        if setup.base.method == "openbioner":
+            head = {name: torch.tensor(tensor) for name, tensor in setup.base.head.items()}
             self.network.head.load_state_dict(head)
 
-    def _describe(self, dataset: Dataset, start: Start, labels: Labels) -> list[DescribedType]:
+    def _describe(
+        self, dataset: Dataset, setup: TrainingSetup, labels: Labels
+    ) -> list[DescribedType]:
         known, seen = labels.of_dataset(dataset), set(dataset.types) - set(dataset.data.unseen)
         wordings = {t.name: [t.description] for t in labels.types if t.description}
         mentions: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -84,12 +86,12 @@ class OpenBioNerTask(WindowTask):
             for mention in document.mentions or []:
                 mentions[mention.type][document.text[mention.start : mention.end]] += 1
         described = []
-        for name, own in (wordings | start.descriptions).items():
+        for name, own in (wordings | setup.descriptions).items():
             members = [name] if name in seen or not self._settings.exposure else name.split(UNION)
             if seen.issuperset(members):
                 described.append(DescribedType(frozenset(known[m] for m in members), own))
                 described[-1].learn_examples(sum((mentions[m] for m in members), Counter()))
-                self._check_size(name, own[0], start.notify)
+                self._check_size(name, own[0], setup.notify)
         covered = {label for own in described for label in own.labels}
         if missing := sorted(name for name in seen if known[name] not in covered):
             listed = ", ".join(missing[:10]) + ", …" * (len(missing) > 10)
@@ -98,7 +100,7 @@ class OpenBioNerTask(WindowTask):
                     f"These types have no description: {listed}. Add --set descriptions=FILE",
                     source=dataset.name,
                 )
-            start.notify(f"{dataset.name}: types with no description, never asked for: {listed}.")
+            setup.notify(f"{dataset.name}: types with no description, never asked for: {listed}.")
         return described
 
     def _check_size(self, name: str, description: str, notify: Notify) -> None:
@@ -169,9 +171,9 @@ class OpenBioNerTask(WindowTask):
 
 
 def _with_negative(
-    settings: OpenBioNerTraining, start: Start, labels: Labels
+    settings: OpenBioNerTraining, setup: TrainingSetup, labels: Labels
 ) -> OpenBioNerTraining:
     writer = language_model(settings.language_model) if settings.language_model else None
-    documents = [document for dataset in start.datasets for document in dataset.documents]
+    documents = [document for dataset in setup.datasets for document in dataset.documents]
     text = negative_description(settings.negative or "none", labels.types, documents, writer)
     return settings.model_copy(update={"negative_description": text})

@@ -14,8 +14,8 @@ from torch.nn import functional
 from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.descriptions import defined_types
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import Task
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.llm.examples import mixed_batches
 from bioner_core.methods.llm.prompts import language_of
 from bioner_core.methods.probabilities import sigmoid
@@ -41,20 +41,20 @@ Examples = list[tuple[Candidate, bool]]
 
 
 class _SelectorTask(Task):
-    def __init__(self, start: Start, settings: SelectorTraining) -> None:
-        super().__init__(start, settings)
+    def __init__(self, setup: TrainingSetup, settings: SelectorTraining) -> None:
+        super().__init__(setup, settings)
         self._settings = settings
-        labelled = [own for own in start.datasets if own.data.use == "labels"]
+        labelled = [own for own in setup.datasets if own.data.use == "labels"]
         documents = [document for own in labelled for document in own.documents]
         self._gold = [own for document in documents for own in gold_mentions(document)]
         if not self._gold:
             raise InputError("The data holds no mention to learn from.")
         if skipped := sum(len(own.mentions or []) for own in documents) - len(self._gold):
-            start.notify(
+            setup.notify(
                 f"Long, discontinuous or repeated mentions, which are not learnt: {skipped:,}."
             )
         names = [name for own in labelled for name in own.types]
-        self.types = defined_types(names, start.descriptions, start.base_types)
+        self.types = defined_types(names, setup.descriptions, setup.base_types)
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[Examples]:
         examples = drawn_examples(self._gold, self._settings.examples, random)
@@ -69,8 +69,8 @@ class _SelectorTask(Task):
         return {name: own.cpu().numpy() for name, own in stored.items()}
 
     def _keep_head(self) -> None:
-        base = self.start.base
-        if base.method == self.start.recipe.method and base.head and self.network.head:
+        base = self.setup.base
+        if base.method == self.setup.recipe.method and base.head and self.network.head:
             self.network.head.load_state_dict({k: torch.tensor(v) for k, v in base.head.items()})
 
     @abstractmethod
@@ -112,17 +112,17 @@ class _EncoderJudge(nn.Module):
 class EncoderSelectorTask(_SelectorTask):
     StoredSettings = SelectorSettings
 
-    def __init__(self, start: Start, settings: SelectorTraining) -> None:
-        super().__init__(start, settings)
-        self.network = _EncoderJudge(start.base.encoder)
+    def __init__(self, setup: TrainingSetup, settings: SelectorTraining) -> None:
+        super().__init__(setup, settings)
+        self.network = _EncoderJudge(setup.base.encoder)
         self._keep_head()
 
     def batch(self, plan: Examples, random: Random) -> Batch:
-        inputs = [encoder_input(candidate, self.start.base.subwords) for candidate, _ in plan]
+        inputs = [encoder_input(candidate, self.setup.base.subwords) for candidate, _ in plan]
         return windows_to_batch(inputs) | {"labels": torch.tensor([float(own) for _, own in plan])}
 
     def _selector(self, manifest: Manifest) -> Selector:
-        encoder = Encoder(self.start.base.subwords, TorchRuntime(self.network.encoder))
+        encoder = Encoder(self.setup.base.subwords, TorchRuntime(self.network.encoder))
         return EncoderSelector(manifest, encoder, self.head())
 
 
@@ -130,9 +130,9 @@ class ChatSelectorTask(_SelectorTask):
     StoredSettings = ChatSelectorSettings
     network: ChatJudge
 
-    def __init__(self, start: Start, settings: ChatSelectorTraining) -> None:
-        super().__init__(start, settings)
-        self.network = ChatJudge(start.base.chat, self.types, settings)
+    def __init__(self, setup: TrainingSetup, settings: ChatSelectorTraining) -> None:
+        super().__init__(setup, settings)
+        self.network = ChatJudge(setup.base.chat, self.types, settings)
         self._keep_head()
 
     def batch(self, plan: Examples, random: Random) -> Batch:

@@ -11,8 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from bioner_core.learning.augment import Augmenter, AugmentSettings
 from bioner_core.learning.examples import Example, Excerpt, Labels, cut_documents, cut_windows
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import WindowTask
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.sru.actions import action_count, closing, opening, spans_to_rows
 from bioner_core.methods.sru.memory import SlotUnit
 from bioner_core.methods.sru.network import SruHead, SruNetwork
@@ -48,18 +48,18 @@ def draw_equally(corpora: Sequence[Sequence[Item]], random: Random) -> list[Item
 class SruTask(WindowTask):
     StoredSettings = SruSettings
 
-    def __init__(self, start: Start, settings: SruTraining) -> None:
-        super().__init__(start, settings)
+    def __init__(self, setup: TrainingSetup, settings: SruTraining) -> None:
+        super().__init__(setup, settings)
         self._settings = settings
-        self._labels = Labels.of(start, for_each_corpus=not settings.naive_pooling)
+        self._labels = Labels.of(setup, for_each_corpus=not settings.naive_pooling)
         self.types = self._labels.types
         self.stored_settings["labels"] = self._labels.pairs
         self.texts = cut_documents(
-            start, self._labels, settings.max_subwords, nested=True, groups=range(len(self._labels))
+            setup, self._labels, settings.max_subwords, nested=True, groups=range(len(self._labels))
         )
-        self._augmenter = Augmenter(start, self._labels, self.texts, settings)
+        self._augmenter = Augmenter(setup, self._labels, self.texts, settings)
         unit = SlotUnit(
-            start.base.encoder.width,
+            setup.base.encoder.width,
             action_count(len(self._labels)),
             latent_multiplier=settings.latent_multiplier,
             half_window=settings.half_window,
@@ -67,7 +67,7 @@ class SruTask(WindowTask):
             train_alpha=settings.train_alpha,
             dropout=settings.unit_dropout,
         )
-        self.network = SruNetwork(start.base.encoder, SruHead(unit, dropout=settings.dropout))
+        self.network = SruNetwork(setup.base.encoder, SruHead(unit, dropout=settings.dropout))
 
     def epoch(self, random: Random) -> list[Excerpt]:
         most = self.max_subwords if self._settings.pack_sentences else 0

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from bioner_core.learning.augment import Augmenter, AugmentSettings
 from bioner_core.learning.examples import Example, Labels, cut_documents
-from bioner_core.learning.start import Start
 from bioner_core.learning.task import WindowTask
+from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE
 from bioner_core.methods.token.network import TokenNetwork
 from bioner_core.methods.token.settings import TokenSettings
@@ -35,10 +35,10 @@ class TokenTraining(TokenSettings, AugmentSettings):
 class TokenTask(WindowTask):
     StoredSettings = TokenSettings
 
-    def __init__(self, start: Start, settings: TokenTraining) -> None:
-        super().__init__(start, settings)
+    def __init__(self, setup: TrainingSetup, settings: TokenTraining) -> None:
+        super().__init__(setup, settings)
         self._settings = settings
-        self._labels = Labels.of(start)
+        self._labels = Labels.of(setup)
         self.types = self._labels.types
         if settings.learn_groups:
             settings.type_groups = self.stored_settings["type_groups"] = self._learnt_groups()
@@ -47,34 +47,34 @@ class TokenTask(WindowTask):
             for index, entity_type in enumerate(self.types)
         ]
         self.texts = cut_documents(
-            start, self._labels, settings.max_subwords, nested=False, groups=self._groups
+            setup, self._labels, settings.max_subwords, nested=False, groups=self._groups
         )
-        self._augmenter = Augmenter(start, self._labels, self.texts, settings)
-        self.network = TokenNetwork(start.base.encoder, len(self._labels), dropout=settings.dropout)
-        self._keep_head(start)
-        self._report_overlaps(start)
+        self._augmenter = Augmenter(setup, self._labels, self.texts, settings)
+        self.network = TokenNetwork(setup.base.encoder, len(self._labels), dropout=settings.dropout)
+        self._keep_head(setup)
+        self._report_overlaps(setup)
 
     def _learnt_groups(self) -> list[list[str]]:
-        known = [entity_type.name for entity_type in self.start.base_types]
+        known = [entity_type.name for entity_type in self.setup.base_types]
         known_groups = [
             [name for name in known if self._settings.group_of(name) == number]
             for number in range(len(self._settings.type_groups) + 1)
         ]
         new = [entity_type.name for entity_type in self.types if entity_type.name not in known]
-        documents = [document for dataset in self.start.datasets for document in dataset.documents]
+        documents = [document for dataset in self.setup.datasets for document in dataset.documents]
         # The first group goes unlisted, so that a later training's new types join it by default.
         return group_types(known_groups, new, documents)[1:]
 
-    def _keep_head(self, start: Start) -> None:
+    def _keep_head(self, setup: TrainingSetup) -> None:
         """The base's types come first in ours, and start from its head."""
-        if not start.base.manifest or not start.base_types:
+        if not setup.base.manifest or not setup.base_types:
             return
-        kept = [start.base.manifest.types.index(entity_type) for entity_type in start.base_types]
+        kept = [setup.base.manifest.types.index(entity_type) for entity_type in setup.base_types]
         rows = [OUTPUTS_PER_TYPE * i + output for i in kept for output in range(OUTPUTS_PER_TYPE)]
-        weight, bias = (torch.tensor(start.base.head[name][rows]) for name in ("weight", "bias"))
+        weight, bias = (torch.tensor(setup.base.head[name][rows]) for name in ("weight", "bias"))
         self.network.start_from(weight, bias, rate=self._settings.known_type_rate)
 
-    def _report_overlaps(self, start: Start) -> None:
+    def _report_overlaps(self, setup: TrainingSetup) -> None:
         count = 0
         for text in self.texts:
             gold = [
@@ -88,7 +88,7 @@ class TokenTask(WindowTask):
                 for first, later in pairwise(gold)
             )
         if count:
-            start.notify(
+            setup.notify(
                 f"Mentions that overlap one of another type: {count:,}. The model will give only "
                 "one of each pair, unless you add --set types_overlap=true"
             )

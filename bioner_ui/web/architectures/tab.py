@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from bioner_core.colours import type_colour
 from bioner_core.documents import Document
+from bioner_core.entity_types.colours import type_colour
 from bioner_core.methods.autorc import space
 from bioner_core.methods.autorc.browsing import USES, search_in_brief
 from bioner_core.text.segments import segment

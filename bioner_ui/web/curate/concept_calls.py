@@ -14,7 +14,7 @@ from bioner_core.documents import Mention
 from bioner_core.errors import InputError
 from bioner_core.linking.bundled import bundled_vocabularies
 from bioner_core.linking.concepts import Concept, page_address
-from bioner_core.linking.known import known_vocabularies
+from bioner_core.linking.downloadable import known_vocabularies
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, lexicon
 from bioner_core.linking.ranking import search

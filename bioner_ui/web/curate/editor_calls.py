@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from bioner_core.curation import everywhere, gold, link_suggestions, links, tagging
+from bioner_core.curation import everywhere, gold, relation_suggestions, relations, tagging
 from bioner_core.curation.decisions import read_decisions
 from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_edit, undo_stacks
 from bioner_core.curation.exporting import stored_document
@@ -21,8 +21,8 @@ from bioner_core.documents import Mention
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.page import drawable
-from bioner_ui.web.problems import problem_text
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 _PAGE_DOCUMENTS = 50
@@ -80,7 +80,7 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
         done, undone = undo_stacks(project, document_id)
         settings, hard = read_settings(project), hard_sentences(project, document_id)
         sign_off = gold.read_sign_off(project, document_id)
-        decided = links.read_links(project, document_id)
+        decided = relations.read_relation_decisions(project, document_id)
         query = "SELECT mention_id, id FROM origins WHERE document = ?"
         origins = dict(map(tuple, project.rows(query, document_id))) if document.relations else {}
     segments = segment(document)
@@ -123,10 +123,12 @@ def suggest_links(
 ) -> list[Any]:
     """The relations between the page's own mentions, and the model's notices."""
     with caller.workspace.project(project_id) as project:
-        stored, name = stored_document(project, document), project.setting(links.RELATION_MODEL)
+        stored, name = stored_document(project, document), project.setting(relations.RELATION_MODEL)
     seconds = caller.check_work(len(stored.text), model := caller.tagger(name))
     marked = replace(stored, mentions=[Mention(*own) for own in mentions])
-    return list(caller.in_turn(seconds, lambda: link_suggestions.suggest_links(model, marked)))
+    return list(
+        caller.in_turn(seconds, lambda: relation_suggestions.suggest_relations(model, marked))
+    )
 
 
 def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from bioner_core.colours import type_colour
 from bioner_core.curation.project_types import active_types
 from bioner_core.documents import Document, EntityType, Mention
+from bioner_core.entity_types.colours import type_colour
 from bioner_core.errors import InputError, Notify
 from bioner_core.methods.hgda import adapting
 from bioner_core.text.segments import segment

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import NonNegativeInt
 
 from bioner_core import paths
-from bioner_core.colours import distinct_colours
+from bioner_core.entity_types.colours import distinct_colours
 from bioner_core.limits import Limits
 from bioner_core.methods.hgda import browsing
 from bioner_core.methods.hgda.adapting import measured_starts

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt
 
-from bioner_core.colours import distinct_colours
 from bioner_core.curation.hard_sentences import HardPlace, send_hard_sentences
 from bioner_core.curation.importing import Importer
 from bioner_core.documents import EntityType
+from bioner_core.entity_types.colours import distinct_colours
 from bioner_core.errors import InputError
 from bioner_core.methods.hgda.sentences import text_hash
 from bioner_ui.web import long_work

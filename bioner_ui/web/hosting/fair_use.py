@@ -12,7 +12,7 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from bioner_core.errors import BionerError
-from bioner_core.work import give_way
+from bioner_core.models.devices import lower_thread_priority
 
 Result = TypeVar("Result")
 LIGHT_SECONDS = 1
@@ -47,7 +47,7 @@ class Lanes:
     """Light work runs at once. Heavy work takes turns, on one thread that gives way to the rest."""
 
     def __init__(self) -> None:
-        self._slow = ThreadPoolExecutor(1, initializer=give_way)
+        self._slow = ThreadPoolExecutor(1, initializer=lower_thread_priority)
         self._running: Counter[tuple[str, bool]] = Counter()
         self._lock = Lock()
 

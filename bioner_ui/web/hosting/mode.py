@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from bioner_core.errors import BionerError
-from bioner_core.snapshots import Snapshots
+from bioner_core.maintenance.snapshots import Snapshots
 from bioner_ui.users import Users
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")

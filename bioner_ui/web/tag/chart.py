@@ -6,8 +6,8 @@ from html import escape
 import pandas as pd
 import plotly.graph_objects as go
 
-from bioner_core.colours import type_colour
 from bioner_core.documents import Document
+from bioner_core.entity_types.colours import type_colour
 from bioner_ui.web.tag.tables import commonest_rows
 
 _BARS = 12

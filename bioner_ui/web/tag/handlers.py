@@ -12,8 +12,8 @@ from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify
 from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller, handler
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.page import example_texts, examples
-from bioner_ui.web.problems import problem_text
 from bioner_ui.web.tag.pipeline import Choices
 from bioner_ui.web.tag.results import Results
 from bioner_ui.web.tag.running import read_uploads, run

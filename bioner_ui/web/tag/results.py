@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from uuid import uuid4
 
-from bioner_core.colours import type_colour
 from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.entity_types import common_name
+from bioner_core.entity_types.colours import type_colour
 from bioner_core.linking.scores import named_ids
 from bioner_core.methods.llm.tagger import Exchange
 from bioner_core.methods.selector.selector import Removal

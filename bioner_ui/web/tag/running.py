@@ -14,12 +14,12 @@ from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats.listing import without_companions
 from bioner_core.formats.reading import stream
-from bioner_core.models.language import STOP
+from bioner_core.models.chat_client import STOP
 from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import uploads_together
 from bioner_ui.web.hosting.fair_use import Result
-from bioner_ui.web.problems import problem_text
 from bioner_ui.web.tag.pipeline import Choices, Pipeline
 from bioner_ui.web.tag.results import Results
 

@@ -13,11 +13,11 @@ from bioner_core.errors import BionerError
 from bioner_core.formats import FORMATS, WRITABLE
 from bioner_core.formats.losses import Feature
 from bioner_core.formats.writing import export_losses, write
-from bioner_core.models.names import is_served
+from bioner_core.models.remote_names import is_served
 from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller, handler
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import new_download
-from bioner_ui.web.problems import problem_text
 from bioner_ui.web.tag.chart import commonest_chart
 from bioner_ui.web.tag.results import Results, Selection
 from bioner_ui.web.tag.tables import CONCEPT_COLUMNS, mention_rows

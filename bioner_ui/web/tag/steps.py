@@ -6,7 +6,7 @@ from typing import Any
 
 import gradio as gr
 
-from bioner_core.colours import type_colour
+from bioner_core.entity_types.colours import type_colour
 from bioner_core.methods.sru.tagger import SruTagger
 from bioner_core.methods.sru.trace import trace_sentence
 from bioner_core.text.sentences import sentence_ranges

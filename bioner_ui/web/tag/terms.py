@@ -10,8 +10,8 @@ from bioner_core.errors import BionerError, InputError, Notify
 from bioner_core.linking.terms import NEVER, Terms, read_terms
 from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller, handler
+from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import uploads_together
-from bioner_ui.web.problems import problem_text
 
 TITLE = "Your own terms"
 HELP = (

@@ -25,8 +25,8 @@ from bioner_core.models.method_table import METHODS
 from bioner_core.models.registry import is_bundled
 from bioner_ui.web.caller import Caller, Right
 from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.error_messages import without_temporary_folders
 from bioner_ui.web.files import new_download, uploads_together
-from bioner_ui.web.problems import without_temporary_folders
 
 _IMPROVING_RECIPE = "fine-tune"
 # A recipe's development data suits its own data alone.

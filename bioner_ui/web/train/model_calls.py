@@ -3,7 +3,7 @@
 from typing import Any
 
 from bioner_core.curation import improving
-from bioner_core.model_users import users_of
+from bioner_core.maintenance.model_dependents import dependents_of
 from bioner_core.models import packing, sharing
 from bioner_core.models.card import card_parts
 from bioner_ui.web.caller import Caller, Right
@@ -39,7 +39,7 @@ def push_model(caller: Caller, name: str, repository: str, public: bool, token: 
 
 def delete_model(caller: Caller, name: str) -> None:
     caller.require(Right.TRAIN)
-    packing.delete_model(name, users_of(name))
+    packing.delete_model(name, dependents_of(name))
 
 
 def adopt(caller: Caller, project_id: str, model: str) -> None:

@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from bioner_core.colours import distinct_colours
 from bioner_core.curation import tagging
 from bioner_core.curation.described_types import describe_types
 from bioner_core.describing.drafting import draft_description
@@ -17,6 +16,7 @@ from bioner_core.describing.type_sets import (
     apply_edit,
 )
 from bioner_core.documents import EntityType
+from bioner_core.entity_types.colours import distinct_colours
 from bioner_core.errors import BionerError, InputError
 from bioner_core.formats.types_file import read_types, to_types, write_types
 from bioner_core.limits import Limits

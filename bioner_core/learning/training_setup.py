@@ -7,14 +7,14 @@ from typing import Any
 
 from bioner_core.documents import EntityType
 from bioner_core.errors import Notify
-from bioner_core.learning.base import LoadedBase
+from bioner_core.learning.base_model import LoadedBase
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.teachers import Teaching
 
 
 @dataclass
-class Start:
+class TrainingSetup:
     recipe: Recipe
     base: LoadedBase
     datasets: list[Dataset]

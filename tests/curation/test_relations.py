@@ -9,10 +9,10 @@ from bioner_core import Document, Mention, Relation
 from bioner_core.curation.edits import ConflictError, Edit, save_edit
 from bioner_core.curation.exporting import finished_documents
 from bioner_core.curation.hard_sentences import HardPlace, send_hard_sentences
-from bioner_core.curation.links import RelationType, relation_types, save_relation_types
 from bioner_core.curation.queue import Queue, QueueFilter
+from bioner_core.curation.relations import RelationType, relation_types, save_relation_types
 from bioner_core.errors import BionerError
-from bioner_core.model_users import users_of
+from bioner_core.maintenance.model_dependents import dependents_of
 from tests.curation.helpers import add
 
 MENTIONS = [Mention(0, 7, "Chemical"), Mention(14, 18, "Disease")]
@@ -81,4 +81,4 @@ def test_a_relation_model_brings_its_types(bioner, project):
     assert "finds mentions" in bioner("project", "set", name, "--relation-model", "default")[2]
     assert bioner("project", "set", name, "--relation-model", "chemprot")[0] == 0
     assert [own.words for own in relation_types(project)][:2] == ["blocks", "activates"]
-    assert users_of("chemprot") == [f"the project “{name}”"]
+    assert dependents_of("chemprot") == [f"the project “{name}”"]

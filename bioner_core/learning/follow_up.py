@@ -1,6 +1,7 @@
-"""Trainings that follow a task's own, within the same run."""
+"""More training after a task's main loop, such as retraining the best architectures of a search."""
 
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,15 @@ from bioner_core.models.manifest import Manifest
 
 
 @dataclass(frozen=True)
-class Later:
+class FollowUp:
+    """Runs further training loops, with the checkpoints and the record of the same run."""
+
     accelerator: Accelerator
     manifest: Manifest
     folder: Path
-    """The run's, which lasts until its model is saved."""
+    """The run's folder, which lasts until its model is saved."""
     step: int
-    """The last of the task's own."""
+    """The last step of the main loop."""
     should_stop: Callable[[], bool]
 
     def entries(self) -> Iterator[Entry]:
@@ -31,7 +34,8 @@ class Later:
 
     def train(self, task: Task, recipe: Recipe, name: str) -> Iterator[Progress]:
         def evaluate() -> dict[str, float]:
-            return {own.data: own.f1 for own in task.measure(self.manifest, task.start.dev)}
+            scores = task.measure(self.manifest, task.setup.dev)
+            return {score.data: score.f1 for score in scores}
 
         # The accelerator would keep every network that it has prepared.
         self.accelerator.free_memory()
@@ -45,3 +49,11 @@ class Later:
             should_stop=self.should_stop,
         ).run()
         checkpoint.unlink(missing_ok=True)
+
+
+class TaskWithFollowUp(ABC):
+    """Mixed into a `Task` whose main loop does not yet give the final model."""
+
+    @abstractmethod
+    def conclude(self, follow_up: FollowUp) -> Generator[Progress, None, Task]:
+        """Runs after the main loop, and returns the task whose network is to be saved."""

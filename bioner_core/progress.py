@@ -1,18 +1,10 @@
 """Long work, as a generator that yields its progress and returns its result."""
 
-import os
-import sys
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
 Step = TypeVar("Step")
 Result = TypeVar("Result")
-
-
-def give_way() -> None:
-    """Lowers this thread's priority for good, and that of any that it starts. Only Linux can."""
-    if sys.platform == "linux":
-        os.nice(10)
 
 
 def run_to_end(

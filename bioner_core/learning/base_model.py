@@ -17,9 +17,9 @@ from bioner_core.models.encoders import read_subwords
 from bioner_core.models.hub import load_pretrained, to_subwords
 from bioner_core.models.manifest import Base, Manifest
 from bioner_core.models.method_table import METHODS, method_part
-from bioner_core.models.names import HUB_PREFIX
 from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors
 from bioner_core.models.registry import find_model, model_folders
+from bioner_core.models.remote_names import HUB_PREFIX
 from bioner_core.models.sharing import fetch_model
 from bioner_core.models.subwords import Subwords
 from bioner_core.models.torch_encoder import WordEncoder

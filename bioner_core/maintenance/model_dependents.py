@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bioner_core.curation.described_types import tagging_models
-from bioner_core.curation.links import RELATION_MODEL
+from bioner_core.curation.relations import RELATION_MODEL
 from bioner_core.curation.tagging import SELECTOR
 from bioner_core.curation.workspace import Workspace
 from bioner_core.describing.type_sets import TypeSets
@@ -15,7 +15,7 @@ from bioner_core.models.registry import find_model, list_models
 from bioner_core.models.weights import ADAPTER_FILE, find_encoder
 
 
-def users_of(model: str) -> list[str]:
+def dependents_of(model: str) -> list[str]:
     """In words. One may name the model by its folder, so folders are what is compared."""
     if (folder := find_model(model)) is None:
         return []

@@ -10,9 +10,9 @@ from rapidfuzz.distance import OSA, Indel
 from bioner_core.linking.background import rarity
 from bioner_core.linking.index import PREFERRED, RELATED, Entry, Index
 from bioner_core.linking.names import Words, any_order, cached_words, run_together
-from bioner_core.linking.readings import core_of
+from bioner_core.linking.rewordings import core_of
 from bioner_core.linking.spelling import likeness, sound_of
-from bioner_core.linking.stand_ins import in_plain_words
+from bioner_core.linking.word_synonyms import in_plain_words
 
 _PLAIN_LIKENESS = 0.85
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")

@@ -18,16 +18,16 @@ RELATION_MODEL, _TYPES, RELATIONS_SINCE = "relation_model", "relation_types", "r
 _LONGEST_NAME = 200
 
 
-class Link(BaseModel, frozen=True):
+class RelationKey(BaseModel, frozen=True):
     head: Span
     tail: Span
     type: str = Field(min_length=1, max_length=_LONGEST_NAME)
 
 
-class LinkChange(BaseModel):
+class RelationChange(BaseModel):
     """None stands for no decision."""
 
-    link: Link
+    link: RelationKey
     before: Status | None
     after: Status | None
 
@@ -74,14 +74,16 @@ def _add_relation_types(project: Project, types: Sequence[RelationType]) -> None
         save_relation_types(project, present + new)
 
 
-def read_links(project: Project, document: int) -> dict[Link, Status]:
+def read_relation_decisions(project: Project, document: int) -> dict[RelationKey, Status]:
     query = """SELECT head_start, head_end, tail_start, tail_end, type, status FROM links
         WHERE document = ? AND layer = ? ORDER BY 1, 3, 5"""
     rows = map(tuple, project.rows(query, document, project.layer))
-    return {Link(head=row[:2], tail=row[2:4], type=row[4]): row[5] for row in rows}
+    return {RelationKey(head=row[:2], tail=row[2:4], type=row[4]): row[5] for row in rows}
 
 
-def write_link(project: Project, document: int, link: Link, status: Status | None) -> None:
+def write_relation_decision(
+    project: Project, document: int, link: RelationKey, status: Status | None
+) -> None:
     names = ("document", "layer", "head_start", "head_end", "tail_start", "tail_end", "type")
     key = dict(
         zip(names, (document, project.layer, *link.head, *link.tail, link.type), strict=True)
@@ -96,8 +98,8 @@ def write_link(project: Project, document: int, link: Link, status: Status | Non
         )
 
 
-def with_links(
-    imported: Sequence[Relation], mentions: Sequence[Mention], decided: dict[Link, Status]
+def with_decided_relations(
+    imported: Sequence[Relation], mentions: Sequence[Mention], decided: dict[RelationKey, Status]
 ) -> list[Relation]:
     """A decision counts only while there are mentions at both of its ends."""
     if not decided:

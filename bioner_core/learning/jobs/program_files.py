@@ -21,7 +21,7 @@ def engine_files() -> dict[str, Path]:
     root = paths.bundled("")
     models = (model.folder for model in list_models(lambda notice: None) if model.bundled)
     weights = {path.relative_to(root).as_posix(): path for m in models for path in model_files(m)}
-    code = matching(Path(__file__).parents[1], ["bioner_core/**/*.py"])
+    code = matching(Path(__file__).parents[3], ["bioner_core/**/*.py"])
     code = {name: path for name, path in code.items() if "/_bundled/" not in name}
     return code | matching(root, _BUNDLED) | weights
 

@@ -14,7 +14,7 @@ from bioner_core.text.segments import segment
 Place = tuple[int, int, str]
 
 
-def suggest_links(model: Tagger, document: Document) -> tuple[list[dict[str, Any]], list[str]]:
+def suggest_relations(model: Tagger, document: Document) -> tuple[list[dict[str, Any]], list[str]]:
     """With the model's notices. After an edit, only the sentence that changed is read again."""
     parts = segment(document).sentence_ranges()
     if model.manifest.settings.get("pairs") == "coreference" or not parts:

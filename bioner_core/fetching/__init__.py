@@ -1,0 +1,1 @@
+"""Fetching documents from public services, such as PubMed."""
