@@ -19,11 +19,11 @@ class Format:
     writer: str | None = None
     """A function of documents, a binary stream and a `Losses`."""
     lacks: Feature = Feature(0)  # noqa: RUF009
-    """What it has no place for. Its writer reports any finer losses."""
+    """What the format cannot store at all. Its writer reports any finer losses."""
     holds_curation: bool = False
-    """Whether `meta["curation"]` and `labelled_types` read back, so a guess stays a guess."""
+    """Whether `meta["curation"]` and `labelled_types` read back, so suggestions stay marked."""
     loss_finder: str | None = None
-    """A function of documents and a `Losses`, where that is much quicker than the writer."""
+    """A function of documents and a `Losses`, which counts losses faster than the writer does."""
 
 
 _NO_EXTRAS = Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES

@@ -12,7 +12,7 @@ from bioner_core.formats.json_records import Record, read_records
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
 
-_HOLDERS = ("documents", "pubtator3")
+_COLLECTION_KEYS = ("documents", "pubtator3")
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -20,12 +20,12 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def recognises(record: Record) -> bool:
-    return record.has(*_HOLDERS, "passages") and not record.has("text")
+    return record.has(*_COLLECTION_KEYS, "passages") and not record.has("text")
 
 
 def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
-    if record.has(*_HOLDERS):
-        return records_to_documents(record.records("A document", *_HOLDERS), source, None)
+    if record.has(*_COLLECTION_KEYS):
+        return records_to_documents(record.records("A document", *_COLLECTION_KEYS), source, None)
     if not record.has("passages"):
         raise source.error("This is not BioC JSON: it has no “documents” or “passages”.", line)
     return records_to_documents([record], source, line)

@@ -17,7 +17,7 @@ from bioner_core.formats.source import Source, unlabelled_if_bare
 from bioner_core.formats.tags import UNNAMED_TYPE
 from bioner_core.text.plurals import counted
 
-OWN_INFON = "bioner"
+EXTRAS_INFON = "bioner"
 """An infon with, as JSON, whatever BioC has no place for. It makes our own exports lossless."""
 
 _ID_INFONS = ("identifier", "mesh", "concept_id", "ncbi gene", "normalized_id")
@@ -29,19 +29,22 @@ class _Parts:
     """A document's texts with their declared offsets, and the annotations found at any level."""
 
     pieces: list[tuple[int, str]] = field(default_factory=list)
+    """Each stretch of text, with the offset that the file declares for it."""
     passages: list[tuple[int, int, Record]] = field(default_factory=list)
+    """Each passage, with the indices of its first and last piece."""
     annotations: list[tuple[Mention, range | None]] = field(default_factory=list)
+    """Each annotation, with the pieces of its passage, or None at the document's level."""
     relations: list[Record] = field(default_factory=list)
 
-    def collect(self, holder: Record, pieces: range | None, source: Source) -> None:
-        for annotation in holder.records("An annotation", "annotations"):
+    def collect(self, parent: Record, pieces: range | None, source: Source) -> None:
+        for annotation in parent.records("An annotation", "annotations"):
             if mention := _mention(annotation, source):
                 self.annotations.append((mention, pieces))
-        self.relations += holder.records("A relation", "relations")
+        self.relations += parent.records("A relation", "relations")
 
 
 class _Layout:
-    """The joined text, and the way from declared offsets into it."""
+    """The pieces joined into one text, and a map from declared offsets to offsets in it."""
 
     def __init__(self, pieces: list[tuple[int, str]], gaps: list[str], *, in_bytes: bool) -> None:
         self._pieces, self._in_bytes = pieces, in_bytes
@@ -54,19 +57,26 @@ class _Layout:
             spaces = offset - declared_end if offset >= declared_end else 1
             gap = gaps[index] if gaps else " " * spaces
             parts += [gap, text]
-            self.ranges.append((length + len(gap), length := length + len(gap) + len(text)))
+            start = length + len(gap)
+            length = start + len(text)
+            self.ranges.append((start, length))
             declared_end = offset + len(self._encoded[index] if in_bytes else text)
         self.text = "".join(parts + gaps[len(pieces) :])
 
     def place(self, mention: Mention, pieces: range | None) -> Mention:
-        ranges = [(self._at(a, pieces), self._at(b, pieces)) for a, b in mention.ranges]
+        """The mention, with its declared offsets turned into offsets in the joined text."""
+        ranges = [
+            (self._text_offset(start, pieces), self._text_offset(end, pieces))
+            for start, end in mention.ranges
+        ]
         fragments = ranges if len(ranges) > 1 else []
         return replace(mention, start=ranges[0][0], end=ranges[-1][1], fragments=fragments)
 
     def quotes(self, mention: Mention) -> bool:
-        return " ".join(self.text[a:b] for a, b in mention.ranges) == mention.text
+        """Whether the mention's offsets point at its own text."""
+        return " ".join(self.text[start:end] for start, end in mention.ranges) == mention.text
 
-    def _at(self, offset: int, pieces: range | None) -> int:
+    def _text_offset(self, offset: int, pieces: range | None) -> int:
         if not self._pieces:
             return offset
         near = pieces or range(len(self._pieces))
@@ -92,14 +102,14 @@ def records_to_documents(
 def _bioc_to_document(record: Record, source: Source, line: int | None) -> Document:
     document_id = record.name("id", default="")
     with source.at(line, f"Document {document_id}"):
-        infons, own = _infons(record)
-        parts = _parts(record, source)
-        gaps = [str(gap) for gap in own.take(list, "gaps", default=[])]
+        infons, extras = _infons_and_extras(record)
+        parts = _collect_parts(record, source)
+        gaps = [str(gap) for gap in extras.take(list, "gaps", default=[])]
         gaps = gaps if len(gaps) > len(parts.pieces) else []
         choices = [_Layout(parts.pieces, gaps, in_bytes=False)]
         if not choices[0].text.isascii():
             choices.append(_Layout(parts.pieces, gaps, in_bytes=True))
-        layout = max(choices, key=lambda c: sum(c.quotes(c.place(*a)) for a in parts.annotations))
+        layout = max(choices, key=lambda choice: _count_matching(choice, parts))
         mentions = [layout.place(*annotation) for annotation in parts.annotations]
         for mention in mentions:
             source.check_quotation(layout.text, mention, line)
@@ -107,16 +117,25 @@ def _bioc_to_document(record: Record, source: Source, line: int | None) -> Docum
         return Document(
             layout.text,
             id=document_id,
-            mentions=None if own.peek("unlabelled") and not mentions else mentions,
-            relations=[r for item in parts.relations if (r := _relation(item, source))],
+            mentions=None if extras.peek("unlabelled") and not mentions else mentions,
+            relations=[
+                relation for item in parts.relations if (relation := _relation(item, source))
+            ],
             passages=_passages(parts, layout),
-            labelled_types=own.take(list, "labelled_types", default=None),
-            meta={k: v for k, v in record.rest.items() if v not in (None, [], {}, "")}
-            | _meta(infons, own),
+            labelled_types=extras.take(list, "labelled_types", default=None),
+            meta={
+                key: value for key, value in record.rest.items() if value not in (None, [], {}, "")
+            }
+            | _meta(infons, extras),
         )
 
 
-def _parts(record: Record, source: Source) -> _Parts:
+def _count_matching(layout: _Layout, parts: _Parts) -> int:
+    """How many annotations quote the text correctly, if it is laid out in this way."""
+    return sum(layout.quotes(layout.place(*annotation)) for annotation in parts.annotations)
+
+
+def _collect_parts(record: Record, source: Source) -> _Parts:
     parts = _Parts()
     for passage in record.records("A passage", "passages"):
         first = len(parts.pieces)
@@ -125,8 +144,8 @@ def _parts(record: Record, source: Source) -> _Parts:
             parts.pieces.append((piece.offset("offset"), piece.name("text", default="")))
             end = parts.pieces[-1][0]
             source.limits.check("document_chars", end // 4, "A passage's offset")
-        for holder in [passage, *sentences]:
-            parts.collect(holder, range(first, len(parts.pieces)), source)
+        for parent in [passage, *sentences]:
+            parts.collect(parent, range(first, len(parts.pieces)), source)
         parts.passages.append((first, len(parts.pieces) - 1, passage))
     parts.collect(record, None, source)
     ends = [0, *(offset + len(text) for offset, text in parts.pieces)]
@@ -138,16 +157,16 @@ def _parts(record: Record, source: Source) -> _Parts:
 def _passages(parts: _Parts, layout: _Layout) -> list[Passage]:
     passages = []
     for first, last, record in parts.passages:
-        infons, own = _infons(record)
-        if not own.peek("filler"):
+        infons, extras = _infons_and_extras(record)
+        if not extras.peek("filler"):
             start, end = layout.ranges[first][0], layout.ranges[last][1]
             type_name = infons.name("type", default="")
-            passages.append(Passage(start, end, type_name, meta=_meta(infons, own)))
+            passages.append(Passage(start, end, type_name, meta=_meta(infons, extras)))
     return passages
 
 
 def _mention(record: Record, source: Source) -> Mention | None:
-    infons, own = _infons(record)
+    infons, extras = _infons_and_extras(record)
     mention_id = record.name("id", default="")
     ranges = sorted(
         (start := location.offset("offset"), start + location.offset("length"))
@@ -162,20 +181,20 @@ def _mention(record: Record, source: Source) -> Mention | None:
         infons.name("type", default="") or UNNAMED_TYPE,
         text=record.name("text", default=""),
         id=mention_id,
-        score=own.score(),
-        candidates=take_candidates(own),
+        score=extras.score(),
+        candidates=take_candidates(extras),
         fragments=ranges,
     )
     ids = infons.take(object, *_ID_INFONS, default="")
     set_ids(mention, ";".join(map(str, ids)) if isinstance(ids, list) else str(ids))
-    if own.has("concept_ids"):
-        mention.concept_ids, mention.meta = list(map(str, own.take(list, "concept_ids"))), {}
-    mention.meta |= _meta(infons, own)
+    if extras.has("concept_ids"):
+        mention.concept_ids, mention.meta = list(map(str, extras.take(list, "concept_ids"))), {}
+    mention.meta |= _meta(infons, extras)
     return mention
 
 
 def _relation(record: Record, source: Source) -> Relation | None:
-    infons, own = _infons(record)
+    infons, extras = _infons_and_extras(record)
     type_name = infons.name("type", "relation", default="related")
     nodes = record.records("A node", "nodes")
     keys = next((keys for keys in _RELATION_ENDS if all(map(infons.has, keys))), None)
@@ -188,7 +207,7 @@ def _relation(record: Record, source: Source) -> Relation | None:
             f"A {type_name} relation joins {counted(len(nodes), 'thing')}, not 2, and is left out."
         )
         return None
-    return Relation(type_name, head, tail, score=own.score(), meta=_meta(infons, own))
+    return Relation(type_name, head, tail, score=extras.score(), meta=_meta(infons, extras))
 
 
 def _concept(value: Any, key: str) -> str:
@@ -198,15 +217,16 @@ def _concept(value: Any, key: str) -> str:
     return str(value).split("|", 1)[-1] if key.startswith("role") else str(value)
 
 
-def _infons(record: Record) -> tuple[Record, Record]:
+def _infons_and_extras(record: Record) -> tuple[Record, Record]:
+    """A record's ordinary infons, and the extra fields that our exports keep in `EXTRAS_INFON`."""
     infons = Record(record.take(dict, "infons", default={}), "The infons")
     try:
-        own = json.loads(infons.take(str, OWN_INFON, default="{}"))
+        extras = json.loads(infons.take(str, EXTRAS_INFON, default="{}"))
     except (ValueError, RecursionError):
-        raise InputError(f"The infon “{OWN_INFON}” is not valid JSON.") from None
-    return infons, Record(own, f"The infon “{OWN_INFON}”")
+        raise InputError(f"The infon “{EXTRAS_INFON}” is not valid JSON.") from None
+    return infons, Record(extras, f"The infon “{EXTRAS_INFON}”")
 
 
-def _meta(infons: Record, own: Record) -> dict[str, Any]:
-    meta: dict[str, Any] = infons.rest | own.take(dict, "meta", default={})
+def _meta(infons: Record, extras: Record) -> dict[str, Any]:
+    meta: dict[str, Any] = infons.rest | extras.take(dict, "meta", default={})
     return meta

@@ -7,14 +7,14 @@ from dataclasses import asdict
 from typing import Any
 
 from bioner_core.documents import Document, Mention, Passage, Relation
-from bioner_core.formats.bioc_reading import OWN_INFON
+from bioner_core.formats.bioc_reading import EXTRAS_INFON
 from bioner_core.formats.concept_ids import WRITTEN_AS, ids_field, split_ids
 from bioner_core.formats.losses import Losses
 
 COLLECTION_SOURCE = "BioNER Workbench"
 # Reading gives these infons a meaning, so an extra field of that name goes into our own infon.
 _RESERVED = {
-    *(OWN_INFON, "type", "relation", "identifier", "mesh", "concept_id", "ncbi gene"),
+    *(EXTRAS_INFON, "type", "relation", "identifier", "mesh", "concept_id", "ncbi gene"),
     *("normalized_id", "entity1", "entity2", "role1", "role2", "chemical", "disease"),
 }
 
@@ -59,7 +59,10 @@ def document_to_bioc(document: Document, losses: Losses) -> dict[str, Any]:
 
 
 def _covering_passages(document: Document, losses: Losses) -> Iterator[tuple[Passage, bool]]:
-    """BioC has text only in passages, so text outside any gets a filler."""
+    """The passages in order, each with whether it is a filler.
+
+    BioC has text only in passages, so text outside any gets a filler passage.
+    """
     position = 0
     for passage in sorted(document.passages, key=lambda passage: (passage.start, passage.end)):
         if passage.start < position:
@@ -101,13 +104,16 @@ def _relation(relation: Relation, relation_id: str, mention_ids: set[str]) -> di
     return {"id": relation_id, "infons": infons, "nodes": nodes}
 
 
-def _infons(known: dict[str, str], meta: dict[str, Any], **own: Any) -> dict[str, str]:
+def _infons(known: dict[str, str], meta: dict[str, Any], **extras: Any) -> dict[str, str]:
+    """Plain strings become ordinary infons. Everything else goes into one infon, as JSON."""
     plain = {
         key: value
         for key, value in meta.items()
         if isinstance(value, str) and key.strip().lower() not in _RESERVED
     }
-    own["meta"] = {key: value for key, value in meta.items() if key not in plain} or None
-    own = {key: value for key, value in own.items() if value is not None and value is not False}
+    extras["meta"] = {key: value for key, value in meta.items() if key not in plain} or None
+    extras = {
+        key: value for key, value in extras.items() if value is not None and value is not False
+    }
     infons = {key: value for key, value in known.items() if value} | plain
-    return infons | {OWN_INFON: json.dumps(own, default=str)} if own else infons
+    return infons | {EXTRAS_INFON: json.dumps(extras, default=str)} if extras else infons

@@ -23,7 +23,9 @@ _CHILDREN = {
 
 
 def read(source: Source) -> Iterator[Document]:
-    records = (Record(_to_json(own), "A document") for own in elements(source, ("document",)))
+    records = (
+        Record(_to_json(element), "A document") for element in elements(source, ("document",))
+    )
     return records_to_documents(records, source, None)
 
 
@@ -48,15 +50,18 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
     with biocxml.iterwrite(output, encoding="utf-8") as writer:
         writer.write_collection_info(collection)
         for document in documents:
-            record = _storable(document_to_bioc(document, losses), losses)
+            record = _without_control_characters(document_to_bioc(document, losses), losses)
             writer.write_document(biocjson.fromJSON(record, bioctype="BioCDocument"))
 
 
-def _storable(value: Any, losses: Losses) -> Any:
+def _without_control_characters(value: Any, losses: Losses) -> Any:
     if isinstance(value, dict):
-        return {_storable(key, losses): _storable(item, losses) for key, item in value.items()}
+        return {
+            _without_control_characters(key, losses): _without_control_characters(item, losses)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
-        return [_storable(item, losses) for item in value]
+        return [_without_control_characters(item, losses) for item in value]
     if isinstance(value, str):
         value, count = NOT_IN_XML.subn(" ", value)
         losses.add("control characters, each written as a space", count=count)

@@ -49,11 +49,11 @@ def _annotated(document: Document, source: Source) -> Document:
                 mentions[match[1]] = mention = _mention(match, document)
                 source.check_quotation(document.text, mention, number)
             else:
-                _attach(line, mentions, document)
+                _apply_line(line, mentions, document)
     return replace(document, mentions=list(mentions.values()))
 
 
-def _unwrapped(pieces: Iterable[tuple[int, ...]], text: str) -> list[tuple[int, int]]:
+def _joined_across_lines(pieces: Iterable[tuple[int, ...]], text: str) -> list[tuple[int, int]]:
     """brat cuts a mention at a line break. That is layout, not a discontinuous mention."""
     ranges: list[tuple[int, int]] = []
     for start, end in sorted(pieces):
@@ -65,7 +65,7 @@ def _unwrapped(pieces: Iterable[tuple[int, ...]], text: str) -> list[tuple[int, 
 
 def _mention(match: re.Match[str], document: Document) -> Mention:
     pieces = (tuple(map(int, part.split())) for part in match[3].split(";"))
-    ranges = _unwrapped(pieces, document.text)
+    ranges = _joined_across_lines(pieces, document.text)
     fragments = ranges if len(ranges) > 1 else []
     mention = Mention(
         ranges[0][0], ranges[-1][1], match[2], text=match[4] or "", id=match[1], fragments=fragments
@@ -74,7 +74,8 @@ def _mention(match: re.Match[str], document: Document) -> Mention:
     return mention
 
 
-def _attach(line: str, mentions: dict[str, Mention], document: Document) -> None:
+def _apply_line(line: str, mentions: dict[str, Mention], document: Document) -> None:
+    """Add what a line other than a mention says. Lines that we cannot use are kept in `meta`."""
     if _BARE_EVENT.fullmatch(line):
         document.meta.setdefault(OTHER_LINES, []).append(line)
         return
@@ -116,6 +117,7 @@ def write_folder(documents: Iterable[Document], folder: Path, losses: Losses) ->
 
 
 def _files(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str, str]]:
+    """The name and content of each file to write, with `annotation.conf` last."""
     taken: set[str] = set()
     types: set[str] = set()
     relation_types: set[str] = set()
@@ -127,26 +129,30 @@ def _files(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str,
         if document.id and name != document.id:
             losses.add("document ids that cannot name a file", f"{document.id} is now {name}")
         losses.add_details("documents", document.meta.keys() - {OTHER_LINES})
-        # Reading takes one leading mark for the file's own.
-        yield f"{name}.txt", "\ufeff" * document.text.startswith("\ufeff") + document.text
+        # Reading strips one byte-order mark, so a text that starts with one needs a second.
+        byte_order_mark = "\ufeff" if document.text.startswith("\ufeff") else ""
+        yield f"{name}.txt", byte_order_mark + document.text
         if document.mentions is not None:
-            yield f"{name}.ann", "".join(f"{line}\n" for line in _lines(document, losses))
-            types.update(_word(mention.type) for mention in document.mentions)
-            relation_types.update(_word(relation.type) for relation in document.relations)
+            yield (
+                f"{name}.ann",
+                "".join(f"{line}\n" for line in _annotation_lines(document, losses)),
+            )
+            types.update(_without_spaces(mention.type) for mention in document.mentions)
+            relation_types.update(_without_spaces(relation.type) for relation in document.relations)
     relations = [f"{name}\tArg1:<ENTITY>, Arg2:<ENTITY>" for name in sorted(relation_types)]
     overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
     sections = ["[entities]", *sorted(types), "[relations]", overlap, *relations]
     yield "annotation.conf", "\n".join([*sections, "[events]", "[attributes]", ""])
 
 
-def _lines(document: Document, losses: Losses) -> Iterator[str]:
+def _annotation_lines(document: Document, losses: Losses) -> Iterator[str]:
     mentions = document.mentions or []
-    others = [str(line) for line in document.meta.get(OTHER_LINES, [])]
-    used = {mention.id for mention in mentions} | {line.split("\t")[0] for line in others}
+    other_lines = [str(line) for line in document.meta.get(OTHER_LINES, [])]
+    used = {mention.id for mention in mentions} | {line.split("\t")[0] for line in other_lines}
     counters = {kind: count(1) for kind in "TRNA#"}
 
     def new_id(kind: str) -> str:
-        return next(name for n in counters[kind] if (name := f"{kind}{n}") not in used)
+        return next(name for number in counters[kind] if (name := f"{kind}{number}") not in used)
 
     ids: dict[str, str] = {}
     for mention in mentions:
@@ -158,37 +164,39 @@ def _lines(document: Document, losses: Losses) -> Iterator[str]:
         if not ranges:
             losses.add_mention("mentions of white space", document, mention)
             continue
-        if _unwrapped(ranges, document.text) != mention.ranges:
+        if _joined_across_lines(ranges, document.text) != mention.ranges:
             losses.add_mention(
                 "white space at the edge of a mention or fragment", document, mention
             )
-        fits = re.fullmatch(r"T\d+", mention.id) and mention.id not in ids
-        name = ids[mention.id] = mention.id if fits else new_id("T")
-        losses.add("mention ids that are not like T1; they are renumbered", count=not fits)
+        keeps_id = re.fullmatch(r"T\d+", mention.id) and mention.id not in ids
+        name = ids[mention.id] = mention.id if keeps_id else new_id("T")
+        if not keeps_id:
+            losses.add("mention ids that are not like T1; they are renumbered")
         offsets = ";".join(f"{start} {end}" for start, end in ranges)
         text = " ".join(document.text[start:end] for start, end in ranges)
-        yield f"{name}\t{_word(mention.type, losses)} {offsets}\t{text}"
+        yield f"{name}\t{_without_spaces(mention.type, losses)} {offsets}\t{text}"
         for concept_id in mention.concept_ids:
             prefix = "" if ":" in concept_id else _NO_DATABASE
-            yield f"{new_id('N')}\tReference {name} {prefix}{_word(concept_id, losses)}\t{text}"
+            reference = prefix + _without_spaces(concept_id, losses)
+            yield f"{new_id('N')}\tReference {name} {reference}\t{text}"
         attributes = mention.meta.get(_ATTRIBUTES)
         for key, value in attributes.items() if isinstance(attributes, dict) else []:
-            ending = "" if value is True else f" {_word(str(value), losses)}"
-            yield f"{new_id('A')}\t{_word(key, losses)} {name}{ending}"
+            ending = "" if value is True else f" {_without_spaces(str(value), losses)}"
+            yield f"{new_id('A')}\t{_without_spaces(key, losses)} {name}{ending}"
         if note := mention.meta.get("note"):
             yield f"{new_id('#')}\tAnnotatorNotes {name}\t{' '.join(str(note).split())}"
         losses.add_details("mentions", mention.meta.keys() - {_ATTRIBUTES, "note"})
     for relation in document.relations:
         if relation.head in ids and relation.tail in ids:
             ends = f"Arg1:{ids[relation.head]} Arg2:{ids[relation.tail]}"
-            yield f"{new_id('R')}\t{_word(relation.type, losses)} {ends}"
+            yield f"{new_id('R')}\t{_without_spaces(relation.type, losses)} {ends}"
             losses.add_details("relations", relation.meta)
         else:
             losses.add("relations between concept ids", f"document {document.id}")
-    yield from others
+    yield from other_lines
 
 
-def _word(name: str, losses: Losses | None = None) -> str:
+def _without_spaces(name: str, losses: Losses | None = None) -> str:
     word = re.sub(r"\s", "_", name)
     if losses and word != name:
         losses.add("spaces in types and ids, written as _", name)

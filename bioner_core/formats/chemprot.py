@@ -27,43 +27,46 @@ def companions(name: str) -> list[str]:
 
 
 def read(source: Source) -> Iterator[Document]:
-    entities, *others = [source.beside(n) for n in companions(PurePath(source.name).name)] or [None]
+    companion_files = [source.beside(name) for name in companions(PurePath(source.name).name)]
+    entities, *relation_files = companion_files or [None]
     if entities is None:
         raise source.error("Give …abstracts.tsv, with …entities.tsv and any relations beside it.")
-    relations = next(filter(None, others), None)
-    mentions, links = _by_document(entities, (6,)), _by_document(relations, (4, 6))
+    relations = next(filter(None, relation_files), None)
+    mention_rows, relation_rows = _by_document(entities, (6,)), _by_document(relations, (4, 6))
     for _, (name, title, abstract) in _rows(source, (3,)):
         document = abstract_to_document(name, title, abstract)
-        own = [_mention(document, entities, *row) for row in mentions.pop(name, [])]
-        ids = {mention.id for mention in own}
-        found = (_relation(ids, relations, *row) for row in links.pop(name, []) if relations)
-        yield replace(document, mentions=own, relations=list(filter(None, found)))
-    for file, left in ((entities, mentions), (relations, links)):
-        if file and left:
-            name, ((line, _), *_) = next(iter(left.items()))
+        mentions = [_mention(document, entities, *row) for row in mention_rows.pop(name, [])]
+        ids = {mention.id for mention in mentions}
+        parsed = (
+            _relation(ids, relations, *row) for row in relation_rows.pop(name, []) if relations
+        )
+        yield replace(document, mentions=mentions, relations=list(filter(None, parsed)))
+    for file, unused_rows in ((entities, mention_rows), (relations, relation_rows)):
+        if file and unused_rows:
+            name, ((line, _), *_) = next(iter(unused_rows.items()))
             raise file.error(f"There is no abstract {name}.", line)
         if file:
             file.finish_notices()
 
 
-def _rows(source: Source, sizes: tuple[int, ...]) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: Source, column_counts: tuple[int, ...]) -> Iterator[tuple[int, list[str]]]:
     for number, line in source.lines():
         if not line.strip():
             continue
         cells = line.split("\t")
-        while len(cells) > min(sizes) and not cells[-1].strip():
+        while len(cells) > min(column_counts) and not cells[-1].strip():
             cells.pop()
-        if len(cells) not in sizes:
-            wanted = " or ".join(map(str, sizes))
+        if len(cells) not in column_counts:
+            wanted = " or ".join(map(str, column_counts))
             raise source.error(
                 f"Expected {wanted} columns with tabs between, not {len(cells)}.", number
             )
         yield number, [cells[0].strip(), *cells[1:]]
 
 
-def _by_document(source: Source | None, sizes: tuple[int, ...]) -> Rows:
+def _by_document(source: Source | None, column_counts: tuple[int, ...]) -> Rows:
     rows: Rows = defaultdict(list)
-    for number, (name, *cells) in _rows(source, sizes) if source else ():
+    for number, (name, *cells) in _rows(source, column_counts) if source else ():
         rows[name].append((number, [cell.strip() for cell in cells]))
     return rows
 

@@ -6,14 +6,14 @@ from bioner_core.documents import ConceptCandidate, Mention
 from bioner_core.formats.json_records import Record
 
 WRITTEN_AS = "concept_ids_as_written"
-"""The key of `Mention.meta` that keeps a field which its ids alone would not give back."""
+"""The key of `Mention.meta` that keeps the field's text, where joining the ids would differ."""
 
 _PLAIN_ID = re.compile(r"-1?|(?:[A-Za-z][\w.]*:)?[A-Za-z_]*\d[\w+]*|CVCL_\w+")
 _NO_ID = ("", "-", "-1", "None")
 
 
 def split_ids(field: str) -> list[str]:
-    """Commas and pipes part plain ids only, since a variant is written like `c|SUB|A|12|G`."""
+    """Commas and pipes separate plain ids only, since a variant is written like `c|SUB|A|12|G`."""
     parts = [part.strip() for part in re.split(r"[,;|]", field)]
     if not all(map(_PLAIN_ID.fullmatch, parts)):
         parts = [part.strip() for part in field.split(";")]
@@ -27,15 +27,19 @@ def set_ids(mention: Mention, field: str) -> None:
 
 
 def ids_field(mention: Mention) -> str:
-    choices = [mention.meta.get(WRITTEN_AS), ",".join(mention.concept_ids)]
-    fitting = (c for c in choices if isinstance(c, str) and split_ids(c) == mention.concept_ids)
-    return next(fitting, ";".join(mention.concept_ids))
+    """The mention's ids as one field: as it was read if that still holds, or else joined."""
+    for field in (mention.meta.get(WRITTEN_AS), ",".join(mention.concept_ids)):
+        if isinstance(field, str) and split_ids(field) == mention.concept_ids:
+            return field
+    return ";".join(mention.concept_ids)
 
 
 def take_candidates(record: Record) -> list[ConceptCandidate]:
-    """Another tool's, in another shape, stay among the mention's extra fields."""
+    """A mention's candidates. Another tool's, in another shape, stay among its extra fields."""
     listed, keys = record.peek("candidates"), {"id", "name", "score"}
-    if not (isinstance(listed, list) and all(isinstance(c, dict) and {*c} == keys for c in listed)):
+    if not isinstance(listed, list):
+        return []
+    if not all(isinstance(item, dict) and set(item) == keys for item in listed):
         return []
     return [
         ConceptCandidate(item.name("id"), item.name("name", default=""), item.score() or 0)

@@ -26,18 +26,19 @@ _Sentence = list[tuple[str, str]]
 
 
 def read(source: Source) -> Iterator[Document]:
-    held: list[_Sentence] | None = None
+    # None until the first `-DOCSTART-`.
+    document_sentences: list[_Sentence] | None = None
     for sentence in _sentences(source):
         if sentence is None:
-            if held:
-                yield _document(held)
-            held = []
-        elif held is None:
+            if document_sentences:
+                yield _document(document_sentences)
+            document_sentences = []
+        elif document_sentences is None:
             yield _document([sentence])
         else:
-            held.append(sentence)
-    if held:
-        yield _document(held)
+            document_sentences.append(sentence)
+    if document_sentences:
+        yield _document(document_sentences)
 
 
 def _sentences(source: Source) -> Iterator[_Sentence | None]:
@@ -90,7 +91,7 @@ def _document(sentences: list[_Sentence]) -> Document:
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
-    most_chars = Limits.from_environment().document_chars
+    max_chars = Limits.from_environment().document_chars
     for number, document in enumerate(documents, start=1):
         sentences = list(tagged_sentences(document, losses))
         if not sentences:
@@ -102,9 +103,9 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
             losses.add("the spacing of a text, so that its offsets change")
         if document.mentions is None:
             losses.add("that a document is unlabelled; its tags are all O", document.id)
-        others = sum(passage.type != SENTENCE for passage in document.passages)
-        losses.add("the edges of passages", count=others)
-        parts = list(_readable_parts(sentences, most_chars))
+        other_passages = sum(passage.type != SENTENCE for passage in document.passages)
+        losses.add("the edges of passages", count=other_passages)
+        parts = list(_parts_within_limit(sentences, max_chars))
         if len(parts) > 1:
             losses.add("that a text is one document, where its tokens are too long", document.id)
         for part in parts:
@@ -112,13 +113,16 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
             output.write("\n".join([f"{_DOCUMENT_START}\tO\n", *blocks, ""]).encode())
 
 
-def _readable_parts(sentences: list[_Sentence], most_chars: int) -> Iterator[list[_Sentence]]:
-    """The spaces between tokens can take a text past the limit on reading it back."""
-    pieces = (piece for sentence in sentences for piece in _fitting(sentence, most_chars))
+def _parts_within_limit(sentences: list[_Sentence], max_chars: int) -> Iterator[list[_Sentence]]:
+    """Groups of sentences, each short enough to be read back as one document.
+
+    The spaces that are put between tokens can take a text past the limit on its length.
+    """
+    pieces = (piece for sentence in sentences for piece in _split_to_fit(sentence, max_chars))
     part: list[_Sentence] = []
     chars = 0
     for piece in pieces:
-        if part and chars + _chars(piece) > most_chars + 1:
+        if part and chars + _chars(piece) > max_chars + 1:
             yield part
             part, chars = [], 0
         part.append(piece)
@@ -126,15 +130,15 @@ def _readable_parts(sentences: list[_Sentence], most_chars: int) -> Iterator[lis
     yield part
 
 
-def _fitting(sentence: _Sentence, most_chars: int) -> list[_Sentence]:
+def _split_to_fit(sentence: _Sentence, max_chars: int) -> list[_Sentence]:
     """A sentence that is too long by itself is halved, between mentions."""
-    if _chars(sentence) <= most_chars + 1:
+    if _chars(sentence) <= max_chars + 1:
         return [sentence]
     cuts = [i for i in range(1, len(sentence)) if not sentence[i][1].startswith("I-")]
     if not cuts:
         return [sentence]
     cut = cuts[len(cuts) // 2]
-    return _fitting(sentence[:cut], most_chars) + _fitting(sentence[cut:], most_chars)
+    return _split_to_fit(sentence[:cut], max_chars) + _split_to_fit(sentence[cut:], max_chars)
 
 
 def _chars(sentence: _Sentence) -> int:
@@ -142,7 +146,9 @@ def _chars(sentence: _Sentence) -> int:
 
 
 def is_tokenised(document: Document) -> bool:
-    return bool(document.passages) and all(p.type == SENTENCE for p in document.passages)
+    return bool(document.passages) and all(
+        passage.type == SENTENCE for passage in document.passages
+    )
 
 
 def token_ranges(document: Document) -> list[tuple[int, int]]:
@@ -153,7 +159,7 @@ def token_ranges(document: Document) -> list[tuple[int, int]]:
 
 
 def tagged_sentences(document: Document, losses: Losses) -> Iterator[_Sentence]:
-    """Tokens are cut at the edges of mentions, and no sentence ends inside one."""
+    """Sentences of (token, IOB2 tag). Tokens are cut at mentions, and no sentence ends in one."""
     mentions = _flat_mentions(document, losses)
     edges = sorted({edge for mention in mentions for edge in (mention.start, mention.end)})
     tokens = [
@@ -186,10 +192,12 @@ def tagged_sentences(document: Document, losses: Losses) -> Iterator[_Sentence]:
 
 
 def _flat_mentions(document: Document, losses: Losses) -> list[Mention]:
-    """Of mentions that overlap, the longest."""
+    """The mentions that tags can express: continuous ones, and the longest of any that overlap."""
     taken = bytearray(len(document.text))
     kept = []
-    for mention in sorted(document.mentions or [], key=lambda m: (m.start - m.end, m.start)):
+    for mention in sorted(
+        document.mentions or [], key=lambda mention: (mention.start - mention.end, mention.start)
+    ):
         if len(mention.ranges) > 1:
             losses.add_mention("discontinuous mentions", document, mention)
         elif taken.find(1, mention.start, mention.end) >= 0:

@@ -39,8 +39,8 @@ class RowCutter:
         self._skips_spaces = any(cell.startswith(" ") for cell in header[1:])
         # Our own exports follow the rules, and their texts may hold anything.
         self._may_be_unquoted = separator == "\t" and "document_text" not in header
-        sign, spaces = re.escape(separator), " *" if self._skips_spaces else ""
-        self._cell = re.compile(rf'{spaces}(?:"((?:[^"]|"")*+)"|([^{sign}]*+)){sign}')
+        delimiter, spaces = re.escape(separator), " *" if self._skips_spaces else ""
+        self._cell = re.compile(rf'{spaces}(?:"((?:[^"]|"")*+)"|([^{delimiter}]*+)){delimiter}')
 
     def rows(self, all_lines: Iterable[str]) -> Iterator[Row]:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * self._source.limits.document_chars))
@@ -63,7 +63,10 @@ class RowCutter:
             number += len(lines.taken)
 
     def _checked(self, cells: list[str] | None, lines: _Lines, number: int) -> list[str]:
-        """`cells` is None where the quotes broke the rules."""
+        """The cells of a row that may have a stray quote, mended or reported.
+
+        `cells` is None where the quotes broke the rules.
+        """
         first, *others = lines.taken
         others = [line for line in others if line.strip()]
         if cells is None:
@@ -76,11 +79,11 @@ class RowCutter:
                 raise InputError("A quoted cell is not closed properly. The file may be cut off.")
             if not self._is_whole_line(first):
                 self._source.notice("A quote is not closed, so it is read as text.", number)
-            cells = self._cells_as_typed(first)
+            cells = self._split_leniently(first)
         elif others and self._width and all(map(self._is_row, [first, *others])):
             if self._may_be_unquoted and self._width > 1:
                 lines.keep_only_first()
-                cells = self._cells_as_typed(first)
+                cells = self._split_leniently(first)
             elif len(others) > 1 or self._width == 1 or self._are_alike(first, others[0]):
                 self._source.notice(
                     f"A quoted cell runs on to line {number + len(lines.taken) - 1}, over lines "
@@ -97,13 +100,14 @@ class RowCutter:
         return is_ended or line.count('"') % 2 == 0
 
     def _is_row(self, line: str) -> bool:
-        return len(self._cells_as_typed(line)) >= self._width
+        return len(self._split_leniently(line)) >= self._width
 
     def _are_alike(self, line: str, other: str) -> bool:
         """Rows have a single word, such as an id, in the same column. Prose rarely does."""
-        pairs = zip(self._cells_as_typed(line), self._cells_as_typed(other), strict=False)
+        pairs = zip(self._split_leniently(line), self._split_leniently(other), strict=False)
         return any(len(cell.split()) == len(below.split()) == 1 for cell, below in pairs)
 
-    def _cells_as_typed(self, line: str) -> list[str]:
-        found = self._cell.findall(line.rstrip("\r\n") + self._separator)
-        return [quoted.replace('""', '"') or plain for quoted, plain in found]
+    def _split_leniently(self, line: str) -> list[str]:
+        """One line's cells, with any quote that does not enclose a whole cell kept as text."""
+        matches = self._cell.findall(line.rstrip("\r\n") + self._separator)
+        return [quoted.replace('""', '"') or plain for quoted, plain in matches]

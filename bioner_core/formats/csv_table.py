@@ -41,21 +41,28 @@ def csv_rows(
 
 def find_separator(top: list[str], find_header: HeaderFinder) -> tuple[str, list[str]]:
     """The separator that gives the best header among these lines, and that header."""
-    headers = [
-        (len(columns), len(cells), -order, separator, cells)
-        for order, separator in enumerate(",;\t|")
-        for line in top
-        if len(line) < 10_000
-        and (columns := find_header(cells := next(csv.reader([line], delimiter=separator), [])))
-    ]
-    return max(headers, key=lambda header: header[:3])[3:] if headers else (",", [])
+    best_rank, best_separator = None, ","
+    best_header: list[str] = []
+    for separator in ",;\t|":
+        for line in top:
+            if len(line) >= 10_000:
+                continue
+            cells = next(csv.reader([line], delimiter=separator), [])
+            if not (known_columns := find_header(cells)):
+                continue
+            rank = (len(known_columns), len(cells))
+            if best_rank is None or rank > best_rank:
+                best_rank, best_separator, best_header = rank, separator, cells
+    return best_separator, best_header
 
 
 def unguarded(cell: str) -> str:
+    """The reverse of `guarded`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def guarded(cell: Any) -> Any:
+    """The cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 

@@ -23,9 +23,11 @@ def read(source: Source) -> Iterator[Document]:
         for sentence in element.iter("sentence"):
             text, start = sentence.get("text", ""), passages[-1].end + 1 if passages else 0
             with source.at(None, f"Sentence {sentence.get('id', len(texts) + 1)}"):
-                own = [_mention(entity, text, start, source) for entity in sentence.iter("entity")]
-                relations += _relations(sentence, {mention.id for mention in own})
-            mentions += own
+                sentence_mentions = [
+                    _mention(entity, text, start, source) for entity in sentence.iter("entity")
+                ]
+                relations += _relations(sentence, {mention.id for mention in sentence_mentions})
+            mentions += sentence_mentions
             texts.append(text)
             passages.append(Passage(start, start + len(text), "sentence"))
         name = element.get("id", source.stem)
@@ -39,7 +41,9 @@ def _mention(entity: Element, sentence: str, shift: int, source: Source) -> Ment
     if not _OFFSETS.fullmatch(offsets):
         raise InputError(f"charOffset must be like 0-6, not “{offsets[:40]}”.")
     # Its offsets include the last character.
-    pieces = sorted((int(a), int(b) + 1) for a, b in re.findall(r"(\d+)-(\d+)", offsets))
+    pieces = sorted(
+        (int(first), int(last) + 1) for first, last in re.findall(r"(\d+)-(\d+)", offsets)
+    )
 
     def placed(shift: int) -> Mention:
         ranges = [(start + shift, end + shift) for start, end in pieces]

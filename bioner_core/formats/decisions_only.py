@@ -1,4 +1,4 @@
-"""A project's work in a format that cannot say what is only suggested, or unfinished."""
+"""Exporting a project's work to a format that cannot mark suggestions or unfinished documents."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -14,57 +14,68 @@ _CAN_SAY_UNLABELLED = ("brat", "html")
 
 @dataclass
 class DecisionsOnly:
-    """Leaves out whatever would read back as a curator's decision, and counts the cost."""
+    """Leaves out whatever would wrongly read back as a curator's decision, and counts it."""
 
     format: str
     from_project: bool = False
-    """There, a relation with a score is a suggestion. Elsewhere it may be the result asked for."""
+    """In a project, a scored relation is a suggestion. Elsewhere it may be the result asked for."""
     documents_left_out: int = field(default=0, init=False)
     _mentions: int = field(default=0, init=False)
     _relations: int = field(default=0, init=False)
     _partial_documents: int = field(default=0, init=False)
 
     def documents(self, given: Iterable[Document]) -> Iterator[Document]:
-        """A file with no mention at all is read as unlabelled, so there every document stays."""
-        held: list[tuple[Document, bool]] = []
+        """The documents without their suggestions, and without those that have nothing confirmed.
+
+        A file with no mention at all is read as unlabelled, so there every document stays.
+        """
+        pending: list[tuple[Document, bool]] = []
         has_mentions = False
-        for whole in given:
-            document, is_bare = self._decisions_of(whole)
+        for original in given:
+            document, is_bare = self._decisions_of(original)
             is_bare = is_bare and self.format not in _CAN_SAY_UNLABELLED
             has_mentions = has_mentions or bool(document.mentions)
-            held.append((document, is_bare))
-            _, first_is_bare = held[0]
+            pending.append((document, is_bare))
+            _, first_is_bare = pending[0]
             if has_mentions or not first_is_bare:
-                kept = [document for document, is_bare in held if not is_bare]
-                self.documents_left_out += len(held) - len(kept)
-                held = []
+                kept = [document for document, is_bare in pending if not is_bare]
+                self.documents_left_out += len(pending) - len(kept)
+                pending = []
                 yield from kept
-        yield from (document for document, _ in held)
+        yield from (document for document, _ in pending)
 
-    def _decisions_of(self, whole: Document) -> tuple[Document, bool]:
-        """And whether it is unfinished with nothing confirmed."""
-        mark = whole.meta.get(CURATION)
-        suggested = {m.id for m in whole.mentions or [] if m.meta.get(CURATION) == SUGGESTED}
-        scores_are_suggestions = self.from_project or mark == UNFINISHED
+    def _decisions_of(self, original: Document) -> tuple[Document, bool]:
+        """The document without suggestions, and whether it is unfinished with nothing confirmed."""
+        status = original.meta.get(CURATION)
+        suggested = {
+            mention.id
+            for mention in original.mentions or []
+            if mention.meta.get(CURATION) == SUGGESTED
+        }
+        scores_are_suggestions = self.from_project or status == UNFINISHED
         relations = [
             relation
-            for relation in whole.relations
+            for relation in original.relations
             if relation.meta.get(CURATION) != SUGGESTED
             and not (scores_are_suggestions and relation.score is not None)
             and suggested.isdisjoint((relation.head, relation.tail))
         ]
         self._mentions += len(suggested)
-        self._relations += len(whole.relations) - len(relations)
-        is_marked = mark in (FINISHED, UNFINISHED)
-        if not (is_marked or suggested) and len(relations) == len(whole.relations):
-            return whole, False
-        mentions = whole.mentions and [m for m in whole.mentions if m.id not in suggested]
-        meta = whole.meta
+        self._relations += len(original.relations) - len(relations)
+        is_marked = status in (FINISHED, UNFINISHED)
+        if not (is_marked or suggested) and len(relations) == len(original.relations):
+            return original, False
+        mentions = original.mentions and [
+            mention for mention in original.mentions if mention.id not in suggested
+        ]
+        meta = original.meta
         if is_marked:
-            mentions = mentions and [replace(m, meta=_unmarked(m.meta)) for m in mentions]
+            mentions = mentions and [
+                replace(mention, meta=_unmarked(mention.meta)) for mention in mentions
+            ]
             meta = _unmarked(meta)
-        document = replace(whole, mentions=mentions, relations=relations, meta=meta)
-        if mark != UNFINISHED and not suggested:
+        document = replace(original, mentions=mentions, relations=relations, meta=meta)
+        if status != UNFINISHED and not suggested:
             return document, False
         if not mentions:
             return replace(document, mentions=None, labelled_types=None), True
@@ -77,7 +88,9 @@ class DecisionsOnly:
     def notices(self) -> Iterator[str]:
         export = f"The {FORMATS[self.format].title} export"
         counts = {"mention": self._mentions, "relation": self._relations}
-        if left_out := [counted(n, f"unconfirmed {noun}") for noun, n in counts.items() if n]:
+        if left_out := [
+            counted(count, f"unconfirmed {noun}") for noun, count in counts.items() if count
+        ]:
             yield (
                 f"{export} left out {' and '.join(left_out)}, as it cannot mark "
                 "suggestions. JSON Lines, BioC, CSV and Excel can."

@@ -19,7 +19,7 @@ _BLOCK_BYTES = 1 << 16
 _LAST_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]{0,3}\Z")
 
 OnWindowsLine = Callable[[int, str], None]
-"""Is told the number and the text of a line that was in Windows-1252."""
+"""Called with the number and the text of a line that was in Windows-1252."""
 
 
 def _encoding(content: bytes) -> str | None:
@@ -54,7 +54,7 @@ def _utf8_blocks(binary: BinaryIO, on_windows_line: OnWindowsLine) -> Iterator[b
         except UnicodeDecodeError:
             raise InputError("The file is cut off or damaged: this is not valid UTF-16.") from None
         return
-    # By line, since a stream may give its first sign very late, or join files of both kinds.
+    # Line by line: the first non-ASCII byte may come very late, and files of both kinds get joined.
     number = 1
     for block in _whole_characters(blocks):
         lines = [block] if block.isascii() else block.splitlines(keepends=True)
@@ -67,16 +67,19 @@ def _utf8_blocks(binary: BinaryIO, on_windows_line: OnWindowsLine) -> Iterator[b
 
 
 def _whole_characters(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    held = b""
+    """The same bytes, in blocks that do not end inside a UTF-8 character."""
+    carried = b""
     for block in blocks:
-        block, held = held + block, b""
+        block, carried = carried + block, b""
         if len(block) >= _BLOCK_BYTES and (last := _LAST_CHARACTER.search(block[-4:])):
-            block, held = block[: -len(last[0])], last[0]
+            block, carried = block[: -len(last[0])], last[0]
         yield block
-    yield held
+    yield carried
 
 
 class _Joined(io.RawIOBase):
+    """A readable stream over blocks of bytes."""
+
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._blocks, self._unread = filter(None, blocks), b""
 

@@ -18,7 +18,7 @@ _PUBTATOR = re.compile(r"^[^|\s][^|\t\n]*\|t\|", re.MULTILINE | re.IGNORECASE)
 _MEDLINE = re.compile(r"^PMID- ", re.MULTILINE)
 _LINES_ABOVE_HEADER = 4
 _LONGEST_TITLE_CHARS = 150
-# They would pass for plain text, with their markup.
+# Unless refused, these would be read as plain text, markup and all.
 _UNREAD_KINDS = {
     re.compile(r"\A(?=<)(?=.*<article[\s>]).*<front[\s>]", re.DOTALL): (
         "This is JATS, which cannot be read. For an article in PMC, download its BioC."
@@ -44,7 +44,7 @@ def check_is_text(head: bytes) -> None:
 def detect_format(file_name: str, head: bytes) -> str:
     """Content comes before the name, since PubTator, MEDLINE and CoNLL often end in `.txt`."""
     text = head_to_text(head).lstrip()
-    named = format_by_suffix(file_name)
+    suffix_format = format_by_suffix(file_name)
     first_lines = "\n".join(text.splitlines()[:5])
     if text.startswith("<") and re.search(r"<Pubmed(Book)?Article", text):
         return "pubmed-xml"
@@ -61,22 +61,22 @@ def detect_format(file_name: str, head: bytes) -> str:
     for kind, problem in _UNREAD_KINDS.items():
         if kind.search(text):
             raise InputError(problem)
-    known_columns = _known_columns(text) if named in (None, "text", "csv", "tsv") else 0
+    known_columns = _known_columns(text) if suffix_format in (None, "text", "csv", "tsv") else 0
     if _is_conll(text) and known_columns < 2:
         return "conll"
-    if named in ("html", "xlsx") or file_name.lower().endswith(".zip"):
+    if suffix_format in ("html", "xlsx") or file_name.lower().endswith(".zip"):
         raise InputError(
             "Web pages cannot be read. Copy the text into a plain text file."
-            if named == "html"
+            if suffix_format == "html"
             else "This is not the zip archive or workbook that its name says. It may be damaged."
         )
-    if named == "relations-csv":
+    if suffix_format == "relations-csv":
         return "csv"
-    return "csv" if known_columns and named != "tsv" else named or "text"
+    return "csv" if known_columns and suffix_format != "tsv" else suffix_format or "text"
 
 
 def _known_columns(text: str) -> int:
-    """How many we know in the header that the text opens with. Prose must give none."""
+    """How many known columns there are in the header that the text opens with. Prose gives 0."""
     lines = [line for line in text.splitlines() if line.strip(" \t,;")]
     for index, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1]):
         separator, header = find_separator([line], find_columns)
@@ -86,14 +86,14 @@ def _known_columns(text: str) -> int:
         has_rows = separator in "".join(lines[index + 1 : index + 2])
         if (len(known) > 1 and (index == 0 or has_rows)) or (is_tabbed and has_rows):
             return len(known)
-        if _heads_tabbed_ids(line, lines[index + 1 : index + 3]):
+        if _is_header_over_ids(line, lines[index + 1 : index + 3]):
             return 1
         if len(line) > _LONGEST_TITLE_CHARS:
             break
     return 0
 
 
-def _heads_tabbed_ids(line: str, rows: list[str]) -> bool:
+def _is_header_over_ids(line: str, rows: list[str]) -> bool:
     """A column of ids makes it a table, even if no column is known to hold its text."""
     header = line.split("\t")
     id_columns = TextColumns.of(header).ids if len(header) > 1 else []

@@ -28,14 +28,14 @@ def find_columns(cells: list[str]) -> set[int] | None:
     columns = TextColumns.of(cells)
     if not columns.sections:
         return None
-    of_mentions = find_mention_columns(cells) or {}
-    return {*columns.sections.values(), *columns.ids[:1], *of_mentions.values()}
+    mention_columns = find_mention_columns(cells) or {}
+    return {*columns.sections.values(), *columns.ids[:1], *mention_columns.values()}
 
 
 def rows_to_documents(
     rows: Iterable[Row], source: Source, numbers: Iterator[int] | None = None
 ) -> Iterator[Document]:
-    """`numbers` are for the rows without an id, so that they can go on from sheet to sheet."""
+    """`numbers` gives the ids of rows that have none, so that numbering spans sheets."""
     filled = filter(is_filled, rows)
     top = list(islice(filled, ROWS_ABOVE_HEADER))
     index = _header_index(top, source)

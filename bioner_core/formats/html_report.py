@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from html import escape
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ from bioner_core import paths
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types.colours import type_colour
 from bioner_core.formats.losses import Losses
+from bioner_core.text.plurals import counted
 
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -24,7 +26,7 @@ article { padding-bottom: 1.2rem; border-top: 1px solid #8884; }
 h2, li, summary, article > p { font-size: 0.85rem; opacity: 0.75; }
 %s</style></head><body>
 """
-_DEEPEST = 12
+_MAX_DEPTH = 12
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
@@ -39,9 +41,9 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
         f'<mark style="--colour:{type_colour(name)}" data-label="{escape(name)}">{total:,}</mark>'
         for name, total in totals.most_common()
     )
+    heading = f"{counted(totals.total(), 'mention')} in {counted(count, 'document')}"
     output.write(
-        f"<header><h1>{totals.total():,} mention{'s' * (totals.total() != 1)} in {count:,} "
-        f'document{"s" * (count != 1)}</h1><p class="marked-text">{legend}</p></header>'
+        f'<header><h1>{heading}</h1><p class="marked-text">{legend}</p></header>'
         "</body></html>\n".encode()
     )
 
@@ -49,11 +51,15 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
 def _article(document: Document, losses: Losses) -> str:
     names = {mention.id: mention.text for mention in document.mentions or []}
     relations = "".join(
-        f"<li>{escape(names.get(r.head, r.head))} <b>{escape(r.type)}</b> "
-        f"{escape(names.get(r.tail, r.tail))}</li>"
-        for r in document.relations
+        f"<li>{escape(names.get(relation.head, relation.head))} <b>{escape(relation.type)}</b> "
+        f"{escape(names.get(relation.tail, relation.tail))}</li>"
+        for relation in document.relations
     )
-    notices = document.notices + ["Not annotated."] * (document.mentions is None)
+    if relations:
+        relations = f"<details><summary>Relations</summary><ul>{relations}</ul></details>"
+    notices = list(document.notices)
+    if document.mentions is None:
+        notices.append("Not annotated.")
     return "".join(
         [
             f"<article><h2>Document {escape(document.id)}</h2>",
@@ -61,11 +67,19 @@ def _article(document: Document, losses: Losses) -> str:
             '<div class="marked-text">',
             *_marked(document, losses),
             "</div>",
-            f"<details><summary>Relations</summary><ul>{relations}</ul></details>"
-            * bool(relations),
+            relations,
             "</article>\n",
         ]
     )
+
+
+@dataclass
+class _OpenMark:
+    end: int
+    mention: Mention
+    content: list[str] = field(default_factory=list)
+    height: int = 0
+    """How many levels of marks it holds."""
 
 
 def _marked(document: Document, losses: Losses) -> Iterator[str]:
@@ -76,35 +90,39 @@ def _marked(document: Document, losses: Losses) -> Iterator[str]:
         for start, end in mention.ranges:
             opening[start].append((end, mention))
             edges.update((start, end))
-    # Each entry: where the mark ends, its mention, its content so far, and the levels inside it.
-    stack: list[tuple[int, Mention, list[str], list[int]]] = []
+    stack: list[_OpenMark] = []
     position = 0
     top: list[str] = []
     for edge in sorted(edges):
-        (stack[-1][2] if stack else top).append(escape(document.text[position:edge]))
+        (stack[-1].content if stack else top).append(escape(document.text[position:edge]))
         position, reopened = edge, []
-        while any(entry[0] == edge for entry in stack):
-            end, mention, content, inner = stack.pop()
-            height = max(inner, default=-1) + 1
-            mark = _mark(mention, "".join(content), height, labelled=end == edge)
-            (stack[-1][2] if stack else top).append(mark)
+        while any(mark.end == edge for mark in stack):
+            closed = stack.pop()
+            content = "".join(closed.content)
+            markup = _mark(closed.mention, content, closed.height, labelled=closed.end == edge)
             if stack:
-                stack[-1][3].append(height)
-            if end > edge:
-                reopened.append((end, mention))
-        for end, mention in sorted(reopened + opening[edge], key=lambda piece: -piece[0]):
-            if len(stack) < _DEEPEST:
-                stack.append((end, mention, [], []))
+                stack[-1].content.append(markup)
+                stack[-1].height = max(stack[-1].height, closed.height + 1)
             else:
-                losses.add_mention(f"mentions nested over {_DEEPEST} deep", document, mention)
+                top.append(markup)
+            if closed.end > edge:
+                reopened.append((closed.end, closed.mention))
+        for end, mention in sorted(reopened + opening[edge], key=lambda piece: -piece[0]):
+            if len(stack) < _MAX_DEPTH:
+                stack.append(_OpenMark(end, mention))
+            else:
+                losses.add_mention(f"mentions nested over {_MAX_DEPTH} deep", document, mention)
     yield from top
 
 
 def _mark(mention: Mention, content: str, height: int, *, labelled: bool) -> str:
     score = [] if mention.score is None else [f"score {mention.score:.2f}"]
     whole = [f"“{mention.text}”"] if mention.fragments else []
-    named = {c.id: f"{c.id} {c.name} ({c.score:.2f})" for c in mention.candidates}
-    concepts = [named.get(concept_id, concept_id) for concept_id in mention.concept_ids]
+    descriptions = {
+        candidate.id: f"{candidate.id} {candidate.name} ({candidate.score:.2f})"
+        for candidate in mention.candidates
+    }
+    concepts = [descriptions.get(concept_id, concept_id) for concept_id in mention.concept_ids]
     title = escape(" · ".join([mention.type, *whole, *score, *concepts]))
     label = f' data-label="{escape(mention.type)}"' if labelled else ""
     style = f"--colour:{type_colour(mention.type)};--height:{height}"

@@ -24,10 +24,10 @@ def element_to_text(element: Element) -> str:
 
 
 def _raise_powers(root: Element) -> None:
-    """In reading order, since a base and its exponent may each be inside other markup."""
-    before, waiting = "", [(root, False)]
-    while waiting:
-        element, is_closing = waiting.pop()
+    """Rewrite the exponents of numbers. In reading order, as each part may be in other markup."""
+    before, stack = "", [(root, False)]
+    while stack:
+        element, is_closing = stack.pop()
         if is_closing:
             before = ("" if element.tag == "sub" else before) + (element.tail or "")
         else:
@@ -39,18 +39,19 @@ def _raise_powers(root: Element) -> None:
                 base = before.rstrip() if is_spaced_power else before
                 element.text, element[:] = _exponent(base, "".join(element.itertext())), []
             before += element.text or ""
-            waiting += [(element, True), *((child, False) for child in reversed(element))]
+            stack += [(element, True), *((child, False) for child in reversed(element))]
         before = before[-_BASE_CHARS:]
 
 
 def _exponent(base: str, exponent: str) -> str:
+    """`exponent` as raised digits if it is a power of a number that ends `base`, or else as is."""
     if not (base[-1:].isdecimal() and (power := _POWER.fullmatch(exponent.strip()))):
         return exponent
     return f"^{exponent}" if power[1] else exponent.translate(_RAISED)
 
 
 def _flatten_formula(formula: Element) -> None:
-    """From the leaves up, each part's text becomes that of all that it holds."""
+    """Replace a MathML formula by its text, working from the leaves up."""
     for part in reversed(list(formula.iter())):
         kind = part.tag.rpartition("}")[2]
         # Within a formula, indentation stands for no space at all.

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 
 _SPACE = re.compile(r"\s*")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_TELLING_LINES = 6
+_SAMPLE_LINES = 6
 _REQUIRED: Any = object()
 _KINDS: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 
@@ -24,7 +24,7 @@ class Record:
 
     def __init__(self, value: Any, what: str) -> None:
         if not isinstance(value, dict):
-            raise InputError(f"{what} must be a JSON object, not {_shown(value)}.")
+            raise InputError(f"{what} must be a JSON object, not {_excerpt(value)}.")
         self.rest: dict[str, Any] = dict(value)
         self._what = what
 
@@ -38,12 +38,12 @@ class Record:
         """The value of the first of `keys` that is there. Null counts as missing."""
         value = self.rest.pop(self._key(keys) or "", None)
         if value is None and default is _REQUIRED:
-            found = ", ".join(list(self.rest)[:8]) or "none"
-            raise InputError(f"{self._what} needs “{keys[0]}”. Its other keys: {found}.")
+            other_keys = ", ".join(list(self.rest)[:8]) or "none"
+            raise InputError(f"{self._what} needs “{keys[0]}”. Its other keys: {other_keys}.")
         if value is None:
             return default
         if not isinstance(value, kind):
-            raise InputError(f"“{keys[0]}” must be {_KINDS[kind]}, not {_shown(value)}.")
+            raise InputError(f"“{keys[0]}” must be {_KINDS[kind]}, not {_excerpt(value)}.")
         return value
 
     def offset(self, *keys: str) -> int:
@@ -76,7 +76,7 @@ def to_offset(value: Any, name: str) -> int:
     if type(value) is int:
         return value
     if not re.fullmatch(r"\s*-?\d{1,15}(?:[.,]0*)?\s*", str(value)):
-        raise InputError(f"“{name}” must be a whole number, not {_shown(value)}.")
+        raise InputError(f"“{name}” must be a whole number, not {_excerpt(value)}.")
     return int(re.split(r"[.,]", str(value))[0])
 
 
@@ -86,18 +86,19 @@ def to_score(value: Any) -> float:
             return score
     except ValueError:
         pass
-    raise InputError(f"“score” must be a number, not {_shown(value)}.")
+    raise InputError(f"“score” must be a number, not {_excerpt(value)}.")
 
 
 def to_name(value: Any, name: str) -> str:
     if isinstance(value, list | dict):
-        raise InputError(f"“{name}” must be text or a number, not {_shown(value)}.")
+        raise InputError(f"“{name}” must be text or a number, not {_excerpt(value)}.")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def read_records(
     source: Source, parse: Callable[[Record, Source, int], Iterable[Item]]
 ) -> Iterator[Item]:
+    """What `parse` makes of each JSON object in the file. Its errors get the object's line."""
     for line, value in _values(source):
         in_list = isinstance(value, list)
         for number, item in enumerate(value if in_list else [value], start=1):
@@ -106,9 +107,12 @@ def read_records(
 
 
 def _values(source: Source) -> Iterator[tuple[int, Any]]:
-    unfenced = ((n, "" if is_fence(line) else line) for n, line in source.lines(checked=False))
+    """Each top-level JSON value, with the line that it starts on."""
+    unfenced = (
+        (number, "" if is_fence(line) else line) for number, line in source.lines(checked=False)
+    )
     rest = dropwhile(lambda pair: not pair[1].strip(), unfenced)
-    top = list(islice(rest, _TELLING_LINES))
+    top = list(islice(rest, _SAMPLE_LINES))
     if _spans_lines([line for _, line in top]):
         lines = [*top, *rest]
         for number, line in lines:
@@ -124,13 +128,13 @@ def _values(source: Source) -> Iterator[tuple[int, Any]]:
 def _spans_lines(top: list[str]) -> bool:
     """Whether the first line opens a longer value, and is not a damaged line of JSON Lines."""
     filled = [line for line in top if line.strip()]
-    if not filled or _is_whole(filled[0]):
+    if not filled or _is_complete_json(filled[0]):
         return False
     # Within one value, two whole objects cannot follow each other without a comma.
-    return len(filled) < 2 or not all(map(_is_whole, filled[1:3]))
+    return len(filled) < 2 or not all(map(_is_complete_json, filled[1:3]))
 
 
-def _is_whole(text: str) -> bool:
+def _is_complete_json(text: str) -> bool:
     try:
         return isinstance(json.loads(text), dict | list)
     except (ValueError, RecursionError):
@@ -138,12 +142,12 @@ def _is_whole(text: str) -> bool:
 
 
 def _decoded(source: Source, text: str, line: int) -> Iterator[tuple[int, Any]]:
-    first_line, position, counted = line, 0, 0
+    first_line, position, counted_to = line, 0, 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, position), position
+        line, counted_to = line + text.count("\n", counted_to, position), position
         try:
             value, position = json.JSONDecoder().raw_decode(text, position)
-            if _ESCAPED_SURROGATE.search(text, counted, position):
+            if _ESCAPED_SURROGATE.search(text, counted_to, position):
                 json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
             cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
@@ -160,5 +164,5 @@ def _decoded(source: Source, text: str, line: int) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _shown(value: Any) -> str:
+def _excerpt(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)[:60]

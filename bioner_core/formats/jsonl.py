@@ -49,14 +49,16 @@ def document_to_json(document: Document) -> dict[str, Any]:
     if document.labelled_types is not None:
         record["labelled_types"] = document.labelled_types
     relations = [
-        {"type": r.type, "head": r.head, "tail": r.tail} | _filled(score=r.score, meta=r.meta)
-        for r in document.relations
+        {"type": relation.type, "head": relation.head, "tail": relation.tail}
+        | _non_empty(score=relation.score, meta=relation.meta)
+        for relation in document.relations
     ]
     passages = [
-        {"start": p.start, "end": p.end} | _filled(type=p.type, meta=p.meta)
-        for p in document.passages
+        {"start": passage.start, "end": passage.end}
+        | _non_empty(type=passage.type, meta=passage.meta)
+        for passage in document.passages
     ]
-    return record | _filled(
+    return record | _non_empty(
         relations=relations, passages=passages, meta=document.meta, notices=document.notices
     )
 
@@ -68,7 +70,7 @@ def mention_to_json(mention: Mention) -> dict[str, Any]:
         "end": mention.end,
         "text": mention.text,
         "type": mention.type,
-    } | _filled(
+    } | _non_empty(
         score=mention.score,
         concept_ids=mention.concept_ids,
         candidates=list(map(asdict, mention.candidates)),
@@ -81,11 +83,12 @@ def json_to_document(value: Any) -> Document:
     return Document(**_fields(Record(value, "A document")))
 
 
-def _filled(**values: Any) -> dict[str, Any]:
+def _non_empty(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value or value == 0}
 
 
 def parse(record: Record, source: Source, line: int | None) -> Iterable[Document]:
+    """The documents in one JSON object, whether it is ours, another tool's or a table's row."""
     if not record.has("mentions"):
         for format, tool in _OTHER_TOOLS.items():
             if tool.recognises(record):
@@ -131,9 +134,13 @@ def _mention(record: Record) -> Mention:
         text=record.name("text", default=""),
         id=record.name("id", default=""),
         score=record.score(),
-        concept_ids=[to_name(i, "concept_ids") for i in (ids if isinstance(ids, list) else [ids])],
+        concept_ids=[
+            to_name(item, "concept_ids") for item in (ids if isinstance(ids, list) else [ids])
+        ],
         candidates=take_candidates(record),
-        fragments=[(to_offset(a, "fragments"), to_offset(b, "fragments")) for a, b in fragments],
+        fragments=[
+            (to_offset(start, "fragments"), to_offset(end, "fragments")) for start, end in fragments
+        ],
         meta=record.meta(),
     )
 

@@ -32,10 +32,14 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
         source.notice(f"Task {task} has only predictions, so it is left unlabelled.", line)
     results = done[-1].records("A result", "result") if done else []
     spans = [result for result in results if result.peek("type") == "labels"]
-    links = [result for result in results if result.peek("type") == "relation"]
-    if others := [r.rest for r in results if r.peek("type") not in ("labels", "relation")]:
+    relation_results = [result for result in results if result.peek("type") == "relation"]
+    if others := [
+        result.rest for result in results if result.peek("type") not in ("labels", "relation")
+    ]:
         record.rest["other_results"] = others
-    if any(isinstance(value := own.get("value"), dict) and "start" in value for own in others):
+    if any(
+        isinstance(value := result.get("value"), dict) and "start" in value for result in others
+    ):
         source.notice(f"Task {task} has spans that are not Labels. They are kept in meta.", line)
     if len({str(span.peek("to_name")) for span in spans}) > 1:
         raise InputError(f"Task {task} has spans in several texts. Export one text at a time.")
@@ -54,8 +58,12 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
         text,
         id=task,
         mentions=mentions if done else None,
-        relations=[relation for link in links for relation in _relations(link)],
-        meta={k: v for k, v in (record.meta() | data).items() if k != key and v not in ([], None)},
+        relations=[relation for result in relation_results for relation in _relations(result)],
+        meta={
+            name: content
+            for name, content in (record.meta() | data).items()
+            if name != key and content not in ([], None)
+        },
     )
 
 
@@ -84,7 +92,7 @@ def _text_key(data: dict[str, object], mentions: list[Mention], target: str) -> 
     return max(
         texts,
         key=lambda key: (
-            sum(texts[key][m.start : m.end] == m.text for m in mentions),
+            sum(texts[key][mention.start : mention.end] == mention.text for mention in mentions),
             key == target,
             key == "text",
             len(texts[key]),

@@ -9,7 +9,7 @@ from bioner_core.errors import InputError, Notify
 from bioner_core.formats import READABLE, chemprot, format_by_suffix
 
 RUN_REPORT = "_report.log"
-"""It lies among the shards of a large run."""
+"""The name of the log that a large run leaves among its shards."""
 # brat's settings, and the checksums beside PubMed's files.
 _NO_DOCUMENTS = (".conf", ".md5", RUN_REPORT)
 
@@ -22,37 +22,39 @@ def companions(name: str) -> list[str]:
 
 
 def without_companions(names: Iterable[str]) -> list[str]:
-    """`folder/*` names every file of a brat document or a ChemProt set, and one reads the rest."""
+    """Drop the files that another one's reader opens, such as the `.ann` of a brat `.txt`."""
     names = list(names)
     read_along = {other for name in names for other in companions(name)}
     return [name for name in names if name not in read_along]
 
 
 def files_in(folder: Path) -> list[str]:
-    """At any depth, in order, by their names within it."""
+    """The files at any depth, as sorted paths relative to `folder`."""
     files = sorted(file for file in folder.rglob("*") if file.is_file())
     return [file.relative_to(folder).as_posix() for file in files]
 
 
 def document_files(
-    holder: str, members: Iterable[str], format: str | None, notify: Notify
+    container: str, members: Iterable[str], format: str | None, notify: Notify
 ) -> Iterator[str]:
     """The members of a folder or an archive that are to be read."""
     for member in without_companions(members):
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in PurePath(member).parts)
         if is_hidden or member.endswith(_NO_DOCUMENTS):
             continue
-        named = format_by_suffix(member)
-        if format or named in READABLE:
+        suffix_format = format_by_suffix(member)
+        if format or suffix_format in READABLE:
             yield member
-        elif named:
-            notify(f"{holder}/{member}: Left out, because this format is written, but not read.")
+        elif suffix_format:
+            notify(f"{container}/{member}: Left out, because this format is written, but not read.")
         else:
-            notify(f"{holder}/{member}: Left out, because its name is not that of a known format.")
+            notify(
+                f"{container}/{member}: Left out, because its name is not that of a known format."
+            )
 
 
 def expand_patterns(inputs: Iterable[str]) -> list[str]:
-    """For a pattern in quotes, or a shell that leaves them alone. `**` goes to any depth."""
+    """Expand glob patterns that the shell has left alone. `**` goes to any depth."""
     names = []
     for name in inputs:
         if os.path.exists(name) or glob.escape(name) == name:

@@ -7,7 +7,7 @@ from enum import Flag, auto
 from bioner_core.documents import Document, Mention
 from bioner_core.formats.concept_ids import WRITTEN_AS
 
-_MOST_EXAMPLES = 10
+_MAX_EXAMPLES = 10
 
 
 class Feature(Flag):
@@ -33,7 +33,7 @@ class Losses:
         if count:
             self._counts[what] += count
             examples = self._examples[what]
-            if example and example not in examples and len(examples) <= _MOST_EXAMPLES:
+            if example and example not in examples and len(examples) <= _MAX_EXAMPLES:
                 examples.append(example)
 
     def add_mention(self, what: str, document: Document, mention: Mention) -> None:
@@ -47,18 +47,18 @@ class Losses:
 
     def watching(self, documents: Iterable[Document], lacks: Feature) -> Iterator[Document]:
         """Pass documents on, counting their use of the features that a format lacks."""
-        found: set[str] = set()
+        found_types: set[str] = set()
         declared: Counter[frozenset[str]] = Counter()
         for document in documents:
             self._count(document, lacks)
-            found.update(mention.type for mention in document.mentions or [])
+            found_types.update(mention.type for mention in document.mentions or [])
             if document.mentions is not None and document.labelled_types is not None:
                 declared[frozenset(document.labelled_types)] += 1
             yield document
         if Feature.LABELLED_TYPES in lacks:
             # A reader takes each document as labelled for every type that is found in the file.
             for types, count in declared.items():
-                if unlabelled := ", ".join(sorted(found - types)):
+                if unlabelled := ", ".join(sorted(found_types - types)):
                     what = (
                         "that a document was not checked for some types, so it seems to have none"
                     )
@@ -68,7 +68,9 @@ class Losses:
         notices = []
         for what, count in self._counts.items():
             examples = self._examples[what]
-            listed = examples[:_MOST_EXAMPLES] + ["and more"] * (len(examples) > _MOST_EXAMPLES)
+            listed = examples[:_MAX_EXAMPLES]
+            if len(examples) > _MAX_EXAMPLES:
+                listed.append("and more")
             ending = f": {'; '.join(listed)}." if listed else "."
             notices.append(f"The {self._format_title} export left out {what} ({count:,}){ending}")
         return notices
@@ -76,19 +78,26 @@ class Losses:
     def _count(self, document: Document, lacks: Feature) -> None:
         mentions = document.mentions or []
         if Feature.SCORES in lacks:
-            scores = [m.score for m in mentions] + [r.score for r in document.relations]
+            scores = [mention.score for mention in mentions] + [
+                relation.score for relation in document.relations
+            ]
             self.add("scores", count=sum(score is not None for score in scores))
         if Feature.CONCEPT_IDS in lacks:
             self.add("concept ids", count=sum(len(mention.concept_ids) for mention in mentions))
         if Feature.CANDIDATES in lacks:
-            others = (any(c.id not in m.concept_ids for c in m.candidates) for m in mentions)
-            self.add("lists of candidate concepts", count=sum(others))
+            has_unchosen = (
+                any(candidate.id not in mention.concept_ids for candidate in mention.candidates)
+                for mention in mentions
+            )
+            self.add("lists of candidate concepts", count=sum(has_unchosen))
         if Feature.RELATIONS in lacks:
             self.add("relations", count=len(document.relations))
         if Feature.PASSAGES in lacks:
             self.add("the edges of passages", count=len(document.passages))
         if Feature.PASSAGE_DETAILS in lacks:
-            self.add_details("passages", (k for passage in document.passages for k in passage.meta))
+            self.add_details(
+                "passages", (key for passage in document.passages for key in passage.meta)
+            )
         if Feature.MENTION_DETAILS in lacks:
             self.add_details("mentions", (key for mention in mentions for key in mention.meta))
         if Feature.DOCUMENT_DETAILS in lacks:

@@ -14,21 +14,21 @@ _FIELD = re.compile(r"([A-Z][A-Z0-9]{0,3}) *-(?: (.*))?")
 
 def read(source: Source) -> Iterator[Document]:
     fields: dict[str, list[str]] = {}
-    last: list[str] = []
+    current_values: list[str] = []
     first_line = 1
     for number, line in source.lines():
         if match := _FIELD.fullmatch(line):
             if match[1] == "PMID" and fields:
                 yield _document(fields, source, first_line)
                 fields, first_line = {}, number
-            last = fields.setdefault(match[1], [])
-            last.append((match[2] or "").strip())
+            current_values = fields.setdefault(match[1], [])
+            current_values.append((match[2] or "").strip())
         elif not line.strip():
             continue
         elif not fields:
             source.notice(f"“{line[:60]}” comes before the first record, and is passed.", number)
         elif line[0].isspace():
-            last[-1] = f"{last[-1]} {line.strip()}".lstrip()
+            current_values[-1] = f"{current_values[-1]} {line.strip()}".lstrip()
         else:
             source.stray_line(f"“{line[:60]}” is not a MEDLINE field, like “TI  - …”.", number)
     if fields:
@@ -45,5 +45,7 @@ def _document(fields: dict[str, list[str]], source: Source, line: int) -> Docume
         abstract = fields.get("OAB", [""])[0]
     if not abstract:
         source.notice(f"{pmid} has no abstract. Its title is its text.", line)
-    meta: dict[str, Any] = {k: v[0] if len(v) == 1 else v for k, v in fields.items()}
+    meta: dict[str, Any] = {
+        tag: values[0] if len(values) == 1 else values for tag, values in fields.items()
+    }
     return abstract_to_document(pmid, title, abstract, meta)

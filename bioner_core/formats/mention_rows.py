@@ -1,4 +1,4 @@
-"""A table with a row for each mention, as exports are. A document is stated on its first row."""
+"""A table with a row for each mention, as exports are. A document's first row has its text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,8 +45,10 @@ class _Row(NamedTuple):
 
 @dataclass
 class _Group:
+    """The rows of one document."""
+
     id: str
-    statement: dict[str, str] | None = None
+    document_row: dict[str, str] | None = None
     """The row that gives the document's text."""
     rows: list[_Row] = field(default_factory=list)
 
@@ -54,7 +56,9 @@ class _Group:
 def find_mention_columns(header: Sequence[str]) -> dict[str, int] | None:
     """Where each column is, if the table has offsets, types and a text."""
     headings = list(map(heading, header))
-    columns = {c: headings.index(heading(c)) for c in MENTION_COLUMNS if heading(c) in headings}
+    columns = {
+        name: headings.index(heading(name)) for name in MENTION_COLUMNS if heading(name) in headings
+    }
     if types := [headings.index(name) for name in _TYPE_HEADINGS if name in headings]:
         columns["type"] = types[0]
     text_columns = TextColumns.of(header)
@@ -71,7 +75,7 @@ def mention_rows_to_documents(
 ) -> Iterator[Document]:
     unread, is_export = UnreadText(), "document_text" in header
     for group in _groups(_named_rows(rows, header, unread)):
-        if group.statement or group.rows:
+        if group.document_row or group.rows:
             yield _document(group, source, advice="" if is_export else _IF_NO_OFFSETS)
         else:
             source.notice(f"The row “{group.id[:60]}” has no text and no mention, and is passed.")
@@ -101,31 +105,31 @@ def _groups(rows: Iterable[_Row]) -> list[_Group]:
         cells = row.cells
         document_id = typed_id(cells["document_id"])
         group = latest.get(document_id)
-        states_document = bool(cells["document_text"].strip() or cells["labelled"].strip())
-        if group is None or (states_document and _states_another(cells, group)):
+        has_document = bool(cells["document_text"].strip() or cells["labelled"].strip())
+        if group is None or (has_document and _starts_new_document(cells, group)):
             groups.append(group := _Group(document_id))
             latest[document_id] = group
-        if states_document:
-            group.statement = group.statement or cells
+        if has_document:
+            group.document_row = group.document_row or cells
         if any(cells[column].strip() for column in ("start", "end", "type")):
             group.rows.append(row)
     return groups
 
 
-def _states_another(row: dict[str, str], group: _Group) -> bool:
+def _starts_new_document(row: dict[str, str], group: _Group) -> bool:
     """Other tools repeat the text on every row. Our exports fill `labelled` once a document."""
-    if group.statement is None:
+    if group.document_row is None:
         return False
-    return bool(row["labelled"]) or row["document_text"] != group.statement["document_text"]
+    return bool(row["labelled"]) or row["document_text"] != group.document_row["document_text"]
 
 
 def _document(group: _Group, source: Source, advice: str) -> Document:
     """`advice` follows any error in a mention."""
-    if (statement := group.statement) is None:
+    if (document_row := group.document_row) is None:
         raise source.error(
             f"No row gives the “document_text” of document “{group.id}”.", group.rows[0].line
         )
-    document = Document(statement["document_text"], id=group.id)
+    document = Document(document_row["document_text"], id=group.id)
     mentions = []
     for line, cells, others in group.rows:
         try:
@@ -134,13 +138,13 @@ def _document(group: _Group, source: Source, advice: str) -> Document:
         except InputError as error:
             raise source.error(error.problem + advice, line) from None
         source.check_quotation(document.text, mention, line)
-    is_labelled = bool(mentions) or statement["labelled"].strip().lower() != "no"
-    types = statement["labelled_types"].strip()
+    is_labelled = bool(mentions) or document_row["labelled"].strip().lower() != "no"
+    types = document_row["labelled_types"].strip()
     return replace(
         document,
         mentions=mentions if is_labelled else None,
         labelled_types=cell_to_list(types) if types else None,
-        meta=cell_to_curation(statement["document_curation"]),
+        meta=cell_to_curation(document_row["document_curation"]),
     )
 
 
@@ -155,7 +159,9 @@ def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
         score=to_score(score) if score else None,
         concept_ids=cell_to_list(row["concept_ids"]),
         candidates=_scored_ids(row),
-        fragments=[(int(a), int(b)) for a, b in re.findall(r"(\d+) (\d+)", row["fragments"])],
+        fragments=[
+            (int(start), int(end)) for start, end in re.findall(r"(\d+) (\d+)", row["fragments"])
+        ],
         meta=others | cell_to_curation(row["curation"]),
     )
 
@@ -178,29 +184,34 @@ def cell_to_curation(cell: str) -> dict[str, Any]:
 
 
 def curation_to_cell(owner: Document | Mention | Relation, what: str, losses: Losses) -> str:
-    """The one extra field that a table holds. The others of `what` ("mentions") are lost."""
-    mark = owner.meta.get(CURATION)
-    fits = isinstance(mark, str) and cell_to_curation(mark) == {CURATION: mark}
+    """The curation status, the only `meta` that a table holds. Other keys count as losses.
+
+    `what` names the owner's kind in the notice, such as "mentions".
+    """
+    status = owner.meta.get(CURATION)
+    fits = isinstance(status, str) and cell_to_curation(status) == {CURATION: status}
     losses.add_details(what, (key for key in owner.meta if not (fits and key == CURATION)))
-    return str(mark) if fits else ""
+    return str(status) if fits else ""
 
 
 def document_to_mention_rows(document: Document, losses: Losses) -> list[list[Any]]:
     if typed_id(document.id) != document.id:
         losses.add("spaces or a final “.0” in a document id", document.id)
     no_mention = [None] * len(_MENTION_COLUMNS)
-    first, *others = [_mention_cells(m, losses) for m in document.mentions or []] or [no_mention]
+    first, *others = [_mention_cells(mention, losses) for mention in document.mentions or []] or [
+        no_mention
+    ]
     types = document.labelled_types
-    statement = [
+    document_cells = [
         "no" if document.mentions is None else "yes",
         None if types is None else list_to_cell(types) or "[]",
         curation_to_cell(document, "documents", losses),
         document.text,
     ]
-    no_statement = [None] * len(statement)
+    no_document = [None] * len(document_cells)
     return [
-        [document.id, *first, *statement],
-        *([document.id, *cells, *no_statement] for cells in others),
+        [document.id, *first, *document_cells],
+        *([document.id, *cells, *no_document] for cells in others),
     ]
 
 

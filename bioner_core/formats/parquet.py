@@ -45,7 +45,7 @@ _SCHEMA = pa.schema(
 
 def read(source: Source) -> Iterator[Document]:
     if NARROWED.get():
-        # A few bytes of it can stand for any number of values, and no limit can act in time.
+        # A few bytes of Parquet can expand to any number of values before a limit could be checked.
         raise source.error("A public demo does not read Parquet. Give JSON Lines.")
     for number, row in enumerate(_rows(source), start=1):
         with source.one_document(None, f"Row {number}"):
@@ -55,14 +55,14 @@ def read(source: Source) -> Iterator[Document]:
 def _rows(source: Source) -> Iterator[dict[str, Any]]:
     try:
         file = parquet.ParquetFile(source.binary, pre_buffer=False)
-        # Another tool's file has none.
+        # Another tool's file has no version.
         version = int((file.schema_arrow.metadata or {}).get(_VERSION_KEY, 0))
         if version > FORMAT_VERSION:
             raise source.error("A newer BioNER Workbench wrote this file. Upgrade to read it.")
         for batch in file.iter_batches(64, use_threads=False):
             # Through JSON, so that another tool's dates and decimals become text.
             for row in json.loads(jsonl.json_line(batch.to_pylist()), object_hook=_without_nulls):
-                yield _with_meta(row, json.loads) if version else row
+                yield _with_converted_meta(row, json.loads) if version else row
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise source.error(f"The Parquet file is cut off or damaged ({error}).") from None
 
@@ -71,7 +71,7 @@ def _without_nulls(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
 
 
-def _with_meta(row: dict[str, Any], convert: Any) -> dict[str, Any]:
+def _with_converted_meta(row: dict[str, Any], convert: Any) -> dict[str, Any]:
     for record in [row, *(item for name in _PARTS for item in row.get(name, []))]:
         if "meta" in record:
             record["meta"] = convert(record["meta"])
@@ -79,7 +79,10 @@ def _with_meta(row: dict[str, Any], convert: Any) -> dict[str, Any]:
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
-    rows = (_with_meta(jsonl.document_to_json(own), jsonl.json_line) for own in documents)
+    rows = (
+        _with_converted_meta(jsonl.document_to_json(document), jsonl.json_line)
+        for document in documents
+    )
     with parquet.ParquetWriter(output, _SCHEMA, compression="zstd") as writer:
         while group := list(islice(rows, _GROUP_ROWS)):
             writer.write_table(pa.Table.from_pylist(group, _SCHEMA))

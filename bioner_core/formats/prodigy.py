@@ -29,8 +29,8 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
     # Tokens only repeat the text, at ten times its size.
     record.take(object, "tokens", default=None)
     if answer not in (None, "accept") or view in _BINARY_VIEWS:
-        said = "about one span only" if view in _BINARY_VIEWS else f"“{answer}”"
-        source.notice(f"The answer is {said}, so the document is left unlabelled.", line)
+        verdict = "about one span only" if view in _BINARY_VIEWS else f"“{answer}”"
+        source.notice(f"The answer is {verdict}, so the document is left unlabelled.", line)
         yield Document(text, id=document_id, meta=record.meta())
         return
     labelled = record.has("spans") or (answer == "accept" and view not in _VIEWS_WITHOUT_SPANS)

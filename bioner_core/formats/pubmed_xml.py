@@ -14,7 +14,7 @@ RECORDS = ("PubmedArticle", "PubmedBookArticle")
 NO_TITLE = "[Not Available]."
 """What stands for a title that was never put into English."""
 _DELETIONS = "DeleteCitation"
-_MOST_NAMED = 10
+_MAX_LISTED_PMIDS = 10
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -29,8 +29,8 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _deletions(record: Element) -> str:
-    pmids = ", ".join(map(_text, record[:_MOST_NAMED]))
-    more = " and more" if len(record) > _MOST_NAMED else ""
+    pmids = ", ".join(map(_text, record[:_MAX_LISTED_PMIDS]))
+    more = " and more" if len(record) > _MAX_LISTED_PMIDS else ""
     return f"Deletions of records, not applied: {len(record):,}. PubMed withdrew {pmids}{more}."
 
 
@@ -49,7 +49,11 @@ def record_to_document(record: Element) -> Document:
         "BookDocument/Abstract/AbstractText"
     )
     # A record without the journal's abstract may have one from another body, in any language.
-    english = (o for o in record.findall("*/OtherAbstract") if o.get("Language", "eng") == "eng")
+    english = (
+        abstract
+        for abstract in record.findall("*/OtherAbstract")
+        if abstract.get("Language", "eng") == "eng"
+    )
     if not parts and (other := next(english, None)) is not None:
         parts = other.findall("AbstractText")
     date = first("*/Article/Journal/JournalIssue/PubDate/MedlineDate")
@@ -61,7 +65,9 @@ def record_to_document(record: Element) -> Document:
         "doi": first("*/ArticleIdList/ArticleId[@IdType='doi']"),
     }
     return sections_to_document(
-        first("*/PMID"), [("title", title, {}), *sections], {k: v for k, v in meta.items() if v}
+        first("*/PMID"),
+        [("title", title, {}), *sections],
+        {key: value for key, value in meta.items() if value},
     )
 
 

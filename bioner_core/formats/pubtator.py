@@ -23,6 +23,8 @@ _FIELD_BREAK = re.compile(r"[\t\r\n]")
 
 @dataclass
 class _Block:
+    """The numbered lines of one document. `rows` are its annotations, split into columns."""
+
     id: str
     line: int
     title: str = ""
@@ -136,7 +138,7 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
 
 
 def _title_end(document: Document, text: str, losses: Losses) -> int:
-    """Where the text can be cut, at a space that reading puts back."""
+    """Where the title ends: at a space, which reading puts back between title and abstract."""
     passages = document.passages
     end = len(text)
     if passages:

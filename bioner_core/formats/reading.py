@@ -35,16 +35,19 @@ def read(source: Input, format: str | None = None, *, notify: Notify = warn) -> 
 
 
 def with_labelled_types(documents: list[Document]) -> list[Document]:
-    found = sorted({mention.type for d in documents for mention in d.mentions or []})
+    """Set `labelled_types`, on labelled documents that lack it, to all the types that occur."""
+    found_types = sorted(
+        {mention.type for document in documents for mention in document.mentions or []}
+    )
     for document in documents:
-        if document.mentions is not None and document.labelled_types is None and found:
-            document.labelled_types = list(found)
+        if document.mentions is not None and document.labelled_types is None and found_types:
+            document.labelled_types = list(found_types)
     return documents
 
 
 @dataclass
 class SeenIds:
-    """The ids read so far. One that is shared between files finds repeats across them."""
+    """The ids read so far. Share one between calls of `stream` to find repeats across files."""
 
     count: int = 0
     hashes: set[int] = field(default_factory=set)
@@ -90,17 +93,21 @@ def stream(
         name = name or "the input"
         documents = reading.file(name, source)
     seen = seen or SeenIds()
-    whole = Source(name, io.BytesIO(), reading.limits, notify, on_bad_document=on_bad_document)
+    whole_input = Source(
+        name, io.BytesIO(), reading.limits, notify, on_bad_document=on_bad_document
+    )
     for document in documents:
         seen.count += 1
         document.id = document.id or str(seen.count)
-        with whole.one_document(None):
+        with whole_input.one_document(None):
             reading.limits.check("document_chars", len(document.text), f"Document {document.id}")
             if hash(document.id) in seen.hashes:
-                whole.notice(f"The document id {document.id} is repeated. Both documents are kept.")
+                whole_input.notice(
+                    f"The document id {document.id} is repeated. Both documents are kept."
+                )
             seen.hashes.add(hash(document.id))
             yield document
-    whole.finish_notices()
+    whole_input.finish_notices()
 
 
 def _read_as(format: str, source: Source) -> Iterator[Document]:
@@ -114,7 +121,7 @@ def _read_as(format: str, source: Source) -> Iterator[Document]:
         raise InputError(f"No documents were found, reading it as {format}.")
 
 
-def _detected(source: Source, head: bytes) -> str:
+def _detected_format(source: Source, head: bytes) -> str:
     entities = chemprot.companions(PurePath(source.name).name)[:1]
     return "chemprot" if any(map(source.beside, entities)) else detect_format(source.name, head)
 
@@ -125,6 +132,8 @@ def _opener(path: Path) -> _Opener:
 
 @dataclass
 class _Reading:
+    """One call of `stream`: its options, and how much it has unpacked so far."""
+
     format: str | None
     limits: Limits
     upload: bool
@@ -147,7 +156,7 @@ class _Reading:
         def beside(file_name: str) -> Source | None:
             other = path.with_name(file_name)
             opener = _opener(other) if other.is_file() else None
-            return self._beside(os.path.join(os.path.dirname(name), file_name), opener)
+            return self._companion_source(os.path.join(os.path.dirname(name), file_name), opener)
 
         with path.open("rb") as binary:
             yield from self.file(name, binary, beside)
@@ -184,11 +193,13 @@ class _Reading:
         head = binary.read(HEAD_BYTES)
         if head.startswith(b"PK\x03\x04"):
             seekable = binary.seekable() and not nested
-            yield from self._zip(source, binary if seekable else self._held(head, binary), nested)
+            yield from self._zip(
+                source, binary if seekable else self._in_memory(head, binary), nested
+            )
             return
         if head.startswith(b"PAR1") and b"\0" in head:
             on_disk = isinstance(binary, io.BufferedReader) and binary.seekable()
-            source.binary = binary if on_disk else self._held(head, binary)
+            source.binary = binary if on_disk else self._in_memory(head, binary)
             for document in _read_as("parquet", source):
                 self._count_unpacked(len(document.text))
                 yield document
@@ -202,11 +213,12 @@ class _Reading:
         blank = len(head) < HEAD_BYTES and not head_to_text(head).strip()
         if blank and not paired and not source.name.endswith(".ann"):
             raise InputError("The file is empty.")
-        format = self.format or ("brat" if paired else _detected(source, head))
+        format = self.format or ("brat" if paired else _detected_format(source, head))
         source.binary = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter), 1 << 16))
         yield from _read_as(format, source)
 
     def _gunzipped(self, head: bytes, rest: BinaryIO) -> tuple[BinaryIO, Callable[[int], None]]:
+        """The unpacked stream, and a function to call with the size of each read from it."""
         sizes = {"packed": 0, "unpacked": 0}
 
         def count_packed(size: int) -> None:
@@ -226,7 +238,7 @@ class _Reading:
         if self.upload:
             self.limits.check("unpacked_bytes", self.unpacked_bytes, "The unpacked upload")
 
-    def _held(self, head: bytes, rest: BinaryIO) -> BinaryIO:
+    def _in_memory(self, head: bytes, rest: BinaryIO) -> BinaryIO:
         """Zip and Parquet are read from the end, so one that comes as a stream is held whole."""
         content = head + rest.read(self.limits.upload_bytes)
         self.limits.check("upload_bytes", len(content), "The archive")
@@ -245,20 +257,24 @@ class _Reading:
             elif nested:
                 raise InputError("An archive inside a folder or archive is not opened. Unpack it.")
             else:
-                openers = {m.filename: cast(_Opener, partial(archive.open, m)) for m in members}
+                openers = {
+                    member.filename: cast(_Opener, partial(archive.open, member))
+                    for member in members
+                }
                 if len(openers) < len(members):
                     raise InputError("Two files in the archive have the same name. Unpack it.")
                 yield from self._members(source.name, openers)
 
-    def _members(self, holder: str, openers: Mapping[str, _Opener]) -> Iterator[Document]:
+    def _members(self, container: str, openers: Mapping[str, _Opener]) -> Iterator[Document]:
+        """The documents of every readable file in a folder or an archive."""
         tried = 0
-        for member in document_files(holder, openers, self.format, self.notify):
+        for member in document_files(container, openers, self.format, self.notify):
             opener = openers[member]
-            path, name = PurePosixPath(member), f"{holder}/{member}"
+            path, name = PurePosixPath(member), f"{container}/{member}"
 
             def beside(file_name: str, path: PurePosixPath = path) -> Source | None:
                 other = str(path.with_name(file_name))
-                return self._beside(f"{holder}/{other}", openers.get(other))
+                return self._companion_source(f"{container}/{other}", openers.get(other))
 
             tried += 1
             try:
@@ -270,11 +286,11 @@ class _Reading:
                     raise
                 self.on_failure(error)
         if not tried:
-            raise InputError("It holds no file that can be read.", source=holder)
+            raise InputError("It holds no file that can be read.", source=container)
 
-    def _beside(self, name: str, opener: _Opener | None) -> Source | None:
+    def _companion_source(self, name: str, opener: _Opener | None) -> Source | None:
         if opener is None:
             return None
         with opener() as binary:
             unpacked = self._gunzipped(b"", binary)[0] if name.endswith(".gz") else binary
-            return Source(name, self._held(b"", unpacked), self.limits, self.notify)
+            return Source(name, self._in_memory(b"", unpacked), self.limits, self.notify)

@@ -40,14 +40,22 @@ def document_to_relation_rows(document: Document, losses: Losses) -> list[list[A
 def _ends(document: Document) -> dict[str, tuple[str, str]]:
     """The text and type for each mention id, and for each concept id by its first mention."""
     mentions: list[Mention] = document.mentions or []
-    by_concept = {i: (m.text, m.type) for m in reversed(mentions) for i in m.concept_ids}
+    by_concept = {
+        concept_id: (mention.text, mention.type)
+        for mention in reversed(mentions)
+        for concept_id in mention.concept_ids
+    }
     return by_concept | {mention.id: (mention.text, mention.type) for mention in mentions}
 
 
 def find_relation_columns(cells: list[str]) -> dict[str, int] | None:
     """Where each column is, if `cells` is the header of a table of relations."""
     headings = list(map(heading, cells))
-    columns = {c: headings.index(heading(c)) for c in RELATION_COLUMNS if heading(c) in headings}
+    columns = {
+        name: headings.index(heading(name))
+        for name in RELATION_COLUMNS
+        if heading(name) in headings
+    }
     return columns if all(name in columns for name in _NEEDED) else None
 
 
@@ -57,8 +65,8 @@ def with_relation_rows(
     """Give each document the relations that `rows`, with their header, hold for its id."""
     relations = _relations_by_document(rows, source)
     for document in documents:
-        found = relations.pop(document.id, None)
-        yield replace(document, relations=found) if found else document
+        document_relations = relations.pop(document.id, None)
+        yield replace(document, relations=document_relations) if document_relations else document
     for document_id in relations:
         source.notice(f"There is no document {document_id}, so its relations are left out.")
 

@@ -9,7 +9,7 @@ from bioner_core.documents import Document, Passage
 def sections_to_document(
     document_id: str, sections: Iterable[tuple[str, str, dict[str, Any]]], meta: dict[str, Any]
 ) -> Document:
-    """Join (type, text, meta) sections with one space, as PubTator does. Empty ones are passed."""
+    """Join (type, text, meta) sections with one space, as PubTator does, skipping empty ones."""
     texts: list[str] = []
     passages: list[Passage] = []
     for section_type, text, section_meta in sections:

@@ -16,11 +16,11 @@ from bioner_core.formats.decoding import as_utf8
 from bioner_core.limits import Limits
 from bioner_core.text.plurals import counted
 
-# What `surrogateescape` makes of bytes that are no text. Finding them by line gives the line.
+# What `surrogateescape` makes of undecodable bytes. Searching each line gives the line's number.
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _FENCE = re.compile(r"```\w*\s*")
-_MOST_NOTICES = 20
+_MAX_NOTICES = 20
 _LOOK_AHEAD_DOCUMENTS = 500
 
 
@@ -31,13 +31,13 @@ class Source:
     limits: Limits
     notify: Notify
     beside: Callable[[str], "Source | None"] = lambda name: None
-    """The file of that name in the same folder."""
+    """Opens the file of that name in the same folder, if there is one."""
     on_bad_document: Callable[[InputError], None] | None = None
-    """Is told of a bad document, and reading goes on. Without it, the error is raised."""
+    """Called with a bad document's error, and reading goes on. Without it, the error is raised."""
     on_format: Callable[[str], None] = lambda format: None
-    """Is told the name of each format that the content turns out to have."""
+    """Called with the name of each format that the content turns out to have."""
     on_pubmed_row: Callable[[Document], None] = lambda document: None
-    """Is told of each table row that is a PMID with its abstract, before that is given."""
+    """Called with each table row that is a PMID with its abstract, before that is yielded."""
     _notices: int = field(default=0, init=False)
     _told: set[str] = field(default_factory=set, init=False)
     _told_encoding: bool = field(default=False, init=False)
@@ -60,9 +60,9 @@ class Source:
 
     def _tell_encoding(self, number: int, line: str) -> None:
         """Text in another code page passes for Windows-1252, so a person is shown a sample."""
-        if not self._told_encoding and (odd := _NOT_ASCII.search(line)):
+        if not self._told_encoding and (non_ascii := _NOT_ASCII.search(line)):
             self._told_encoding = True
-            sample = line[max(0, odd.start() - 15) : odd.end() + 15].strip()
+            sample = line[max(0, non_ascii.start() - 15) : non_ascii.end() + 15].strip()
             problem = (
                 f"The text is read as Windows-1252: “{sample}”. "
                 "If that looks wrong, save the file as UTF-8."
@@ -107,7 +107,7 @@ class Source:
 
     @contextmanager
     def at(self, line: int | None, part: str = "") -> Iterator[None]:
-        """Give this place to any input error that is raised without one."""
+        """Add this file, line and part to any input error that is raised without a source."""
         try:
             yield
         except InputError as error:
@@ -118,7 +118,7 @@ class Source:
 
     @contextmanager
     def one_document(self, line: int | None, part: str = "") -> Iterator[None]:
-        """Like `at`, round the reading of a document that the next ones do not depend on."""
+        """Like `at`, but the error goes to `on_bad_document`, if set, so that reading can go on."""
         try:
             with self.at(line, part):
                 yield
@@ -128,35 +128,36 @@ class Source:
             self.on_bad_document(error)
 
     def stray_line(self, problem: str, line: int) -> None:
-        """A line that is part of no document. Where reading goes on after faults, a warning."""
+        """Report a line outside any document: a warning with `on_bad_document`, else an error."""
         if not self.on_bad_document:
             raise self.error(problem, line)
         self.notice(f"{problem} The line is passed.", line)
 
     def notice(self, problem: str, line: int | None = None) -> None:
+        """Warn about a line. After `_MAX_NOTICES`, warnings are only counted."""
         self._notices += 1
-        if self._notices <= _MOST_NOTICES:
+        if self._notices <= _MAX_NOTICES:
             self.notify(str(self.error(problem, line)))
 
     def tell_once(self, notice: str) -> None:
-        """About the whole file. Warnings on single lines cannot crowd it out."""
-        if notice not in self._told and len(self._told) < _MOST_NOTICES:
+        """Warn once about the whole file. Warnings on single lines cannot crowd it out."""
+        if notice not in self._told and len(self._told) < _MAX_NOTICES:
             self._told.add(notice)
             self.notify(f"{self.name}: {notice}")
 
     def finish_notices(self) -> None:
-        if self._notices > _MOST_NOTICES:
-            more = counted(self._notices - _MOST_NOTICES, "more warning")
+        if self._notices > _MAX_NOTICES:
+            more = counted(self._notices - _MAX_NOTICES, "more warning")
             self.notify(f"{self.name}: {more} like these.")
 
     def check_quotation(self, text: str, mention: Mention, line: int | None = None) -> None:
         """Report a mention whose own `text` is not what its offsets point at. The offsets win."""
-        found = " ".join(text[start:end] for start, end in mention.ranges)
-        whole = text[mention.start : mention.end]
-        if mention.text and mention.text.split() not in (found.split(), whole.split()):
+        actual = " ".join(text[start:end] for start, end in mention.ranges)
+        with_gaps = text[mention.start : mention.end]
+        if mention.text and mention.text.split() not in (actual.split(), with_gaps.split()):
             self.notice(
                 f"The mention at {mention.start}-{mention.end} is given as “{mention.text[:80]}”, "
-                f"but the text there is “{found[:80]}”. The offsets were kept.",
+                f"but the text there is “{actual[:80]}”. The offsets were kept.",
                 line,
             )
 
@@ -173,20 +174,20 @@ def unlabelled_if_bare(documents: Iterable[Document]) -> Iterator[Document]:
     """
     rest = iter(documents)
     while True:
-        held: list[Document] = []
-        bare = (replace(document, mentions=None) for document in held)
+        pending: list[Document] = []
+        bare = (replace(document, mentions=None) for document in pending)
         try:
             for document in islice(rest, _LOOK_AHEAD_DOCUMENTS):
-                held.append(document)
+                pending.append(document)
                 if document.mentions or document.labelled_types is not None:
                     break
         except InputError:
             # The documents before a fault are still given.
             yield from bare
             raise
-        if not held:
+        if not pending:
             return
-        if held[-1].mentions or held[-1].labelled_types is not None:
-            yield from chain(held, rest)
+        if pending[-1].mentions or pending[-1].labelled_types is not None:
+            yield from chain(pending, rest)
             return
         yield from bare

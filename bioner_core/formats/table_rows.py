@@ -49,6 +49,6 @@ def cell_to_list(cell: str) -> list[str]:
 
 
 def list_to_cell(items: list[str]) -> str:
-    """Parted by semicolons, or as JSON where that would not read back the same."""
+    """Separated by semicolons, or as JSON where that would not read back the same."""
     plain = "; ".join(items)
     return plain if cell_to_list(plain) == items else json.dumps(items, ensure_ascii=False)

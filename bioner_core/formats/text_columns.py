@@ -23,7 +23,7 @@ _BODIES = (
     *("bodytext", "detaileddescription"),
 )
 # Beside an abstract or a text, these are more likely to be somebody's remarks on it.
-_STAND_INS = ("summary", "description", "paragraph", "passage", "abs", "snippet", "excerpt")
+_FALLBACK_TEXTS = ("summary", "description", "paragraph", "passage", "abs", "snippet", "excerpt")
 _PMIDS = ("pmid", "pubmedid", "medlinepmid")
 _MAIN_IDS = ("documentid", "docid", *_PMIDS, "id")
 _OTHER_IDS = (
@@ -41,7 +41,7 @@ _BIBLIOGRAPHIC = re.compile(
     r"|journal(?:book|name)?|(?:journal|source|publication)title|publisher)$"
 )
 _WORDS_OF_PROSE = 6
-_MOST_NAMED = 8
+_MAX_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -63,16 +63,20 @@ class TextColumns:
             for full, short in zip(exact, in_any_language, strict=True)
         ]
 
-        def places(names: Iterable[str]) -> list[int]:
+        def columns_named(names: Iterable[str]) -> list[int]:
             return [headings.index(name) for name in names if name in headings]
 
-        found = {"title": places(_TITLES), "abstract": places(_ABSTRACTS), "text": places(_BODIES)}
-        spares = {name: found[name][1:] for name in ("title", "abstract")}
-        if not found["abstract"]:
-            found["abstract"] = found.pop("text") or places(_STAND_INS)
+        candidates = {
+            "title": columns_named(_TITLES),
+            "abstract": columns_named(_ABSTRACTS),
+            "text": columns_named(_BODIES),
+        }
+        spares = {name: candidates[name][1:] for name in ("title", "abstract")}
+        if not candidates["abstract"]:
+            candidates["abstract"] = candidates.pop("text") or columns_named(_FALLBACK_TEXTS)
         is_web_of_science = "ti" in headings and ("pt" in headings or "ut" in headings)
-        ids = places(_WEB_OF_SCIENCE_IDS if is_web_of_science else (*_MAIN_IDS, *_OTHER_IDS))
-        sections = {name: columns[0] for name, columns in found.items() if columns}
+        ids = columns_named(_WEB_OF_SCIENCE_IDS if is_web_of_science else (*_MAIN_IDS, *_OTHER_IDS))
+        sections = {name: columns[0] for name, columns in candidates.items() if columns}
         return cls(header, sections, ids, spares)
 
     def row_id(self, cells: Sequence[str]) -> tuple[str, int | None]:
@@ -111,11 +115,16 @@ class TextColumns:
         sections = self._sections_of(cells)
         texts = {name: cells[column] for name, column in sections.items()}
         if len(texts) > 1:
-            texts = {n: "" if t.strip().lower() in _MISSING else t for n, t in texts.items()}
+            texts = {
+                name: "" if text.strip().lower() in _MISSING else text
+                for name, text in texts.items()
+            }
         if "text" in texts and texts["abstract"].strip() in texts["text"]:
             del texts["abstract"]
         document_id, id_column = self.row_id(cells)
-        document = sections_to_document(document_id, [(n, t, {}) for n, t in texts.items()], {})
+        document = sections_to_document(
+            document_id, [(name, text, {}) for name, text in texts.items()], {}
+        )
         if len(self.sections) == 1 and "title" not in self.sections:
             document = replace(document, passages=[])
         used = {id_column, *sections.values()}
@@ -170,8 +179,8 @@ def is_prose(cell: str) -> bool:
 
 
 def quoted(names: Sequence[str]) -> str:
-    """“A”, “B” and “C”."""
-    listed = [f"“{name[:60]}”" for name in names[:_MOST_NAMED]]
-    if len(names) > _MOST_NAMED:
-        listed.append(f"{len(names) - _MOST_NAMED:,} more")
+    """The names as a list for a message: “A”, “B” and “C”."""
+    listed = [f"“{name[:60]}”" for name in names[:_MAX_LISTED]]
+    if len(names) > _MAX_LISTED:
+        listed.append(f"{len(names) - _MAX_LISTED:,} more")
     return " and ".join(filter(None, [", ".join(listed[:-1]), listed[-1]]))

@@ -17,7 +17,9 @@ def fields_to_document(fields: Mapping[str, Any], source: Source) -> Document | 
         return None
     document, other_columns = columns.document(list(cells.values()))
     others = {columns.header[column] for column in other_columns}
-    other_fields = {k: v for k, v in fields.items() if k in others or k not in cells}
+    other_fields = {
+        name: value for name, value in fields.items() if name in others or name not in cells
+    }
     document.meta = Record(other_fields, "An entry").meta()
     for name, value in document.meta.items():
         unread.see(name, str(value))
@@ -29,7 +31,7 @@ def fields_to_document(fields: Mapping[str, Any], source: Source) -> Document | 
 
 
 def use_other_fields(document: Document, fields: Mapping[str, Any], source: Source) -> None:
-    """Beside a `text`, which offsets count from: take a missing id, and name any other text."""
+    """For a record with a `text`: fill in a missing id, and warn of text in its other fields."""
     cells = _cells(fields)
     columns = TextColumns.of(list(cells))
     document.id = document.id or columns.row_id(list(cells.values()))[0]

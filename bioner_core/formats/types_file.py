@@ -40,7 +40,8 @@ def to_types(types: Types) -> list[EntityType]:
         listed = read_types(Path(types).expanduser())
     elif isinstance(types, Mapping):
         listed = [
-            _checked({"name": k, "description": v}, n) for n, (k, v) in enumerate(types.items(), 1)
+            _checked({"name": name, "description": description}, number)
+            for number, (name, description) in enumerate(types.items(), 1)
         ]
     else:
         listed = [_checked(item, number) for number, item in enumerate(types, start=1)]
@@ -117,11 +118,10 @@ def _from_record(record: Record, source: Source, line: int) -> list[EntityType]:
 
 def _find_columns(cells: list[str]) -> dict[str, int] | None:
     headings = list(map(heading, cells))
-    columns = {
-        column: headings.index(found[0])
-        for column, names in (("name", _NAMES), ("description", _DESCRIPTIONS))
-        if (found := [name for name in names if name in headings])
-    }
+    columns = {}
+    for column, spellings in (("name", _NAMES), ("description", _DESCRIPTIONS)):
+        if present := [spelling for spelling in spellings if spelling in headings]:
+            columns[column] = headings.index(present[0])
     return columns if "name" in columns else None
 
 

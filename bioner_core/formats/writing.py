@@ -44,7 +44,7 @@ def write(
             "This is a project's backup, which writing here would destroy. Choose another name.",
             source=str(path),
         )
-    watched, losses, all_notices = _watched(documents, format)
+    watched, losses, all_notices = _with_loss_tracking(documents, format)
     try:
         if path is None:
             writer(watched, target, losses)
@@ -71,7 +71,7 @@ def export_losses(documents: Document | Iterable[Document], format: str) -> list
         return []
     if not FORMATS[format].loss_finder:
         return write(documents, cast(BinaryIO, _Discarded()), format, notify=lambda notice: None)
-    watched, losses, all_notices = _watched(documents, format)
+    watched, losses, all_notices = _with_loss_tracking(documents, format)
     format_function(format, "loss_finder")(watched, losses)
     return all_notices()
 
@@ -84,7 +84,7 @@ class _Discarded(io.RawIOBase):
         return len(content)
 
 
-def _watched(
+def _with_loss_tracking(
     documents: Document | Iterable[Document], format: str
 ) -> tuple[Iterator[Document], Losses, Callable[[], list[str]]]:
     """The documents to write, the losses for the writer to add to, and the notices at the end."""
@@ -117,8 +117,8 @@ def output_format(target: Output, format: str | None) -> str:
         raise InputError(
             f"{suffix} files cannot be written. End the name in .xlsx, .csv or .jsonl.", source=name
         )
-    named = format_by_suffix(name)
-    return named if named in WRITABLE else "jsonl"
+    suffix_format = format_by_suffix(name)
+    return suffix_format if suffix_format in WRITABLE else "jsonl"
 
 
 def _compressed_if_named(path: Path, file: BinaryIO) -> AbstractContextManager[Any]:

@@ -38,7 +38,7 @@ from bioner_core.formats.table_rows import ROWS_ABOVE_HEADER, HeaderFinder, Row,
 from bioner_core.formats.xml_elements import NOT_IN_XML
 
 Item = TypeVar("Item")
-_MOST_ROWS = 1_048_576
+_MAX_ROWS = 1_048_576
 # Excel's limit, which it counts in UTF-16 units. A longer text goes on in the cells to its right.
 _CELL_CHARS = 32_767
 _ESCAPED = re.compile(rf"{NOT_IN_XML.pattern}|\r|_(?=x[0-9A-Fa-f]{{4}})")
@@ -70,11 +70,11 @@ class _Sheet(NamedTuple):
 
 def read(source: Source) -> Iterator[Document]:
     with _opened(source) as sheets:
-        of_relations = [sheet for sheet in sheets if _holds_relations(sheet)]
-        others = [sheet for sheet in sheets if sheet not in of_relations]
+        relation_sheets = [sheet for sheet in sheets if _holds_relations(sheet)]
+        others = [sheet for sheet in sheets if sheet not in relation_sheets]
         parse = partial(rows_to_documents, source=source, numbers=count(1))
         documents = _parsed(others or sheets, source, find_columns, parse, "text")
-        relation_rows = chain.from_iterable(sheet.rows() for sheet in of_relations)
+        relation_rows = chain.from_iterable(sheet.rows() for sheet in relation_sheets)
         yield from with_relation_rows(documents, relation_rows, source)
 
 
@@ -137,13 +137,14 @@ def _parsed(
 def _rows(sheet: Any) -> Iterator[Row]:
     # Some programs declare a wrong size, and openpyxl would stop there.
     sheet.reset_dimensions()
-    runs_on_from = None
+    # In our exports, a long `document_text` continues in the cells to its right.
+    text_column = None
     for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         cells = [_cell_text(value) for value in values]
-        if runs_on_from:
-            cells[runs_on_from:] = ["".join(cells[runs_on_from:])]
+        if text_column:
+            cells[text_column:] = ["".join(cells[text_column:])]
         elif "labelled" in cells and list(filter(None, cells))[-1] == "document_text":
-            runs_on_from = cells.index("document_text")
+            text_column = cells.index("document_text")
         if any(cells):
             yield number, cells
 
@@ -200,11 +201,11 @@ def _sheet_rows(documents: Iterable[Document], losses: Losses) -> Iterator[tuple
     last_rows = dict.fromkeys(_HEADERS, 1)
     for title, row in _titled_rows(documents, losses):
         last_rows[title] += 1
-        if last_rows[title] > _MOST_ROWS:
-            raise LimitError(f"A sheet holds at most {_MOST_ROWS:,} rows. Write CSV instead.")
+        if last_rows[title] > _MAX_ROWS:
+            raise LimitError(f"A sheet holds at most {_MAX_ROWS:,} rows. Write CSV instead.")
         values: list[Any] = []
         for column, value in zip(_HEADERS[title], row, strict=True):
-            parts = _parts(value) if isinstance(value, str) else [value]
+            parts = _cell_pieces(value) if isinstance(value, str) else [value]
             if len(parts) > 1 and column != "document_text":
                 losses.add("the end of a cell that is too long", f"row {last_rows[title]}")
                 del parts[1:]
@@ -225,12 +226,12 @@ def _titled_rows(documents: Iterable[Document], losses: Losses) -> Iterator[tupl
         seen.add(typed_id(document.id))
 
 
-def _parts(text: str) -> list[str]:
+def _cell_pieces(text: str) -> list[str]:
     """Escaped pieces that each fit a cell. An escape makes seven characters of one."""
     escaped = _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
     if len(escaped.encode("utf-16-le")) <= 2 * _CELL_CHARS:
         return [escaped]
-    return _parts(text[: len(text) // 2]) + _parts(text[len(text) // 2 :])
+    return _cell_pieces(text[: len(text) // 2]) + _cell_pieces(text[len(text) // 2 :])
 
 
 def _cell(sheet: Any, value: Any) -> Any:
