@@ -1,6 +1,7 @@
 """Telling the concept ids that a person chose, or imported, from those accepted in bulk.
 
-A decision's `how` is about its mention, so it is the document's edits that tell.
+A decision's `how` says how its mention was confirmed, and not how it got its ids. So the
+document's history of edits is read to find out.
 """
 
 import json
@@ -23,7 +24,7 @@ _FIRST_HAND_EDITS = """SELECT edit FROM edits WHERE document = ? AND layer = ?
 
 
 def decisions_with_chosen_ids(project: Project, document: int) -> list[sqlite3.Row]:
-    """The rows of its confirmed mentions whose ids are no accepted guess."""
+    """The document's confirmed mentions, except those whose ids are a linker's guess."""
     rows = project.rows(_WITH_IDS, document, project.layer)
     in_bulk = _given_in_bulk(project, document) if rows else {}
     chosen = []
@@ -35,8 +36,10 @@ def decisions_with_chosen_ids(project: Project, document: int) -> list[sqlite3.R
 
 
 def are_candidates(value: Any) -> bool:
-    """Another tool's, in another shape, may be under the same key."""
-    return isinstance(value, list) and all(isinstance(c, dict) and "id" in c for c in value)
+    """Whether `meta["candidates"]` has our shape. Another tool may use that key differently."""
+    return isinstance(value, list) and all(
+        isinstance(candidate, dict) and "id" in candidate for candidate in value
+    )
 
 
 def _given_in_bulk(project: Project, document: int) -> dict[tuple[Key, tuple[str, ...]], bool]:
@@ -46,18 +49,18 @@ def _given_in_bulk(project: Project, document: int) -> dict[tuple[Key, tuple[str
         edit = Edit.model_validate_json(stored)
         is_finish = bool(edit.finished) or edit.label == _FINISHED_AGAIN
         for change in edit.changes:
-            had = change.before.concept_ids if change.before else ()
-            if change.after and change.after.concept_ids != had:
+            earlier_ids = change.before.concept_ids if change.before else ()
+            if change.after and change.after.concept_ids != earlier_ids:
                 in_bulk[change.key, change.after.concept_ids] = is_finish
     return in_bulk
 
 
 def _is_imported_guess(row: sqlite3.Row, ids: tuple[str, ...]) -> bool:
-    """Its file says that it was accepted in bulk, or that a linker was sure of the ids."""
+    """Whether its file marks it as accepted in bulk, or gives its ids a linker's high score."""
     candidates = json.loads(row["meta"] or "{}").get("candidates")
-    scores = (
-        {str(c["id"]): c.get("score") for c in candidates} if are_candidates(candidates) else {}
-    )
+    scores = {}
+    if are_candidates(candidates):
+        scores = {str(candidate["id"]): candidate.get("score") for candidate in candidates}
     given = [scores.get(concept_id) for concept_id in ids]
     is_sure = all(isinstance(score, int | float) and score >= LIKELY_SCORE for score in given)
     return is_sure or row["how"] == "bulk"

@@ -20,13 +20,9 @@ from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import any_order, words_of
 from bioner_core.linking.store import Vocabulary
 
-DEFAULT_IDS = "default_ids"
-"""A setting: a common type has its bundled vocabulary, until the curator chooses otherwise."""
-_VOCABULARIES = "vocabularies"
-# A setting. Without it, what the project remembers may hold ids that were accepted in bulk.
-_REMEMBERS_ONLY_CHOSEN = "remembers_only_chosen"
 _DOCUMENTS_AT_ONCE = 100
-# So few that a change of mind soon wins, and enough that an exception or two does not.
+# A name's usual concept is judged from this many documents: few enough that a change of mind soon
+# wins, and enough that an exception or two does not.
 _RECENT_DOCUMENTS = 5
 _OUTDATED = """SELECT d.id, coalesce(p.revision, 0) FROM documents d
     LEFT JOIN progress p ON p.document = d.id AND p.layer = ?1
@@ -35,51 +31,57 @@ _OUTDATED = """SELECT d.id, coalesce(p.revision, 0) FROM documents d
 
 
 def vocabulary_names(project: Project) -> dict[int, str]:
-    """By the id of the type that each serves."""
-    names = _chosen_vocabularies(project)
-    if project.setting(DEFAULT_IDS):
-        types = active_types(project)
-        names = {t.id: default_vocabulary_name(t.name) for t in types if t.id} | names
+    """The name of each type id's vocabulary, for the types that have one."""
+    names = {}
+    if project.settings.uses_default_vocabularies:
+        for entity_type in active_types(project):
+            if entity_type.id:
+                names[entity_type.id] = default_vocabulary_name(entity_type.name)
+    names.update(project.settings.vocabularies)
     return {type_id: name for type_id, name in names.items() if name}
 
 
-def _chosen_vocabularies(project: Project) -> dict[int, str]:
-    stored = json.loads(project.setting(_VOCABULARIES) or "{}")
-    return {int(type_id): name for type_id, name in stored.items()}
-
-
 def set_vocabularies(project: Project, names: Mapping[int, str]) -> None:
-    """For these types. An empty name is the choice of none."""
-    project.change_setting(_VOCABULARIES, json.dumps({**_chosen_vocabularies(project), **names}))
+    """Changes only these type ids' vocabularies. An empty name means no vocabulary."""
+    project.settings.vocabularies = {**project.settings.vocabularies, **names}
 
 
 def project_indexes(
-    project: Project, named: Callable[[str], Vocabulary], notify: Notify
+    project: Project, find_vocabulary: Callable[[str], Vocabulary], notify: Notify
 ) -> dict[str, Index]:
-    """By type. A vocabulary that is missing costs its type's concepts, and nothing else."""
+    """Each type name's index. A type whose vocabulary is missing is left out, with a notice."""
     names, indexes = vocabulary_names(project), {}
     for entity_type in active_types(project):
         if name := names.get(entity_type.id or 0):
             try:
-                indexes[entity_type.name] = named(name).open()
+                indexes[entity_type.name] = find_vocabulary(name).open()
             except BionerError as error:
                 notify(f"No concept is suggested for {entity_type.name}. {error} See Settings.")
     return indexes
 
 
-def project_linker(project: Project, named: Callable[[str], Vocabulary], notify: Notify) -> Linker:
-    indexes, types = project_indexes(project, named, notify), active_types(project)
+def project_linker(
+    project: Project, find_vocabulary: Callable[[str], Vocabulary], notify: Notify
+) -> Linker:
+    indexes, types = project_indexes(project, find_vocabulary, notify), active_types(project)
     memories = _memories(project) if indexes else {}
-    return Linker(indexes, {t.name: memories[t.id] for t in types if t.id in memories})
+    memories_by_name = {
+        entity_type.name: memories[entity_type.id]
+        for entity_type in types
+        if entity_type.id in memories
+    }
+    return Linker(indexes, memories_by_name)
 
 
 def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Document:
-    """Each id's name, as a candidate. Only a suggestion's id has a score, if its file gave one."""
+    """Adds a named candidate for each concept id. Only a suggestion keeps its imported score."""
     for mention in document.mentions or []:
-        index, imported = indexes.get(mention.type), mention.meta.get("candidates")
-        given = {c["id"]: c for c in mention.meta["candidates"]} if are_candidates(imported) else {}
+        index = indexes.get(mention.type)
+        imported = {}
+        if are_candidates(mention.meta.get("candidates")):
+            imported = {candidate["id"]: candidate for candidate in mention.meta["candidates"]}
         for concept_id in mention.concept_ids:
-            known = given.get(concept_id, {})
+            known = imported.get(concept_id, {})
             if name := (index.named(concept_id)[1] if index else "") or known.get("name"):
                 score = known.get("score") if gold.is_suggestion(mention) else None
                 mention.candidates.append(ConceptCandidate(concept_id, name, score))
@@ -87,11 +89,11 @@ def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Docu
 
 
 def _memories(project: Project) -> dict[int | None, Memory]:
-    """For each name, the usual choice comes first."""
-    if not project.setting(_REMEMBERS_ONLY_CHOSEN):
+    """Each type id's remembered choices, with a name's usual choice first."""
+    if not project.settings.remembers_only_chosen:
         with project.transaction():
             project.db.execute("DELETE FROM remembered_documents")
-            project.change_setting(_REMEMBERS_ONLY_CHOSEN, "yes")
+            project.settings.remembers_only_chosen = True
     while project.rows(_OUTDATED, project.layer, 1):
         with project.transaction():
             for document, revision in project.rows(_OUTDATED, project.layer, _DOCUMENTS_AT_ONCE):
@@ -100,8 +102,10 @@ def _memories(project: Project) -> dict[int | None, Memory]:
     query = """SELECT type, name, min(concept_ids), max(concept_ids) FROM remembered_concepts
         WHERE layer = ? GROUP BY type, name ORDER BY max(at) DESC, sum(places) DESC"""
     for type_id, name, first, last in project.rows(query, project.layer):
-        for ids in [first] if first == last else _usual_first(project, type_id, name):
-            memories[type_id].add(name, tuple(one for one in json.loads(ids) if one != NO_ID))
+        choices = [first] if first == last else _usual_first(project, type_id, name)
+        for ids_json in choices:
+            ids = tuple(concept_id for concept_id in json.loads(ids_json) if concept_id != NO_ID)
+            memories[type_id].add(name, ids)
     return dict(memories)
 
 
@@ -123,21 +127,34 @@ def _usual_first(project: Project, type_id: int, name: str) -> list[str]:
 
 
 def _remember(project: Project, document: int, revision: int) -> None:
-    own: dict[str, Any] = {"document": document, "layer": project.layer}
+    """Rebuilds one document's rows of remembered concepts from its decisions."""
+    scope: dict[str, Any] = {"document": document, "layer": project.layer}
     project.db.execute(
-        "DELETE FROM remembered_concepts WHERE document = :document AND layer = :layer", own
+        "DELETE FROM remembered_concepts WHERE document = :document AND layer = :layer", scope
     )
-    project.insert("remembered_documents", replace=True, revision=revision, **own)
+    project.insert("remembered_documents", replace=True, revision=revision, **scope)
     if not (rows := decisions_with_chosen_ids(project, document)):
         return
-    text, places, latest = project.text(document), Counter[tuple[int, str, str]](), {}
+    text = project.text(document)
     context = Context(text, [Mention(row["start"], row["end"], "any") for row in rows])
+    counts: Counter[tuple[int, str, str]] = Counter()
+    last_chosen_at = {}
     for row in sorted(rows, key=lambda row: row["at"]):
         key = Key.of_row(row)
-        written = " ".join(text[a:b] for a, b in key.fragments or [(key.start, key.end)])
+        written = " ".join(text[start:end] for start, end in key.fragments or [key[:2]])
+        # An abbreviation is remembered under its long form too.
         for name in {any_order(words_of(form)) for form in (written, context.in_full(written))}:
-            places[choice := (key.type, name, row["concept_ids"])] += 1
-            latest[choice] = "" if row["how"] == "imported" else row["at"]
-    for choice, count in places.items():
-        own |= zip(("type", "name", "concept_ids"), choice, strict=True)
-        project.insert("remembered_concepts", places=count, at=latest[choice], **own)
+            choice = (key.type, name, row["concept_ids"])
+            counts[choice] += 1
+            last_chosen_at[choice] = "" if row["how"] == "imported" else row["at"]
+    for choice, count in counts.items():
+        type_id, name, concept_ids = choice
+        project.insert(
+            "remembered_concepts",
+            type=type_id,
+            name=name,
+            concept_ids=concept_ids,
+            places=count,
+            at=last_chosen_at[choice],
+            **scope,
+        )

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -16,6 +16,8 @@ from bioner_core.text.words import spellings, word_ranges
 
 @dataclass(frozen=True, slots=True)
 class Treatment:
+    """One way in which a string was marked, and how often."""
+
     type: int | None
     """None where the string was rejected, or left unmarked in a finished document."""
     places: int
@@ -31,48 +33,53 @@ class Inconsistency:
 
 
 def find_inconsistencies(project: Project) -> list[Inconsistency]:
-    """Those with the most places against the majority come first."""
-    seen: defaultdict[str, defaultdict[int | None, Counter[int]]]
-    seen = defaultdict(lambda: defaultdict(Counter))
+    """Sorted by how many places disagree with the majority, most first."""
+    # For each string and type id, the number of places in each document.
+    counts: defaultdict[str, defaultdict[int | None, Counter[int]]]
+    counts = defaultdict(lambda: defaultdict(Counter))
     shown_as: dict[str, str] = {}
     with project.transaction(writing=False):
         accepted, rejected = _decided(project, "accepted"), _decided(project, "rejected")
         for document, keys in accepted.items():
             text = project.text(document)
-            for key in (key for key in keys if not key.fragments):
-                string = text[key.start : key.end]
-                shown_as.setdefault(spellings(string)[0], string)
-                seen[spellings(string)[0]][key.type][document] += 1
-        strings = _Strings(seen)
+            for key in keys:
+                if not key.fragments:
+                    written = text[key.start : key.end]
+                    string = spellings(written)[0]
+                    shown_as.setdefault(string, written)
+                    counts[string][key.type][document] += 1
+        finder = _StringFinder(counts)
         query = "SELECT document FROM progress WHERE layer = ? AND status = 'finished'"
         finished = {row[0] for row in project.rows(query, project.layer)}
         for document in sorted(finished | rejected.keys()):
             text, marked = project.text(document), KeyIndex(accepted.get(document, ()))
             places = {(key.start, key.end) for key in rejected.get(document, ())}
-            for start, end in places.union(strings.places(text) if document in finished else ()):
+            if document in finished:
+                places.update(finder.places(text))
+            for start, end in places:
                 string = spellings(text[start:end])[0]
-                covered = any(
+                is_covered = any(
                     key.start < start or key.end > end or (key.start, key.end) == (start, end)
                     for key in marked.overlapping(start, end)
                 )
-                if string in seen and not covered:
-                    seen[string][None][document] += 1
-    found = [
-        Inconsistency(
-            shown_as[string],
-            sorted(
-                (Treatment(kind, c.total(), len(c), min(c)) for kind, c in treatments.items()),
-                key=lambda treatment: -treatment.places,
-            ),
-        )
-        for string, treatments in seen.items()
-        if len(treatments) > 1
-    ]
-    return sorted(found, key=lambda item: (-sum(t.places for t in item.treatments[1:]), item.text))
+                if string in counts and not is_covered:
+                    counts[string][None][document] += 1
+    found = []
+    for string, counts_by_type in counts.items():
+        if len(counts_by_type) > 1:
+            treatments = [
+                Treatment(type_id, *_tally(by_document))
+                for type_id, by_document in counts_by_type.items()
+            ]
+            treatments.sort(key=lambda treatment: -treatment.places)
+            found.append(Inconsistency(shown_as[string], treatments))
+    return sorted(found, key=lambda item: (-_minority_places(item.treatments), item.text))
 
 
 @dataclass(frozen=True, slots=True)
 class Linking:
+    """One choice of concept ids for a string, and how often it was made."""
+
     concept_ids: list[str]
     places: int
     documents: int
@@ -87,24 +94,37 @@ class IdConflict:
 
 
 def find_id_conflicts(project: Project) -> list[IdConflict]:
-    """Confirmed strings that have been given different ids, in the same order as above."""
-    seen: defaultdict[tuple[str, int], dict[frozenset[str], tuple[list[str], Counter[int]]]]
-    seen = defaultdict(dict)
+    """Confirmed strings that have been given different ids, sorted as inconsistencies are."""
+    # For each string and type id, and each set of ids: how it is written, and its places.
+    choices: defaultdict[tuple[str, int], dict[frozenset[str], tuple[list[str], Counter[int]]]]
+    choices = defaultdict(dict)
     query = """SELECT * FROM decisions WHERE layer = ? AND status = 'accepted'
         AND concept_ids != '[]' AND fragments = '[]' ORDER BY document"""
     with project.transaction(writing=False):
         for document, rows in groupby(project.rows(query, project.layer), itemgetter("document")):
             text = project.text(document)
             for row in rows:
-                string, ids = text[row["start"] : row["end"]], json.loads(row["concept_ids"])
-                own = seen[spellings(string)[0], row["type"]]
-                own.setdefault(frozenset(map(bare_id, ids)), (ids, Counter()))[1][document] += 1
+                string = spellings(text[row["start"] : row["end"]])[0]
+                ids = json.loads(row["concept_ids"])
+                by_ids = choices[string, row["type"]]
+                _, by_document = by_ids.setdefault(frozenset(map(bare_id, ids)), (ids, Counter()))
+                by_document[document] += 1
     found = []
-    for (string, type_id), own in seen.items():
-        if len(own) > 1:
-            linkings = (Linking(ids, c.total(), len(c), min(c)) for ids, c in own.values())
-            found.append(IdConflict(string, type_id, sorted(linkings, key=lambda o: -o.places)))
-    return sorted(found, key=lambda item: (-sum(o.places for o in item.linkings[1:]), item.text))
+    for (string, type_id), by_ids in choices.items():
+        if len(by_ids) > 1:
+            linkings = [Linking(ids, *_tally(by_document)) for ids, by_document in by_ids.values()]
+            linkings.sort(key=lambda linking: -linking.places)
+            found.append(IdConflict(string, type_id, linkings))
+    return sorted(found, key=lambda item: (-_minority_places(item.linkings), item.text))
+
+
+def _tally(places_by_document: Counter[int]) -> tuple[int, int, int]:
+    """The number of places, the number of documents, and the first of those documents."""
+    return places_by_document.total(), len(places_by_document), min(places_by_document)
+
+
+def _minority_places(commonest_first: Sequence[Treatment | Linking]) -> int:
+    return sum(choice.places for choice in commonest_first[1:])
 
 
 def _decided(project: Project, status: str) -> dict[int, list[Key]]:
@@ -117,15 +137,15 @@ def _decided(project: Project, status: str) -> dict[int, list[Key]]:
     return dict(keys)
 
 
-class _Strings:
+class _StringFinder:
     """Finds many strings in one pass over a text's words."""
 
     def __init__(self, strings: Iterable[str]) -> None:
         self._forms = {form for string in strings for form in spellings(string)}
-        self._lengths = defaultdict(set)
+        self._lengths_by_first_word = defaultdict(set)
         for form in self._forms:
             for start, end in word_ranges(form)[:1]:
-                self._lengths[form[start:end]].add(len(form))
+                self._lengths_by_first_word[form[start:end]].add(len(form))
 
     def places(self, text: str) -> list[tuple[int, int]]:
         words = word_ranges(text)
@@ -133,6 +153,6 @@ class _Strings:
         return [
             (start, start + length)
             for start, end in words
-            for length in self._lengths.get(text[start:end], ())
+            for length in self._lengths_by_first_word.get(text[start:end], ())
             if start + length in ends and text[start : start + length] in self._forms
         ]

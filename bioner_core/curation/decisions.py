@@ -14,6 +14,8 @@ NO_ID = "-"
 
 
 class Key(NamedTuple):
+    """What identifies a mention in its document. `type` is a type's id."""
+
     start: int
     end: int
     type: int
@@ -45,10 +47,12 @@ class Decision(BaseModel, frozen=True):
     status: Literal["open", "accepted", "rejected"]
     """"open" is a suggestion that has only a note, a doubt or concept ids so far."""
     how: Literal["direct", "repeated", "bulk", "imported"] = "direct"
+    """"repeated" was copied from another place with the same text; "bulk" came from Finish."""
     note: str = ""
     doubt: bool = False
     concept_ids: tuple[str, ...] = ()
     origin: int | None = Field(None, ge=0, lt=2**63)
+    """For an imported mention, its row in the table `origins`."""
 
     @property
     def key(self) -> Key:

@@ -1,6 +1,5 @@
 """A project's types that a zero-shot model finds from their descriptions, beside its own model."""
 
-import json
 from collections.abc import Sequence
 
 from bioner_core.curation.project import Project
@@ -9,52 +8,55 @@ from bioner_core.documents import EntityType
 from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError
 
-DESCRIBING_MODEL, _DESCRIBED_IDS = "describing_model", "described_types"
-
 
 def tagging_models(project: Project) -> list[str]:
     """The models that tag each new document."""
-    described = project.setting(DESCRIBING_MODEL) if _sent(project) else ""
-    return list(dict.fromkeys(filter(None, [project.setting("model"), described])))
+    models = [project.settings.model]
+    if _described_types(project):
+        models.append(project.settings.describing_model)
+    return [model for model in dict.fromkeys(models) if model]
 
 
 def describe_types(project: Project, types: Sequence[EntityType], model: str) -> None:
-    """Make these the types that `model` finds. They join the project's, or reword them."""
+    """Make these the types that `model` finds. Each is added, or updates the type of its name."""
     with project.transaction():
-        kept = active_types(project)
-        own = {entity_type.name.casefold(): entity_type for entity_type in kept}
-        for sent in types:
-            if sent.name.casefold() in own:
-                own[sent.name.casefold()].description = sent.description
+        project_types = active_types(project)
+        by_name = {entity_type.name.casefold(): entity_type for entity_type in project_types}
+        for described in types:
+            if existing := by_name.get(described.name.casefold()):
+                existing.description = described.description
             else:
-                kept.append(ProjectType(name=sent.name, description=sent.description))
-        save_types(project, kept)
-        names = {sent.name.casefold() for sent in types}
-        ids = [t.id for t in active_types(project) if t.name.casefold() in names]
-        project.change_setting(_DESCRIBED_IDS, json.dumps(ids))
-        project.change_setting(DESCRIBING_MODEL, model)
+                new_type = ProjectType(name=described.name, description=described.description)
+                project_types.append(new_type)
+        save_types(project, project_types)
+        names = {described.name.casefold() for described in types}
+        project.settings.described_type_ids = tuple(
+            entity_type.id
+            for entity_type in active_types(project)
+            if entity_type.id and entity_type.name.casefold() in names
+        )
+        project.settings.describing_model = model
 
 
 def described_ids(project: Project) -> list[int]:
-    return [entity_type.id for entity_type in _sent(project) if entity_type.id]
+    return [entity_type.id for entity_type in _described_types(project) if entity_type.id]
 
 
 def types_for(project: Project, model: str, learnt: Sequence[EntityType]) -> list[EntityType]:
-    """Those that were sent for this model; for any other, all that have a description.
+    """The types that a model which reads descriptions is to look for in this project.
 
-    Where the project does not describe a type, the description that the model `learnt` serves.
+    The project's describing model gets the types chosen for it, and any other model gets them all.
+    A type with no description takes the one that the model `learnt`, or else is left out.
     """
-    only_describes = model == project.setting(DESCRIBING_MODEL) != project.setting("model")
-    chosen = (_sent(project) if only_describes else []) or active_types(project)
+    settings = project.settings
+    only_describes = model == settings.describing_model and model != settings.model
+    chosen = _described_types(project) if only_describes else []
     fallbacks = {_meaning(known.name): known.description for known in learnt}
-    types = [
-        EntityType(entity_type.name, description)
-        for entity_type in chosen
-        if (
-            description := entity_type.description.strip()
-            or fallbacks.get(_meaning(entity_type.name))
-        )
-    ]
+    types = []
+    for entity_type in chosen or active_types(project):
+        description = entity_type.description.strip() or fallbacks.get(_meaning(entity_type.name))
+        if description:
+            types.append(EntityType(entity_type.name, description))
     if not types:
         raise InputError(f"{model} reads descriptions, and no type has one. Add them in Settings.")
     return types
@@ -64,7 +66,11 @@ def _meaning(type_name: str) -> str:
     return common_name(type_name).casefold()
 
 
-def _sent(project: Project) -> list[ProjectType]:
-    """Emptying a type's description stops its suggestions."""
-    ids = json.loads(project.setting(_DESCRIBED_IDS) or "[]")
-    return [t for t in active_types(project) if t.id in ids and t.description.strip()]
+def _described_types(project: Project) -> list[ProjectType]:
+    """The describing model's types. Emptying a type's description stops its suggestions."""
+    ids = project.settings.described_type_ids
+    return [
+        entity_type
+        for entity_type in active_types(project)
+        if entity_type.id in ids and entity_type.description.strip()
+    ]

@@ -1,4 +1,4 @@
-"""Saving edits. An edit says what it saw as well as what it wants, so none overwrites another."""
+"""Saving edits. Each carries the state before it too, so none can overwrite unseen work."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -47,19 +47,22 @@ class Edit(BaseModel):
     """One undoable step in one document."""
 
     name: str = Field(min_length=1, max_length=100)
+    """Unique, and made up by the sender, so that an edit which is sent twice counts once."""
     document: int = Field(ge=0, lt=2**63)
     kind: Literal["do", "undo", "redo", "elsewhere"] = "do"
     """"elsewhere" is part of a batch that began in another document, and is undone there."""
     label: str = Field(default="", max_length=300)
     changes: list[Change] = []
     links: list[RelationChange] = []
+    """Changes to relations."""
     finished: bool | None = None
     """Finishes the document, or opens it again."""
     types: list[int] | None = None
-    """Those that the curator saw when finishing. The project may have gained others meanwhile."""
+    """The type ids on screen when finishing. The project may have gained others meanwhile."""
     sign_off: SignOff | None = None
     """Filled in when the edit is saved, for undo and redo."""
     batch: str | None = None
+    """Shared by the edits of one project-wide change, which are undone together."""
     seconds: float = Field(default=0, ge=0)
     insist: bool = False
     """The curator has seen the conflict, and wants this version."""
@@ -158,7 +161,10 @@ def _sign_off_of(project: Project, edit: Edit, active: list[int]) -> SignOff | N
 
 
 def undo_stacks(project: Project, document: int) -> tuple[list[Edit], list[Edit]]:
-    """What undo and redo would take next is last. They outlast a reload, and a restart."""
+    """The edits that can be undone, and those that can be redone, each with the next one last.
+
+    They are rebuilt from the stored edits, so they outlast a reload or a restart.
+    """
     query = "SELECT edit FROM edits WHERE document = ? AND layer = ? ORDER BY id DESC LIMIT ?"
     done: list[Edit] = []
     undone: list[Edit] = []

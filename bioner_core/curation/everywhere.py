@@ -28,6 +28,8 @@ _UNDOABLE_MENDS = 20
 
 
 class Rule(BaseModel):
+    """The decision to make wherever `text` occurs as whole words."""
+
     text: str = Field(min_length=1, max_length=1000)
     status: Literal["accepted", "rejected"]
     type: int | None = Field(None, ge=0, lt=2**63)
@@ -41,6 +43,8 @@ class Rule(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """One occurrence, as the preview shows it, with the text `before` and `after` it."""
+
     document: int
     name: str
     before: str
@@ -59,8 +63,9 @@ class Plan:
     protected: int = 0
     """Places that only `overrule` would change."""
     inside_longer: int = 0
+    """Places that are left alone, since they lie in a longer mention."""
     in_finished: int = 0
-    """Of the places that change."""
+    """How many of the places that change are in finished documents."""
     other_ids: int = 0
     """Places that stay suggestions, since the curator has not seen the ids that they came with."""
 
@@ -71,56 +76,81 @@ class Reversal:
 
     changes: dict[int, list[Change]] = field(default_factory=dict)
     changed_since: int = 0
-    """Mentions."""
+    """The number of mentions that were changed again since, and so are left."""
     finished_since: int = 0
-    """Documents."""
+    """The number of documents that were finished since, and so are left."""
 
 
 def plan(project: Project, rule: Rule) -> Plan:
+    """Works out what the rule would change, and changes nothing."""
     result = Plan()
     query = """SELECT id, name, text FROM documents JOIN texts ON id = document
         WHERE instr(text, ?) OR instr(text, ?) ORDER BY id"""
     forms = spellings(rule.text)
     for document, name, text in project.db.execute(query, (forms[0], forms[-1])):
-        if not (places := list(find_whole_words(text, rule.text))):
-            continue
-        decisions = read_decisions(project, document)
-        finished = read_progress(project, document).status == "finished"
-        suggested = (
-            {} if finished else shown_suggestions(current_taggings(project, document), decisions)
-        )
-        rejected = {key for key, decision in decisions.items() if decision.status == "rejected"}
-        standing = KeyIndex((decisions.keys() | suggested.keys()) - rejected)
-        for start, end in places:
-            here = standing.overlapping(start, end)
-            exact = sorted(k for k in here if (k.start, k.end, k.fragments) == (start, end, ()))
-            if not (exact or rule.only_ids) and any(k.start < start or k.end > end for k in here):
-                result.inside_longer += 1
-                continue
-            if _has_unseen_ids(rule, exact, decisions, suggested):
-                result.other_ids += 1
-                continue
-            inner = [k for k in here if start <= k.start and k.end <= end and k not in exact]
-            changes = list(_changes(rule, (start, end), exact, inner, decisions, suggested))
-            # A rejection of what nobody marked only stops later suggestions, and shows nothing.
-            visible = any(c.key in here or rule.status == "accepted" for c in changes)
-            reverses = any(
-                c.before and c.after and c.before.status not in ("open", c.after.status)
-                for c in changes
-            )
-            if visible and (finished or reverses) and not rule.overrule:
-                result.protected += 1
-            elif changes and (visible or not finished):
-                result.changes.setdefault(document, []).extend(changes)
-                result.places += visible
-                result.in_finished += finished
-                if visible and len(result.preview) < _PREVIEWED:
-                    context = text[max(0, start - _CONTEXT_CHARS) : start], text[start:end]
-                    after = text[end : end + _CONTEXT_CHARS]
-                    result.preview.append(
-                        Place(document, name, *context, after, [k.type for k in exact], finished)
-                    )
+        if spans := list(find_whole_words(text, rule.text)):
+            _plan_document(project, rule, result, document, name, text, spans)
     return result
+
+
+def _plan_document(
+    project: Project,
+    rule: Rule,
+    result: Plan,
+    document: int,
+    name: str,
+    text: str,
+    spans: list[tuple[int, int]],
+) -> None:
+    """Adds to `result` what the rule does at these spans of one document."""
+    decisions = read_decisions(project, document)
+    finished = read_progress(project, document).status == "finished"
+    suggested = {}
+    if not finished:
+        suggested = shown_suggestions(current_taggings(project, document), decisions)
+    rejected = {key for key, decision in decisions.items() if decision.status == "rejected"}
+    on_screen = KeyIndex((decisions.keys() | suggested.keys()) - rejected)
+    for start, end in spans:
+        overlapping = on_screen.overlapping(start, end)
+        inside = [key for key in overlapping if start <= key.start and key.end <= end]
+        exact = sorted(key for key in inside if key[:2] == (start, end) and not key.fragments)
+        if len(inside) < len(overlapping) and not exact and not rule.only_ids:
+            result.inside_longer += 1
+            continue
+        if _has_unseen_ids(rule, exact, decisions, suggested):
+            result.other_ids += 1
+            continue
+        inner = [key for key in inside if key not in exact]
+        changes = list(_changes(rule, (start, end), exact, inner, decisions, suggested))
+        # A rejection of what nobody marked only stops later suggestions, and shows nothing.
+        is_visible = any(
+            change.key in overlapping or rule.status == "accepted" for change in changes
+        )
+        is_protected = finished or any(map(_reverses_decision, changes))
+        if is_visible and is_protected and not rule.overrule:
+            result.protected += 1
+        elif changes and (is_visible or not finished):
+            result.changes.setdefault(document, []).extend(changes)
+            result.places += is_visible
+            result.in_finished += finished
+            if is_visible and len(result.preview) < _PREVIEWED:
+                place = Place(
+                    document,
+                    name,
+                    before=text[max(0, start - _CONTEXT_CHARS) : start],
+                    text=text[start:end],
+                    after=text[end : end + _CONTEXT_CHARS],
+                    was=[key.type for key in exact],
+                    finished=finished,
+                )
+                result.preview.append(place)
+
+
+def _reverses_decision(change: Change) -> bool:
+    """Whether it rejects a confirmed mention, or confirms a rejected one."""
+    if not (change.before and change.after):
+        return False
+    return change.before.status not in ("open", change.after.status)
 
 
 def _has_unseen_ids(
@@ -131,8 +161,8 @@ def _has_unseen_ids(
         return False
     for key in (key for key in exact if key.type == rule.type and key in suggested):
         guessed, decision = tuple(suggested[key].concept_ids), decisions.get(key)
-        stands = not decision or (decision.status, decision.concept_ids) == ("open", guessed)
-        if stands and guessed not in ((), rule.concept_ids):
+        is_untouched = not decision or (decision.status, decision.concept_ids) == ("open", guessed)
+        if is_untouched and guessed not in ((), rule.concept_ids):
             return True
     return False
 
@@ -145,6 +175,8 @@ def _changes(
     decisions: dict[Key, Decision],
     suggested: dict[Key, Suggestion],
 ) -> Iterator[Change]:
+    """At one span. `exact` are the mentions with that very span, and `inner` those within it."""
+
     def decided(key: Key, status: str, like: Key) -> Decision:
         """`key` with this status, and the note and origin of `like`. Ids stay within a type."""
         carried = decisions[like].model_dump() if like in decisions else {}
@@ -156,19 +188,24 @@ def _changes(
             carried | key._asdict() | {"status": status, "how": "repeated"}
         )
 
-    wanted = {key: decided(key, "rejected", key) for key in exact if rule.type is None}
+    wanted = {}
     if rule.only_ids:
-        wanted = {
-            key: own.model_copy(update={"concept_ids": rule.concept_ids})
-            for key in exact
-            if key.type == rule.type and (own := decisions.get(key)) and own.status == "accepted"
-        }
-    elif rule.type is not None:
+        for key in exact:
+            decision = decisions.get(key)
+            if key.type == rule.type and decision and decision.status == "accepted":
+                wanted[key] = decision.model_copy(update={"concept_ids": rule.concept_ids})
+    elif rule.type is None:
+        wanted = {key: decided(key, "rejected", key) for key in exact}
+    else:
         target = Key(*span, rule.type)
         like = target
         if rule.status == "accepted" and target not in exact:
             # A relation that came with a rejected mention here returns with the new one.
-            rejected = (k for k, d in decisions.items() if k[:2] == span and d.origin is not None)
+            rejected = (
+                key
+                for key, decision in decisions.items()
+                if key[:2] == span and decision.origin is not None
+            )
             like = next(chain(exact, rejected), target)
         wanted[target] = decided(target, rule.status, like)
         if rule.status == "accepted":
@@ -205,7 +242,10 @@ def revert(
 
 
 def last_mend(project: Project) -> tuple[str, str] | None:
-    """The name and label of the latest batch that began in no document, and can be undone."""
+    """The name and label of the latest undoable batch that was made from a report.
+
+    Such a batch is in no document's undo history, so the report offers to undo it.
+    """
     query = """SELECT batch, json_extract(edit, '$.label') FROM edits
         WHERE batch IS NOT NULL AND layer = ? GROUP BY batch
         HAVING min(json_extract(edit, '$.kind') = 'elsewhere') ORDER BY max(id) DESC LIMIT ?"""
@@ -226,8 +266,8 @@ def _plan_reversal(project: Project, batch: str, *, home: int | None, redo: bool
             current = read_decision(project, edit.document, change.key)
             if current == change.before and change.key.type in types:
                 possible.append(change)
-            else:
-                reversal.changed_since += current != change.after
+            elif current != change.after:
+                reversal.changed_since += 1
         if not possible:
             continue
         if edit.document != home and gold.was_finished_after(project, edit.document, edit_id):
@@ -247,7 +287,9 @@ def _save(
     *,
     original: bool,
 ) -> None:
-    for document in sorted({*changes, *([] if home is None else [home])}):
+    """An edit for each document. `home` gets one even if nothing changes there, to undo it from."""
+    documents = set(changes) if home is None else {*changes, home}
+    for document in sorted(documents):
         edit = Edit(
             name=uuid4().hex,
             document=document,

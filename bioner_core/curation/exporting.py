@@ -1,8 +1,10 @@
-"""A project's documents with one curator's mentions."""
+"""Turning a project's rows back into `Document`s with one curator's mentions, and exporting."""
 
 import json
+import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 
 from bioner_core.curation import gold
 from bioner_core.curation.concepts import project_indexes, with_concept_names
@@ -10,7 +12,6 @@ from bioner_core.curation.decisions import NO_ID, Decision, read_decisions
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import type_names
 from bioner_core.curation.relations import (
-    RELATIONS_SINCE,
     read_relation_decisions,
     with_decided_relations,
 )
@@ -24,7 +25,7 @@ from bioner_core.formats.writing import Output, output_format, write
 from bioner_core.linking.concepts import NO_CONCEPT
 from bioner_core.linking.store import Vocabularies, Vocabulary
 
-_NAME_CONCEPTS = ("csv", "tsv", "xlsx")
+_FORMATS_WITH_CONCEPT_NAMES = ("csv", "tsv", "xlsx")
 _PROGRESS = """SELECT id, status IS 'finished' AS finished FROM documents
     LEFT JOIN progress ON document = id AND layer = ? ORDER BY id"""
 
@@ -44,9 +45,9 @@ def export(
     *,
     unfinished: bool,
     notify: Notify,
-    named: Callable[[str], Vocabulary] | None = None,
+    find_vocabulary: Callable[[str], Vocabulary] | None = None,
 ) -> int:
-    """Write the finished documents, or all. Returns how many. `named` finds a vocabulary."""
+    """Write the finished documents, or all. Returns how many."""
     format = output_format(target, format)
     format_function(format, "writer")
     with project.transaction(writing=False):
@@ -59,8 +60,9 @@ def export(
                 else "The project has no documents."
             )
         documents = (curated_document(project, document_id, notify) for document_id in chosen)
-        if format in _NAME_CONCEPTS:
-            indexes = project_indexes(project, named or Vocabularies().named, lambda notice: None)
+        if format in _FORMATS_WITH_CONCEPT_NAMES:
+            find_vocabulary = find_vocabulary or Vocabularies().named
+            indexes = project_indexes(project, find_vocabulary, lambda notice: None)
             documents = (with_concept_names(document, indexes) for document in documents)
         if FORMATS[format].holds_curation:
             write(documents, target, format, notify=notify)
@@ -79,10 +81,10 @@ def export(
 def finished_documents(project: Project, *, for_relations: bool = False) -> list[Document]:
     """As gold: decisions only, and each labelled for the types that it was finished with.
 
-    One that was finished before there were relation types is gold for relations only if it has any.
-    One whose relations are still suggestions is not.
+    `for_relations` leaves out those whose relations nobody has checked: any with relations that are
+    still suggestions, and any with none that was finished before the project had relation types.
     """
-    since = project.setting(RELATIONS_SINCE) if for_relations else ""
+    since = project.settings.relations_since if for_relations else ""
     documents = []
     with project.transaction(writing=False):
         for document_id, _ in project.rows(_PROGRESS, project.layer):
@@ -95,7 +97,7 @@ def finished_documents(project: Project, *, for_relations: bool = False) -> list
             if document.relations or sign_off.at >= since:
                 documents.append(document)
     if not documents:
-        raise InputError(f"No document in “{project.setting('name')}” is finished yet.")
+        raise InputError(f"No document in “{project.settings.name}” is finished yet.")
     return documents
 
 
@@ -109,48 +111,14 @@ def curated_document(project: Project, document_id: int, notify: Notify) -> Docu
     """An unfinished document keeps its suggestions, with scores, and is labelled for no type."""
     names, sign_off = type_names(project), gold.read_sign_off(project, document_id)
     document = stored_document(project, document_id)
-    decisions = read_decisions(project, document_id)
-    standing = {key: d for key, d in decisions.items() if d.status == "accepted"}
-    suggestions = {}
-    if not sign_off:
-        suggestions = shown_suggestions(current_taggings(project, document_id), decisions)
-        for key, suggestion in suggestions.items():
-            ids = tuple(suggestion.concept_ids)
-            decisions.setdefault(
-                key,
-                Decision(**key._asdict(), status="open", concept_ids=ids, origin=suggestion.origin),
-            )
-        standing |= {key: d for key, d in decisions.items() if d.status == "open"}
-    origins = {
-        r["id"]: r for r in project.rows("SELECT * FROM origins WHERE document = ?", document_id)
-    }
-    # A new mention must not take the id of a rejected one, which a relation may still name.
-    unused_ids = {origin["mention_id"] for origin in origins.values()}
-    new_ids = (
-        f"T{n}" for n in range(1, len(origins) + len(standing) + 1) if f"T{n}" not in unused_ids
-    )
-    mentions = []
-    for key, decision in sorted(standing.items(), key=lambda item: (item[0].start, -item[0].end)):
-        origin = origins.pop(decision.origin, None)
-        is_open = decision.status == "open"
-        notes = {"note": decision.note, "doubt": decision.doubt}
-        notes[NO_CONCEPT] = NO_ID in decision.concept_ids
-        mentions.append(
-            Mention(
-                key.start,
-                key.end,
-                names[key.type],
-                id=origin["mention_id"] if origin else next(new_ids),
-                score=suggestions[key].score if is_open and key in suggestions else None,
-                concept_ids=[own for own in decision.concept_ids if own != NO_ID],
-                fragments=list(key.fragments),
-                meta=(json.loads(origin["meta"]) if origin else {})
-                | {name: value for name, value in notes.items() if value}
-                | {CURATION: SUGGESTED if is_open else decision.how},
-            )
-        )
-    gone = unused_ids - {mention.id for mention in mentions}
-    relations = [r for r in document.relations if gone.isdisjoint((r.head, r.tail))]
+    origin_rows = project.rows("SELECT * FROM origins WHERE document = ?", document_id)
+    mentions = _mentions(project, document_id, origin_rows, with_suggestions=not sign_off)
+    removed_ids = {row["mention_id"] for row in origin_rows} - {mention.id for mention in mentions}
+    relations = [
+        relation
+        for relation in document.relations
+        if removed_ids.isdisjoint((relation.head, relation.tail))
+    ]
     if lost := len(document.relations) - len(relations):
         notify(f"Document {document.id}: relations left out with their rejected mentions: {lost}.")
     relations = with_decided_relations(
@@ -167,3 +135,57 @@ def curated_document(project: Project, document_id: int, notify: Notify) -> Docu
         labelled_types=labelled_types,
         meta=document.meta | {CURATION: FINISHED if sign_off else UNFINISHED},
     )
+
+
+def _mentions(
+    project: Project, document_id: int, origin_rows: list[sqlite3.Row], *, with_suggestions: bool
+) -> list[Mention]:
+    """The confirmed mentions, and perhaps the open ones. An imported one keeps its id and meta."""
+    decisions = read_decisions(project, document_id)
+    exported = {
+        key: decision for key, decision in decisions.items() if decision.status == "accepted"
+    }
+    suggestions = {}
+    if with_suggestions:
+        suggestions = shown_suggestions(current_taggings(project, document_id), decisions)
+        for key, suggestion in suggestions.items():
+            ids = tuple(suggestion.concept_ids)
+            decisions.setdefault(
+                key,
+                Decision(**key._asdict(), status="open", concept_ids=ids, origin=suggestion.origin),
+            )
+        exported |= {
+            key: decision for key, decision in decisions.items() if decision.status == "open"
+        }
+    # A new mention must not take the id of a rejected one, which a relation may still name.
+    imported_ids = {row["mention_id"] for row in origin_rows}
+    new_ids = (f"T{number}" for number in count(1) if f"T{number}" not in imported_ids)
+    origins, names = {row["id"]: row for row in origin_rows}, type_names(project)
+    mentions = []
+    for key in sorted(exported, key=lambda key: (key.start, -key.end)):
+        decision = exported[key]
+        origin = origins.pop(decision.origin, None)
+        is_open = decision.status == "open"
+        remarks = {
+            "note": decision.note,
+            "doubt": decision.doubt,
+            NO_CONCEPT: NO_ID in decision.concept_ids,
+        }
+        meta = json.loads(origin["meta"]) if origin else {}
+        meta |= {name: value for name, value in remarks.items() if value}
+        meta[CURATION] = SUGGESTED if is_open else decision.how
+        mentions.append(
+            Mention(
+                key.start,
+                key.end,
+                names[key.type],
+                id=origin["mention_id"] if origin else next(new_ids),
+                score=suggestions[key].score if is_open and key in suggestions else None,
+                concept_ids=[
+                    concept_id for concept_id in decision.concept_ids if concept_id != NO_ID
+                ],
+                fragments=list(key.fragments),
+                meta=meta,
+            )
+        )
+    return mentions

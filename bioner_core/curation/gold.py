@@ -25,20 +25,20 @@ from bioner_core.documents import (
 from bioner_core.linking.scores import LIKELY_SCORE, named_ids
 
 MentionsAre = Literal["auto", "suggestions", "confirmed", "finished"]
-"""What the curator says of a file's mentions. With "auto", the file speaks for itself."""
+"""How the curator wants a file's mentions taken. "auto" goes by the file's scores and marks."""
 
 _CURATORS_MARKS = ("direct", "repeated", "bulk", "imported")
 
 
 class SignOff(BaseModel, frozen=True):
-    """A curator's word that a document has every mention of these types."""
+    """A curator's statement that a document has every mention of these types."""
 
     types: tuple[int, ...]
     at: str = Field(default_factory=now)
 
 
 def read_sign_off(project: Project, document: int, *, reopened: bool = False) -> SignOff | None:
-    """None unless the document is finished. With `reopened`, the last one that it had will do."""
+    """None unless the document is finished. `reopened` also gives a reopened one's last."""
     query = """SELECT types, finished_at FROM progress WHERE document = ? AND layer = ?
         AND (status = 'finished' OR ? AND finished_at IS NOT NULL)"""
     for types, at in project.rows(query, document, project.layer, reopened):
@@ -56,7 +56,7 @@ def mark_finished(project: Project, document: int, sign_off: SignOff) -> None:
 
 
 def was_finished_after(project: Project, document: int, edit_id: int) -> bool:
-    """Whether the curator has signed off what that edit did, so that only they may change it."""
+    """Whether the document is finished now, and was finished later than that edit."""
     query = """SELECT 1 FROM edits JOIN progress USING (document, layer)
         WHERE document = ? AND layer = ? AND status = 'finished'
         AND id > ? AND json_extract(edit, '$.finished')"""
@@ -71,7 +71,7 @@ def is_signed_off(project: Project, type_id: int | None) -> bool:
 
 
 def is_suggestion(mention: Mention, mentions_are: MentionsAre = "auto") -> bool:
-    """A score is a model's, unless a curator's mark or the importing curator says otherwise."""
+    """A scored mention is a suggestion, unless its mark or `mentions_are` says otherwise."""
     mark = mention.meta.get(CURATION)
     if mentions_are == "suggestions" or mark == SUGGESTED:
         return True
@@ -79,7 +79,7 @@ def is_suggestion(mention: Mention, mentions_are: MentionsAre = "auto") -> bool:
 
 
 def has_doubtful_ids(mention: Mention) -> bool:
-    """Whether a linker gave its ids, and is not sure enough for Finish to accept them unasked."""
+    """Whether a linker gave its ids, with too low a score for Finish to accept them."""
     # A linker gives its first candidate. Any other was a person's choice.
     if not mention.candidates or mention.candidates[0].id not in mention.concept_ids:
         return False
@@ -88,17 +88,18 @@ def has_doubtful_ids(mention: Mention) -> bool:
 
 
 def suggested_relations(document: Document) -> list[Relation]:
-    """Confirming a relation takes its score away."""
+    """Those with a score, since confirming a relation removes its score."""
     return [relation for relation in document.relations if relation.score is not None]
 
 
 def has_stale_mark(document: Document) -> bool:
-    """Whether a model's mentions have replaced those that its mark of being finished was for."""
+    """Whether it is marked as finished, but a model has tagged it again since."""
     marked = document.meta.get(CURATION) == FINISHED
     return marked and any(map(is_suggestion, document.mentions or []))
 
 
 def is_said_finished(document: Document, mentions_are: MentionsAre) -> bool:
+    """Whether the file or the curator calls it finished. `is_finished` decides if it is."""
     marked = document.meta.get(CURATION) == FINISHED
     return mentions_are == "finished" or (mentions_are == "auto" and marked)
 
@@ -114,7 +115,9 @@ def is_finished(document: Document, mentions_are: MentionsAre) -> bool:
 def only_decisions(document: Document) -> Document:
     """Without suggested mentions, their relations, and suggested relations."""
     left_out = {mention.id for mention in document.mentions or [] if is_suggestion(mention)}
-    mentions = document.mentions and [m for m in document.mentions if m.id not in left_out]
+    mentions = document.mentions and [
+        mention for mention in document.mentions if mention.id not in left_out
+    ]
     relations = [
         relation
         for relation in document.relations

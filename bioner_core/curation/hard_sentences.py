@@ -14,14 +14,14 @@ class HardPlace(NamedTuple):
 
 
 def send_hard_sentences(project: Project, places: Iterable[HardPlace]) -> list[int]:
-    """They replace any that were sent before. Gives their documents, hardest first."""
+    """Replaces any that were sent before. Returns the ids of their documents, hardest first."""
     with project.transaction():
         project.db.execute("DELETE FROM hard_sentences")
         ids: dict[str, int | None] = {}
         for text, start, end, hardness in places:
             if text not in ids:
-                finding = "SELECT id FROM documents WHERE text_hash = ?"
-                ids[text] = project.value(finding, text_hash(text))
+                id_query = "SELECT id FROM documents WHERE text_hash = ?"
+                ids[text] = project.value(id_query, text_hash(text))
             if ids[text] is not None:
                 columns = {"document": ids[text], "start": start, "end": end, "hardness": hardness}
                 project.insert("hard_sentences", replace=True, **columns)
@@ -30,6 +30,6 @@ def send_hard_sentences(project: Project, places: Iterable[HardPlace]) -> list[i
 
 
 def hard_sentences(project: Project, document: int) -> list[tuple[int, int, float]]:
-    """Hardest first."""
+    """The start, end and hardness of each, hardest first."""
     query = "SELECT start, end, hardness FROM hard_sentences WHERE document = ? ORDER BY 3 DESC"
     return [tuple(row) for row in project.rows(query, document)]

@@ -11,7 +11,7 @@ from bioner_core.curation import gold, whole_file
 from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.described_types import tagging_models
 from bioner_core.curation.project import Project, text_hash
-from bioner_core.curation.project_terms import TERMS, about_terms
+from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import ids_for_import
 from bioner_core.curation.record_versions import PUBMED_FORMATS, stored_version
 from bioner_core.curation.relations import add_imported_types
@@ -29,7 +29,7 @@ from bioner_core.text.plurals import counted
 
 _DOCUMENTS_AT_ONCE = 200
 _OPENING_CHARS = 160
-# Each is told once for a file, with the number of its documents.
+# Each remark is reported once for a file, with the number of documents that it applies to.
 _NOT_FINISHED = "stayed unfinished, having suggestions or being marked as unfinished"
 _SCORED_CONFIRMED = "had mentions with a model's scores. They are confirmed, as you asked"
 
@@ -56,7 +56,7 @@ class Importer:
     should_stop: Callable[[], bool] = lambda: False
     report: ImportReport = field(default_factory=ImportReport)
     _record_hashes: set[bytes] = field(default_factory=set, init=False)
-    """Of the texts that came as PubMed's records, or as a table's PMID and abstract."""
+    """The hashes of texts that are PubMed records, or a table's PMID and abstract."""
     _type_ids: dict[str, int] = field(default_factory=dict, init=False)
     _remarks: Counter[str] = field(default_factory=Counter, init=False)
     _doubtful_mentions: int = field(default=0, init=False)
@@ -158,10 +158,11 @@ class Importer:
                 self._sign_off(document_id, document)
 
     def _join_types(self, document: Document) -> None:
+        """Adds the document's entity types and relation types to the project."""
         names = [mention.type for mention in document.mentions or []]
         names = [name.strip() for name in [*names, *(document.labelled_types or [])]]
         if not self._type_ids.keys() >= set(names):
-            # With the earlier ones, so that none of them gives way to another of the file's.
+            # Earlier types are passed too, or one of them might be renamed to a new type's name.
             names = [*self._type_ids, *names]
             ids = ids_for_import(self.project, names)
             self._type_ids = {name: ids[name] for name in names}
@@ -197,21 +198,25 @@ class Importer:
                     "The two are joined."
                 )
         relations = [
-            replace(r, head=renamed.get(r.head, r.head), tail=renamed.get(r.tail, r.tail))
-            for r in document.relations
+            replace(
+                relation,
+                head=renamed.get(relation.head, relation.head),
+                tail=renamed.get(relation.tail, relation.tail),
+            )
+            for relation in document.relations
         ]
         return list(kept.values()), replace(document, relations=relations) if renamed else document
 
     def _store_text(self, document: Document) -> int | None:
+        """Returns the new document's id, or None if it is empty or a duplicate."""
         project, report = self.project, self.report
         if not document.text.strip():
             report.failures.append(f"Document {document.id} has no text.")
             return None
         digest = text_hash(document.text)
-        if (
-            same := project.value("SELECT name FROM documents WHERE text_hash = ?", digest)
-        ) is not None:
-            unused = " Its mentions were not added." * bool(document.mentions)
+        same = project.value("SELECT name FROM documents WHERE text_hash = ?", digest)
+        if same is not None:
+            unused = " Its mentions were not added." if document.mentions else ""
             subject = f"Document {document.id}" if document.id else f"“{document.text[:40]}…”"
             report.duplicates.append(f"{subject} has the same text as document {same}.{unused}")
             return None
@@ -237,7 +242,9 @@ class Importer:
             project.db.execute(
                 "UPDATE documents SET name = 'text-' || id WHERE id = ?", [document_id]
             )
-        whole = document_to_json(replace(document, mentions=None, meta=_own_meta(document)))
+        whole = document_to_json(
+            replace(document, mentions=None, meta=_meta_without_mark(document))
+        )
         details = {key: whole[key] for key in ("passages", "relations", "meta") if key in whole}
         project.insert(
             "texts",
@@ -246,26 +253,31 @@ class Importer:
             details=json.dumps(details, default=str),
         )
         report.added += 1
-        is_annotated, models = self._is_annotated(document), tagging_models(project)
-        if not (models or is_annotated) and about_terms(project).count:
+        self._queue_for_tagging(document_id, document)
+        return document_id
+
+    def _queue_for_tagging(self, document_id: int, document: Document) -> None:
+        """A document that came annotated skips the main model, but not the describing one."""
+        project = self.project
+        is_annotated = bool(document.mentions) or gold.is_finished(document, self.mentions_are)
+        models = tagging_models(project)
+        if not models and not is_annotated and project.settings.terms_summary.count:
             models = [TERMS]
         for model in models:
-            if model != project.setting("model") or not is_annotated:
+            if model != project.settings.model or not is_annotated:
                 project.insert("tagging_queue", document=document_id, model=model)
-        return document_id
 
     def _store_mentions(self, document_id: int, mentions: list[Mention], source: str) -> None:
         suggestions = []
         for mention in mentions:
             type_id = self._type_ids[mention.type.strip()]
             key = Key(mention.start, mention.end, type_id, tuple(mention.fragments))
-            meta = _own_meta(mention)
-            meta |= (
-                {"candidates": list(map(asdict, mention.candidates))} if mention.candidates else {}
-            )
+            meta = _meta_without_mark(mention)
+            if mention.candidates:
+                meta["candidates"] = list(map(asdict, mention.candidates))
             note, doubt = str(meta.pop("note", "")), meta.pop("doubt", False) in (True, "true")
             has_none = meta.pop(NO_CONCEPT, False) in (True, "true", "True")
-            ids = mention.concept_ids or [NO_ID] * has_none
+            ids = mention.concept_ids or ([NO_ID] if has_none else [])
             origin = self.project.insert(
                 "origins",
                 document=document_id,
@@ -295,9 +307,6 @@ class Importer:
             types = sorted({suggestion.key.type for suggestion in suggestions})
             store_tagging(self.project, document_id, Tagging(source, types, suggestions))
 
-    def _is_annotated(self, document: Document) -> bool:
-        return bool(document.mentions) or gold.is_finished(document, self.mentions_are)
 
-
-def _own_meta(owner: Document | Mention) -> dict[str, object]:
+def _meta_without_mark(owner: Document | Mention) -> dict[str, object]:
     return {key: value for key, value in owner.meta.items() if key != CURATION}

@@ -10,16 +10,17 @@ from types import TracebackType
 from typing import Any, Self
 
 from bioner_core.curation import schema
+from bioner_core.curation.settings import ProjectSettings
 from bioner_core.databases import WAIT_SECONDS, migrate, storage_errors, use_write_ahead_log
 from bioner_core.errors import InputError
 
 OWNER = "owner"
-"""The curator in a workspace that has one. A backup therefore opens the same on any machine."""
+"""A single user's name as a curator. It is fixed, so a backup opens the same on any machine."""
 _SUBJECT = "The project's file"
 
 
 def now() -> str:
-    """These times order writes, and several writes fit in a millisecond."""
+    """To the microsecond, since writes are ordered by time and several fit in a millisecond."""
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
@@ -54,18 +55,23 @@ class Project:
     def _prepare(self) -> None:
         self.db.row_factory = sqlite3.Row
         # FULL: an edit that is reported as saved survives a power cut too.
-        for setting in ("trusted_schema = 0", "foreign_keys = 1", "synchronous = FULL"):
-            self.db.execute(f"PRAGMA {setting}")
+        for pragma in ("trusted_schema = 0", "foreign_keys = 1", "synchronous = FULL"):
+            self.db.execute(f"PRAGMA {pragma}")
         migrate(self.db, schema.MIGRATIONS, self.path.name)
         use_write_ahead_log(self.db)
-        finding = "SELECT id FROM layers WHERE curator = ?"
-        if self.value(finding, self.curator) is None:
+        # A layer holds one curator's decisions and progress.
+        layer_query = "SELECT id FROM layers WHERE curator = ?"
+        if self.value(layer_query, self.curator) is None:
             self.db.execute("INSERT OR IGNORE INTO layers (curator) VALUES (?)", [self.curator])
-        self.layer: int = self.value(finding, self.curator)
+        self.layer: int = self.value(layer_query, self.curator)
 
     @property
     def id(self) -> str:
         return self.path.stem
+
+    @property
+    def settings(self) -> ProjectSettings:
+        return ProjectSettings(self.db)
 
     @property
     def chars(self) -> int:
@@ -85,21 +91,16 @@ class Project:
         return self.db.execute(query, values).fetchall()
 
     def value(self, query: str, *values: Any) -> Any:
+        """The first column of the first row, or None if there is no row."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
     def insert(self, table: str, *, replace: bool = False, **columns: Any) -> int:
         """`table` and the columns' names come from the code, never from a user."""
-        verb, marks = "REPLACE" if replace else "INSERT", ", ".join("?" * len(columns))
-        query = f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+        verb = "REPLACE" if replace else "INSERT"
+        placeholders = ", ".join("?" * len(columns))
+        query = f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({placeholders})"
         return self.db.execute(query, list(columns.values())).lastrowid or 0
-
-    def setting(self, key: str) -> str:
-        """`name`, `guideline`, or `model`: the one that tags new documents."""
-        return self.value("SELECT value FROM settings WHERE key = ?", key) or ""
-
-    def change_setting(self, key: str, value: str) -> None:
-        self.insert("settings", replace=True, key=key, value=value)
 
     def text(self, document: int) -> str:
         text: str | None = self.value("SELECT text FROM texts WHERE document = ?", document)
@@ -108,5 +109,5 @@ class Project:
         return text
 
     def remove_document(self, document: int) -> None:
-        """With every suggestion and decision in it, for good."""
+        """Permanently, along with every suggestion and decision in it."""
         self.db.execute("DELETE FROM documents WHERE id = ?", [document])

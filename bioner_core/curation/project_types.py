@@ -41,16 +41,17 @@ def save_types(project: Project, types: Sequence[ProjectType]) -> None:
     with project.transaction():
         names = type_names(project)
         ids = {name: type_id for type_id, name in names.items()}
-        wanted = {t.id for t in types}
-        for entity_type in (t for t in types if t.id not in names):
-            # A type that was removed, or only suggested, comes back with its suggestions.
-            known = ids.get(entity_type.name)
-            entity_type.id = None if known in wanted else known
-        wanted = {t.id for t in types}
-        for removed in (t for t in active_types(project) if t.id not in wanted):
-            if count := _confirmed_count(project, removed.id):
+        given_ids = {entity_type.id for entity_type in types}
+        for entity_type in types:
+            if entity_type.id not in names:
+                # A type that was removed, or only suggested, comes back with its suggestions.
+                earlier_id = ids.get(entity_type.name)
+                entity_type.id = None if earlier_id in given_ids else earlier_id
+        kept_ids = {entity_type.id for entity_type in types}
+        for present in active_types(project):
+            if present.id not in kept_ids and (count := _confirmed_count(project, present.id)):
                 raise InputError(
-                    f"“{removed.name}” cannot be removed, as mentions have it ({count:,}). "
+                    f"“{present.name}” cannot be removed, as mentions have it ({count:,}). "
                     "Retype or reject them first."
                 )
         project.db.execute("UPDATE entity_types SET active = 0")
@@ -84,25 +85,31 @@ def replace_types(project: Project, listed: Sequence[EntityType]) -> None:
 
 
 def ids_for_import(project: Project, names: Iterable[str]) -> dict[str, int]:
-    """A file's types join the project under the file's own names, so that they export the same.
+    """Adds a file's types under the file's own names, so that they export the same.
 
-    An unused `Gene` gives way to a file's `GeneOrGeneProduct`, instead of standing beside it.
+    An unused `Gene` is renamed to a file's `GeneOrGeneProduct`, so the project does not have both.
+    Returns every type's id by its name.
     """
     names, types = list(dict.fromkeys(names)), active_types(project)
-    if missing := [name for name in names if name not in {t.name for t in types}]:
+    by_name = {entity_type.name: entity_type for entity_type in types}
+    if missing := [name for name in names if name not in by_name]:
         for name in missing:
-            twins = (t for t in types if t.name == common_name(name) and t.name not in names)
-            twin = next((t for t in twins if not _is_used(project, t.id)), None)
-            if twin:
-                twin.name = name
+            common = by_name.get(common_name(name))
+            if common and common.name not in names and not _is_used(project, common.id):
+                common.name = name
             else:
                 types.append(ProjectType(name=name))
         save_types(project, types)
-    return {t.name: t.id for t in active_types(project) if t.id}
+    return {
+        entity_type.name: entity_type.id for entity_type in active_types(project) if entity_type.id
+    }
 
 
 def ids_for_model(project: Project, names: Iterable[str]) -> dict[str, int]:
-    """A model's `Gene` is the project's type of that meaning. Other types are stored, unseen."""
+    """The type id for each of a model's type names, matched by their common names.
+
+    A type that the project lacks is stored as inactive, so its suggestions are kept but not shown.
+    """
     rows = project.rows("SELECT id, name, active FROM entity_types ORDER BY position, id")
     ids = {}
     for name in names:
@@ -126,10 +133,15 @@ def _confirmed_count(project: Project, type_id: int | None) -> int:
 
 
 def _completed(types: Sequence[ProjectType]) -> list[ProjectType]:
-    types = [t.model_copy(update={"name": t.name.strip(), "key": t.key.lower()}) for t in types]
+    """Checked copies, each with a colour and, while any is free, a key."""
+    types = [
+        given.model_copy(update={"name": given.name.strip(), "key": given.key.lower()})
+        for given in types
+    ]
     if not types:
         raise InputError("A project needs at least one entity type.")
-    keys, colours = [t.key for t in types], {t.colour for t in types}
+    keys = [entity_type.key for entity_type in types]
+    colours = {entity_type.colour for entity_type in types}
     names: set[str] = set()
     for entity_type in types:
         name, key = entity_type.name, entity_type.key

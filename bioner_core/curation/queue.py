@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from bioner_core.curation.concepts import vocabulary_names
 from bioner_core.curation.project import Project
-from bioner_core.curation.suggestions import SUCCESSIVE_MODELS
 
+# In this SQL, `d` is a document and `p` the curator's progress in it.
 _ORDERS = {
     "file": "0.0",
     "uncertain": "-d.uncertainty",
@@ -20,13 +20,14 @@ _ORDERS = {
 _STATUS = "coalesce(p.status, 'new')"
 _DOUBTED = """d.id IN (SELECT document FROM decisions
     WHERE layer = :layer AND doubt AND status != 'rejected')"""
-# Of the types that have a vocabulary, or of any if none has.
+# A confirmed mention lacks ids. If any type has a vocabulary, only those types count.
 _UNLINKED = """EXISTS (SELECT 1 FROM decisions
     WHERE document = d.id AND layer = :layer AND status = 'accepted' AND concept_ids = '[]'
     AND (:linked = '[]' OR type IN (SELECT value FROM json_each(:linked))))"""
 _FOUND = r"""(d.name LIKE :search ESCAPE '\'
     OR EXISTS (SELECT 1 FROM texts WHERE document = d.id AND text LIKE :search ESCAPE '\'))"""
 # `current_taggings` and `shown_suggestions`, in SQL so that a large project is filtered at once.
+# `s` is a suggestion, and `r` a decision or a newer suggestion that may be its rival.
 _CURRENT_TAGGINGS = """SELECT max(id) FROM taggings WHERE document = d.id
     GROUP BY CASE WHEN model NOT IN (SELECT value FROM json_each(:successive)) THEN model END"""
 _RIVALS = """r.start < s.end AND s.start < r.end
@@ -85,7 +86,7 @@ class Queue:
             "layer": project.layer,
             "status": chosen.status,
             "type": chosen.type,
-            "successive": project.setting(SUCCESSIVE_MODELS) or "[]",
+            "successive": json.dumps(project.settings.successive_models),
             "linked": json.dumps(list(vocabulary_names(project))),
             "search": "%" + re.sub(r"[%_\\]", r"\\\g<0>", chosen.search.strip()) + "%",
         }
@@ -102,7 +103,10 @@ class Queue:
             size=size,
             offset=offset,
         )
-        return [QueueEntry(*row[:4], doubted=bool(row[4])) for row in rows]  # type: ignore[misc]
+        return [
+            QueueEntry(document, name, opening, status, bool(doubted))
+            for document, name, opening, status, doubted in rows
+        ]
 
     def neighbour(self, document: int | None, *, backwards: bool = False) -> int | None:
         """The next one after a document, which need not match any more; or else the first."""
@@ -113,6 +117,7 @@ class Queue:
         return rows[0][0] if rows else None
 
     def _beside(self, sign: str) -> str:
+        """SQL for being before (`<`) or after (`>`) the document `:here` in the queue's order."""
         place = f"{self._rank}, d.id"
         return f"({place}) {sign} (SELECT {place} FROM documents d WHERE d.id = :here)"
 

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from dataclasses import dataclass
 from threading import Lock
-from typing import Any
 
 from cachetools import LRUCache, cached
 
@@ -11,32 +11,51 @@ from bioner_core.documents import Document, Mention
 from bioner_core.models.tagger import Tagger
 from bioner_core.text.segments import segment
 
-Place = tuple[int, int, str]
+TypedSpan = tuple[int, int, str]
+"""A mention's start, end and type."""
 
 
-def suggest_relations(model: Tagger, document: Document) -> tuple[list[dict[str, Any]], list[str]]:
-    """With the model's notices. After an edit, only the sentence that changed is read again."""
-    parts = segment(document).sentence_ranges()
-    if model.manifest.settings.get("pairs") == "coreference" or not parts:
-        parts = [(0, len(document.text))]
-    starts, groups = [start for start, _ in parts], defaultdict(list)
-    for own in document.mentions or []:
-        groups[max(0, bisect_right(starts, own.start) - 1)].append((own.start, own.end, own.type))
-    found, notices = [], []
-    for index, places in sorted(groups.items()):
-        first = min(parts[index][0], *(start for start, _, _ in places))
-        last = max(parts[index][1], *(end for _, end, _ in places))
-        shifted = tuple(sorted((start - first, end - first, name) for start, end, name in places))
-        related = _related(model, document.text[first:last], shifted)
-        spans = {own.id: (own.start + first, own.end + first) for own in related.mentions or []}
-        found += [
-            {"head": spans[own.head], "tail": spans[own.tail], "type": own.type, "score": own.score}
-            for own in related.relations
-        ]
+@dataclass(frozen=True, slots=True)
+class SuggestedRelation:
+    head: tuple[int, int]
+    tail: tuple[int, int]
+    type: str
+    score: float | None
+
+
+def suggest_relations(
+    model: Tagger, document: Document
+) -> tuple[list[SuggestedRelation], list[str]]:
+    """Returns the relations and the model's notices.
+
+    Results are cached by sentence, so after an edit the model reads only the one that changed.
+    """
+    sentences = segment(document).sentence_ranges()
+    if model.manifest.settings.get("pairs") == "coreference" or not sentences:
+        sentences = [(0, len(document.text))]
+    sentence_starts = [start for start, _ in sentences]
+    spans_by_sentence = defaultdict(list)
+    for mention in document.mentions or []:
+        index = max(0, bisect_right(sentence_starts, mention.start) - 1)
+        spans_by_sentence[index].append((mention.start, mention.end, mention.type))
+    relations, notices = [], []
+    for index, spans in sorted(spans_by_sentence.items()):
+        # Widened to hold any mention that crosses the sentence's edge.
+        offset = min(sentences[index][0], *(start for start, _, _ in spans))
+        text_end = max(sentences[index][1], *(end for _, end, _ in spans))
+        shifted = sorted((start - offset, end - offset, name) for start, end, name in spans)
+        related = _related(model, document.text[offset:text_end], tuple(shifted))
+        span_of = {
+            mention.id: (mention.start + offset, mention.end + offset)
+            for mention in related.mentions or []
+        }
+        for relation in related.relations:
+            head, tail = span_of[relation.head], span_of[relation.tail]
+            relations.append(SuggestedRelation(head, tail, relation.type, relation.score))
         notices += related.notices
-    return found, list(dict.fromkeys(notices))
+    return relations, list(dict.fromkeys(notices))
 
 
 @cached(LRUCache(5000), key=lambda model, *rest: (model.manifest.sha256, *rest), lock=Lock())
-def _related(model: Tagger, text: str, places: tuple[Place, ...]) -> Document:
-    return model.relate(Document(text, mentions=[Mention(*place) for place in places]))[0]
+def _related(model: Tagger, text: str, spans: tuple[TypedSpan, ...]) -> Document:
+    return model.relate(Document(text, mentions=[Mention(*span) for span in spans]))[0]

@@ -1,27 +1,30 @@
-"""A curator's decisions about relations. One is known by its type and the spans of its ends."""
+"""A project's relation types, and a curator's decisions about relations.
 
-import json
+In stored data a relation is called a link: in the table `links`, and in an edit's JSON.
+"""
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from bioner_core.curation.project import Project, now
+from bioner_core.curation.settings import MAX_RELATION_TYPE_CHARS, RelationType
 from bioner_core.documents import Mention, Relation
 from bioner_core.errors import InputError
 from bioner_core.models.manifest import Manifest
 
 Span = tuple[NonNegativeInt, NonNegativeInt]
 Status = Literal["accepted", "rejected"]
-RELATION_MODEL, _TYPES, RELATIONS_SINCE = "relation_model", "relation_types", "relations_since"
-_LONGEST_NAME = 200
 
 
 class RelationKey(BaseModel, frozen=True):
+    """A relation is identified by its type and the spans of its two ends."""
+
     head: Span
     tail: Span
-    type: str = Field(min_length=1, max_length=_LONGEST_NAME)
+    type: str = Field(min_length=1, max_length=MAX_RELATION_TYPE_CHARS)
 
 
 class RelationChange(BaseModel):
@@ -32,28 +35,22 @@ class RelationChange(BaseModel):
     after: Status | None
 
 
-class RelationType(BaseModel):
-    name: str = Field(max_length=_LONGEST_NAME)
-    words: str = Field(default="", max_length=200)
-    """How it reads between its two ends, such as “inhibits”."""
-
-
-def relation_types(project: Project) -> list[RelationType]:
-    return [RelationType(**own) for own in json.loads(project.setting(_TYPES) or "[]")]
-
-
 def save_relation_types(project: Project, types: Sequence[RelationType]) -> None:
     """Relations of a type that is removed stay. They are shown and exported by its name."""
-    stripped = [{"name": own.name.strip(), "words": own.words.strip()} for own in types]
-    names = [own["name"] for own in stripped]
+    stripped = tuple(
+        RelationType(name=relation_type.name.strip(), words=relation_type.words.strip())
+        for relation_type in types
+    )
+    names = [relation_type.name for relation_type in stripped]
     if "" in names or len(set(names)) < len(names):
         raise InputError("Each relation type needs a name of its own.")
-    project.change_setting(_TYPES, json.dumps(stripped))
-    if types and not project.setting(RELATIONS_SINCE):
-        project.change_setting(RELATIONS_SINCE, now())
+    project.settings.relation_types = stripped
+    if types and not project.settings.relations_since:
+        project.settings.relations_since = now()
 
 
 def add_types_of(project: Project, model: Manifest) -> None:
+    """Adds a relation model's types to the project's relation types."""
     if model.role != "relates":
         raise InputError(f"{model.name} does not find relations. Use the model chemprot.")
     found = [RelationType(name=known.name, words=known.description) for known in model.types]
@@ -63,15 +60,15 @@ def add_types_of(project: Project, model: Manifest) -> None:
 def add_imported_types(project: Project, relations: Iterable[Relation]) -> None:
     """A file's relation types join the project, as its entity types do."""
     names = dict.fromkeys(relation.type.strip() for relation in relations)
-    fitting = (name for name in names if 0 < len(name) <= _LONGEST_NAME)
+    fitting = (name for name in names if 0 < len(name) <= MAX_RELATION_TYPE_CHARS)
     _add_relation_types(project, [RelationType(name=name) for name in fitting])
 
 
 def _add_relation_types(project: Project, types: Sequence[RelationType]) -> None:
-    present = relation_types(project)
+    present = project.settings.relation_types
     names = {relation_type.name for relation_type in present}
     if new := [relation_type for relation_type in types if relation_type.name not in names]:
-        save_relation_types(project, present + new)
+        save_relation_types(project, [*present, *new])
 
 
 def read_relation_decisions(project: Project, document: int) -> dict[RelationKey, Status]:
@@ -82,31 +79,40 @@ def read_relation_decisions(project: Project, document: int) -> dict[RelationKey
 
 
 def write_relation_decision(
-    project: Project, document: int, link: RelationKey, status: Status | None
+    project: Project, document: int, relation: RelationKey, status: Status | None
 ) -> None:
-    names = ("document", "layer", "head_start", "head_end", "tail_start", "tail_end", "type")
-    key = dict(
-        zip(names, (document, project.layer, *link.head, *link.tail, link.type), strict=True)
-    )
+    """A status of None removes the decision."""
+    columns: dict[str, Any] = {
+        "document": document,
+        "layer": project.layer,
+        "head_start": relation.head[0],
+        "head_end": relation.head[1],
+        "tail_start": relation.tail[0],
+        "tail_end": relation.tail[1],
+        "type": relation.type,
+    }
     if status:
         project.insert(
-            "links", replace=True, status=status, author=project.curator, at=now(), **key
+            "links", replace=True, status=status, author=project.curator, at=now(), **columns
         )
     else:
-        project.db.execute(
-            f"DELETE FROM links WHERE {' AND '.join(f'{n} = :{n}' for n in names)}", key
-        )
+        condition = " AND ".join(f"{name} = :{name}" for name in columns)
+        project.db.execute(f"DELETE FROM links WHERE {condition}", columns)
 
 
 def with_decided_relations(
     imported: Sequence[Relation], mentions: Sequence[Mention], decided: dict[RelationKey, Status]
 ) -> list[Relation]:
-    """A decision counts only while there are mentions at both of its ends."""
+    """The imported relations that were not rejected, and then those that the curator added.
+
+    A decision counts only while there are mentions at both of its ends.
+    """
     if not decided:
         return list(imported)
     spans = {mention.id: (mention.start, mention.end) for mention in mentions}
-    ids = {span: name for name, span in reversed(spans.items())}
-    statuses = {(link.head, link.tail, link.type): status for link, status in decided.items()}
+    # Reversed, so that the first of several mentions with one span wins.
+    mention_ids = {span: mention_id for mention_id, span in reversed(spans.items())}
+    statuses = {(key.head, key.tail, key.type): status for key, status in decided.items()}
     relations, added = [], dict(statuses)
     for relation in imported:
         key = (spans.get(relation.head, (0, 0)), spans.get(relation.tail, (0, 0)), relation.type)
@@ -114,7 +120,7 @@ def with_decided_relations(
         if statuses.get(key) != "rejected":
             relations.append(replace(relation, score=None) if key in statuses else relation)
     return relations + [
-        Relation(name, ids[head], ids[tail])
-        for (head, tail, name), status in added.items()
-        if status == "accepted" and head in ids and tail in ids
+        Relation(type_name, mention_ids[head], mention_ids[tail])
+        for (head, tail, type_name), status in added.items()
+        if status == "accepted" and head in mention_ids and tail in mention_ids
     ]

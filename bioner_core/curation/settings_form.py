@@ -1,7 +1,7 @@
-"""A project's settings as one value, and saving them without overwriting another window's.
+"""What the Settings dialog edits, and saving it without overwriting another window's changes.
 
-A save says what it saw as well as what it wants, as an edit to a mention does. Only what it
-changed is written. If that was changed elsewhere too, the curator is asked.
+A save carries the form as it was opened (`seen`) and as it is now (`wanted`). It is merged with
+what is stored, field by field. If a field was changed in both places, the curator is asked.
 """
 
 import hashlib
@@ -15,15 +15,16 @@ from bioner_core.curation.concepts import set_vocabularies, vocabulary_names
 from bioner_core.curation.edits import ConflictError
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
-from bioner_core.curation.relations import RelationType, relation_types, save_relation_types
+from bioner_core.curation.relations import save_relation_types
+from bioner_core.curation.settings import RelationType
 from bioner_core.curation.workspace import Workspace
 
 Keep = Literal["mine", "theirs"]
-"""The curator's answer, for what was changed in both places."""
+"""Which version the curator keeps of whatever was changed in both places."""
 Item = TypeVar("Item", bound=BaseModel)
 
-# By their keys in the table of settings.
-_TEXTS = {
+# The form's text fields, each with its wording in a message about a conflict.
+_TEXT_FIELDS = {
     "name": "the project's name",
     "guideline": "the guideline",
     "model": "the model for new documents",
@@ -32,7 +33,7 @@ _TEXTS = {
 }
 
 
-class Settings(BaseModel):
+class SettingsForm(BaseModel):
     name: str = ""
     guideline: str = ""
     model: str = ""
@@ -41,7 +42,7 @@ class Settings(BaseModel):
     types: list[ProjectType] = []
     relation_types: list[RelationType] = []
     vocabularies: dict[int, str] = {}
-    """By the id of the type that each serves."""
+    """Each type id's vocabulary."""
 
     @property
     def revision(self) -> str:
@@ -49,12 +50,12 @@ class Settings(BaseModel):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 
 
-def read_settings(project: Project) -> Settings:
+def read_settings(project: Project) -> SettingsForm:
     with project.transaction(writing=False):
-        return Settings(
-            **{key: project.setting(key) for key in _TEXTS},
+        return SettingsForm(
+            **{name: getattr(project.settings, name) for name in _TEXT_FIELDS},
             types=active_types(project),
-            relation_types=relation_types(project),
+            relation_types=list(project.settings.relation_types),
             vocabularies=vocabulary_names(project),
         )
 
@@ -62,8 +63,8 @@ def read_settings(project: Project) -> Settings:
 def save_settings(
     workspace: Workspace,
     project: Project,
-    seen: Settings,
-    wanted: Settings,
+    seen: SettingsForm,
+    wanted: SettingsForm,
     keep: Keep | None = None,
 ) -> None:
     """Raises `ConflictError`, and saves nothing, if the curator must say which to `keep`."""
@@ -71,8 +72,8 @@ def save_settings(
         stored, merge = read_settings(project), _Merge(keep)
         versions = (seen, wanted, stored)
         texts = {
-            key: merge.value(subject, *(getattr(version, key) for version in versions))
-            for key, subject in _TEXTS.items()
+            field: merge.value(subject, *(getattr(version, field) for version in versions))
+            for field, subject in _TEXT_FIELDS.items()
         }
         types = merge.items("type", *(_types_by_id(version, stored) for version in versions))
         relations = merge.items("relation type", *map(_relation_types_by_name, versions))
@@ -91,17 +92,17 @@ def save_settings(
             )
         if (name := texts.pop("name")) != stored.name:
             workspace.rename(project, name)
-        for key, value in texts.items():
-            project.change_setting(key, value)
+        for field, text in texts.items():
+            setattr(project.settings, field, text)
         save_types(project, types)
         save_relation_types(project, relations)
         set_vocabularies(project, vocabularies)
 
 
-def _types_by_id(settings: Settings, stored: Settings) -> dict[Hashable, ProjectType]:
+def _types_by_id(settings: SettingsForm, stored: SettingsForm) -> dict[Hashable, ProjectType]:
     """A new type has no id yet, unless another window has added one of that name meanwhile."""
     listed = {entity_type.id for entity_type in settings.types}
-    added_elsewhere = {t.name: t for t in stored.types if t.id not in listed}
+    added_elsewhere = {other.name: other for other in stored.types if other.id not in listed}
     by_id: dict[Hashable, ProjectType] = {}
     for position, entity_type in enumerate(settings.types):
         if entity_type.id is None and (twin := added_elsewhere.pop(entity_type.name.strip(), None)):
@@ -112,7 +113,7 @@ def _types_by_id(settings: Settings, stored: Settings) -> dict[Hashable, Project
     return by_id
 
 
-def _relation_types_by_name(settings: Settings) -> dict[Hashable, RelationType]:
+def _relation_types_by_name(settings: SettingsForm) -> dict[Hashable, RelationType]:
     """A repeated name stays in, under its position, for `save_relation_types` to refuse."""
     by_name: dict[Hashable, RelationType] = {}
     for position, relation_type in enumerate(settings.relation_types):
@@ -121,12 +122,14 @@ def _relation_types_by_name(settings: Settings) -> dict[Hashable, RelationType]:
     return by_name
 
 
-def _as_shown(value: Any) -> Any:
+def _without_line_breaks(value: Any) -> Any:
     """A form's fields change or drop the line breaks of a text that came from a file."""
     return re.sub(r"[\r\n]", "", value) if isinstance(value, str) else value
 
 
 class _Merge:
+    """A three-way merge of what this window saw, what it wants, and what is stored now."""
+
     def __init__(self, keep: Keep | None) -> None:
         self._keep = keep
         self.conflicts: list[str] = []
@@ -134,7 +137,7 @@ class _Merge:
     def value(self, subject: str, seen: Any, mine: Any, theirs: Any) -> Any:
         if mine in (seen, theirs):
             return theirs
-        if _as_shown(theirs) == _as_shown(seen):
+        if _without_line_breaks(theirs) == _without_line_breaks(seen):
             return mine
         if not self._keep:
             self.conflicts.append(subject)
@@ -147,19 +150,18 @@ class _Merge:
         mine: Mapping[Hashable, Item],
         theirs: Mapping[Hashable, Item],
     ) -> list[Item]:
-        """Field by field, and in the order of whichever side has added or removed any."""
+        """Merges two lists, and each item field by field. My order wins only if I changed it."""
+        keys = [*theirs, *mine] if list(mine) == list(seen) else [*mine, *theirs]
         merged = []
-        for key in dict.fromkeys(
-            [*theirs, *mine] if list(mine) == list(seen) else [*mine, *theirs]
-        ):
+        for key in dict.fromkeys(keys):
             versions = [version.get(key) for version in (seen, mine, theirs)]
             present = [version for version in versions if version]
             subject = f"the {noun} “{dict(present[0])['name']}”"
             if len(present) == len(versions):
-                fields = {
-                    name: self.value(f"the {name} of {subject}", *(dict(v)[name] for v in present))
-                    for name, _ in present[0]
-                }
+                fields = {}
+                for name in type(present[0]).model_fields:
+                    values = [getattr(version, name) for version in present]
+                    fields[name] = self.value(f"the {name} of {subject}", *values)
                 merged.append(present[0].model_copy(update=fields))
             elif item := self.value(subject, *versions):
                 merged.append(item)

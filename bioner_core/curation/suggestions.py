@@ -4,12 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 from bioner_core.curation.decisions import Decision, Key
 from bioner_core.curation.project import Project, now
+from bioner_core.documents import Mention
 
-SUCCESSIVE_MODELS = "successive_models"
-"""A setting: the models that were adopted in each other's place. Only the latest one counts."""
 # A document is as uncertain as its few weakest suggestions, however many sure ones it has.
 _WEAKEST = 3
 _BUCKET_CHARS = 64
@@ -23,9 +23,15 @@ class Suggestion:
     origin: int | None = None
     model: str = ""
 
+    @classmethod
+    def of_mention(cls, mention: Mention, type_id: int) -> Self:
+        return cls(Key(mention.start, mention.end, type_id), mention.score, mention.concept_ids)
+
 
 @dataclass(slots=True)
 class Tagging:
+    """One model's suggestions for one document. `types` are the ids of all that it looks for."""
+
     model: str
     types: list[int]
     suggestions: list[Suggestion]
@@ -56,7 +62,7 @@ def store_tagging(project: Project, document: int, tagging: Tagging) -> None:
                 **suggestion.key.columns(),
             )
         taggings = current_taggings(project, document)
-        scores = (suggestion.score for own in taggings for suggestion in own.suggestions)
+        scores = (suggestion.score for current in taggings for suggestion in current.suggestions)
         project.db.execute(
             "UPDATE documents SET uncertainty = ?, disagreement = ? WHERE id = ?",
             (uncertainty_of(scores), _disagreement(taggings), document),
@@ -69,7 +75,8 @@ def current_taggings(project: Project, document: int) -> list[Tagging]:
     latest = "SELECT *, max(id) FROM taggings WHERE document = ? GROUP BY model ORDER BY id DESC"
     wanted = """SELECT s.* FROM suggestions s JOIN entity_types t ON t.id = s.type
         WHERE tagging = ? AND active"""
-    successive, has_newer = json.loads(project.setting(SUCCESSIVE_MODELS) or "[]"), False
+    successive = project.settings.successive_models
+    has_newer = False
     for row in project.rows(latest, document):
         if row["model"] in successive:
             if has_newer:
@@ -77,9 +84,13 @@ def current_taggings(project: Project, document: int) -> list[Tagging]:
             has_newer = True
         suggestions = [
             Suggestion(
-                Key.of_row(s), s["score"], json.loads(s["concept_ids"]), s["origin"], row["model"]
+                Key.of_row(stored),
+                stored["score"],
+                json.loads(stored["concept_ids"]),
+                stored["origin"],
+                row["model"],
             )
-            for s in project.rows(wanted, row["id"])
+            for stored in project.rows(wanted, row["id"])
         ]
         types, notices = json.loads(row["types"]), json.loads(row["notices"])
         taggings.append(Tagging(row["model"], types, suggestions, row["model_sha256"], notices))
@@ -94,20 +105,21 @@ def shown_suggestions(
     Those with a decision are included, since undoing it makes them suggestions again.
     """
     accepted = KeyIndex(key for key, decision in decisions.items() if decision.status == "accepted")
-    # By type: a model that does not know a type has not chosen against it.
+    # Kept by type, since a newer model overrules only suggestions of the types that it knows.
     newer: defaultdict[int, KeyIndex] = defaultdict(lambda: KeyIndex(()))
     shown: dict[Key, Suggestion] = {}
     for tagging in taggings:
         # A model's own mentions may nest in one another.
-        own = {suggestion.key for suggestion in tagging.suggestions}
+        same_model = {suggestion.key for suggestion in tagging.suggestions}
         for suggestion in tagging.suggestions:
             key = suggestion.key
-            standing = (accepted, newer[key.type])
-            rivals = {k for index in standing for k in index.overlapping(key.start, key.end)} - own
-            if key in decisions or not any(map(key.clashes, rivals)):
+            overlapping = accepted.overlapping(key.start, key.end)
+            overlapping |= newer[key.type].overlapping(key.start, key.end)
+            if key in decisions or not any(map(key.clashes, overlapping - same_model)):
                 shown.setdefault(key, suggestion)
-        for type_id in tagging.types if tagging is not taggings[-1] else ():
-            newer[type_id].add(own & shown.keys())
+        if tagging is not taggings[-1]:
+            for type_id in tagging.types:
+                newer[type_id].add(same_model & shown.keys())
     return shown
 
 
@@ -137,7 +149,8 @@ def uncertainty_of(scores: Iterable[float | None]) -> float:
 def _disagreement(taggings: list[Tagging]) -> float:
     """How many suggestions some other model, which knows their type, did not make."""
     made = [{suggestion.key for suggestion in tagging.suggestions} for tagging in taggings]
-    return sum(
-        any(key.type in t.types and key not in own for t, own in zip(taggings, made, strict=True))
-        for key in set().union(*made)
-    )
+    suggested_by_any = set().union(*made)
+    disputed = set()
+    for tagging, keys in zip(taggings, made, strict=True):
+        disputed |= {key for key in suggested_by_any - keys if key.type in tagging.types}
+    return len(disputed)

@@ -8,7 +8,7 @@ from bioner_core.curation.project import Project
 
 @dataclass(frozen=True, slots=True)
 class ModelRecord:
-    """A model's latest suggestions in the finished documents."""
+    """How a model's latest suggestions fared in the finished documents."""
 
     model: str
     suggested: int

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock, Thread
 
-from bioner_core.curation.decisions import Key
 from bioner_core.curation.described_types import tagging_models, types_for
 from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import (
     TERMS,
-    about_terms,
     apply_terms,
     store_terms,
     stored_terms,
@@ -27,25 +25,25 @@ from bioner_core.text.plurals import counted
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.
 _DOCUMENTS_AT_ONCE = 4
+# A model that is this many times slower than the default one gets one document at a time.
 _SLOW_WORK = 50
-SELECTOR = "selector"
-"""A setting: the model that scores new suggestions in place of their own. It removes none."""
 
 
 def queue_all(project: Project, model: str) -> int:
-    """Finished documents too: they show no suggestions, but they tell how good a model is."""
+    """Returns how many were added. Finished documents are too, to measure the model against."""
     query = "INSERT OR IGNORE INTO tagging_queue (document, model) SELECT id, ? FROM documents"
     return project.db.execute(query, [model]).rowcount
 
 
 def use_terms(project: Project, terms: Terms, *, seen: str | None = None) -> None:
-    """In place of any earlier ones. Every document is queued, to have them applied."""
+    """Replaces the project's terms, and queues every document to have them applied."""
     with project.transaction():
-        had_terms = about_terms(project).count
+        had_terms = project.settings.terms_summary.count
         store_terms(project, terms, seen=seen)
         # Only the models can bring back what the earlier terms overruled.
-        for model in tagging_models(project) if had_terms else ():
-            queue_all(project, model)
+        if had_terms:
+            for model in tagging_models(project):
+                queue_all(project, model)
         if terms:
             queue_all(project, TERMS)
 
@@ -96,7 +94,7 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
     if model == TERMS:
         with project.transaction():
             for document_id in ids:
-                if _take(project, document_id, model):
+                if _dequeue(project, document_id, model):
                     apply_terms(project, document_id, stored_terms(project))
         return len(ids)
     for document in documents:
@@ -105,16 +103,16 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
     if tagger.relative_work > _SLOW_WORK:
         ids, documents = ids[:1], documents[:1]
     results, manifest = tagger.tag(documents), tagger.manifest
-    if selector := project.setting(SELECTOR):
+    if selector := project.settings.selector:
         results = load(selector).select(results, threshold=0)
     with project.transaction():
         type_ids = ids_for_model(project, [entity_type.name for entity_type in manifest.types])
         for document_id, result in zip(ids, results, strict=True):
-            if not _take(project, document_id, model):
+            if not _dequeue(project, document_id, model):
                 continue
             suggestions = [
-                Suggestion(Key(m.start, m.end, type_ids[m.type]), m.score, m.concept_ids)
-                for m in result.mentions or []
+                Suggestion.of_mention(mention, type_ids[mention.type])
+                for mention in result.mentions or []
             ]
             types = list(type_ids.values())
             notices = list(filter(None, [tagger.sending_notice, *result.notices]))
@@ -125,16 +123,17 @@ def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
     return len(ids)
 
 
-def _take(project: Project, document: int, model: str) -> bool:
-    """Out of the queue. It is gone if it was cancelled, or tagged by another process, meanwhile."""
-    taking = "DELETE FROM tagging_queue WHERE document = ? AND model = ?"
-    return bool(project.db.execute(taking, (document, model)).rowcount)
+def _dequeue(project: Project, document: int, model: str) -> bool:
+    """False if it is no longer waiting: it was cancelled, or another process has tagged it."""
+    query = "DELETE FROM tagging_queue WHERE document = ? AND model = ?"
+    return bool(project.db.execute(query, (document, model)).rowcount)
 
 
 @dataclass
 class _Job:
     running: bool = True
     again: bool = False
+    """More was queued while it ran, so it must look at the queue once more."""
     failure: str = ""
 
 
@@ -146,14 +145,16 @@ class BackgroundTagging:
         self._lock = Lock()
 
     def start(self, project: Project, load: Callable[[str], Tagger], *, retry: bool = True) -> None:
+        """Without `retry`, a project whose tagging has failed is not tried again."""
         with self._lock:
             job = self._jobs.get(project.path)
             if job and job.running:
                 job.again = True
             elif retry or not job:
                 job = self._jobs[project.path] = _Job()
-                own = Project(project.path, project.curator)
-                Thread(target=self._run, args=(own, load, job), daemon=True).start()
+                # A connection cannot be shared between threads.
+                for_thread = Project(project.path, project.curator)
+                Thread(target=self._run, args=(for_thread, load, job), daemon=True).start()
 
     def failure(self, project: Project) -> str:
         job = self._jobs.get(project.path)

@@ -20,7 +20,7 @@ class TouchedRelation:
     type: str
     tail: str
     loses_end: bool
-    """Otherwise it stays, with an end that is retyped or linked anew."""
+    """If False the relation stays, and one of its ends gets another type or other ids."""
 
 
 def touched_relations(
@@ -42,8 +42,8 @@ def _touched_in(
     document = curated_document(project, document_id, lambda notice: None)
     type_ids = {name: type_id for type_id, name in type_names(project).items()}
     mentions = {
-        Key(m.start, m.end, type_ids[m.type], tuple(m.fragments)): m
-        for m in document.mentions or []
+        Key(mention.start, mention.end, type_ids[mention.type], tuple(mention.fragments)): mention
+        for mention in document.mentions or []
     }
     ids_after = {key: list(mention.concept_ids) for key, mention in mentions.items()}
     for change in changes:

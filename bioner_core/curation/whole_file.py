@@ -1,7 +1,7 @@
-"""What only a whole file can tell about its finished documents.
+"""Completing finished documents with facts that are known only once their whole file is read.
 
-Such a document is held back until its file has been read, and is then stored complete. So an
-import that is killed leaves none that differs from what a whole import would have made of it.
+Such a document is held back until then. So if an import is killed, every document that it has
+stored is just as a complete import would have stored it.
 """
 
 import json
@@ -18,18 +18,18 @@ _HELD_IN_MEMORY_BYTES = 10_000_000
 
 
 def completed(documents: Iterable[Document], mentions_are: gold.MentionsAre) -> Iterator[Document]:
-    """In their order. A fault in the file is raised after the documents that came before it.
+    """Yields them in order. An error in the file is raised after the documents before it.
 
     A finished document with no list of types is labelled for those of its file. One with no
     mention is not taken as finished if a model has tagged the file since it was marked so.
     """
-    found: set[str] = set()
+    file_types: set[str] = set()
     was_tagged, fault = False, None
     with SpooledTemporaryFile(_HELD_IN_MEMORY_BYTES, "w+", encoding="ascii") as held:
         is_holding = False
         try:
             for document in documents:
-                found.update(mention.type for mention in document.mentions or [])
+                file_types.update(mention.type for mention in document.mentions or [])
                 was_tagged |= mentions_are == "auto" and gold.has_stale_mark(document)
                 is_holding |= _depends_on_file(document, mentions_are)
                 if is_holding:
@@ -45,7 +45,7 @@ def completed(documents: Iterable[Document], mentions_are: gold.MentionsAre) -> 
             elif was_tagged and not document.mentions:
                 yield replace(document, meta=document.meta | {CURATION: UNFINISHED})
             elif document.labelled_types is None:
-                yield replace(document, labelled_types=sorted(found))
+                yield replace(document, labelled_types=sorted(file_types))
             else:
                 yield document
     if fault:

@@ -9,12 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import get_args
 from uuid import uuid4
 
 from bioner_core import paths
-from bioner_core.curation.concepts import DEFAULT_IDS
 from bioner_core.curation.project import OWNER, Project
-from bioner_core.curation.project_terms import ROWS_SETTING
 from bioner_core.curation.project_types import ProjectType, save_types
 from bioner_core.curation.schema import has_our_tables
 from bioner_core.curation.tagging import drop_waiting
@@ -28,6 +27,7 @@ from bioner_core.databases import (
 from bioner_core.documents import EntityType
 from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import BionerError, InputError, Notify, warn
+from bioner_core.models.method_table import Role
 from bioner_core.models.remote_names import is_served
 
 BACKUP_SUFFIX = ".bioner"
@@ -60,7 +60,7 @@ class Workspace:
                         project.layer,
                     )
                     listings.append(
-                        ProjectListing(path.stem, project.setting("name"), total, finished)
+                        ProjectListing(path.stem, project.settings.name, total, finished)
                     )
             except BionerError as error:
                 notify(f"{path} cannot be opened. {error}")
@@ -93,16 +93,20 @@ class Workspace:
         with paths.replacing(path) as temporary:
             temporary.touch()
             with Project(temporary, self.curator) as project, project.transaction():
-                project.change_setting("name", name)
-                project.change_setting("model", model)
-                project.change_setting(DEFAULT_IDS, "yes" if with_ids else "")
+                project.settings.name = name
+                project.settings.model = model
+                project.settings.uses_default_vocabularies = with_ids
                 save_types(
-                    project, [ProjectType(name=t.name, description=t.description) for t in types]
+                    project,
+                    [
+                        ProjectType(name=given.name, description=given.description)
+                        for given in types
+                    ],
                 )
         return Project(path, self.curator)
 
     def rename(self, project: Project, name: str) -> None:
-        project.change_setting("name", self._free_name(name, unless=project.id))
+        project.settings.name = self._free_name(name, unless=project.id)
 
     def delete(self, project_id: str) -> None:
         path = self.project(project_id).path
@@ -110,7 +114,7 @@ class Workspace:
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
     def restore(self, backup: Path, *, name: str | None = None, notify: Notify = warn) -> Project:
-        """As a new project. Nothing that is here is replaced."""
+        """Adds the backup as a new project. No existing project is replaced."""
         path = self._new_path()
         if not is_our_database(backup):
             raise InputError("This is not a project's backup.", source=backup.name)
@@ -121,10 +125,8 @@ class Workspace:
                     if not has_our_tables(project.db):
                         raise StorageError("It is damaged, or another program has changed it.")
                     _check_contents(project.db)
-                    chosen = (
-                        self._free_name(name) if name else self.numbered(project.setting("name"))
-                    )
-                    project.change_setting("name", chosen)
+                    chosen = self._free_name(name) if name else self.numbered(project.settings.name)
+                    project.settings.name = chosen
                     _forget_servers(project, notify)
             except (StorageError, InputError) as error:
                 problem = getattr(error, "problem", error)
@@ -139,7 +141,8 @@ class Workspace:
         return self._path(uuid4().hex)
 
     def _taken_names(self, unless: str = "") -> set[str]:
-        return {p.name.casefold() for p in self.projects(lambda notice: None) if p.id != unless}
+        listings = self.projects(lambda notice: None)
+        return {listing.name.casefold() for listing in listings if listing.id != unless}
 
     def _free_name(self, name: str, *, unless: str = "") -> str:
         name = " ".join(name.split())
@@ -150,6 +153,7 @@ class Workspace:
         return name
 
     def numbered(self, name: str) -> str:
+        """The name, with a number added if it is taken: “Trials (2)”."""
         taken = self._taken_names()
         names = (name if number == 1 else f"{name} ({number})" for number in count(1))
         return next(name for name in names if name.casefold() not in taken)
@@ -157,10 +161,19 @@ class Workspace:
 
 def _forget_servers(project: Project, notify: Notify) -> None:
     """Somebody else's backup must not choose where this user's text and key are sent."""
-    for key, value in project.rows("SELECT key, value FROM settings"):
-        if key not in ("name", "guideline", ROWS_SETTING) and is_served(str(value)):
-            project.change_setting(key, "")
-            notify("The backup used a model on a server. To use it here, choose it again.")
+    settings, used_server = project.settings, False
+    for role in get_args(Role):
+        if is_served(settings.model_for(role)):
+            settings.set_model_for(role, "")
+            used_server = True
+    if is_served(settings.describing_model):
+        settings.describing_model = ""
+        used_server = True
+    if is_served(str(settings.earlier_models)):
+        settings.earlier_models = ()
+        used_server = True
+    if used_server:
+        notify("The backup used a model on a server. To use it here, choose it again.")
     for (model,) in project.rows("SELECT DISTINCT model FROM tagging_queue"):
         if is_served(str(model)):
             notify(drop_waiting(project, model))

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bioner_core.curation.described_types import tagging_models
-from bioner_core.curation.relations import RELATION_MODEL
-from bioner_core.curation.tagging import SELECTOR
 from bioner_core.curation.workspace import Workspace
 from bioner_core.describing.type_sets import TypeSets
 from bioner_core.learning.jobs.bundle import read_bundle
@@ -31,7 +29,7 @@ def _needs() -> Iterator[tuple[str, Iterable[str | Path | None]]]:
     workspace, queue = Workspace(), JobQueue()
     for listing in workspace.projects(_pass_over):
         with workspace.project(listing.id) as project:
-            helpers = [project.setting(RELATION_MODEL), project.setting(SELECTOR)]
+            helpers = [project.settings.relation_model, project.settings.selector]
             models = [*tagging_models(project), *helpers]
         yield f"the project “{listing.name}”", models
     for type_set in TypeSets().listed(_pass_over):

@@ -74,7 +74,7 @@ def create(
     text, chosen = _guideline_text(guideline), _model_setting(model or "default")
     entity_types = read_types(types, notify=notify) if types else COMMON_TYPES
     with Workspace().create(name, types=entity_types, model=chosen, with_ids=True) as opened:
-        opened.change_setting("guideline", text)
+        opened.settings.guideline = text
 
 
 @project.command("set")
@@ -109,14 +109,14 @@ def change(
         if types:
             replace_types(opened, read_types(types, notify=notify))
         if guideline:
-            opened.change_setting("guideline", _guideline_text(guideline))
+            opened.settings.guideline = _guideline_text(guideline)
         if model:
-            opened.change_setting("model", _model_setting(model))
+            opened.settings.model = _model_setting(model)
         if selector:
-            opened.change_setting(tagging.SELECTOR, _model_setting(selector, "selects"))
+            opened.settings.selector = _model_setting(selector, "selects")
         if relation_model:
             chosen = _model_setting(relation_model, "relates")
-            opened.change_setting(relations.RELATION_MODEL, chosen)
+            opened.settings.relation_model = chosen
             if chosen:
                 relations.add_types_of(opened, load(chosen).manifest)
         for entry in vocabulary or []:
@@ -201,7 +201,7 @@ def remove(name: Name, ids: Annotated[list[str], typer.Argument(metavar="ID...")
 def tag(name: Name, model: Annotated[str | None, typer.Option(help=MODEL_HELP)] = None) -> None:
     """Tag every document again. Decisions stay as they are."""
     with Workspace().named(name) as opened:
-        chosen = check_model(model or opened.setting("model") or "default", "tags")
+        chosen = check_model(model or opened.settings.model or "default", "tags")
         tagging.queue_all(opened, chosen)
         tag_waiting(opened)
 
@@ -310,7 +310,7 @@ def restore(
 ) -> None:
     """Open a backup as a new project, and print its name."""
     with Workspace().restore(file, name=name, notify=notify) as opened:
-        print(opened.setting("name"))
+        print(opened.settings.name)
         if waiting := tagging.waiting_count(opened):
             notify(
                 f"Still to be tagged: {counted(waiting, 'document')}. That goes on when the app "

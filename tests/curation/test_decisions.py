@@ -12,7 +12,6 @@ from bioner_core.curation.edits import ConflictError, read_progress, save_edit, 
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types, save_types
 from bioner_core.curation.queue import Queue, QueueFilter
-from bioner_core.curation.suggestions import SUCCESSIVE_MODELS
 from bioner_core.curation.summary import ModelRecord, summarise
 from tests.curation.helpers import add, decide, edit_for, finish, marked, shown, suggest, type_id
 
@@ -195,7 +194,7 @@ def test_the_queue_does_not_list_a_mention_that_the_adopted_model_has_dropped(pr
     suggest(project, 1, "new", ("aspirin", "Chemical"))
     diseases = QueueFilter(type=type_id(project, "Disease"))
     assert Queue(project, diseases).count() == 1
-    project.change_setting(SUCCESSIVE_MODELS, '["new", "old"]')
+    project.settings.successive_models = ("new", "old")
     assert Queue(project, diseases).count() == 0
 
 

@@ -12,8 +12,7 @@ from bioner_core import Document, Mention, Relation
 from bioner_core.curation import everywhere, exporting, importing
 from bioner_core.curation.edits import Edit, read_progress, save_edit
 from bioner_core.curation.importing import Importer
-from bioner_core.curation.relations import relation_types
-from bioner_core.curation.settings import read_settings
+from bioner_core.curation.settings_form import read_settings
 from bioner_core.curation.touched_relations import TouchedRelation, touched_relations
 from bioner_core.curation.workspace import Workspace
 from tests.curation.helpers import (
@@ -219,7 +218,7 @@ def test_finished_documents_before_a_fault_in_their_file_are_kept(project, tmp_p
 def test_a_files_relation_types_join_the_project_but_a_duplicates_types_do_not(project):
     document = marked(TEXT, *BOTH, relations=[Relation("treats", "T1", "T2")])
     add(project, document)
-    assert [relation_type.name for relation_type in relation_types(project)] == ["treats"]
+    assert [relation_type.name for relation_type in project.settings.relation_types] == ["treats"]
     before = read_settings(project)
     duplicate = Document(TEXT, mentions=[Mention(10, 15, "Effect")])
     add(

@@ -137,7 +137,7 @@ def test_a_backup_restores_as_a_new_project_with_its_history(project, tmp_path):
     decide(project, 1, "eased", "Gene")
     back_up(project, tmp_path / "copy.bioner")
     with Workspace().restore(tmp_path / "copy.bioner") as restored:
-        assert restored.setting("name") == "Test (2)"
+        assert restored.settings.name == "Test (2)"
         assert exported(restored, unfinished=True) == exported(project, unfinished=True)
         assert undo_stacks(restored, 1) == undo_stacks(project, 1) != ([], [])
 
@@ -168,7 +168,7 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         connection.executescript((Path(__file__).parent / "format_1.sql").read_text("utf-8"))
     with Workspace().restore(tmp_path / "old.bioner") as old:
         finished, started = exported(old, unfinished=True)
-        assert old.setting("guideline") == "Mark whole names."
+        assert old.settings.guideline == "Mark whole names."
         assert [edit.label for edit in undo_stacks(old, 2)[0]] == ["Rejected"]
     assert (finished.id, finished.relations) == ("7", GOLD.relations)
     assert [(m.text, m.type) for m in finished.mentions] == [

@@ -10,7 +10,8 @@ from bioner_core.curation.edits import ConflictError, Edit, save_edit
 from bioner_core.curation.exporting import finished_documents
 from bioner_core.curation.hard_sentences import HardPlace, send_hard_sentences
 from bioner_core.curation.queue import Queue, QueueFilter
-from bioner_core.curation.relations import RelationType, relation_types, save_relation_types
+from bioner_core.curation.relations import save_relation_types
+from bioner_core.curation.settings import RelationType
 from bioner_core.errors import BionerError
 from bioner_core.maintenance.model_dependents import dependents_of
 from tests.curation.helpers import add
@@ -77,8 +78,8 @@ def test_hard_sentences_order_the_queue_and_replace_the_last_ones(project):
 
 def test_a_relation_model_brings_its_types(bioner, project):
     save_relation_types(project, [RelationType(name="CPR:4", words="blocks")])
-    name = project.setting("name")
+    name = project.settings.name
     assert "finds mentions" in bioner("project", "set", name, "--relation-model", "default")[2]
     assert bioner("project", "set", name, "--relation-model", "chemprot")[0] == 0
-    assert [own.words for own in relation_types(project)][:2] == ["blocks", "activates"]
+    assert [own.words for own in project.settings.relation_types][:2] == ["blocks", "activates"]
     assert dependents_of("chemprot") == [f"the project “{name}”"]

@@ -8,9 +8,9 @@ from bioner_core import BionerError, EntityType
 from bioner_core.curation.described_types import describe_types, types_for
 from bioner_core.curation.edits import ConflictError
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
-from bioner_core.curation.relations import RelationType
-from bioner_core.curation.settings import read_settings, save_settings
-from bioner_core.curation.workspace import Workspace
+from bioner_core.curation.settings import RelationType, TermsSummary
+from bioner_core.curation.settings_form import read_settings, save_settings
+from bioner_core.curation.workspace import Workspace, back_up
 from tests.curation.helpers import add_type, type_id
 
 
@@ -49,7 +49,7 @@ def test_changes_to_different_settings_merge(project, window):
 def test_saving_an_untouched_stale_form_changes_nothing(project, window):
     _, save = window()
     add_type(project, "Assay")
-    project.change_setting("model", "adopted")
+    project.settings.model = "adopted"
     revision = read_settings(project).revision
     save()
     assert read_settings(project).revision == revision
@@ -66,17 +66,17 @@ def test_a_change_to_the_same_setting_asks_and_saves_nothing_until_answered(
     mine.name, mine.guideline, mine.types[-1].description = "Renamed", "Mine.", "Reworded."
     with pytest.raises(ConflictError, match="the guideline, the type “CellLine” changed"):
         save_mine()
-    assert project.setting("name") == "Test"
+    assert project.settings.name == "Test"
     save_mine(keep)
     saved = read_settings(project)
     assert (saved.name, (saved.guideline, len(saved.types))) == ("Renamed", expected)
 
 
 def test_a_guideline_whose_line_ends_the_form_changed_is_no_conflict(project):
-    project.change_setting("guideline", "One.\r\nTwo.")
+    project.settings.guideline = "One.\r\nTwo."
     seen = read_settings(project).model_copy(update={"guideline": "One.\nTwo."})
     save_settings(Workspace(), project, seen, seen.model_copy(update={"guideline": "Three."}))
-    assert project.setting("guideline") == "Three."
+    assert project.settings.guideline == "Three."
 
 
 def test_two_relation_types_of_one_name_are_refused(window):
@@ -111,5 +111,49 @@ def test_a_models_own_description_serves_a_type_that_has_none(project):
     assert types_for(project, "adapted", learnt) == expected
     describe_types(project, expected[1:], "adapted")
     assert types_for(project, "adapted", learnt) == expected[1:]
-    project.change_setting("model", "adapted")
+    project.settings.model = "adapted"
     assert types_for(project, "adapted", learnt) == expected
+
+
+def test_settings_are_read_as_the_release_wrote_them(project):
+    released = {
+        "default_ids": "yes",
+        "described_types": "[3, 1]",
+        "earlier_models": '["default", ["relates", ""]]',
+        "vocabularies": '{"2": "mesh", "3": ""}',
+        "about_terms": '{"count":2,"revision":"ab"}',
+        "relation_types": '[{"name": "treats", "words": "cures"}]',
+    }
+    project.db.executemany("REPLACE INTO settings VALUES (?, ?)", released.items())
+    settings = project.settings
+    expected = {
+        "uses_default_vocabularies": True,
+        "described_type_ids": (3, 1),
+        "earlier_models": ("default", ("relates", "")),
+        "vocabularies": {2: "mesh", 3: ""},
+        "terms_summary": TermsSummary(count=2, revision="ab"),
+        "relation_types": (RelationType(name="treats", words="cures"),),
+    }
+    for name, value in expected.items():
+        assert getattr(settings, name) == value
+        setattr(settings, name, value)
+    stored = dict(map(tuple, project.rows("SELECT key, value FROM settings")))
+    assert stored["default_ids"] == released.pop("default_ids")
+    for key, text in released.items():
+        assert json.loads(stored[key]) == json.loads(text)
+
+
+def test_a_misspelt_or_damaged_setting_is_an_error(project):
+    with pytest.raises(AttributeError):
+        project.settings.guidelines = "Whole names."
+    project.db.execute("REPLACE INTO settings VALUES ('vocabularies', '[1')")
+    with pytest.raises(BionerError, match="“vocabularies” is damaged"):
+        read_settings(project)
+
+
+def test_a_restored_backup_keeps_a_relation_type_that_is_named_by_an_address(project, tmp_path):
+    types = (RelationType(name="http://purl.obolibrary.org/obo/RO_0002606"),)
+    project.settings.relation_types = types
+    back_up(project, tmp_path / "test.bioner")
+    with Workspace().restore(tmp_path / "test.bioner") as restored:
+        assert restored.settings.relation_types == types

@@ -5,7 +5,6 @@ import pytest
 import bioner_core
 from bioner_core.curation import tagging
 from bioner_core.curation.edits import ConflictError
-from bioner_core.curation.project_terms import about_terms
 from bioner_core.linking.terms import Terms
 from tests.curation.helpers import add, decide, marked, shown
 
@@ -31,13 +30,13 @@ def test_terms_are_suggested_with_no_model_and_change_no_decision(project, bione
 
     path.write_text("term,type\nhip,Organ\nelbow,")
     assert "line 3" in bioner("project", "set", "Test", "--terms", path)[2]
-    assert (about_terms(project).count, shown(project, 1)) == (3, knee)
+    assert (project.settings.terms_summary.count, shown(project, 1)) == (3, knee)
     assert bioner("project", "set", "Test", "--terms", "none")[0] == 0
     assert shown(project, 1) == []
 
 
 def test_terms_overrule_a_models_suggestions_until_they_are_removed(project):
-    project.change_setting("model", "default")
+    project.settings.model = "default"
     add(project, "Aspirin eased gout.")
     tag_waiting(project)
     before = shown(project, 1)
@@ -51,8 +50,8 @@ def test_terms_overrule_a_models_suggestions_until_they_are_removed(project):
 
 
 def test_terms_that_another_window_saved_are_not_replaced_unasked(project):
-    seen = about_terms(project).revision
+    seen = project.settings.terms_summary.revision
     tagging.use_terms(project, Terms([("knee", "Organ"), ("hip", "Organ")]), seen=seen)
     with pytest.raises(ConflictError):
         tagging.use_terms(project, Terms([("toe", "Organ")]), seen=seen)
-    assert about_terms(project).count == 2
+    assert project.settings.terms_summary.count == 2

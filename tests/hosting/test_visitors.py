@@ -221,7 +221,7 @@ def test_the_server_calls_no_address_and_reads_no_path_that_a_visitor_names(
             assert "bundled models only" in eve.tag("Gout.", model)["error"]
         assert elsewhere.requests == []
     with Workspace(tmp_path).create("Crafted") as crafted:
-        crafted.change_setting("selector", str(tiny_model))
+        crafted.settings.selector = str(tiny_model)
     (backup,) = eve.upload("a.bioner", crafted.path.read_bytes()).json()
     project = eve.call("restore_project", upload=backup)["result"]["id"]
     assert (

@@ -7,8 +7,9 @@ from dataclasses import replace
 import pytest
 
 import bioner_core
-from bioner_core.curation import improving, relations
+from bioner_core.curation import improving
 from bioner_core.curation.project_types import active_types, save_types
+from bioner_core.curation.settings import RelationType
 from bioner_core.curation.workspace import Workspace
 from bioner_core.evaluation.comparison import compare
 from bioner_core.formats.reading import with_labelled_types
@@ -117,7 +118,7 @@ def test_going_back_passes_over_deleted_models(bioner, tiny_model):
             improving.adopt(project, name)
         assert [bioner("models", name, "--delete")[0] for name in "ABC"] == [0, 1, 0]
         assert improving.earlier_models(project) == [("tags", "default")]
-        assert improving.go_back(project) == project.setting("model") == "default"
+        assert improving.go_back(project) == project.settings.model == "default"
         assert improving.earlier_models(project) == []
 
 
@@ -137,9 +138,7 @@ def test_an_adopted_model_takes_the_place_of_its_role_and_one_with_no_types_has_
     with Workspace().named("P") as project:
         in_use = {"tags": "sru", "relates": "chemprot", "selects": "selector"}
         assert improving.models_in_use(project) == in_use
-        assert relations.RelationType(name="CPR:4", words="inhibits") in relations.relation_types(
-            project
-        )
+        assert RelationType(name="CPR:4", words="inhibits") in project.settings.relation_types
         for role, before in [("selects", ""), ("relates", ""), ("tags", "default")]:
             improving.go_back(project)
             assert improving.models_in_use(project) == (in_use := in_use | {role: before})

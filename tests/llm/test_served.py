@@ -189,4 +189,4 @@ def test_a_restored_project_sends_nothing_to_the_backups_server(tmp_path):
             assert tagging.waiting_count(project) == 1
             back_up(project, backup := tmp_path / "p.bioner")
         with Workspace().restore(backup) as restored:
-            assert (restored.setting("model"), tagging.waiting_count(restored)) == ("", 0)
+            assert (restored.settings.model, tagging.waiting_count(restored)) == ("", 0)

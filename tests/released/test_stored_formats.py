@@ -44,7 +44,7 @@ def assert_tags_as_it_did(model, expected):
 def assert_project_is_whole(name, expected):
     with Workspace().named(name) as project:
         documents = exported(project, unfinished=True)
-        assert project.setting("guideline").strip() == "Mark drugs by their own names."
+        assert project.settings.guideline.strip() == "Mark drugs by their own names."
     assert list(map(document_to_json, documents)) == expected["project"]
 
 

@@ -122,7 +122,7 @@ def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
     )
     with project:
         names = (("Aspirin", "Chemical"), ("asthma", "Disease"))
-        project.change_setting("model", "")
+        project.settings.model = ""
         add(project, marked("Aspirin eased asthma and zorbitis.", *names))
 
     def doubt_the_first(route):
@@ -162,7 +162,7 @@ def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(serv
         server.call("create_project", name="Resized")["result"]
     )
     with project:
-        project.change_setting("model", "")
+        project.settings.model = ""
         add(project, marked("Lung cancer.", ("Lung cancer", "Disease"), score=0.9))
         add(project, marked("Asthma.", ("Asthma", "Disease")), mentions_are="finished")
     open_curate(page, server, project.id)

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from bioner_core.curation import tagging
-from bioner_core.curation.settings import read_settings
+from bioner_core.curation.settings_form import read_settings
 from bioner_core.curation.workspace import Workspace, back_up
 from tests.curation.helpers import add, add_type, finish, marked
 from tests.web.driving import marks
@@ -108,10 +108,10 @@ def test_unsaved_settings_are_shown_and_not_lost_unasked(page, curate):
 
 def test_settings_saved_in_another_window_are_shown_merged_or_asked_about(page, curate):
     with curate("Some text.") as project:
-        project.change_setting("guideline", "First.")
+        project.settings.guideline = "First."
         click(page, "Settings")
         expect(page.get_by_label("Guideline")).to_have_value("First.")
-        project.change_setting("guideline", "Theirs.")
+        project.settings.guideline = "Theirs."
         add_type(project, "Assay")
         page.get_by_label("Guideline").fill("Mine.")
         page.get_by_label("Type name").first.fill("Drug")

@@ -14,7 +14,7 @@ from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.hard_sentences import hard_sentences
 from bioner_core.curation.project import Project
 from bioner_core.curation.queue import Queue, QueueFilter
-from bioner_core.curation.settings import read_settings
+from bioner_core.curation.settings_form import read_settings
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
 from bioner_core.curation.touched_relations import touched_relations
 from bioner_core.documents import Mention
@@ -123,7 +123,7 @@ def suggest_links(
 ) -> list[Any]:
     """The relations between the page's own mentions, and the model's notices."""
     with caller.workspace.project(project_id) as project:
-        stored, name = stored_document(project, document), project.setting(relations.RELATION_MODEL)
+        stored, name = stored_document(project, document), project.settings.relation_model
     seconds = caller.check_work(len(stored.text), model := caller.tagger(name))
     marked = replace(stored, mentions=[Mention(*own) for own in mentions])
     return list(

@@ -9,15 +9,15 @@ from typing import Annotated, Any
 from cachetools import TTLCache
 from pydantic import Field
 
-from bioner_core.curation import exporting, settings, tagging
+from bioner_core.curation import exporting, settings_form, tagging
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.gold import MentionsAre
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
-from bioner_core.curation.project_terms import TERMS, about_terms
+from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import TYPE_KEYS
-from bioner_core.curation.settings import Keep, Settings
+from bioner_core.curation.settings_form import Keep, SettingsForm
 from bioner_core.curation.summary import Summary, summarise
 from bioner_core.curation.workspace import BACKUP_SUFFIX, back_up
 from bioner_core.documents import Document
@@ -81,12 +81,12 @@ def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
     with caller.workspace.project(project_id) as project:
         if tagging.waiting_count(project):
             TAGGING.start(project, caller.tagger, retry=False)
-        stored = settings.read_settings(project)
+        stored = settings_form.read_settings(project)
         return stored.model_dump(mode="json") | {
             "id": project.id,
             "revision": stored.revision,
             "described": described_ids(project),
-            "terms": about_terms(project),
+            "terms": project.settings.terms_summary,
         }
 
 
@@ -101,14 +101,18 @@ def activity(caller: Caller, project_id: str) -> dict[str, Any]:
 
 
 def save_settings(
-    caller: Caller, project_id: str, seen: Settings, wanted: Settings, keep: Keep | None = None
+    caller: Caller,
+    project_id: str,
+    seen: SettingsForm,
+    wanted: SettingsForm,
+    keep: Keep | None = None,
 ) -> None:
     for key, role in _MODEL_ROLES.items():
         setattr(wanted, key, model := getattr(wanted, key).strip())
         if model and model != getattr(seen, key):
             caller.allowed_model(model, role)
     with caller.workspace.project(project_id) as project:
-        settings.save_settings(caller.workspace, project, seen, wanted, keep)
+        settings_form.save_settings(caller.workspace, project, seen, wanted, keep)
 
 
 def save_terms(
@@ -120,7 +124,7 @@ def save_terms(
         if upload:
             with uploads_together(caller, [upload]) as (file,):
                 terms = read_terms(file, notices.append, name=file.name)
-        for model in tagging_models(project) if about_terms(project).count else ():
+        for model in tagging_models(project) if project.settings.terms_summary.count else ():
             _check_tagging(caller, project, model, project.chars)
         tagging.use_terms(project, terms, seen=seen)
         TAGGING.start(project, caller.tagger)
@@ -135,7 +139,7 @@ def delete_project(caller: Caller, project_id: str) -> None:
 @needs_no_room
 def back_up_project(caller: Caller, project_id: str) -> str:
     with caller.workspace.project(project_id) as project:
-        path, address = new_download(caller, project.setting("name"), BACKUP_SUFFIX)
+        path, address = new_download(caller, project.settings.name, BACKUP_SUFFIX)
         back_up(project, path)
     return address
 
@@ -212,7 +216,7 @@ def _is_stopped(project: Project, import_name: str) -> bool:
 
 def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
     caller.allowed_model(model, "tags")
-    if selector := project.setting(tagging.SELECTOR):
+    if selector := project.settings.selector:
         caller.allowed_model(selector)
     if caller.visitor:
         tagger = tagging.tagger_for(project, model, caller.tagger)
@@ -240,14 +244,14 @@ def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> di
     format_function(format, "writer")
     notices: list[str] = []
     with caller.workspace.project(project_id) as project:
-        path, address = new_download(caller, project.setting("name"), FORMATS[format].suffixes[0])
+        path, address = new_download(caller, project.settings.name, FORMATS[format].suffixes[0])
         count = exporting.export(
             project,
             path,
             format,
             unfinished=unfinished,
             notify=notices.append,
-            named=caller.vocabulary,
+            find_vocabulary=caller.vocabulary,
         )
     return {"download": address, "documents": count, "notices": notices}
 

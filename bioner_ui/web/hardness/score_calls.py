@@ -96,7 +96,7 @@ def send_to_curate(caller: Caller, source: GoldSource, places: list[Place]) -> d
         ids = send_hard_sentences(project, hard)
         return {
             "id": project.id,
-            "name": project.setting("name"),
+            "name": project.settings.name,
             "documents": len(ids),
             "first": next(iter(ids), None),
             "notices": notices,
