@@ -13,6 +13,8 @@ CURATION = "curation"
 """The key in `meta` that says how a document, a mention or a relation was curated."""
 # What an export writes there: of a document, and of a mention.
 FINISHED, UNFINISHED = "finished", "unfinished"
+PARTLY_FINISHED = "partly-finished"
+"""A curator has finished the sections that lie outside the document's `unlabelled_ranges`."""
 SUGGESTED = "suggested"
 
 
@@ -84,7 +86,8 @@ class Document:
 
     Unlabelled is not negative: `mentions` is None where nobody has looked, and empty where there
     are none. `labelled_types` are the types that it is completely labelled for; None stands for
-    the types found in its file. `notices` say what a model could not do with it.
+    the types found in its file. `unlabelled_ranges` are the parts of the text that were passed
+    over, such as a reference list. `notices` say what a model could not do with it.
     """
 
     text: str
@@ -93,6 +96,7 @@ class Document:
     relations: list[Relation] = field(default_factory=list, kw_only=True)
     passages: list[Passage] = field(default_factory=list, kw_only=True)
     labelled_types: list[str] | None = field(default=None, kw_only=True)
+    unlabelled_ranges: list[tuple[int, int]] = field(default_factory=list, kw_only=True)
     meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
     notices: list[str] = field(default_factory=list, kw_only=True)
 
@@ -100,6 +104,13 @@ class Document:
         for passage in self.passages:
             if not 0 <= passage.start <= passage.end <= len(self.text):
                 raise InputError(self._outside("passage", passage.start, passage.end))
+        previous_end = 0
+        for start, end in self.unlabelled_ranges:
+            if start < 0 or end > len(self.text):
+                raise InputError(self._outside("unlabelled range", start, end))
+            if not previous_end <= start < end:
+                raise InputError(f"The unlabelled range at {start}-{end} is empty or out of order.")
+            previous_end = end
         if self.mentions:
             self.mentions = self._completed(self.mentions)
 

@@ -29,11 +29,23 @@ DISCUSSION = "discussion"
 REFERENCES = "references"
 OTHER = "other"
 SECTIONS = (TITLE, ABSTRACT, INTRODUCTION, METHODS, RESULTS, DISCUSSION, REFERENCES, OTHER)
+# The infon `section_type` of the BioC full texts that PMC and PubTator3 serve.
+_BIOC_SECTIONS = {
+    "TITLE": TITLE,
+    "ABSTRACT": ABSTRACT,
+    "INTRO": INTRODUCTION,
+    "METHODS": METHODS,
+    "RESULTS": RESULTS,
+    "DISCUSS": DISCUSSION,
+    "CONCL": DISCUSSION,
+    "REF": REFERENCES,
+}
 
 
 def section_of(passage: Passage) -> str | None:
     """None where the source does not say. A title or an abstract is known by its kind alone."""
-    for name in (passage.meta.get("section"), passage.type):
+    from_bioc = _BIOC_SECTIONS.get(str(passage.meta.get("section_type")))
+    for name in (passage.meta.get("section"), from_bioc, passage.type):
         if isinstance(name, str) and name.lower() in SECTIONS:
             return name.lower()
     return None

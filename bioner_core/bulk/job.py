@@ -16,6 +16,7 @@ class Job:
     selector: str | None
     terms: list[Term]
     link: bool
+    sections: tuple[str, ...]
     hashes: list[str]
     """Of the pipeline's parts, so that no worker tags with others."""
     input_format: str | None

@@ -13,6 +13,7 @@ from bioner_core.linking.store import Vocabularies
 from bioner_core.linking.terms import Terms
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger, for_types, stream_selected
+from bioner_core.text.section_choice import DEFAULT_SECTIONS, SectionNames, to_sections
 
 # Besides the models: Python, the libraries, and a shard's documents. Vocabularies are
 # memory-mapped, so all workers share one copy.
@@ -25,13 +26,22 @@ class Pipeline:
     selector: Tagger | None
     terms: Terms
     linker: Linker | None
+    sections: tuple[str, ...]
     hashes: list[str]
-    """Of whatever decides its results: the models, the terms and the vocabularies."""
+    """Of whatever decides its results: the models, terms, vocabularies and sections."""
 
     @classmethod
     def load(
-        cls, model: str, types: Types | None, selector: str | None, terms: Terms, *, link: bool
+        cls,
+        model: str,
+        types: Types | None,
+        selector: str | None,
+        terms: Terms,
+        *,
+        link: bool,
+        sections: SectionNames = None,
     ) -> Self:
+        chosen_sections = to_sections(sections)
         tagger, filtering = for_types(load(model), types), load(selector) if selector else None
         # With no text, so that a model of the wrong kind is refused now, and at no cost.
         tagged = tagger.tag("")
@@ -44,11 +54,13 @@ class Pipeline:
         vocabularies = Vocabularies().defaults() if link else []
         hashes += [vocabulary.sha256 for vocabulary in vocabularies]
         linker = linker_of(("", vocabulary) for vocabulary in vocabularies) if link else None
-        return cls(tagger, filtering, terms, linker, hashes)
+        if chosen_sections != DEFAULT_SECTIONS:
+            hashes.append(",".join(chosen_sections))
+        return cls(tagger, filtering, terms, linker, chosen_sections, hashes)
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Terms follow the selector, which must not remove them, and are linked like the rest."""
-        found = self.tagger.stream(documents)
+        found = self.tagger.stream(documents, sections=self.sections)
         if self.selector:
             found = stream_selected(self.selector, found)
         if self.terms:

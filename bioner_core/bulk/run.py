@@ -16,6 +16,7 @@ from bioner_core.formats import NATIVE, format_function
 from bioner_core.formats.types_file import Types, to_types
 from bioner_core.limits import Limits
 from bioner_core.linking.terms import Terms, read_terms
+from bioner_core.text.section_choice import SectionNames
 
 FileName = str | os.PathLike[str]
 
@@ -34,6 +35,7 @@ def tag_files(
     selector: FileName | None = None,
     terms: FileName | None = None,
     link: bool = False,
+    sections: SectionNames = None,
     input_format: str | None = None,
     output_format: str = "jsonl",
     engine: str = "local",
@@ -59,7 +61,9 @@ def tag_files(
     described = None if types is None else to_types(types)
     tagger, filtering = model_address(model), selector and model_address(selector)
     listed = read_terms(Path(terms), notify) if terms else Terms()
-    pipeline = Pipeline.load(tagger, described, filtering or None, listed, link=link)
+    pipeline = Pipeline.load(
+        tagger, described, filtering or None, listed, link=link, sections=sections
+    )
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     warnings: list[str] = []
     files = find_files(
@@ -73,6 +77,7 @@ def tag_files(
         selector=filtering or None,
         terms=listed.rows,
         link=link,
+        sections=pipeline.sections,
         hashes=pipeline.hashes,
         input_format=input_format,
         output_format=output_format,

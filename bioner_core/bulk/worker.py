@@ -37,7 +37,12 @@ class Worker:
     def _pipeline(self) -> Pipeline:
         job = self._job
         pipeline = self._given_pipeline or Pipeline.load(
-            job.model, job.types, job.selector, Terms(job.terms), link=job.link
+            job.model,
+            job.types,
+            job.selector,
+            Terms(job.terms),
+            link=job.link,
+            sections=job.sections,
         )
         if pipeline.hashes != job.hashes:
             raise ModelError(

@@ -11,6 +11,8 @@ from bioner_core.entity_types import common_name
 from bioner_core.errors import InputError, LimitError
 from bioner_core.evaluation.scores import score_documents
 from bioner_core.models.tagger import Tagger, for_types
+from bioner_core.text.section_choice import ALL_SECTIONS
+from bioner_core.text.unlabelled import labelled_part
 
 Place = tuple[int, int, int]
 """A document's index, and a range of its characters."""
@@ -48,7 +50,7 @@ class Gold:
 
     @classmethod
     def of(cls, documents: Iterable[Document], type_name: str) -> "Gold":
-        documents = list(documents)
+        documents = list(map(labelled_part, documents))
         labelled = labelled_types(documents)
         if (name := matching_type(type_name, labelled)) is None:
             known = ", ".join(labelled[:20]) or "nothing"
@@ -111,7 +113,7 @@ def score_wording(
     chars = 0
     for number, document in enumerate(gold.documents, start=1):
         for text, own in taggers.items():
-            found[text] += own.tag(document)
+            found[text] += own.tag(document, sections=ALL_SECTIONS)
         if (chars := chars + len(document.text)) >= _ROUND_CHARS:
             chars = 0
             yield number / len(gold.documents)

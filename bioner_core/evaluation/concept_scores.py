@@ -9,6 +9,7 @@ from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import mapped_name
 from bioner_core.evaluation.scores import Report, counts_to_report
 from bioner_core.linking.concepts import bare_id
+from bioner_core.text.unlabelled import labelled_in_both
 
 OtherIds = Callable[[str, str], Iterable[str]]
 """From a type and a gold id, to the vocabulary's own ids for that concept."""
@@ -40,7 +41,8 @@ def score_concepts(
     def keyed(document: Document) -> dict[tuple[object, str], Mention]:
         return {(tuple(m.ranges), mapped_name(m.type, names)): m for m in document.mentions or []}
 
-    sides = [(keyed(gold), keyed(found), gold.labelled_types) for gold, found in pairs]
+    scored_pairs = (labelled_in_both(*pair) for pair in pairs)
+    sides = [(keyed(gold), keyed(found), gold.labelled_types) for gold, found in scored_pairs]
     in_gold, in_found = (
         {key[1] for own in side for key, mention in own.items() if mention.concept_ids}
         for side in ([own[0] for own in sides], [own[1] for own in sides])

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from bioner_core.documents import Document, Mention
 from bioner_core.text.segments import segment
+from bioner_core.text.unlabelled import labelled_part
 
 
 def sentences_with_mentions(documents: Iterable[Document]) -> Iterator[Document]:
-    for document in documents:
+    for document in map(labelled_part, documents):
         for number, (start, end) in enumerate(segment(document).sentence_ranges(), start=1):
             mentions = [
                 Mention(m.start - start, m.end - start, m.type)
@@ -23,4 +24,5 @@ def sentences_with_mentions(documents: Iterable[Document]) -> Iterator[Document]
                     mentions=mentions,
                     relations=[],
                     passages=[],
+                    unlabelled_ranges=[],
                 )

@@ -13,6 +13,7 @@ from bioner_core.documents import Document, Mention, Relation
 from bioner_core.errors import InputError
 from bioner_core.evaluation.scores import Report, counts_to_report
 from bioner_core.text.segments import segment
+from bioner_core.text.unlabelled import labelled_in_both
 
 
 def mention_relations(document: Document) -> Iterator[tuple[Mention, Mention, str]]:
@@ -64,7 +65,7 @@ def score_relations(
 ) -> Report:
     """Micro-averaged over (gold, predicted) documents."""
     rows = []
-    for both in pairs:
+    for both in (labelled_in_both(*pair) for pair in pairs):
         gold, found = (_keys(document, symmetric, type_map or {}) for document in both)
         columns = enumerate((gold, found, gold & found))
         rows.append(Counter((name, column) for column, keys in columns for _, name in keys))

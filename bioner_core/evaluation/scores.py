@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import mapped_name
 from bioner_core.errors import InputError
 from bioner_core.evaluation.error_classes import ERROR_CLASSES, Key, classify_errors
+from bioner_core.text.unlabelled import labelled_in_both
 
 _RESAMPLES = 1000
 Interval = tuple[float, float]
@@ -49,7 +51,10 @@ class Report:
 def score_documents(
     pairs: Iterable[tuple[Document, Document]], *, type_map: Mapping[str, str] | None = None
 ) -> Report:
-    """Score (gold, predicted) pairs, each only for the types that its gold is labelled for."""
+    """Score (gold, predicted) pairs, each only for the types that its gold is labelled for.
+
+    Text that either of a pair has passed over is not scored.
+    """
     rows, errors, unscored = _counted(pairs, type_map or {})
     if not rows:
         raise InputError("No gold document is labelled, so there is nothing to score.")
@@ -83,7 +88,7 @@ def _counted(
     rows: list[Counter[tuple[str, int]]] = []
     errors = Counter(dict.fromkeys(ERROR_CLASSES, 0))
     unscored: set[str] = set()
-    for gold, predicted in pairs:
+    for gold, predicted in starmap(labelled_in_both, pairs):
         if gold.mentions is None:
             continue
         expected, found = _keys(gold.mentions, type_map), _keys(predicted.mentions or [], type_map)

@@ -7,6 +7,7 @@ from bioner_core.documents import Document
 from bioner_core.entity_types import mapped_name
 from bioner_core.formats.conll import token_ranges
 from bioner_core.formats.tags import spans_to_tags
+from bioner_core.text.unlabelled import labelled_in_both
 
 
 def seqeval_scores(
@@ -16,7 +17,7 @@ def seqeval_scores(
     from seqeval import metrics
 
     expected, found = [], []
-    for gold, predicted in pairs:
+    for gold, predicted in (labelled_in_both(*pair) for pair in pairs):
         labelled = {mapped_name(name, type_map) for name in gold.labelled_types or []}
         tokens = token_ranges(gold)
         expected.append(_tags(gold, tokens, labelled, type_map))

@@ -21,7 +21,7 @@ class Format:
     lacks: Feature = Feature(0)  # noqa: RUF009
     """What the format cannot store at all. Its writer reports any finer losses."""
     holds_curation: bool = False
-    """Whether `meta["curation"]` and `labelled_types` read back, so suggestions stay marked."""
+    """Whether `meta["curation"]`, `labelled_types` and `unlabelled_ranges` read back."""
     loss_finder: str | None = None
     """A function of documents and a `Losses`, which counts losses faster than the writer does."""
 

@@ -123,6 +123,7 @@ def _bioc_to_document(record: Record, source: Source, line: int | None) -> Docum
             ],
             passages=_passages(parts, layout),
             labelled_types=extras.take(list, "labelled_types", default=None),
+            unlabelled_ranges=extras.ranges("unlabelled_ranges"),
             meta={
                 key: value for key, value in record.rest.items() if value not in (None, [], {}, "")
             }

@@ -47,6 +47,7 @@ def document_to_bioc(document: Document, losses: Losses) -> dict[str, Any]:
             document.meta,
             labelled_types=document.labelled_types,
             unlabelled=document.mentions is None,
+            unlabelled_ranges=document.unlabelled_ranges or None,
             gaps=gaps if gaps[-1] or "".join(gaps).strip(" ") else None,
         ),
         "passages": passages,

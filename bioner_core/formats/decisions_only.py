@@ -4,7 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bioner_core.documents import CURATION, FINISHED, SUGGESTED, UNFINISHED, Document
+from bioner_core.documents import (
+    CURATION,
+    FINISHED,
+    PARTLY_FINISHED,
+    SUGGESTED,
+    UNFINISHED,
+    Document,
+)
 from bioner_core.formats import FORMATS
 from bioner_core.text.plurals import counted
 
@@ -52,7 +59,7 @@ class DecisionsOnly:
             for mention in original.mentions or []
             if mention.meta.get(CURATION) == SUGGESTED
         }
-        scores_are_suggestions = self.from_project or status == UNFINISHED
+        scores_are_suggestions = self.from_project or status in (UNFINISHED, PARTLY_FINISHED)
         relations = [
             relation
             for relation in original.relations
@@ -62,7 +69,7 @@ class DecisionsOnly:
         ]
         self._mentions += len(suggested)
         self._relations += len(original.relations) - len(relations)
-        is_marked = status in (FINISHED, UNFINISHED)
+        is_marked = status in (FINISHED, PARTLY_FINISHED, UNFINISHED)
         if not (is_marked or suggested) and len(relations) == len(original.relations):
             return original, False
         mentions = original.mentions and [
@@ -75,7 +82,8 @@ class DecisionsOnly:
             ]
             meta = _unmarked(meta)
         document = replace(original, mentions=mentions, relations=relations, meta=meta)
-        if status != UNFINISHED and not suggested:
+        # The writer leaves out the unfinished sections of a partly finished document.
+        if status == PARTLY_FINISHED or (status != UNFINISHED and not suggested):
             return document, False
         if not mentions:
             return replace(document, mentions=None, labelled_types=None), True

@@ -53,6 +53,12 @@ class Record:
         """An id or a type, which some tools write as a number."""
         return to_name(self.take(object, *keys, default=default), keys[0])
 
+    def ranges(self, key: str) -> list[tuple[int, int]]:
+        pairs = self.take(list, key, default=[])
+        if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+            raise InputError(f"“{key}” must be a list of [start, end].")
+        return [(to_offset(start, key), to_offset(end, key)) for start, end in pairs]
+
     def score(self) -> float | None:
         value = self.take(object, "score", default=None)
         return None if value is None else to_score(value)

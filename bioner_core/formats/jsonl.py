@@ -6,10 +6,9 @@ from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from bioner_core.documents import Document, Mention, Passage, Relation
-from bioner_core.errors import InputError
 from bioner_core.formats import bioc_json, doccano, label_studio, prodigy
 from bioner_core.formats.concept_ids import take_candidates
-from bioner_core.formats.json_records import Record, read_records, to_name, to_offset
+from bioner_core.formats.json_records import Record, read_records, to_name
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
 from bioner_core.formats.text_records import fields_to_document, use_other_fields
@@ -59,7 +58,11 @@ def document_to_json(document: Document) -> dict[str, Any]:
         for passage in document.passages
     ]
     return record | _non_empty(
-        relations=relations, passages=passages, meta=document.meta, notices=document.notices
+        unlabelled_ranges=list(map(list, document.unlabelled_ranges)),
+        relations=relations,
+        passages=passages,
+        meta=document.meta,
+        notices=document.notices,
     )
 
 
@@ -117,6 +120,7 @@ def _fields(record: Record) -> dict[str, Any]:
         "relations": [_relation(item) for item in record.records("A relation", "relations")],
         "passages": [_passage(item) for item in record.records("A passage", "passages")],
         "labelled_types": types and [to_name(name, "labelled_types") for name in types],
+        "unlabelled_ranges": record.ranges("unlabelled_ranges"),
         "notices": [str(notice) for notice in record.take(list, "notices", default=[])],
         "meta": record.meta(),
     }
@@ -124,9 +128,6 @@ def _fields(record: Record) -> dict[str, Any]:
 
 def _mention(record: Record) -> Mention:
     ids = record.take(object, "concept_ids", default=[])
-    fragments = record.take(list, "fragments", default=[])
-    if not all(isinstance(fragment, list) and len(fragment) == 2 for fragment in fragments):
-        raise InputError("“fragments” must be a list of [start, end].")
     return Mention(
         record.offset("start"),
         record.offset("end"),
@@ -138,9 +139,7 @@ def _mention(record: Record) -> Mention:
             to_name(item, "concept_ids") for item in (ids if isinstance(ids, list) else [ids])
         ],
         candidates=take_candidates(record),
-        fragments=[
-            (to_offset(start, "fragments"), to_offset(end, "fragments")) for start, end in fragments
-        ],
+        fragments=record.ranges("fragments"),
         meta=record.meta(),
     )
 

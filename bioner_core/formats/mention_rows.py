@@ -27,7 +27,10 @@ _MENTION_COLUMNS = [
     *("mention_id", "fragments", "curation"),
 ]
 # The text comes last, because in Excel a long one runs on into the cells to its right.
-_DOCUMENT_COLUMNS = ["labelled", "labelled_types", "document_curation", "document_text"]
+_DOCUMENT_COLUMNS = [
+    *("labelled", "labelled_types", "unlabelled_ranges"),
+    *("document_curation", "document_text"),
+]
 MENTION_COLUMNS = ["document_id", *_MENTION_COLUMNS, *_DOCUMENT_COLUMNS]
 _TYPE_HEADINGS = ("type", "entitytype", "label")
 _IF_NO_OFFSETS = (
@@ -140,12 +143,22 @@ def _document(group: _Group, source: Source, advice: str) -> Document:
         source.check_quotation(document.text, mention, line)
     is_labelled = bool(mentions) or document_row["labelled"].strip().lower() != "no"
     types = document_row["labelled_types"].strip()
-    return replace(
-        document,
-        mentions=mentions if is_labelled else None,
-        labelled_types=cell_to_list(types) if types else None,
-        meta=cell_to_curation(document_row["document_curation"]),
-    )
+    with source.at(None, f"Document {group.id}"):
+        return replace(
+            document,
+            mentions=mentions if is_labelled else None,
+            labelled_types=cell_to_list(types) if types else None,
+            unlabelled_ranges=_cell_to_ranges(document_row["unlabelled_ranges"]),
+            meta=cell_to_curation(document_row["document_curation"]),
+        )
+
+
+def _cell_to_ranges(cell: str) -> list[tuple[int, int]]:
+    return [(int(start), int(end)) for start, end in re.findall(r"(\d+) (\d+)", cell)]
+
+
+def _ranges_to_cell(ranges: list[tuple[int, int]]) -> str:
+    return ";".join(f"{start} {end}" for start, end in ranges)
 
 
 def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
@@ -159,9 +172,7 @@ def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
         score=to_score(score) if score else None,
         concept_ids=cell_to_list(row["concept_ids"]),
         candidates=_scored_ids(row),
-        fragments=[
-            (int(start), int(end)) for start, end in re.findall(r"(\d+) (\d+)", row["fragments"])
-        ],
+        fragments=_cell_to_ranges(row["fragments"]),
         meta=others | cell_to_curation(row["curation"]),
     )
 
@@ -205,6 +216,7 @@ def document_to_mention_rows(document: Document, losses: Losses) -> list[list[An
     document_cells = [
         "no" if document.mentions is None else "yes",
         None if types is None else list_to_cell(types) or "[]",
+        _ranges_to_cell(document.unlabelled_ranges),
         curation_to_cell(document, "documents", losses),
         document.text,
     ]
@@ -216,7 +228,7 @@ def document_to_mention_rows(document: Document, losses: Losses) -> list[list[An
 
 
 def _mention_cells(mention: Mention, losses: Losses) -> list[Any]:
-    fragments = ";".join(f"{start} {end}" for start, end in mention.fragments)
+    fragments = _ranges_to_cell(mention.fragments)
     return [
         *(mention.start, mention.end, mention.text, mention.type, mention.score),
         *_concept_cells(mention),

@@ -15,7 +15,8 @@ from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
 from bioner_core.limits import NARROWED
 
-FORMAT_VERSION = 1
+# Version 2 added `unlabelled_ranges`.
+FORMAT_VERSION = 2
 _VERSION_KEY = b"bioner.format_version"
 _GROUP_ROWS = 1000
 _TEXT, _OFFSET, _SCORE = pa.string(), pa.int64(), pa.float64()
@@ -38,7 +39,8 @@ _PARTS = {"mentions": _MENTION, "relations": _RELATION, "passages": _PASSAGE}
 _SCHEMA = pa.schema(
     {"id": _TEXT, "text": _TEXT}
     | {name: pa.list_(pa.struct(fields)) for name, fields in _PARTS.items()}
-    | {"labelled_types": pa.list_(_TEXT), "meta": _TEXT, "notices": pa.list_(_TEXT)},
+    | {"labelled_types": pa.list_(_TEXT), "meta": _TEXT, "notices": pa.list_(_TEXT)}
+    | {"unlabelled_ranges": pa.list_(pa.list_(_OFFSET))},
     metadata={_VERSION_KEY: str(FORMAT_VERSION)},
 )
 

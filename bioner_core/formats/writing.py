@@ -15,6 +15,7 @@ from bioner_core.formats import FORMATS, NATIVE, WRITABLE, format_by_suffix, for
 from bioner_core.formats.decisions_only import DecisionsOnly
 from bioner_core.formats.losses import Feature, Losses
 from bioner_core.paths import writing_whole
+from bioner_core.text.unlabelled import without_unlabelled_text
 
 # JSON Lines under one of these names would open nowhere.
 _NEVER_WRITTEN = (".xls", ".xlsm", ".ods", ".doc", ".docx", ".pdf", ".ris", ".bib", ".nbib")
@@ -94,12 +95,31 @@ def _with_loss_tracking(
         lacks |= Feature.CANDIDATES
     checked, decisions = _checked(documents), DecisionsOnly(format)
     if FORMATS[format].reader and not FORMATS[format].holds_curation:
-        checked = decisions.documents(checked)
+        checked = _labelled_text(decisions.documents(checked), losses)
     return (
         losses.watching(checked, lacks),
         losses,
         lambda: [*decisions.notices(), *losses.notices()],
     )
+
+
+def _labelled_text(documents: Iterable[Document], losses: Losses) -> Iterator[Document]:
+    """For a format in which text that was passed over would read back as having no mention."""
+    for whole in documents:
+        if not whole.unlabelled_ranges:
+            yield whole
+            continue
+        document = without_unlabelled_text(whole)
+        what = "sections that were passed over, as it cannot mark them as unlabelled"
+        if not whole.text.startswith(document.text):
+            what += "; later offsets move"
+        losses.add(what, f"document {whole.id}")
+        kept_ids = {mention.id for mention in document.mentions or []}
+        for mention in whole.mentions or []:
+            if mention.id not in kept_ids:
+                losses.add_mention("mentions in sections that were passed over", whole, mention)
+        if document.text.strip():
+            yield document
 
 
 def _checked(documents: Document | Iterable[Document]) -> Iterator[Document]:

@@ -51,7 +51,7 @@ _WIDTHS = {
     "concept_names": 32,
     "document_text": 80,
 }
-_WIDTHS |= dict.fromkeys(("labelled_types", "document_curation"), 20)
+_WIDTHS |= dict.fromkeys(("labelled_types", "unlabelled_ranges", "document_curation"), 20)
 _WIDTHS |= dict.fromkeys(("start", "end", "score"), 8)
 _USUAL_WIDTH = 14
 

@@ -14,6 +14,7 @@ from bioner_core.formats.reading import read
 from bioner_core.learning.corpora import Corpus, corpus_split, load_corpus
 from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Data, Recipe
+from bioner_core.text.unlabelled import labelled_part
 
 _SENTENCES_JOINED = 10
 
@@ -91,6 +92,9 @@ def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[D
         if not kept:
             raise InputError("All of it is also in the held-out data.", source=dataset.name)
         dataset.documents = _with_context(kept) if dataset.corpus else kept
+    # Last, so that a document's side of the split does not change as more of it is labelled.
+    for dataset in (dataset for dataset in [*train, *dev] if dataset.data.use != "text"):
+        dataset.documents = list(map(labelled_part, dataset.documents))
     return train, dev
 
 

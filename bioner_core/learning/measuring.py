@@ -7,6 +7,7 @@ from bioner_core.evaluation.scores import Report, score_documents
 from bioner_core.learning.datasets import Dataset
 from bioner_core.models.manifest import MeasuredScore
 from bioner_core.models.tagger import Tagger
+from bioner_core.text.section_choice import ALL_SECTIONS
 
 
 def measure(
@@ -25,7 +26,8 @@ def tagged(
     """A model that reads descriptions is asked for the data set's own types."""
     wordings = {t.name: [t.description] for t in tagger.manifest.types} | dict(descriptions)
     types = {name: wordings[name][0] for name in dataset.types if name in wordings}
-    return tagger.tag(dataset.documents, types=types if tagger.reads_descriptions else None)
+    asked_types = types if tagger.reads_descriptions else None
+    return tagger.tag(dataset.documents, types=asked_types, sections=ALL_SECTIONS)
 
 
 def to_measured(report: Report, data: str, split: str) -> MeasuredScore:

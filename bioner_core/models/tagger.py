@@ -14,6 +14,8 @@ from bioner_core.limits import Limits
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import METHODS
 from bioner_core.text.scripts import unreadable_notice
+from bioner_core.text.section_choice import SectionNames, choice_notice, ranges_outside, to_sections
+from bioner_core.text.unlabelled import blanked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +55,9 @@ class Tagger(ABC):
         """What a character costs it, where a character costs `token` 1."""
         return 1
 
-    def tag(self, texts: Texts, *, types: Types | None = None) -> list[Document]:
+    def tag(
+        self, texts: Texts, *, types: Types | None = None, sections: SectionNames = None
+    ) -> list[Document]:
         """Tag strings or documents. The input is left as it is.
 
         A DataFrame is read like a CSV file, a row a document. A mapping gives texts by their ids.
@@ -63,12 +67,17 @@ class Tagger(ABC):
 
         `types` are for a model that reads descriptions: a mapping from name to description, a list
         of `EntityType`s or of dicts with those keys, or the path of a types file.
-        """
-        return list(self.stream(texts, types=types))
 
-    def stream(self, texts: Texts, *, types: Types | None = None) -> Iterator[Document]:
+        `sections` names those of a paper to tag, such as `["methods", "results"]` or `"all"`. By
+        default, all but its references. The others become the result's `unlabelled_ranges`.
+        """
+        return list(self.stream(texts, types=types, sections=sections))
+
+    def stream(
+        self, texts: Texts, *, types: Types | None = None, sections: SectionNames = None
+    ) -> Iterator[Document]:
         """Like `tag`, but lazily and in order, so that memory does not grow with the input."""
-        return for_types(self, types)._stream(texts)
+        return for_types(self, types)._stream(texts, to_sections(sections))
 
     def relate(self, documents: Document | Iterable[Document]) -> list[Document]:
         """For a relation model: the documents, with relations between the mentions that they hold.
@@ -97,10 +106,12 @@ class Tagger(ABC):
     def _related(self, document: Document) -> Document:
         raise InputError(f"{self.manifest.name} does not find relations. Use the model chemprot.")
 
-    def _stream(self, texts: Texts) -> Iterator[Document]:
+    def _stream(self, texts: Texts, sections: Sequence[str]) -> Iterator[Document]:
         for chunk in _chunks(_items(texts)):
-            for document, found in zip(chunk, self._find_mentions(chunk), strict=True):
-                yield self._tagged(document, found)
+            chosen = [_only_sections(document, sections) for document in chunk]
+            found_in_chunk = self._find_mentions(chosen)
+            for document, read, found in zip(chunk, chosen, found_in_chunk, strict=True):
+                yield self._tagged(document, read, found)
 
     @abstractmethod
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
@@ -116,19 +127,21 @@ class Tagger(ABC):
             "To find types from their descriptions, use the model zero-shot."
         )
 
-    def _tagged(self, document: Document, found: Found) -> Document:
+    def _tagged(self, document: Document, read: Document, found: Found) -> Document:
+        """`read` is what the model was given of `document`."""
         replaced_ids = {mention.id for mention in document.mentions or []}
         relations = [r for r in document.relations if replaced_ids.isdisjoint((r.head, r.tail))]
-        notices = list(found.notices)
+        notices = [*read.notices, *found.notices]
         if lost := len(document.relations) - len(relations):
             notices.append(f"Relations left out with the mentions that they joined: {lost}.")
-        if notice := unreadable_notice(document.text, self.manifest.scripts, self.manifest.name):
+        if notice := unreadable_notice(read.text, self.manifest.scripts, self.manifest.name):
             notices.append(notice)
         return replace(
             document,
             mentions=sorted(found.mentions, key=lambda m: (m.start, -m.end, m.type)),
             relations=relations,
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
+            unlabelled_ranges=read.unlabelled_ranges,
             meta=_uncurated(document).meta,
             notices=notices,
         )
@@ -154,6 +167,18 @@ def stream_selected(
 def candidates_of(tagger: Tagger, documents: Iterable[Document]) -> Iterator[list[Mention]]:
     for chunk in _chunks(documents):
         yield from tagger._find_candidates(chunk)
+
+
+def _only_sections(document: Document, sections: Sequence[str]) -> Document:
+    """Its other sections are blank, so no model reads them or sends them to a server."""
+    passed_over, notice = ranges_outside(document, sections), choice_notice(document, sections)
+    return replace(
+        document,
+        text=blanked(document.text, passed_over),
+        mentions=None,
+        unlabelled_ranges=passed_over,
+        notices=[notice] if notice else [],
+    )
 
 
 def _uncurated(document: Document) -> Document:

@@ -11,6 +11,9 @@ from bioner_core.errors import InputError
 from bioner_core.linking.linker import Linker
 from bioner_core.models.tagger import stream_relations
 from bioner_core.text.plurals import counted
+from bioner_core.text.ranges import difference
+from bioner_core.text.section_choice import ALL_SECTIONS
+from bioner_core.text.unlabelled import labelled_part
 from bioner_ui.cli.console import notify, progress
 from bioner_ui.cli.files import FromFormat, read_inputs
 from bioner_ui.cli.link import VOCABULARY_OPTION, chosen_linker
@@ -84,9 +87,10 @@ def evaluate(
         found = (
             stream_relations(loaded, unrelated)
             if relations
-            else loaded.stream(labelled, types=types)
+            else loaded.stream(map(labelled_part, labelled), types=types, sections=ALL_SECTIONS)
         )
         pairs = list(zip(labelled, progress(found), strict=True))
+    _tell_of_passed_over_text(pairs)
     _warn_of_idle_entries(names, [own for both in pairs for own in both], relations=relations)
     if relations:
         symmetric = loaded is not None and loaded.manifest.settings["pairs"] == "symmetric"
@@ -131,6 +135,19 @@ def evaluate(
 def _has_overlaps(document: Document) -> bool:
     spans = sorted((mention.start, mention.end) for mention in document.mentions or [])
     return any(following[0] < first[1] for first, following in pairwise(spans))
+
+
+def _tell_of_passed_over_text(pairs: list[tuple[Document, Document]]) -> None:
+    if count := sum(bool(gold.unlabelled_ranges) for gold, _ in pairs):
+        notify(f"Gold documents with unlabelled sections, which are not scored: {count:,}.")
+    if count := sum(
+        bool(difference(predicted.unlabelled_ranges, gold.unlabelled_ranges))
+        for gold, predicted in pairs
+    ):
+        notify(
+            f"Predicted documents with sections that were not tagged, and are not scored: "
+            f"{count:,}. To score those too, tag with `--sections {ALL_SECTIONS}`."
+        )
 
 
 def _warn_of_idle_entries(

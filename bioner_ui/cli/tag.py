@@ -14,7 +14,9 @@ from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError
 from bioner_core.linking.terms import Terms, read_terms
+from bioner_core.passages import SECTIONS
 from bioner_core.text.plurals import counted
+from bioner_core.text.section_choice import ALL_SECTIONS
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, OptionalInputs, ToFormat, read_inputs, write_output
 from bioner_ui.cli.overwriting import check_output
@@ -43,6 +45,14 @@ def tag(
     link: Annotated[
         bool, typer.Option("--link", help="Add concept ids, from the bundled vocabularies.")
     ] = False,
+    sections: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"Tag only these sections of a paper: {', '.join(SECTIONS)}, or {ALL_SECTIONS}. "
+            "Repeat it, or use commas. By default, all but the references.",
+        ),
+    ] = None,
     to: ToFormat = None,
     output: Annotated[
         str | None,
@@ -76,6 +86,7 @@ def tag(
                 selector=selector,
                 terms=terms,
                 link=link,
+                sections=sections or None,
                 input_format=from_format,
                 output_format=to or "jsonl",
                 engine=engine,
@@ -99,7 +110,7 @@ def tag(
         yield from read_inputs(inputs or [], from_format)
 
     listed = read_terms(Path(terms), notify) if terms else Terms()
-    pipeline = Pipeline.load(model, types, selector, listed, link=link)
+    pipeline = Pipeline.load(model, types, selector, listed, link=link, sections=sections or None)
     tagged = pipeline.stream(documents())
     if pipeline.tagger.sending_notice and output and output != "-":
         tagged = _saved_if_stopped(tagged, Path(output), to)

@@ -15,6 +15,8 @@ from bioner_core.errors import InputError
 from bioner_core.formats.concept_ids import split_ids
 from bioner_core.formats.table_rows import heading
 from bioner_core.linking.names import LONGEST_NAME, greek_letter_name
+from bioner_core.text.section_choice import DEFAULT_SECTIONS, ranges_outside
+from bioner_core.text.unlabelled import blanked
 
 NEVER = "none"
 """The type of a term that is never a mention."""
@@ -102,14 +104,19 @@ class Terms:
         """A tagged document with the terms marked, and without the mentions that they overrule.
 
         Those are the mentions within a term, or across one's edge. A longer mention that holds a
-        whole term stays, as `insulin resistance` does round `insulin`.
+        whole term stays, as `insulin resistance` does round `insulin`. Text that the tagger
+        passed over gets no term; nor do the references of a document that was never tagged.
         """
         if not self.rows:
             return document
         # A type is spelt as the tagger spells it.
         known = document.labelled_types or []
         spelt = {name.casefold(): name for name in known}
-        found, mentions = list(self._find(document.text)), document.mentions or []
+        passed_over = document.unlabelled_ranges
+        if document.mentions is None and not passed_over:
+            passed_over = ranges_outside(document, DEFAULT_SECTIONS)
+        found = list(self._find(blanked(document.text, passed_over)))
+        mentions = document.mentions or []
         starts, ends = [each.start for each in found], [each.end for each in found]
 
         def is_overruled(mention: Mention) -> bool:
@@ -132,6 +139,7 @@ class Terms:
             mentions=sorted(kept, key=lambda mention: (mention.start, -mention.end, mention.type)),
             relations=[r for r in document.relations if overruled.isdisjoint((r.head, r.tail))],
             labelled_types=None if document.labelled_types is None else known + added,
+            unlabelled_ranges=passed_over,
         )
 
     def _find(self, text: str) -> Iterator[_Found]:

@@ -15,6 +15,7 @@ from bioner_core.formats.types_file import write_types
 from bioner_core.formats.writing import write
 from bioner_core.learning.recipe import Recipe, load_recipe, recipe_table
 from bioner_core.text.segments import segment
+from bioner_core.text.unlabelled import labelled_part
 
 STARTS = {"few-shot": "adapt", "zero-shot": "adapt-zero-shot", "default": "adapt-default"}
 """The models that adapting can start from, and the recipe for each."""
@@ -35,7 +36,7 @@ def checked_examples(
     documents: Sequence[Document], notify: Notify, *, types: Sequence[str] | None = None
 ) -> Examples:
     """The labelled documents, for those of `types` that they mention. By default, for all."""
-    labelled = [d for d in with_labelled_types(list(documents)) if d.labelled_types]
+    labelled = [labelled_part(d) for d in with_labelled_types(list(documents)) if d.labelled_types]
     found: dict[str, Counter[str]] = {}
     for document in labelled:
         for mention in document.mentions or []:

@@ -10,6 +10,7 @@ from bioner_core.documents import Document
 from bioner_core.errors import Notify
 from bioner_core.learning.examples import gold_spans
 from bioner_core.text.segments import Segments, segment
+from bioner_core.text.unlabelled import labelled_part
 
 WordRange = tuple[int, int]
 
@@ -43,9 +44,10 @@ def labelled_sentences(documents: Iterable[Document], notify: Notify) -> list[Se
 
 def _sentences(document: Document, problems: Counter[str]) -> Iterator[Sentence]:
     """Where a mention crosses the end of a sentence, the two sentences are one."""
-    types, whole = document.labelled_types or [], segment(document)
+    labelled = labelled_part(document)
+    types, whole = document.labelled_types or [], segment(labelled)
     labels = {name: index for index, name in enumerate(types)}
-    spans = gold_spans(document, whole, labels, problems, nested=False)[::-1]
+    spans = gold_spans(labelled, whole, labels, problems, nested=False)[::-1]
     inside = {word for span in spans for word in range(span.start + 1, span.end)}
     starts = [word for word in whole.sentence_starts if word not in inside]
     for first, last in pairwise([*starts, len(whole.words)]):
