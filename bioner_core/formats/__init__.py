@@ -104,6 +104,7 @@ FORMATS = {
     "text": Format("Plain text", (".txt", ".text", ".md"), "plain_text:read"),
     "lines": Format("Plain text, a document a line", reader="plain_text:read_lines"),
     "pubmed-xml": Format("PubMed XML", reader="pubmed_xml:read"),
+    "jats": Format("JATS", (".nxml", ".jats"), "papers.jats:read"),
     "medline": Format("MEDLINE", (".nbib",), "medline:read"),
     "pubtator3": Format("PubTator3", reader="bioc_json:read"),
     "chemprot": Format("ChemProt or DrugProt", reader="chemprot:read"),

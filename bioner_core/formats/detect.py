@@ -16,13 +16,11 @@ HEAD_BYTES = 16_384
 _JSON = re.compile(r'\[?\s*\{\s*"')
 _PUBTATOR = re.compile(r"^[^|\s][^|\t\n]*\|t\|", re.MULTILINE | re.IGNORECASE)
 _MEDLINE = re.compile(r"^PMID- ", re.MULTILINE)
+_JATS = re.compile(r"<pmc-articleset[\s>]|<(\w+:)?(journal|article)-meta[\s>]|<front>")
 _LINES_ABOVE_HEADER = 4
 _LONGEST_TITLE_CHARS = 150
 # Unless refused, these would be read as plain text, markup and all.
 _UNREAD_KINDS = {
-    re.compile(r"\A(?=<)(?=.*<article[\s>]).*<front[\s>]", re.DOTALL): (
-        "This is JATS, which cannot be read. For an article in PMC, download its BioC."
-    ),
     re.compile(r"^TY  - \w+\s*$", re.MULTILINE): (
         "This is RIS, which cannot be read. Export the references as CSV, or in PubMed's format."
     ),
@@ -48,6 +46,8 @@ def detect_format(file_name: str, head: bytes) -> str:
     first_lines = "\n".join(text.splitlines()[:5])
     if text.startswith("<") and re.search(r"<Pubmed(Book)?Article", text):
         return "pubmed-xml"
+    if text.startswith("<") and _JATS.search(text):
+        return "jats"
     if text.startswith("<") and re.search(r"<collection[\s>/]", text):
         return "bioc-xml"
     if text.startswith("<") and re.search(r"<document\s[^>]*>\s*<sentence\s[^>]*\btext=", text):

@@ -37,17 +37,23 @@ def _raise_powers(root: Element) -> None:
                     _SPACED_TEN.search(before) and not (element.tail or "")[:1].isalpha()
                 )
                 base = before.rstrip() if is_spaced_power else before
-                element.text, element[:] = _exponent(base, "".join(element.itertext())), []
+                element.text, element[:] = exponent_text(base, "".join(element.itertext())), []
             before += element.text or ""
             stack += [(element, True), *((child, False) for child in reversed(element))]
         before = before[-_BASE_CHARS:]
 
 
-def _exponent(base: str, exponent: str) -> str:
+def exponent_text(base: str, exponent: str) -> str:
     """`exponent` as raised digits if it is a power of a number that ends `base`, or else as is."""
     if not (base[-1:].isdecimal() and (power := _POWER.fullmatch(exponent.strip()))):
         return exponent
     return f"^{exponent}" if power[1] else exponent.translate(_RAISED)
+
+
+def formula_to_text(formula: Element) -> str:
+    """MathML on one line."""
+    _flatten_formula(formula)
+    return formula.text or ""
 
 
 def _flatten_formula(formula: Element) -> None:
@@ -57,7 +63,7 @@ def _flatten_formula(formula: Element) -> None:
         # Within a formula, indentation stands for no space at all.
         texts = [f"{child.text}{_trimmed(child.tail)}" for child in part]
         if kind == "msup" and len(texts) == 2:
-            texts[1] = _exponent(*texts)
+            texts[1] = exponent_text(*texts)
         # An annotation says the same again, in TeX.
         is_repeat = kind.startswith("annotation")
         joined = _trimmed(part.text) + ("/" if kind == "mfrac" else "").join(texts)

@@ -95,9 +95,10 @@ class Losses:
         if Feature.PASSAGES in lacks:
             self.add("the edges of passages", count=len(document.passages))
         if Feature.PASSAGE_DETAILS in lacks:
-            self.add_details(
-                "passages", (key for passage in document.passages for key in passage.meta)
-            )
+            for passage in document.passages:
+                # A title's or an abstract's section says no more than its kind does.
+                implied = {"section"} if passage.meta.get("section") == passage.type else set()
+                self.add_details("passages", (key for key in passage.meta if key not in implied))
         if Feature.MENTION_DETAILS in lacks:
             self.add_details("mentions", (key for mention in mentions for key in mention.meta))
         if Feature.DOCUMENT_DETAILS in lacks:

@@ -82,6 +82,9 @@ def _document(block: _Block, source: Source) -> Document:
     for number, line in block.lines:
         source.check_line(line, number)
     document = abstract_to_document(block.id, block.title, block.abstract or "")
+    for passage in document.passages:
+        # So that an export reads back unchanged. The passages' types name their sections.
+        passage.meta.clear()
     if block.abstract and not block.title:
         # The space after an empty title counts in the offsets.
         abstract = replace(document.passages[0], start=1, end=len(document.text) + 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from bioner_core.documents import Document, Passage
+from bioner_core.passages import SECTIONS
 
 
 def sections_to_document(
@@ -15,7 +16,9 @@ def sections_to_document(
     for section_type, text, section_meta in sections:
         if text:
             start = passages[-1].end + 1 if passages else 0
-            passages.append(Passage(start, start + len(text), section_type, meta=section_meta))
+            named = {"section": section_type} if section_type in SECTIONS else {}
+            passage = Passage(start, start + len(text), section_type, meta=named | section_meta)
+            passages.append(passage)
             texts.append(text)
     return Document(" ".join(texts), id=document_id, passages=passages, meta=meta)
 

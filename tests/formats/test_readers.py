@@ -263,7 +263,7 @@ def test_a_foreign_record_gives_its_own_title_and_the_english_abstract():
     for content in (xml, text):
         (document,), notices = parse(content)
         assert (document.text, notices) == ("La goutte. Less CO2 was made.", [])
-        assert not document.passages[1].meta
+        assert "label" not in document.passages[1].meta
 
 
 def studio(*annotations, **data):
