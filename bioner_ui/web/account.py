@@ -11,8 +11,8 @@ from bioner_ui.web.page import scripted
 @needs_no_room
 def describe(caller: Caller) -> dict[str, Any]:
     hosting, snapshots = caller.hosting, caller.hosting.snapshots
-    described: dict[str, Any] = {"name": caller.account.name, "logins": hosting.logins}
-    if caller.visitor:
+    described: dict[str, Any] = {"name": caller.identity.account.name, "logins": hosting.logins}
+    if caller.identity.is_visitor:
         return described | {"idle_seconds": Limits.from_environment().public_idle_seconds}
     if snapshots:
         return described | {"snapshot": {"at": snapshots.last_at, "problem": snapshots.problem}}

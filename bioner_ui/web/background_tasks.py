@@ -7,33 +7,34 @@ from contextlib import contextmanager
 from threading import Event, Thread
 
 from bioner_core.limits import Limits
-from bioner_ui.web.caller import MODELS
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.hosting.visitors import remove_expired, sample_project
+from bioner_ui.web.services import MODELS
 
 _SWEEP_SECONDS = 60
 
 
 @contextmanager
-def chores(hosting: Hosting) -> Iterator[None]:
+def background_tasks(hosting: Hosting) -> Iterator[None]:
+    """Removes expired workspaces and takes snapshots, until the block ends."""
     limits, stopped = Limits.from_environment(), Event()
 
-    def repeat(chore: Callable[[], None], seconds: float) -> None:
+    def repeat(task: Callable[[], None], seconds: float) -> None:
         while not stopped.wait(max(1, seconds)):
-            chore()
+            task()
 
     repeated: list[tuple[Callable[[], None], float]] = []
     if hosting.public:
-        # Now, so that the first visitor waits no longer than the rest.
+        # Warmed up now, so that the first visitor waits no longer than the rest.
         sample_project()
         MODELS.get("default")
         repeated.append((remove_expired, min(_SWEEP_SECONDS, limits.public_idle_seconds)))
     if hosting.snapshots:
         repeated.append((hosting.snapshots.take, limits.snapshot_seconds))
-        # As Ctrl+C does, so that a restart is preceded by a last snapshot.
+        # Treated like Ctrl+C, so that a last snapshot is taken before a restart.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for arguments in repeated:
-        Thread(target=repeat, args=arguments, daemon=True).start()
+    for task, seconds in repeated:
+        Thread(target=repeat, args=(task, seconds), daemon=True).start()
     try:
         yield
     finally:

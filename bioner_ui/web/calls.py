@@ -36,10 +36,10 @@ def router(functions: Iterable[Callable[..., Any]]) -> Callable[..., Any]:
                 isinstance(name, str) and name in calls and isinstance(message.get("with"), dict)
             ):
                 raise BionerError("The server does not know this request. Reload the page.")
-            if message.get("signed_in") and caller.visitor:
+            if message.get("signed_in") and caller.identity.is_visitor:
                 raise BusyError("You are signed out. Sign in again in another tab to go on.")
-            if caller.visitor and calls[name].__wrapped__ not in _NEED_NO_ROOM:
-                caller.visitor.check_room()
+            if calls[name].__wrapped__ not in _NEED_NO_ROOM:
+                caller.quota.check_room()
             return {"ok": True, "result": to_json(calls[name](caller, **message["with"]))}
         except ValidationError as error:
             problem = error.errors()[0]

@@ -14,7 +14,7 @@ EXPECTED_ERRORS = (BionerError, OSError)
 _SLASH = r"[/\\]"
 # As `tempfile` names a folder. The engine's own, in the user's folder, are hidden: `.saving-…`.
 _RANDOM_NAME = r"[a-z0-9_]{8}"
-# Found now, as finding it writes a file, which fails once the disk is full.
+# Looked up at import, since that writes a test file, which would fail once the disk is full.
 _TEMPORARY_FOLDER = gettempdir()
 
 
@@ -29,7 +29,7 @@ def problem_text(error: Exception) -> str:
     text = str(error)
     if isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    # Half of a character cannot be sent as JSON.
+    # A lone surrogate, as in an undecodable file name, cannot be sent as JSON.
     return without_temporary_folders(text).encode(errors="replace").decode()
 
 

@@ -22,12 +22,15 @@ _KEPT_FOR_A_VISITOR = 2
 
 @contextmanager
 def uploads_together(caller: Caller, uploads: Sequence[str]) -> Iterator[list[Path]]:
-    """Gradio puts each upload in a folder of its own, and brat's two files must be side by side."""
+    """Copies the caller's uploads into one temporary folder, and yields the copies.
+
+    Gradio puts each upload in a folder of its own, but brat's two files must be side by side.
+    """
     with TemporaryDirectory() as staging:
         staged: list[Path] = []
         for index, upload in enumerate(Path(upload).resolve() for upload in uploads):
-            # The page names the path, so it could name any.
-            if not upload.is_relative_to(caller.uploads) or not upload.is_file():
+            # The path comes from the page, so it could be that of any file on the server.
+            if not upload.is_relative_to(caller.services.uploads) or not upload.is_file():
                 raise InputError("The upload is no longer there. Choose the file again.")
             place = Path(staging, upload.name)
             if place in staged:
@@ -40,10 +43,11 @@ def uploads_together(caller: Caller, uploads: Sequence[str]) -> Iterator[list[Pa
 def new_download(caller: Caller, name: str, suffix: str) -> tuple[Path, str]:
     """A path to write, and the address from which this caller alone can fetch it."""
     root = _downloads(caller)
-    for newer, old in enumerate(sorted(root.glob("*"), key=lambda own: -own.stat().st_mtime_ns)):
-        is_surplus = caller.visitor and newer >= _KEPT_FOR_A_VISITOR
-        if is_surplus or time.time() - old.stat().st_mtime > _KEPT_SECONDS:
-            shutil.rmtree(old, ignore_errors=True)
+    newest_first = sorted(root.glob("*"), key=lambda folder: -folder.stat().st_mtime_ns)
+    for position, earlier in enumerate(newest_first):
+        is_surplus = caller.quota.is_limited and position >= _KEPT_FOR_A_VISITOR
+        if is_surplus or time.time() - earlier.stat().st_mtime > _KEPT_SECONDS:
+            shutil.rmtree(earlier, ignore_errors=True)
     token = secrets.token_hex(16)
     (root / token).mkdir(parents=True)
     stem = re.sub(r"\W+", "-", name).strip("-")[:40] or "download"
@@ -52,8 +56,9 @@ def new_download(caller: Caller, name: str, suffix: str) -> tuple[Path, str]:
 
 def serve_download(request: Request) -> Response:
     token, caller = request.path_params["token"], identify(request)
-    may_have_any = token.isalnum() and (not caller.visitor or caller.visitor.key)
-    for file in (_downloads(caller) / token).glob("[!.]*") if may_have_any else ():
+    visitor = caller.identity.visitor
+    may_have_any = token.isalnum() and (not visitor or visitor.key)
+    if may_have_any and (file := next((_downloads(caller) / token).glob("[!.]*"), None)):
         return FileResponse(file, filename=file.name, media_type="application/octet-stream")
     return PlainTextResponse("This download has expired. Ask for it again.", status_code=404)
 
@@ -62,4 +67,4 @@ serve_download.identifies_caller = True  # type: ignore[attr-defined]
 
 
 def _downloads(caller: Caller) -> Path:
-    return caller.folder / "cache" / "downloads"
+    return caller.services.folder / "cache" / "downloads"

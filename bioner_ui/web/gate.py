@@ -17,6 +17,7 @@ from bioner_ui.web.hosting.fair_use import BusyError
 from bioner_ui.web.hosting.mode import LOOPBACK, Hosting
 from bioner_ui.web.hosting.visitor_requests import MOST_BODY_BYTES, UPLOAD_PATH, Claims
 from bioner_ui.web.hosting.visitors import Visitor, visitors_limits
+from bioner_ui.web.identity import Identity
 
 _COOKIE = "bioner-visitor"
 # Gradio asks itself for the last of these as it starts.
@@ -46,7 +47,7 @@ class Gate:
         return await app(scope, receive, send)
 
     async def _admit(self, request: Request) -> ASGIApp:
-        """Gives whatever answers the request."""
+        """Returns the app or the ready response that is to answer the request."""
         hosting, path = self._hosting, request.scope["path"]
         if hosting.is_personal:
             # With no login, any page that the owner has open could otherwise act as them.
@@ -69,7 +70,7 @@ class Gate:
         if path == "/sign-in" and hosting.logins:
             return signing_in.sign_in_page(hosting)
         if account.is_listed:
-            request.state.caller = Caller(hosting, account, by_mcp=_is_mcp(request))
+            request.state.caller = Caller(hosting, Identity(account), by_mcp=_is_mcp(request))
             return await self._passed_on(request, f"user {account.name}", None)
         if hosting.public:
             return await self._admit_visitor(request, account)
@@ -82,14 +83,15 @@ class Gate:
 
     async def _admit_visitor(self, request: Request, account: signing_in.Account) -> ASGIApp:
         cookie, path = request.cookies.get(_COOKIE), request.scope["path"]
-        # Its folders' names show in the page, and must not give the cookie away.
+        # Hashed, since the key is in folder names that the page sees, which must hide the cookie.
         key = hashlib.sha256(cookie.encode()).hexdigest()[:32] if cookie else ""
         visitor = Visitor(key, signing_in.address_of(request, self._hosting))
-        unlisted = signing_in.Account(account.name)
-        request.state.caller = Caller(self._hosting, unlisted, visitor, _is_mcp(request))
+        # Someone who has signed in but is not listed keeps their name, and nothing else.
+        identity = Identity(signing_in.Account(account.name), visitor)
+        caller = request.state.caller = Caller(self._hosting, identity, _is_mcp(request))
         visitor_requests.check_route(request, visitor)
         if request.method == "POST":
-            visitor.count_request()
+            caller.quota.charge_request()
             is_upload = path == UPLOAD_PATH
             _check_length(request, visitors_limits().upload_bytes if is_upload else MOST_BODY_BYTES)
             if is_upload:
@@ -103,7 +105,9 @@ class Gate:
     async def _passed_on(
         self, request: Request, owner: str, visitor: Visitor | None, new_cookie: str = ""
     ) -> ASGIApp:
+        """Passes the request to Gradio, if the sessions and events that it names are `owner`'s."""
         has_json = request.method == "POST" and _WITH_JSON.fullmatch(request.scope["path"])
+        # Reading the body uses it up, so it is kept and replayed to Gradio.
         unread = [await request.body()] if has_json else []
         message = visitor_requests.read_message(b"".join(unread), visitor)
         self._claims.claim(owner, visitor_requests.named_ids(request, message))

@@ -17,7 +17,7 @@ class GoldSource(BaseModel):
 
 def gold_documents(caller: Caller, source: GoldSource, notify: Notify) -> list[Document]:
     if source.project_id:
-        with caller.workspace.project(source.project_id) as project:
+        with caller.services.project(source.project_id) as project:
             return finished_documents(project)
     if not source.uploads:
         raise InputError("Choose a labelled file, or a project with finished documents.")

@@ -28,15 +28,15 @@ def begin(caller: Caller, work: Work) -> dict[str, Any]:
     # Work that its page gave up may hold a lock, which goes with it.
     with _LOCK:
         _UNFINISHED.expire()
-    if "token" in (outcome := caller.in_turn(math.inf, step)):
+    if "token" in (outcome := caller.quota.run_in_turn(math.inf, step)):
         with _LOCK:
-            _UNFINISHED[caller.folder, outcome["token"]] = work
+            _UNFINISHED[caller.services.folder, outcome["token"]] = work
     return outcome
 
 
 def advance(caller: Caller, token: str, stop: bool = False) -> dict[str, Any]:
     with _LOCK:
-        work = _UNFINISHED.pop((caller.folder, token), None)
+        work = _UNFINISHED.pop((caller.services.folder, token), None)
     if work is None:
         raise BionerError("The work was interrupted. Start it again.")
     if stop:

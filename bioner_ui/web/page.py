@@ -53,6 +53,8 @@ def examples() -> dict[str, Document]:
 def example_texts() -> dict[str, str]:
     """As they would be typed, with a blank line after the title."""
     return {
-        name: "\n\n".join(document.text[p.start : p.end] for p in document.passages)
+        name: "\n\n".join(
+            document.text[passage.start : passage.end] for passage in document.passages
+        )
         for name, document in examples().items()
     }

@@ -16,7 +16,7 @@ from bioner_core import paths
 from bioner_core.limits import Limits
 from bioner_ui.web.account import account_line
 from bioner_ui.web.architectures.tab import architectures_tab
-from bioner_ui.web.background_tasks import chores, settle_on_zero_gpu
+from bioner_ui.web.background_tasks import background_tasks, settle_on_zero_gpu
 from bioner_ui.web.curate.tab import curate_tab
 from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.gate import Gate
@@ -52,7 +52,7 @@ _THEME = gr.themes.Default(
     body_text_color_subdued_dark="#a6b3c6",
 )
 _DAY_SECONDS = 86_400
-# Each open page's results. Gradio would keep 10,000.
+# A session holds one open page's results. Gradio would keep 10,000 of them.
 _KEPT_SESSIONS = 300
 
 
@@ -128,15 +128,15 @@ def launch(
     settle_on_zero_gpu()
     hosting = Hosting.from_environment(public=public)
     host = hosting.checked_host(host)
-    with chores(hosting):
+    with background_tasks(hosting):
         _serve(hosting, server_name=host, server_port=port, inbrowser=open_browser)
 
 
-def _serve(hosting: Hosting, **where: Any) -> None:
+def _serve(hosting: Hosting, **address: Any) -> None:
     links = [f'<link rel="stylesheet" href="{STATIC_ROUTE[1:]}/{name}">' for name in _STYLES]
     mention_style = paths.bundled("assets/mentions.css").read_text(encoding="utf-8")
     build_app(hosting).launch(
-        **where,
+        **address,
         theme=_THEME,
         head="".join([f"<style>{mention_style}</style>", *links]),
         max_file_size=Limits.from_environment().upload_bytes,

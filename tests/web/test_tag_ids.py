@@ -11,6 +11,7 @@ from bioner_core.limits import Limits
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.hosting.visitors import Visitor
+from bioner_ui.web.identity import Identity
 from bioner_ui.web.tag.chart import commonest_chart
 from bioner_ui.web.tag.pipeline import Choices, Pipeline
 from bioner_ui.web.tag.results import Results, Selection
@@ -88,7 +89,7 @@ def test_the_table_and_the_chart_keep_each_id_with_its_name_and_score():
 
 
 def test_a_visitors_limit_on_work_counts_tagging_and_linking_together(monkeypatch):
-    visitor = Caller(Hosting(public=True), visitor=Visitor("", "linking visitor"))
+    visitor = Caller(Hosting(public=True), Identity(visitor=Visitor("", "linking visitor")))
     monkeypatch.setenv("BIONER_MAX_PUBLIC_REQUEST_SECONDS", "3")
     documents, choices = [Document("x" * Limits().public_request_chars)], Choices(["default"])
     Pipeline(visitor, documents, choices, Results())

@@ -9,8 +9,9 @@ from bioner_core.entity_types.colours import type_colour
 from bioner_core.methods.autorc import space
 from bioner_core.methods.autorc.browsing import USES, search_in_brief
 from bioner_core.text.segments import segment
-from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room, router
+from bioner_ui.web.identity import Right
 from bioner_ui.web.page import drawable, scripted
 from bioner_ui.web.relations import drawable_relations, relation_words
 
@@ -21,7 +22,7 @@ _MOST_TRIED_CHARS = 3000
 @needs_no_room
 def overview(caller: Caller) -> dict[str, Any]:
     return {
-        "runs": [run.listing for run in caller.runs(*_METHODS)],
+        "runs": [run.listing for run in caller.services.runs(*_METHODS)],
         "models": [
             {
                 "name": m.name,
@@ -29,20 +30,20 @@ def overview(caller: Caller) -> dict[str, Any]:
                 "use": m.manifest.settings["pairs"],
                 "scores": m.manifest.scores,
             }
-            for m in caller.models("relates")
+            for m in caller.services.models("relates")
         ],
         "decisions": space.DECISIONS,
         "uses": USES,
         "not_for_spans": list(space.ONE_ENTITY),
         "baselines": space.BASELINES,
         "format_version": space.FORMAT_VERSION,
-        "may_train": Right.TRAIN in caller.rights,
+        "may_train": caller.identity.has(Right.TRAIN),
     }
 
 
 @needs_no_room
 def open_run(caller: Caller, run_id: str) -> dict[str, Any]:
-    run = caller.run(run_id, *_METHODS)
+    run = caller.services.run(run_id, *_METHODS)
     return run.header | run.listing | search_in_brief(run.path)
 
 
@@ -51,9 +52,9 @@ def try_model(
     caller: Caller, model: str, text: Annotated[str, Field(max_length=_MOST_TRIED_CHARS)]
 ) -> dict[str, Any]:
     """`default` finds the mentions."""
-    relater, tagger = caller.tagger(model), caller.tagger("default")
-    seconds = caller.check_work(len(text), tagger, relater)
-    (document,) = caller.in_turn(seconds, lambda: relater.relate(tagger.tag(text)))
+    relater, tagger = caller.services.tagger(model), caller.services.tagger("default")
+    seconds = caller.quota.charge_work(len(text), tagger, relater)
+    (document,) = caller.quota.run_in_turn(seconds, lambda: relater.relate(tagger.tag(text)))
     return drawable(document, segment(Document(text))) | {
         "mentions": [
             {"ranges": own.ranges, "type": own.type, "colour": type_colour(own.type)}

@@ -21,10 +21,11 @@ from bioner_core.linking.ranking import search
 from bioner_core.linking.scores import is_likely, named_ids
 from bioner_core.linking.store import Building, Vocabularies, Vocabulary, name_for
 from bioner_ui.web import long_work
-from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.curate.editor_calls import Number
 from bioner_ui.web.files import uploads_together
+from bioner_ui.web.identity import Right
 
 _MOST_SYNONYMS = 12
 Ids = list[Annotated[str, Field(max_length=10_000)]]
@@ -36,16 +37,16 @@ def suggest_concepts(
 ) -> dict[str, Any]:
     """For each of the page's own mentions, and the names of all of their ids."""
     notices: list[str] = []
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         stored, types = stored_document(project, document), type_names(project)
-        linker = project_linker(project, caller.vocabulary, notices.append)
+        linker = project_linker(project, caller.services.vocabulary, notices.append)
     given = [
         Mention(k.start, k.end, types.get(k.type, ""), fragments=list(k.fragments), concept_ids=ids)
         for k, ids in mentions
     ]
     marked = replace(stored, mentions=given).mentions or []
-    seconds = caller.check_linking(len({own.text for own in marked}))
-    links = caller.in_turn(seconds, lambda: linker.links(stored.text, marked))
+    seconds = caller.quota.charge_linking(len({own.text for own in marked}))
+    links = caller.quota.run_in_turn(seconds, lambda: linker.links(stored.text, marked))
     suggested, names = list[dict[str, Any] | None](), dict[str, str]()
     for mention, link in zip(marked, links, strict=True):
         if not (link and (index := linker.index_for(mention.type))):
@@ -76,12 +77,12 @@ def search_concepts(
     first: Ids,
 ) -> list[dict[str, Any]]:
     """The concepts with the ids in `first` lead."""
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         name, notices = type_names(project).get(type, ""), list[str]()
-        linker = project_linker(project, caller.vocabulary, notices.append)
+        linker = project_linker(project, caller.services.vocabulary, notices.append)
     if not (index := linker.index_for(name)):
         raise InputError(" ".join(notices) or "This type has no vocabulary. See Settings.")
-    caller.check_linking(1)
+    caller.quota.charge_linking(1)
     found = search(index, text, linker.memories.get(name) or Memory(), first=first[:20])
     return list(map(_shown, found))
 
@@ -99,9 +100,9 @@ def _shown(concept: Concept) -> dict[str, Any]:
 
 @needs_no_room
 def id_conflicts(caller: Caller, project_id: str) -> dict[str, Any]:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         found, chosen = find_id_conflicts(project), vocabulary_names(project)
-    here, names = {own.name: own for own in caller.vocabularies()}, dict[str, str]()
+    here, names = {own.name: own for own in caller.services.vocabularies()}, dict[str, str]()
     for conflict in found:
         if vocabulary := here.get(chosen.get(conflict.type, "")):
             ids = (own for linking in conflict.linkings for own in linking.concept_ids)
@@ -112,9 +113,9 @@ def id_conflicts(caller: Caller, project_id: str) -> dict[str, Any]:
 @needs_no_room
 def list_vocabularies(caller: Caller) -> dict[str, Any]:
     return {
-        "stored": list(map(_offered, caller.vocabularies())),
+        "stored": list(map(_offered, caller.services.vocabularies())),
         "known": list(known_vocabularies().values()),
-        "may_add": Right.TRAIN in caller.rights,
+        "may_add": caller.identity.has(Right.TRAIN),
     }
 
 
@@ -129,7 +130,7 @@ def add_vocabulary(
     caller: Caller, name: str, upload: str = "", replacing: bool = False
 ) -> dict[str, Any]:
     """From the upload, or else the known one of that name. Raises `NameTakenError`, to ask."""
-    caller.require(Right.TRAIN)
+    caller.identity.require(Right.TRAIN)
     notices: list[str] = []
 
     def from_upload() -> Building:

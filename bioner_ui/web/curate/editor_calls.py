@@ -38,7 +38,7 @@ def queue_page(
     around: Number | None = None,
 ) -> dict[str, Any]:
     """The page that is asked for, or else the one with the document `around`."""
-    with caller.workspace.project(project_id) as project, project.transaction(writing=False):
+    with caller.services.project(project_id) as project, project.transaction(writing=False):
         queue = Queue(project, chosen)
         total = queue.count()
         if page is None:
@@ -57,7 +57,7 @@ def open_document(
     move: Literal["stay", "next", "previous", "unfinished"] = "stay",
 ) -> dict[str, Any] | None:
     """A document, or its neighbour in the queue. "unfinished" goes round to the start."""
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         if move == "unfinished":
             unfinished = chosen.status in ("any", "finished")
             queue = Queue(
@@ -122,19 +122,21 @@ def suggest_links(
     caller: Caller, project_id: str, document: Number, mentions: list[tuple[Number, Number, str]]
 ) -> list[Any]:
     """The relations between the page's own mentions, and the model's notices."""
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         stored, name = stored_document(project, document), project.settings.relation_model
-    seconds = caller.check_work(len(stored.text), model := caller.tagger(name))
+    seconds = caller.quota.charge_work(len(stored.text), model := caller.services.tagger(name))
     marked = replace(stored, mentions=[Mention(*own) for own in mentions])
     return list(
-        caller.in_turn(seconds, lambda: relation_suggestions.suggest_relations(model, marked))
+        caller.quota.run_in_turn(
+            seconds, lambda: relation_suggestions.suggest_relations(model, marked)
+        )
     )
 
 
 def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
     """In order, up to the first that is refused. Gives each saved edit's revision."""
     revisions: list[int] = []
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         for edit in edits:
             try:
                 revisions.append(save_edit(project, edit))
@@ -149,12 +151,12 @@ def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
 
 
 def remove_document(caller: Caller, project_id: str, document: Number) -> None:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         project.remove_document(document)
 
 
 def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> dict[str, Any]:
-    with caller.workspace.project(project_id) as project, project.transaction(writing=False):
+    with caller.services.project(project_id) as project, project.transaction(writing=False):
         plan = everywhere.plan(project, rule)
         relations = touched_relations(project, plan.changes)
     shown = ("places", "preview", "protected", "inside_longer", "in_finished", "other_ids")
@@ -168,7 +170,7 @@ def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -
 def apply_everywhere(
     caller: Caller, project_id: str, rule: everywhere.Rule, home: Number | None = None
 ) -> dict[str, Any]:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         batch, plan = everywhere.apply(project, rule, home=home)
     return {"batch": batch, "places": plan.places}
 
@@ -176,14 +178,14 @@ def apply_everywhere(
 def revert_everywhere(
     caller: Caller, project_id: str, batch: str, home: Number | None = None, redo: bool = False
 ) -> dict[str, int]:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         reversal = everywhere.revert(project, batch, home=home, redo=redo)
     return {"changed_since": reversal.changed_since, "finished_since": reversal.finished_since}
 
 
 @needs_no_room
 def last_mend(caller: Caller, project_id: str) -> tuple[str, str] | None:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         return everywhere.last_mend(project)
 
 

@@ -53,14 +53,16 @@ _STOPPED_LOCK = Lock()
 def list_projects(caller: Caller) -> dict[str, Any]:
     notices: list[str] = []
     return {
-        "projects": caller.workspace.projects(notices.append),
+        "projects": caller.services.workspace.projects(notices.append),
         "notices": notices,
-        "temporary": bool(caller.visitor),
-        "models": ["default" if "default" in m.aliases else m.name for m in caller.models()],
-        "selectors": [model.name for model in caller.models("selects")],
+        "temporary": caller.identity.is_visitor,
+        "models": [
+            "default" if "default" in m.aliases else m.name for m in caller.services.models()
+        ],
+        "selectors": [model.name for model in caller.services.models("selects")],
         "relation_models": [
             [m.name, [{"name": own.name, "words": own.description} for own in m.manifest.types]]
-            for m in caller.models("relates")
+            for m in caller.services.models("relates")
         ],
         "readable": [[name, FORMATS[name].title] for name in READABLE],
         "writable": [[name, FORMATS[name].title] for name in WRITABLE],
@@ -70,7 +72,7 @@ def list_projects(caller: Caller) -> dict[str, Any]:
 
 
 def create_project(caller: Caller, name: str, with_examples: bool = False) -> str:
-    with caller.workspace.create(name, with_ids=True) as project:
+    with caller.services.workspace.create(name, with_ids=True) as project:
         if with_examples:
             Importer(project).add(examples().values(), source="examples")
         return project.id
@@ -78,9 +80,9 @@ def create_project(caller: Caller, name: str, with_examples: bool = False) -> st
 
 @needs_no_room
 def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         if tagging.waiting_count(project):
-            TAGGING.start(project, caller.tagger, retry=False)
+            TAGGING.start(project, caller.services.tagger, retry=False)
         stored = settings_form.read_settings(project)
         return stored.model_dump(mode="json") | {
             "id": project.id,
@@ -92,7 +94,7 @@ def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
 
 @needs_no_room
 def activity(caller: Caller, project_id: str) -> dict[str, Any]:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         return {
             "documents": project.value("SELECT count(*) FROM documents"),
             "waiting": tagging.waiting_count(project),
@@ -110,9 +112,9 @@ def save_settings(
     for key, role in _MODEL_ROLES.items():
         setattr(wanted, key, model := getattr(wanted, key).strip())
         if model and model != getattr(seen, key):
-            caller.allowed_model(model, role)
-    with caller.workspace.project(project_id) as project:
-        settings_form.save_settings(caller.workspace, project, seen, wanted, keep)
+            caller.services.allowed_model(model, role)
+    with caller.services.project(project_id) as project:
+        settings_form.save_settings(caller.services.workspace, project, seen, wanted, keep)
 
 
 def save_terms(
@@ -120,25 +122,25 @@ def save_terms(
 ) -> list[str]:
     """No upload removes them. With None for the revision `seen`, newer ones are replaced too."""
     terms, notices = Terms(), list[str]()
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         if upload:
             with uploads_together(caller, [upload]) as (file,):
                 terms = read_terms(file, notices.append, name=file.name)
         for model in tagging_models(project) if project.settings.terms_summary.count else ():
             _check_tagging(caller, project, model, project.chars)
         tagging.use_terms(project, terms, seen=seen)
-        TAGGING.start(project, caller.tagger)
+        TAGGING.start(project, caller.services.tagger)
     return notices
 
 
 @needs_no_room
 def delete_project(caller: Caller, project_id: str) -> None:
-    caller.workspace.delete(project_id)
+    caller.services.workspace.delete(project_id)
 
 
 @needs_no_room
 def back_up_project(caller: Caller, project_id: str) -> str:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         path, address = new_download(caller, project.settings.name, BACKUP_SUFFIX)
         back_up(project, path)
     return address
@@ -147,9 +149,8 @@ def back_up_project(caller: Caller, project_id: str) -> str:
 def restore_project(caller: Caller, upload: str) -> dict[str, Any]:
     notices: list[str] = []
     with uploads_together(caller, [upload]) as (backup,):
-        if caller.visitor:
-            caller.visitor.check_room(backup.stat().st_size)
-        restored = caller.workspace.restore(backup, notify=notices.append)
+        caller.quota.check_room(backup.stat().st_size)
+        restored = caller.services.workspace.restore(backup, notify=notices.append)
     with restored as project:
         _drop_unusable_models(caller, project, notices.append)
     return {"id": restored.id, "notices": list(dict.fromkeys(notices))}
@@ -182,13 +183,15 @@ def add_documents(
 ) -> dict[str, Any]:
     if not (text.strip() or uploads or pubmed_ids.strip()):
         raise InputError("Paste some text, choose files or give PubMed ids.")
-    caller.check_size(chars := len(text) + _ABSTRACT_CHARS * len(re.findall(r"\d+", pubmed_ids)))
-    if uploads and caller.visitor:
+    caller.quota.check_size(
+        chars := len(text) + _ABSTRACT_CHARS * len(re.findall(r"\d+", pubmed_ids))
+    )
+    if uploads and caller.quota.is_limited:
         read = read_uploads(caller, uploads, lambda notice: None, format=format or None)
-        caller.check_size(chars := chars + sum(len(document.text) + 1 for document in read))
+        caller.quota.check_size(chars := chars + sum(len(document.text) + 1 for document in read))
     ranges = paragraph_ranges(text) if by_paragraph or not text.strip() else [(0, len(text))]
     with (
-        caller.workspace.project(project_id) as project,
+        caller.services.project(project_id) as project,
         uploads_together(caller, uploads) as files,
     ):
         for model in tagging_models(project):
@@ -197,14 +200,14 @@ def add_documents(
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
         importer.add_files(files, format or None, upload=True)
         importer.add_pubmed(pubmed_ids)
-        TAGGING.start(project, caller.tagger)
+        TAGGING.start(project, caller.services.tagger)
     return asdict(importer.report)
 
 
 @needs_no_room
 def stop_adding(caller: Caller, project_id: str, import_name: ImportName) -> None:
     """The documents that were added so far stay."""
-    path = caller.workspace.project(project_id).path
+    path = caller.services.project(project_id).path
     with _STOPPED_LOCK:
         _STOPPED_IMPORTS[path, import_name] = True
 
@@ -215,35 +218,37 @@ def _is_stopped(project: Project, import_name: str) -> bool:
 
 
 def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
-    caller.allowed_model(model, "tags")
+    caller.services.allowed_model(model, "tags")
     if selector := project.settings.selector:
-        caller.allowed_model(selector)
-    if caller.visitor:
-        tagger = tagging.tagger_for(project, model, caller.tagger)
-        caller.check_work(chars, tagger, *([caller.tagger(selector)] if selector else []))
+        caller.services.allowed_model(selector)
+    if caller.quota.is_limited:
+        tagger = tagging.tagger_for(project, model, caller.services.tagger)
+        caller.quota.charge_work(
+            chars, tagger, *([caller.services.tagger(selector)] if selector else [])
+        )
 
 
 def tag_again(caller: Caller, project_id: str, model: str) -> None:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         _check_tagging(caller, project, model := model.strip(), project.chars)
         if TAGGING.failure(project):
             tagging.clear_queue(project)
         tagging.queue_all(project, model)
-        TAGGING.start(project, caller.tagger)
+        TAGGING.start(project, caller.services.tagger)
 
 
 @needs_no_room
 def stop_tagging(caller: Caller, project_id: str) -> None:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         tagging.clear_queue(project)
-        TAGGING.start(project, caller.tagger)
+        TAGGING.start(project, caller.services.tagger)
 
 
 @needs_no_room
 def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> dict[str, Any]:
     format_function(format, "writer")
     notices: list[str] = []
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         path, address = new_download(caller, project.settings.name, FORMATS[format].suffixes[0])
         count = exporting.export(
             project,
@@ -251,20 +256,20 @@ def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> di
             format,
             unfinished=unfinished,
             notify=notices.append,
-            find_vocabulary=caller.vocabulary,
+            find_vocabulary=caller.services.vocabulary,
         )
     return {"download": address, "documents": count, "notices": notices}
 
 
 @needs_no_room
 def summary(caller: Caller, project_id: str) -> Summary:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         return summarise(project)
 
 
 @needs_no_room
 def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
-    with caller.workspace.project(project_id) as project:
+    with caller.services.project(project_id) as project:
         return find_inconsistencies(project)
 
 

@@ -70,9 +70,9 @@ def check_examples(caller: Caller, request: Request) -> dict[str, Any]:
 
 
 def adapt(caller: Caller, request: Request, name: str, start: str) -> int:
-    queue, described = caller.job_queue, []
+    queue, described = caller.services.job_queue, []
     if request.source and request.source.project_id:
-        with caller.workspace.project(request.source.project_id) as project:
+        with caller.services.project(request.source.project_id) as project:
             described = [EntityType(own.name, own.description) for own in active_types(project)]
     examples = _examples(caller, request, lambda notice: None)
     if not name.strip():

@@ -34,9 +34,12 @@ def score(caller: Caller, source: GoldSource) -> dict[str, Any]:
     from bioner_core.methods.hgda.scoring import score_hardness, to_episodes
 
     notices: list[str] = []
-    documents, model = gold_documents(caller, source, notices.append), caller.tagger(_MODEL)
-    caller.check_size(chars := sum(len(document.text) for document in documents))
-    caller.check_work(2 * chars, model)
+    documents, model = (
+        gold_documents(caller, source, notices.append),
+        caller.services.tagger(_MODEL),
+    )
+    caller.quota.check_size(chars := sum(len(document.text) for document in documents))
+    caller.quota.charge_work(2 * chars, model)
 
     def work() -> long_work.Work:
         scored = yield from score_hardness(documents, model, notices.append)
@@ -81,7 +84,7 @@ def send_to_curate(caller: Caller, source: GoldSource, places: list[Place]) -> d
     ]
     if not hard:
         raise InputError("Those sentences are no longer there. Score the data again.")
-    workspace, notices = caller.workspace, []
+    workspace, notices = caller.services.workspace, []
     if source.project_id:
         chosen = workspace.project(source.project_id)
     else:

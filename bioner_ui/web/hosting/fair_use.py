@@ -17,7 +17,7 @@ from bioner_core.models.devices import lower_thread_priority
 Result = TypeVar("Result")
 LIGHT_SECONDS = 1
 MOST_HEAVY = 4
-"""Running or waiting, for all visitors together."""
+"""The most heavy requests that may be running or waiting, for all visitors together."""
 _MOST_FOR_ONE = 2
 
 
@@ -26,7 +26,7 @@ class BusyError(BionerError):
 
 
 class Rate:
-    """An allowance that each name spends, and that comes back evenly."""
+    """A leaky bucket for each name: up to `most` can be spent, and it refills at a steady rate."""
 
     def __init__(self, refusal: str) -> None:
         self._refusal, self._lock = refusal, Lock()
@@ -44,7 +44,7 @@ class Rate:
 
 
 class Lanes:
-    """Light work runs at once. Heavy work takes turns, on one thread that gives way to the rest."""
+    """Light work runs at once. Heavy work takes turns, on one thread of low priority."""
 
     def __init__(self) -> None:
         self._slow = ThreadPoolExecutor(1, initializer=lower_thread_priority)
@@ -56,10 +56,8 @@ class Lanes:
         with self._lock:
             if self._running[name, is_heavy] >= _MOST_FOR_ONE:
                 raise BusyError("Your earlier requests are still running. Try again after them.")
-            if (
-                is_heavy
-                and sum(n for (_, heavy), n in self._running.items() if heavy) >= MOST_HEAVY
-            ):
+            heavy_count = sum(count for (_, heavy), count in self._running.items() if heavy)
+            if is_heavy and heavy_count >= MOST_HEAVY:
                 raise BusyError("The demo is busy with long requests. Try a shorter one, or wait.")
             self._running[name, is_heavy] += 1
         try:

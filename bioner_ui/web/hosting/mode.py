@@ -9,6 +9,8 @@ from bioner_core.errors import BionerError
 from bioner_core.maintenance.snapshots import Snapshots
 from bioner_ui.users import Users
 
+Logins = Literal["", "passwords", "hub"]
+"""How users sign in, if at all."""
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _BUCKET_MOUNT = Path("/data")
 
@@ -17,7 +19,7 @@ _BUCKET_MOUNT = Path("/data")
 class Hosting:
     on_space: bool = False
     public: bool = False
-    logins: Literal["", "passwords", "hub"] = ""
+    logins: Logins = ""
     snapshots: Snapshots | None = None
 
     @classmethod
@@ -30,13 +32,15 @@ class Hosting:
         if not folder and on_space and _BUCKET_MOUNT.is_mount():
             folder = str(_BUCKET_MOUNT / "bioner-snapshots")
         snapshots = Snapshots(Path(folder).expanduser()) if folder else None
-        # First, since the passwords may be among what comes back.
+        # Restored first, since a snapshot may hold the users' passwords.
         if snapshots:
             snapshots.restore()
         on_hub = on_space and os.environ.get("OAUTH_CLIENT_ID")
-        logins: Literal["", "passwords", "hub"] = (
-            "hub" if on_hub else "passwords" if Users().names() else ""
-        )
+        logins: Logins = ""
+        if on_hub:
+            logins = "hub"
+        elif Users().names():
+            logins = "passwords"
         return cls(on_space, public or wanted == "1", logins, snapshots)
 
     @property

@@ -28,7 +28,7 @@ class Account(NamedTuple):
 
 
 def address_of(request: Request, hosting: Hosting) -> str:
-    """On a Space, every connection comes from its proxy."""
+    """The client's IP address. On a Space, only a header has it, since a proxy connects."""
     forwarded = request.headers.get("x-forwarded-for", "") if hosting.on_space else ""
     return forwarded.partition(",")[0][:50] or (request.client.host if request.client else "")
 
@@ -37,7 +37,8 @@ def cookie_flags(request: Request, hosting: Hosting) -> str:
     if hosting.on_space:
         # A Space is shown in another site's frame, where only such a cookie is kept.
         return "Path=/; HttpOnly; Secure; SameSite=None; Partitioned"
-    return "Path=/; HttpOnly; SameSite=Lax" + "; Secure" * (request.url.scheme == "https")
+    flags = "Path=/; HttpOnly; SameSite=Lax"
+    return f"{flags}; Secure" if request.url.scheme == "https" else flags
 
 
 async def account_of(request: Request, hosting: Hosting) -> Account:
@@ -55,16 +56,17 @@ async def account_of(request: Request, hosting: Hosting) -> Account:
     if not name and scheme.lower() == "basic":
         with suppress(ValueError):
             claimed, _, password = base64.b64decode(encoded).decode().partition(":")
-            name = claimed if await _is_right(request, hosting, claimed, password) else ""
+            name = claimed if await _is_right_password(request, hosting, claimed, password) else ""
     return Account(name, bool(name))
 
 
-async def _is_right(request: Request, hosting: Hosting, name: str, password: str) -> bool:
+async def _is_right_password(request: Request, hosting: Hosting, name: str, password: str) -> bool:
     address, rate = address_of(request, hosting), _TRIES_A_MINUTE
     _TRIES.spend(address, 1, each_minute=rate, most=rate)
     is_right = await run_in_threadpool(Users().is_password, name, password)
-    # Only wrong ones count, since a program sends its password with every request.
-    _TRIES.spend(address, -is_right, each_minute=rate, most=rate)
+    if is_right:
+        # Refunded, since a program sends its password with every request.
+        _TRIES.spend(address, -1, each_minute=rate, most=rate)
     return is_right
 
 
@@ -79,7 +81,7 @@ async def sign_in(request: Request, hosting: Hosting) -> Response:
         name, password = str(form.get("username", "")).strip(), str(form.get("password", ""))
     from_page = "text/html" in request.headers.get("accept", "")
     try:
-        is_right = await _is_right(request, hosting, name, password)
+        is_right = await _is_right_password(request, hosting, name, password)
         problem, status = "The name or the password is wrong.", 401
     except BusyError as error:
         is_right, problem, status = False, str(error), 429

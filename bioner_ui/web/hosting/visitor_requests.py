@@ -33,9 +33,11 @@ _ACTIONS = (
     r"gradio_api/(queue/join|component_server/?|upload|cancel|reset/?|call/(v2/)?tag(_many)?/?)",
     r"gradio_api/mcp(/|/http/?|/messages/)?",
 )
-_PAGE, _ACTION = (re.compile(f"/(?:{'|'.join(own)})") for own in (_PAGES, _ACTIONS))
+_PAGE, _ACTION = (re.compile(f"/(?:{'|'.join(routes)})") for routes in (_PAGES, _ACTIONS))
 _ID_KEYS = ("session_hash", "event_id")
 _LONGEST_ID = 64
+# What an empty folder takes on disk, so that empty uploads count too.
+_FOLDER_BYTES = 4096
 
 
 class Claims:
@@ -45,17 +47,18 @@ class Claims:
         self._owners: LRUCache[str, str] = LRUCache(20_000)
 
     def claim(self, owner: str, ids: list[str]) -> None:
-        for own in ids:
-            if len(own) > _LONGEST_ID or self._owners.setdefault(own, owner) != owner:
+        for claimed in ids:
+            if len(claimed) > _LONGEST_ID or self._owners.setdefault(claimed, owner) != owner:
                 raise HTTPException(403, "That belongs to another visit. Reload the page.")
 
 
 def named_ids(request: Request, message: dict[str, Any]) -> list[str]:
+    """The ids of Gradio's sessions and events in the request's path, query and body."""
     match = _PAGE.fullmatch(request.scope["path"])
     ids = [*match.group("session", "event")] if match else []
     for key in _ID_KEYS:
         ids += [*request.query_params.getlist(key), message.get(key)]
-    return [str(own) for own in ids if own is not None]
+    return [str(named) for named in ids if named is not None]
 
 
 def check_route(request: Request, visitor: Visitor) -> None:
@@ -67,7 +70,10 @@ def check_route(request: Request, visitor: Visitor) -> None:
 
 
 def read_message(body: bytes, visitor: Visitor | None) -> dict[str, Any]:
-    """Gradio would read or download whatever any object in it gives as its `path`."""
+    """Parses a request's JSON, and refuses any `path` in it that is not this visitor's upload.
+
+    Gradio would read or download whatever such a path names.
+    """
 
     def checked(value: dict[str, Any]) -> dict[str, Any]:
         if visitor and isinstance(value.get("path"), str):
@@ -91,14 +97,17 @@ def _check_file(name: str, visitor: Visitor) -> None:
 async def receive_uploads(request: Request, visitor: Visitor) -> Response:
     """In place of Gradio's route, whose folders are named by content and open to all."""
     async with request.form(max_files=100) as form:
-        files = [own for own in form.getlist("files") if isinstance(own, UploadFile)]
+        files = [part for part in form.getlist("files") if isinstance(part, UploadFile)]
         return JSONResponse(await run_in_threadpool(_store, files, visitor))
 
 
 def _store(files: list[UploadFile], visitor: Visitor) -> list[str]:
+    """Returns the stored paths. The visitor's oldest uploads are deleted to make room."""
     room = 2 * visitors_limits().upload_bytes - sum(file.size or 0 for file in files)
-    for earlier in sorted(visitor.uploads.glob("*"), key=lambda own: -own.stat().st_mtime_ns):
-        if (room := room - size_of(earlier) - 4096) < 0:
+    newest_first = sorted(visitor.uploads.glob("*"), key=lambda folder: -folder.stat().st_mtime_ns)
+    for earlier in newest_first:
+        room -= size_of(earlier) + _FOLDER_BYTES
+        if room < 0:
             shutil.rmtree(earlier, ignore_errors=True)
     stored = []
     for file in files:

@@ -49,7 +49,7 @@ def tag_many(
 
 
 def _answer(caller: Caller, value: Result) -> Result:
-    """Gradio would give an MCP client the value as Python prints it."""
+    """JSON for an MCP client, to which Gradio would send the value's Python repr."""
     return cast(Result, json.dumps(value, ensure_ascii=False)) if caller.by_mcp else value
 
 
@@ -59,8 +59,12 @@ def _tagged(caller: Caller, texts: object, model: object, types: Any) -> list[di
     # A string would name a file on the server.
     if not isinstance(types, list | dict | None):
         raise InputError("The types must be a list, each with a “name” and a “description”.")
-    caller.check_size(chars := sum(len(text) + 1 for text in texts) - 1)
-    tagger = for_types(caller.tagger(str(model)), types)
-    seconds = caller.check_work(chars, tagger)
+    # With a separator between texts, so that empty ones count too.
+    chars = sum(len(text) + 1 for text in texts) - 1
+    caller.quota.check_size(chars)
+    tagger = for_types(caller.services.tagger(str(model)), types)
+    seconds = caller.quota.charge_work(chars, tagger)
     documents = (Document(text, id=str(number)) for number, text in enumerate(texts, start=1))
-    return caller.in_turn(seconds, lambda: [*map(document_to_json, tagger.stream(documents))])
+    return caller.quota.run_in_turn(
+        seconds, lambda: [*map(document_to_json, tagger.stream(documents))]
+    )

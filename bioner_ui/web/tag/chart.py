@@ -24,7 +24,10 @@ def commonest_chart(documents: Iterable[Document]) -> go.Figure | None:
     bars = go.Bar(
         x=top["count"].tolist(),
         y=top.index.tolist(),
-        text=[f"{n:,} · {_plain(name)}" for n, name in zip(top["count"], top["type"], strict=True)],
+        text=[
+            f"{count:,} · {_plain(name)}"
+            for count, name in zip(top["count"], top["type"], strict=True)
+        ],
         marker_color=[type_colour(name) for name in top["type"]],
         orientation="h",
         width=0.66,
@@ -65,6 +68,6 @@ def _hover_text(name: str, concept_id: str, mean_score: float | None) -> str:
 
 
 def _plain(text: str, most_chars: int = _LABEL_CHARS) -> str:
-    """Plotly reads a label as HTML."""
+    """Shortened, and escaped because Plotly reads a label as HTML."""
     text = " ".join(text.split())
     return escape(text[: most_chars - 1] + "…" if len(text) > most_chars else text, quote=False)

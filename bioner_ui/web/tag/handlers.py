@@ -41,7 +41,7 @@ def no_text(caller: Caller) -> str:
 
 @handler
 def drop_unused_uploads(caller: Caller, text: str) -> Any:
-    """An upload clears the text, so any text is the newer, and is what gets tagged."""
+    """Clears the uploads if there is text. An upload clears the text, so any text is newer."""
     return None if text.strip() else gr.skip()
 
 
@@ -96,7 +96,7 @@ def _opening_example(notify: Notify) -> list[Document]:
 def _tagging(
     caller: Caller, visit: Visit, documents: Callable[[Notify], list[Document]], choices: Choices
 ) -> Iterator[tuple[Any, ...]]:
-    """Yields the status and the Stop button, and at the end the results and their controls."""
+    """Yields updates for the status and the Stop button, and last for the results too."""
     earlier, stop = visit.stop, Event()
     visit.stop = stop
     if earlier:
@@ -113,7 +113,7 @@ def _tagging(
     else:
         status = _status(results, _outcome(results, is_example=documents is _opening_example))
     if visit.stop is not stop:
-        # A newer run has the page.
+        # A newer run has taken over the page.
         yield gr.skip(), gr.skip(), *unchanged
         return
     models = list(results.tagged)
@@ -136,7 +136,7 @@ def _progress(results: Results) -> dict[str, Any]:
 
 
 def _outcome(results: Results, *, is_example: bool) -> str:
-    """It names the run's inputs, since the menus may be changed while its results stay."""
+    """The closing message. It names the run's inputs, since the menus may change afterwards."""
     count = counted(results.done, "document")
     if not results.done:
         return "Stopped before any document was tagged."
@@ -153,5 +153,5 @@ def _outcome(results: Results, *, is_example: bool) -> str:
 
 
 def _status(results: Results, message: str) -> dict[str, Any]:
-    # The time makes each value new, since the page hears nothing of an equal one.
+    # The time makes each value differ, since Gradio does not tell the page of an equal one.
     return {"message": message, "notices": list(results.notices), "at": time.time()}

@@ -24,6 +24,7 @@ from bioner_ui.web.tag.terms import terms_in_use
 MOST_MODELS = 4
 # About a second's work on a laptop, which is the most that Stop loses.
 _ROUND_CHARS = 20_000
+# A text has about one distinct name to link in this many characters.
 _CHARS_TO_A_NAME = 150
 
 
@@ -44,7 +45,7 @@ class Choices:
 
 @dataclass
 class Round:
-    """What some documents gave, by model."""
+    """The results for a few documents, by model."""
 
     tagged: dict[str, list[Document]] = field(default_factory=dict)
     removed: dict[str, list[list[Removal]]] = field(default_factory=dict)
@@ -67,24 +68,25 @@ class Pipeline:
         """Loads the models, and notes in `results` what they will look for."""
         if not 0 < len(choices.models) <= MOST_MODELS:
             raise BionerError(f"Choose 1 to {MOST_MODELS} models.")
-        caller.check_size(size := sum(len(document.text) for document in documents))
-        type_set = caller.type_sets.read(choices.set_id) if choices.set_id else None
+        size = sum(len(document.text) for document in documents)
+        caller.quota.check_size(size)
+        type_set = caller.services.type_sets.read(choices.set_id) if choices.set_id else None
         self._caller, self._documents = caller, documents
         self._taggers = {
             model: _tagger(caller, model, type_set, choices.typed_types, results)
             for model in choices.models
         }
-        self._relater = caller.tagger(choices.relations) if choices.relations else None
-        self._selector = caller.tagger(choices.selector) if choices.selector else None
+        self._relater = caller.services.tagger(choices.relations) if choices.relations else None
+        self._selector = caller.services.tagger(choices.selector) if choices.selector else None
         working = list(filter(None, [*self._taggers.values(), self._relater, self._selector]))
         self._terms = terms_in_use(caller, choices.terms_upload)
         types = [name for tagger in self._taggers.values() for name in _types(tagger, self._terms)]
-        vocabularies = (("", caller.vocabulary(name)) for name in choices.vocabularies)
+        vocabularies = (("", caller.services.vocabulary(name)) for name in choices.vocabularies)
         linker = linker_of(vocabularies, results.notices.append)
         self._linker = linker if any(map(linker.index_for, types)) else None
         # Each model's mentions are linked by themselves.
         names = len(self._taggers) * size // _CHARS_TO_A_NAME if self._linker else 0
-        self._seconds = caller.check_work(size, *working, linked_names=names)
+        self._seconds = caller.quota.charge_work(size, *working, linked_names=names)
         self._round_chars = _ROUND_CHARS / max(model.relative_work for model in working)
         if any(model.sending_notice for model in working):
             # A server can fail at any document, and those before it are kept.
@@ -98,7 +100,9 @@ class Pipeline:
         last, chars = first, 0
         while last < len(self._documents) and chars < self._round_chars:
             last, chars = last + 1, chars + len(self._documents[last].text) + 1
-        return self._caller.in_turn(self._seconds, lambda: self._tag(self._documents[first:last]))
+        return self._caller.quota.run_in_turn(
+            self._seconds, lambda: self._tag(self._documents[first:last])
+        )
 
     def _tag(self, documents: Sequence[Document]) -> Round:
         found, started = Round(), time.perf_counter()
@@ -121,11 +125,15 @@ class Pipeline:
         """What the selector removed, but for the mentions that a term has put back."""
         kept = {(mention.start, mention.end, mention.type) for mention in marked.mentions or []}
         removals = cast(Selector, self._selector).removals(tagged, selected)
-        return [Removal(m, why) for m, why in removals if (m.start, m.end, m.type) not in kept]
+        return [
+            Removal(mention, why)
+            for mention, why in removals
+            if (mention.start, mention.end, mention.type) not in kept
+        ]
 
 
 def _types(tagger: Tagger, terms: Terms) -> list[str]:
-    """A term takes the tagger's spelling of a type that both have."""
+    """The tagger's types and then the terms'. A type that both have is spelt the tagger's way."""
     names = [entity_type.name for entity_type in tagger.manifest.types]
     folded = set(map(str.casefold, names))
     return names + [name for name in terms.types if name.casefold() not in folded]
@@ -134,8 +142,9 @@ def _types(tagger: Tagger, terms: Terms) -> list[str]:
 def _tagger(
     caller: Caller, model: str, type_set: TypeSet | None, typed: str, results: Results
 ) -> Tagger:
-    tagger = caller.tagger(model.strip())
-    results.notices += filter(None, [tagger.sending_notice])
+    tagger = caller.services.tagger(model.strip())
+    if tagger.sending_notice:
+        results.notices.append(tagger.sending_notice)
     if list(tagger.manifest.types) == [ANY_ENTITY]:
         results.notices.append(f"{model} has no type yet. Give it one under Hardness, in Adapt.")
     if type_set and tagger.reads_descriptions:
@@ -154,7 +163,11 @@ def _tagger(
 
 def _for_set(tagger: Tagger, type_set: TypeSet) -> Tagger:
     # The Zero-shot tab adds a type as a blank, which may have been left so.
-    types = [t for t in type_set.enabled_types() if t.name or t.description]
+    types = [
+        entity_type
+        for entity_type in type_set.enabled_types()
+        if entity_type.name or entity_type.description
+    ]
     try:
         if not types:
             raise InputError("No type is switched on.")

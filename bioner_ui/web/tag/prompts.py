@@ -14,7 +14,7 @@ from bioner_ui.web.tag.results import Results
 
 
 def typed_types(lines: str) -> list[EntityType] | None:
-    """Each is `Name: definition`. With none, a model keeps its own."""
+    """Each line is `Name: definition`. None if there is no line, so the model keeps its types."""
     rows = (
         re.split(r":\s|：|\t|:$", line, maxsplit=1) for line in lines.split("\n") if line.strip()
     )
@@ -33,7 +33,7 @@ def show_exchange(caller: Caller, results: Results | None, number: float | None)
         gr.update(visible=True),
         gr.update(value=number, label=f"Sentence, of {len(results.exchanges):,}"),
         {
-            "prompt": "\n\n".join(exchange.prompt[::-1]),
+            "prompt": "\n\n".join([exchange.prompt.system, exchange.prompt.user]),
             "answer": exchange.answer,
             "at": time.time(),
         },
@@ -45,4 +45,6 @@ def show_types(caller: Caller, results: Results | None, typed: str) -> Any:
     """What the user has typed stays. A set's types are shown as the set now has them."""
     if not results or (typed.strip() and not results.set_name):
         return gr.skip()
-    return "\n".join(one_line(f"{t.name}: {t.description}") for t in results.asked_types)
+    return "\n".join(
+        one_line(f"{asked.name}: {asked.description}") for asked in results.asked_types
+    )

@@ -90,7 +90,10 @@ class Selection:
         return map(self._filtered, self.results.tagged[self.model])
 
     def documents_on_page(self, model: str) -> list[Document]:
-        return [self._filtered(self.results.tagged[model][at]) for at in self.positions_on_page]
+        return [
+            self._filtered(self.results.tagged[model][position])
+            for position in self.positions_on_page
+        ]
 
     def _filtered(self, document: Document) -> Document:
         mentions = [
@@ -128,19 +131,23 @@ class Selection:
         words = self.results.relation_words
         return drawable(versions[0], segment(versions[0])) | {
             "name": versions[0].id,
-            "notices": list(dict.fromkeys(n for version in versions for n in version.notices)),
-            "relations": [drawable_relations(v, words) for v in versions] if words else None,
+            "notices": list(
+                dict.fromkeys(notice for version in versions for notice in version.notices)
+            ),
+            "relations": [drawable_relations(version, words) for version in versions]
+            if words
+            else None,
             "mentions": [
                 [
                     {
-                        "ranges": m.ranges,
-                        "type": m.type,
-                        "score": m.score,
-                        "concepts": [named._asdict() for named in named_ids(m)],
-                        "corpora": m.meta.get(CORPORA, []),
-                        "disputed": _span(m) not in agreed,
+                        "ranges": mention.ranges,
+                        "type": mention.type,
+                        "score": mention.score,
+                        "concepts": [named._asdict() for named in named_ids(mention)],
+                        "corpora": mention.meta.get(CORPORA, []),
+                        "disputed": _span(mention) not in agreed,
                     }
-                    for m in version.mentions or []
+                    for mention in version.mentions or []
                 ]
                 for version in versions
             ],
@@ -150,9 +157,15 @@ class Selection:
     def _removed(self, position: int) -> list[list[dict[str, Any]]]:
         return [
             [
-                {"ranges": m.ranges, "text": m.text, "type": m.type, "score": m.score, "why": why}
-                for m, why in by_document[position]
-                if m.type in self.types
+                {
+                    "ranges": mention.ranges,
+                    "text": mention.text,
+                    "type": mention.type,
+                    "score": mention.score,
+                    "why": why,
+                }
+                for mention, why in by_document[position]
+                if mention.type in self.types
             ]
             for by_document in self.results.removed.values()
         ]

@@ -47,10 +47,12 @@ def read_uploads(
                     notify=notify,
                     on_failure=failures.append,
                 ):
-                    caller.check_size(chars := chars + max(1, len(document.text)))
+                    chars += max(1, len(document.text))
+                    caller.quota.check_size(chars)
                     documents.append(document)
             except InputError as error:
-                caller.check_size(chars)
+                # If the error was the caller's limit, this raises it again and ends the reading.
+                caller.quota.check_size(chars)
                 failures.append(error)
     if not documents:
         raise InputError(" ".join(map(str, failures[:5])))
@@ -66,7 +68,7 @@ def run(
     results: Results,
     stop: Event,
 ) -> Iterator[None]:
-    """Fills `results`, pausing between rounds, and often during a slow one."""
+    """Fills `results`. It yields between rounds, and often during a slow one, to show progress."""
 
     def prepare() -> Pipeline:
         documents = _without_relations(read(results.notices.append), results.notices.append)
@@ -89,7 +91,7 @@ def _without_relations(documents: list[Document], notify: Notify) -> list[Docume
 
 
 def _unless_stopped(work: Callable[[], Result], stop: Event) -> Generator[None, None, Result]:
-    """A download or a model's server may hang, so the work has a thread that can be left behind."""
+    """Runs the work on a thread that Stop can abandon, since a download or a server may hang."""
     outcome: Future[Result] = Future()
 
     def attempt() -> None:

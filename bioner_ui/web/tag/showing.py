@@ -110,7 +110,7 @@ def download(caller: Caller, format: str, results: Results | None, *controls: An
 
 def _losses_status(selection: Selection, format: str) -> dict[str, Any]:
     losses = export_losses(map(_without_candidates, selection.documents()), format)
-    # They are read before the download too.
+    # In the present tense, since the page shows them before the download too.
     losses = [loss.replace(" left out ", " leaves out ", 1) for loss in losses]
     done, total = selection.results.done, selection.results.total
     if done < total:

@@ -18,7 +18,7 @@ from bioner_ui.web.tag.results import Results
 def show_steps(caller: Caller, results: Results | None, number: float | None) -> tuple[Any, ...]:
     """The fold-out, the sentence's number, and its steps, for the first document."""
     tagged = results.tagged if results else {}
-    taggers = (caller.tagger(model.strip()) for model in tagged)
+    taggers = (caller.services.tagger(model.strip()) for model in tagged)
     tagger = next((tagger for tagger in taggers if isinstance(tagger, SruTagger)), None)
     document = next(iter(tagged.values()))[0] if tagger else None
     sentences = sentence_ranges(document.text, document.passages) if document else []
@@ -26,7 +26,7 @@ def show_steps(caller: Caller, results: Results | None, number: float | None) ->
         return gr.update(visible=False), gr.skip(), gr.skip()
     number = min(max(1, int(number or 1)), len(sentences))
     trace = trace_sentence(tagger, document.text[slice(*sentences[number - 1])])
-    colours = [[t.name, type_colour(t.name)] for t in tagger.manifest.types]
+    colours = [[known.name, type_colour(known.name)] for known in tagger.manifest.types]
     return (
         gr.update(visible=True),
         gr.update(value=number, label=f"Sentence, of {len(sentences):,} in the first document"),

@@ -24,8 +24,8 @@ _PRIVATE: dict[str, Any] = {
 _QUICK: dict[str, Any] = _PRIVATE | {"concurrency_limit": None}
 # One at a time, so that no answer overtakes a later one.
 _LATEST: dict[str, Any] = _QUICK | {"trigger_mode": "always_last"}
-_EMPTY: dict[str, Any] = _PRIVATE | {"fn": None, "js": '() => ""'}
-_COUNT: dict[str, Any] = _PRIVATE | {
+_CLEAR: dict[str, Any] = _PRIVATE | {"fn": None, "js": '() => ""'}
+_COUNT_REDRAW: dict[str, Any] = _PRIVATE | {
     "fn": None,
     "js": f"async () => (await {imported('settling.js')}).countOnceSettled()",
 }
@@ -107,6 +107,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
                 )
                 stop_button = gr.Button("Stop", variant="stop", visible=False, min_width=100)
     descriptions = scripted("model_menu.js")
+    # Counts up once the controls have settled, and each change of it redraws the results.
     redraws = gr.Number(0, visible="hidden")
     # Below both columns, so that in a narrow window it is beside the button and the results.
     status = scripted("status.js", elem_id="tag-status")
@@ -145,7 +146,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
         downloaded = scripted("status.js", elem_id="tag-downloaded")
     with gr.Accordion(
         "What the language model reads and writes", open=False, visible=False
-    ) as asking:
+    ) as prompt_fold_out:
         typed_types = gr.Textbox(
             "",
             label="Types and definitions",
@@ -162,28 +163,28 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     with gr.Accordion("About the chosen models and vocabularies", open=False):
         cards = scripted("model_cards.js", elem_id="tag-cards")
 
-    with_cards = [models, relations, selector, vocabulary]
-    given = [visit, text, uploads, *with_cards, type_set, typed_types, terms_upload]
-    outcome = [status, stop_button, results, types, chosen_model, page, pager]
-    starts = [tag_button.click, text.submit, again.click, with_terms.click]
+    model_menus = [models, relations, selector, vocabulary]
+    run_inputs = [visit, text, uploads, *model_menus, type_set, typed_types, terms_upload]
+    run_outputs = [status, stop_button, results, types, chosen_model, page, pager]
+    run_triggers = [tag_button.click, text.submit, again.click, with_terms.click]
     cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
     runs = [
-        app.load(handlers.tag_example, visit, outcome, **_RUN),
-        gr.on(starts, handlers.tag_input, given, outcome, **_RUN),
-        cleared.then(handlers.tag_input, given, outcome, **_RUN),
+        app.load(handlers.tag_example, visit, run_outputs, **_RUN),
+        gr.on(run_triggers, handlers.tag_input, run_inputs, run_outputs, **_RUN),
+        cleared.then(handlers.tag_input, run_inputs, run_outputs, **_RUN),
     ]
-    gr.on(starts, handlers.drop_unused_uploads, text, uploads, **_QUICK)
+    gr.on(run_triggers, handlers.drop_unused_uploads, text, uploads, **_QUICK)
     for button, name in zip(example_buttons, examples(), strict=True):
         filled = button.click(handlers.example_text, gr.State(name), [text, uploads], **_QUICK)
-        runs.append(filled.then(handlers.tag_input, given, outcome, **_RUN))
+        runs.append(filled.then(handlers.tag_input, run_inputs, run_outputs, **_RUN))
     stop_button.click(handlers.stop, visit, **_QUICK)
 
     # These make the `Selection`. Whatever changes one of them redraws all that depends on it.
     controls: list[Any] = [types, lowest_score, chosen_model, page]
     selection = [results, *controls]
-    gr.on([control.change for control in controls], outputs=redraws, **_COUNT)
+    gr.on([control.change for control in controls], outputs=redraws, **_COUNT_REDRAW)
     for run in runs:
-        run.then(outputs=redraws, **_COUNT)
+        run.then(outputs=redraws, **_COUNT_REDRAW)
     shown = [status, panel, viewer, summaries, table, chart]
     redraws.change(showing.show, selection, shown, **_LATEST)
     losses = [downloaded, relations_button]
@@ -195,7 +196,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     for turn, step in ((previous.click, -1), (following.click, 1), (page.submit, 0)):
         turn(showing.turn_page, [results, page, gr.State(step)], page, **_QUICK)
 
-    steps, exchanged = [fold_out, sentence, stepper], [asking, asked, exchange]
+    steps, exchanged = [fold_out, sentence, stepper], [prompt_fold_out, asked, exchange]
     for run in runs:
         run.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
         run.then(prompts.show_types, [results, typed_types], typed_types, **_QUICK).then(
@@ -204,15 +205,15 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     sentence.input(show_steps, [results, sentence], steps, **_LATEST)
     asked.input(prompts.show_exchange, [results, asked], exchanged, **_LATEST)
     # A language model's types come from the set or from the box, whichever was given last.
-    gr.on([models.change, type_set.select], outputs=typed_types, **_EMPTY)
-    typed_types.input(outputs=type_set, **_EMPTY)
+    gr.on([models.change, type_set.select], outputs=typed_types, **_CLEAR)
+    typed_types.input(outputs=type_set, **_CLEAR)
 
     listed = [models, descriptions, relations, selector, vocabulary, type_set]
-    looks = [app.load, tab.select, models.focus, relations.focus]
-    gr.on(looks, menus.list_menus, type_set, listed, **_QUICK)
+    menu_triggers = [app.load, tab.select, models.focus, relations.focus]
+    gr.on(menu_triggers, menus.list_menus, type_set, listed, **_QUICK)
     type_set.change(menus.models_for_set, [type_set, models], models, **_QUICK)
-    chosen = [app.load, *(menu.change for menu in with_cards)]
-    gr.on(chosen, menus.cards, with_cards, cards, **_LATEST)
+    chosen = [app.load, *(menu.change for menu in model_menus)]
+    gr.on(chosen, menus.cards, model_menus, cards, **_LATEST)
 
     for endpoint in (api.tag, api.tag_many):
         # Unqueued, an MCP call arrives as itself, and not as a request from the server.

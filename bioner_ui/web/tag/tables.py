@@ -14,9 +14,18 @@ CONCEPT_COLUMNS = ["concept", "id", "id score"]
 
 def mention_rows(documents: Iterable[Document]) -> pd.DataFrame:
     rows = [
-        (position, document.id, m.text, m.type, m.score, m.start, m.end, *_concept_cells(m))
+        (
+            position,
+            document.id,
+            mention.text,
+            mention.type,
+            mention.score,
+            mention.start,
+            mention.end,
+            *_concept_cells(mention),
+        )
         for position, document in enumerate(documents)
-        for m in document.mentions or []
+        for mention in document.mentions or []
     ]
     return pd.DataFrame(rows, columns=_COLUMNS + CONCEPT_COLUMNS).astype({"score": float})
 

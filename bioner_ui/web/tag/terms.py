@@ -22,10 +22,10 @@ HELP = (
 
 def uploaded_terms(caller: Caller, upload: str, notify: Notify) -> Terms:
     with uploads_together(caller, [upload]) as (path,):
-        caller.check_size(path.stat().st_size, "This terms file")
+        caller.quota.check_size(path.stat().st_size, "This terms file")
         terms = read_terms(path, notify, name=path.name)
     # An Excel file is packed, and so may hold far more than its size.
-    caller.check_size(sum(len(cell) for row in terms.rows for cell in row), "This terms file")
+    caller.quota.check_size(sum(len(cell) for row in terms.rows for cell in row), "This terms file")
     return terms
 
 

@@ -27,7 +27,7 @@ def id_choices(vocabularies: Sequence[Vocabulary]) -> list[tuple[str, str]]:
 
 
 def _with_defaults(stored: Sequence[Vocabulary]) -> str:
-    """The defaults serve the types that are left. One that names no type leaves none."""
+    """Adds the defaults for the other types, unless a stored vocabulary serves every type."""
     names = [vocabulary.name for vocabulary in stored]
     if all(vocabulary.types for vocabulary in stored):
         names += bundled_vocabularies()
@@ -35,8 +35,12 @@ def _with_defaults(stored: Sequence[Vocabulary]) -> str:
 
 
 def vocabularies_card(chosen: Sequence[Vocabulary]) -> list[Any]:
-    """Its parts, in the shape of a model's card."""
-    bundled = {each.name: bundled_vocabularies()[each.name] for each in chosen if each.is_bundled}
+    """The card's parts, in the shape that `card_parts` gives for a model."""
+    bundled = {
+        vocabulary.name: bundled_vocabularies()[vocabulary.name]
+        for vocabulary in chosen
+        if vocabulary.is_bundled
+    }
     listed = [["Vocabulary", "Serves", "Holds"]]
     for vocabulary in chosen:
         if vocabulary.is_bundled:

@@ -23,7 +23,7 @@ RECORDED_JOB = "assets/runs/fine-tuning-job.json"
 
 def watch(caller: Caller, shown: JobId | None, compared: list[JobId]) -> dict[str, Any]:
     """Every job, with the details of the one that is shown: by default the newest."""
-    queue = caller.job_queue
+    queue = caller.services.job_queue
     if not (jobs := queue.jobs()):
         return {"jobs": []}
     job = next((other for other in jobs if other.id == shown), jobs[0])
@@ -89,12 +89,12 @@ def act(
     token: str = "",
 ) -> int | None:
     """Gives the id of any new job."""
-    new_job: int | None = getattr(JobQueue(caller.hub_account(token)), action)(job_id)
+    new_job: int | None = getattr(JobQueue(caller.services.hub_account(token)), action)(job_id)
     return new_job
 
 
 def download_job(caller: Caller, job_id: JobId) -> str:
-    with (queue := caller.job_queue).store(writing=False) as store:
+    with (queue := caller.services.job_queue).store(writing=False) as store:
         path, address = new_download(caller, f"{store.job(job_id).name} recipe", ".zip")
     zip_bundle(queue.folder(job_id), path)
     return address

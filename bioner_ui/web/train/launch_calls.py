@@ -23,10 +23,11 @@ from bioner_core.limits import Limits
 from bioner_core.models.devices import training_devices
 from bioner_core.models.method_table import METHODS
 from bioner_core.models.registry import is_bundled
-from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.error_messages import without_temporary_folders
 from bioner_ui.web.files import new_download, uploads_together
+from bioner_ui.web.identity import Right
 
 _IMPROVING_RECIPE = "fine-tune"
 # A recipe's development data suits its own data alone.
@@ -51,18 +52,18 @@ class Launch(BaseModel):
 @needs_no_room
 def overview(caller: Caller) -> dict[str, Any]:
     projects = []
-    for listing in caller.workspace.projects(lambda notice: None):
-        with caller.workspace.project(listing.id) as project:
+    for listing in caller.services.workspace.projects(lambda notice: None):
+        with caller.services.project(listing.id) as project:
             models = {
                 "models": improving.models_in_use(project),
                 "earlier": [model._asdict() for model in improving.earlier_models(project)[-1:]],
             }
         projects.append(asdict(listing) | models)
     return {
-        "may_train": Right.TRAIN in caller.rights,
+        "may_train": caller.identity.has(Right.TRAIN),
         "may_sign_in": bool(caller.hosting.logins),
-        "has_token": not caller.visitor and bool(caller.hub_account().token),
-        "devices": [] if caller.visitor else list(training_devices().items()),
+        "has_token": not caller.identity.is_visitor and bool(caller.services.hub_account().token),
+        "devices": [] if caller.identity.is_visitor else list(training_devices().items()),
         "projects": projects,
         "recipes": [[name, recipe_comment(path)] for name, path in bundled_recipes().items()],
         "corpora": [
@@ -71,7 +72,7 @@ def overview(caller: Caller) -> dict[str, Any]:
             for split in corpus.splits
             if split in ("train", "dev", "all")
         ],
-        "models": ["default", *(model.name for model in caller.models(role=None))],
+        "models": ["default", *(model.name for model in caller.services.models(role=None))],
         "upload_bytes": Limits.from_environment().upload_bytes,
     }
 
@@ -88,7 +89,7 @@ def _recipe_file(caller: Caller, launch: Launch) -> Iterator[str]:
 
 
 def recipe_form(caller: Caller, launch: Launch) -> dict[str, Any]:
-    queue = caller.job_queue
+    queue = caller.services.job_queue
     with _recipe_file(caller, launch) as file:
         table = recipe_table(file)
         placeholders = {"name": "none", "data": "none"}
@@ -111,7 +112,7 @@ def recipe_form(caller: Caller, launch: Launch) -> dict[str, Any]:
 
 @contextmanager
 def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
-    caller.require(Right.TRAIN)
+    caller.identity.require(Right.TRAIN)
     with (
         _recipe_file(caller, launch) as file,
         uploads_together(caller, launch.uploads) as uploads,
@@ -119,7 +120,7 @@ def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
     ):
         data: dict[str, Any] = {}
         if launch.project_id:
-            with caller.workspace.project(launch.project_id) as project:
+            with caller.services.project(launch.project_id) as project:
                 method = METHODS.get(recipe_table(file).get("method", ""))
                 relates = bool(method and method.role == "relates")
                 data = improving.project_data(project, Path(folder), for_relations=relates)
@@ -135,17 +136,17 @@ def check(caller: Caller, launch: Launch) -> DataCheck:
     with _prepared(caller, launch) as recipe:
         # The page also asks about a project's data alone, before any model is named.
         if "name" in launch.model_fields_set:
-            caller.job_queue.check_name(recipe.name)
-        checked = check_data(recipe, caller.job_queue.being_made())
+            caller.services.job_queue.check_name(recipe.name)
+        checked = check_data(recipe, caller.services.job_queue.being_made())
     return replace(checked, notices=list(map(without_temporary_folders, checked.notices)))
 
 
 def list_hardware(caller: Caller, token: str = "") -> list[rental.Hardware]:
-    return rental.offered_hardware(caller.hub_account(token))
+    return rental.offered_hardware(caller.services.hub_account(token))
 
 
 def quote(caller: Caller, launch: Launch, token: str = "") -> dict[str, Any]:
-    account = caller.hub_account(token)
+    account = caller.services.hub_account(token)
     terms = rental.quote(account, launch.hardware, launch.hours)
     with account.api() as api:
         payer = api.whoami()["name"]
@@ -154,7 +155,7 @@ def quote(caller: Caller, launch: Launch, token: str = "") -> dict[str, Any]:
 
 
 def start(caller: Caller, launch: Launch, token: str = "", agreed_usd: float = 0) -> int:
-    account, terms = caller.hub_account(token), None
+    account, terms = caller.services.hub_account(token), None
     if launch.hardware:
         terms = rental.quote(account, launch.hardware, launch.hours)
         if terms.most_usd > agreed_usd:
@@ -175,8 +176,8 @@ def download_recipe(caller: Caller, recipe: str) -> str:
 
 
 def improve(caller: Caller, project_id: str) -> int:
-    with caller.workspace.project(project_id) as project:
-        name = caller.job_queue.free_name(improving.model_name_for(project))
+    with caller.services.project(project_id) as project:
+        name = caller.services.job_queue.free_name(improving.model_name_for(project))
         base = improving.improving_base(project)
     return start(caller, Launch(name=name, changes={"base": base}, project_id=project_id))
 

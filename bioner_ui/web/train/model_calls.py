@@ -6,54 +6,55 @@ from bioner_core.curation import improving
 from bioner_core.maintenance.model_dependents import dependents_of
 from bioner_core.models import packing, sharing
 from bioner_core.models.card import card_parts
-from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.curate.project_calls import TAGGING
 from bioner_ui.web.files import new_download, uploads_together
+from bioner_ui.web.identity import Right
 
 
 @needs_no_room
 def list_models(caller: Caller) -> list[dict[str, Any]]:
     return [
         {"name": m.name, "aliases": m.aliases, "bundled": m.bundled, "card": card_parts(m.manifest)}
-        for m in sorted(caller.models(role=None), key=lambda model: model.bundled)
+        for m in sorted(caller.services.models(role=None), key=lambda model: model.bundled)
     ]
 
 
 def export_model(caller: Caller, name: str) -> str:
-    caller.require(Right.TRAIN)
+    caller.identity.require(Right.TRAIN)
     path, address = new_download(caller, name, ".zip")
     packing.export_model(name, path)
     return address
 
 
 def import_model(caller: Caller, upload: str, name: str) -> str:
-    caller.require(Right.TRAIN)
+    caller.identity.require(Right.TRAIN)
     with uploads_together(caller, [upload]) as (file,):
         return packing.import_model(file, name.strip() or None)
 
 
 def push_model(caller: Caller, name: str, repository: str, public: bool, token: str = "") -> str:
-    return sharing.push_model(name, repository, caller.hub_account(token), public=public)
+    return sharing.push_model(name, repository, caller.services.hub_account(token), public=public)
 
 
 def delete_model(caller: Caller, name: str) -> None:
-    caller.require(Right.TRAIN)
+    caller.identity.require(Right.TRAIN)
     packing.delete_model(name, dependents_of(name))
 
 
 def adopt(caller: Caller, project_id: str, model: str) -> None:
-    caller.require(Right.TRAIN)
-    with caller.workspace.project(project_id) as project:
-        improving.adopt(project, caller.allowed_model(model))
-        TAGGING.start(project, caller.tagger)
+    caller.identity.require(Right.TRAIN)
+    with caller.services.project(project_id) as project:
+        improving.adopt(project, caller.services.allowed_model(model))
+        TAGGING.start(project, caller.services.tagger)
 
 
 def go_back(caller: Caller, project_id: str) -> None:
-    caller.require(Right.TRAIN)
-    with caller.workspace.project(project_id) as project:
+    caller.identity.require(Right.TRAIN)
+    with caller.services.project(project_id) as project:
         improving.go_back(project)
-        TAGGING.start(project, caller.tagger)
+        TAGGING.start(project, caller.services.tagger)
 
 
 CALLS: list[Any] = [

@@ -23,10 +23,11 @@ from bioner_core.limits import Limits
 from bioner_core.methods.openbioner.tagger import OpenBioNerTagger
 from bioner_core.models.answering import language_model
 from bioner_core.models.tagger import for_types
-from bioner_ui.web.caller import Caller, Right
+from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.curate.project_calls import TAGGING
 from bioner_ui.web.files import new_download, uploads_together
+from bioner_ui.web.identity import Right
 from bioner_ui.web.page import example_texts
 
 _FIRST_SET = "My types"
@@ -49,7 +50,7 @@ class TypeFields(BaseModel):
 
 
 def describing_model(caller: Caller, model: str) -> OpenBioNerTagger:
-    tagger = caller.tagger(model)
+    tagger = caller.services.tagger(model)
     if not isinstance(tagger, OpenBioNerTagger):
         raise InputError(f"{model} cannot be used here. Choose zero-shot, or one like it.")
     return tagger
@@ -58,18 +59,24 @@ def describing_model(caller: Caller, model: str) -> OpenBioNerTagger:
 @needs_no_room
 def list_sets(caller: Caller) -> dict[str, Any]:
     notices: list[str] = []
-    sets = caller.type_sets.listed(notices.append)
+    sets = caller.services.type_sets.listed(notices.append)
     if not sets:
-        sets = [caller.type_sets.create(_FIRST_SET, filter(None, map(library_type, _FIRST_TYPES)))]
+        sets = [
+            caller.services.type_sets.create(
+                _FIRST_SET, filter(None, map(library_type, _FIRST_TYPES))
+            )
+        ]
     return {
         "sets": [[type_set.id, type_set.name] for type_set in sets],
         "notices": notices,
-        "temporary": bool(caller.visitor),
-        "projects": caller.workspace.projects(lambda notice: None),
+        "temporary": caller.identity.is_visitor,
+        "projects": caller.services.workspace.projects(lambda notice: None),
         "models": [
-            model.name for model in caller.models() if model.manifest.method == "openbioner"
+            model.name
+            for model in caller.services.models()
+            if model.manifest.method == "openbioner"
         ],
-        "any_model": Right.ANY_MODEL in caller.rights,
+        "any_model": caller.identity.has(Right.ANY_MODEL),
         "library": library(),
         "examples": example_texts(),
         "longest_name": LONGEST_NAME,
@@ -117,38 +124,40 @@ def _view(caller: Caller, type_set: TypeSet) -> dict[str, Any]:
 
 @needs_no_room
 def open_set(caller: Caller, set_id: str) -> dict[str, Any]:
-    return _view(caller, caller.type_sets.read(set_id))
+    return _view(caller, caller.services.type_sets.read(set_id))
 
 
 def create_set(caller: Caller, name: str, copy_of: str = "") -> str:
-    sets = caller.type_sets
+    sets = caller.services.type_sets
     return (sets.add_copy(sets.read(copy_of), name) if copy_of else sets.create(name)).id
 
 
 def restore_set(caller: Caller, name: str, model: str, types: list[SavedType]) -> str:
     """From the page's copy of a set that was deleted elsewhere."""
-    if caller.type_sets.find(name):
+    if caller.services.type_sets.find(name):
         name = f"{name[: LONGEST_NAME - len(_RESTORED)]}{_RESTORED}"
-    return caller.type_sets.add_copy(TypeSet(id="", name=name, model=model, types=types), name).id
+    return caller.services.type_sets.add_copy(
+        TypeSet(id="", name=name, model=model, types=types), name
+    ).id
 
 
 def change_set(caller: Caller, set_id: str, changed: SetFields, seen: SetFields) -> dict[str, str]:
     """Gives the stored value of each field that another page has changed since it was `seen`."""
     if changed.model != seen.model:
         describing_model(caller, changed.model)
-    with caller.type_sets.changing(set_id) as type_set:
+    with caller.services.type_sets.changing(set_id) as type_set:
         conflicts = apply_edit(type_set, changed.model_dump(exclude_unset=True), dict(seen))
     return {field: getattr(type_set, field) for field in conflicts}
 
 
 @needs_no_room
 def delete_set(caller: Caller, set_id: str, revision: int) -> None:
-    caller.type_sets.delete(set_id, revision=revision)
+    caller.services.type_sets.delete(set_id, revision=revision)
 
 
 def add_types(caller: Caller, set_id: str, types: list[EntityType]) -> None:
     """One that another page has added meanwhile keeps its wording."""
-    with caller.type_sets.changing(set_id) as type_set:
+    with caller.services.type_sets.changing(set_id) as type_set:
         present = {saved.name.strip().casefold() for saved in type_set.types if not saved.removed}
         type_set.merge(new for new in types if not new.name or new.name.casefold() not in present)
 
@@ -157,7 +166,7 @@ def change_type(
     caller: Caller, set_id: str, index: int, changed: TypeFields, seen: TypeFields, keep: bool
 ) -> dict[str, Any]:
     """`conflicts` are the fields that another page has changed since they were `seen`."""
-    with caller.type_sets.changing(set_id) as type_set:
+    with caller.services.type_sets.changing(set_id) as type_set:
         saved = type_set.at(index)
         conflicts = apply_edit(saved, changed.model_dump(exclude_unset=True), dict(seen))
         # After a conflict, the other page's wording is in the history whichever is chosen.
@@ -171,14 +180,14 @@ def import_types(caller: Caller, set_id: str, upload: str) -> list[str]:
     notices: list[str] = []
     with uploads_together(caller, [upload]) as (path,):
         imported = to_types(read_types(path, name=path.name, notify=notices.append))
-    with caller.type_sets.changing(set_id) as type_set:
+    with caller.services.type_sets.changing(set_id) as type_set:
         type_set.merge(imported)
     return notices
 
 
 @needs_no_room
 def export_types(caller: Caller, set_id: str, format: Literal["json", "csv"]) -> str:
-    type_set = caller.type_sets.read(set_id)
+    type_set = caller.services.type_sets.read(set_id)
     path, address = new_download(caller, type_set.name, f".{format}")
     path.write_bytes(write_types(to_types(type_set.enabled_types()), format))
     return address
@@ -186,20 +195,20 @@ def export_types(caller: Caller, set_id: str, format: Literal["json", "csv"]) ->
 
 def draft(caller: Caller, name: str, examples: str, writer: str = "", key: str = "") -> str:
     if writer:
-        caller.require(Right.ANY_MODEL)
+        caller.identity.require(Right.ANY_MODEL)
     model = language_model(writer, key=key) if writer else None
     return draft_description(name, examples.splitlines(), model)
 
 
 def send(caller: Caller, set_id: str, project_id: str) -> int:
     """Gives the number of documents that will be tagged."""
-    type_set = caller.type_sets.read(set_id)
+    type_set = caller.services.type_sets.read(set_id)
     tagger = for_types(describing_model(caller, type_set.model), type_set.enabled_types())
-    with caller.workspace.project(project_id) as project:
-        caller.check_work(project.chars, tagger)
+    with caller.services.project(project_id) as project:
+        caller.quota.charge_work(project.chars, tagger)
         describe_types(project, tagger.manifest.types, type_set.model)
         tagging.queue_all(project, type_set.model)
-        TAGGING.start(project, caller.tagger)
+        TAGGING.start(project, caller.services.tagger)
         return int(project.value("SELECT count(*) FROM documents"))
 
 

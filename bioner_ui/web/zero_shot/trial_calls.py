@@ -27,9 +27,9 @@ def preview(
     caller: Caller, set_id: str, text: str = "", project_id: str = "", position: Count = 0
 ) -> dict[str, Any]:
     """The text, or a project's document, with what the set's usable types find in it."""
-    type_set, document, total = caller.type_sets.read(set_id), Document(text), 1
+    type_set, document, total = caller.services.type_sets.read(set_id), Document(text), 1
     if project_id:
-        with caller.workspace.project(project_id) as project:
+        with caller.services.project(project_id) as project:
             if not (total := project.value("SELECT count(*) FROM documents")):
                 raise InputError("This project has no documents yet.")
             position = min(position, total - 1)
@@ -49,8 +49,8 @@ def preview(
     }
     if usable:
         tagger = for_types(model, [type_set.at(i).to_entity_type() for i in usable.values()])
-        seconds = caller.check_work(len(document.text), tagger)
-        (document,) = caller.in_turn(seconds, partial(tagger.tag, document))
+        seconds = caller.quota.charge_work(len(document.text), tagger)
+        (document,) = caller.quota.run_in_turn(seconds, partial(tagger.tag, document))
     return drawable(document, segment(document)) | {
         "name": document.id,
         "position": position,
@@ -82,16 +82,16 @@ def score(
     most_documents: Count = 0,
     against: Count | None = None,
 ) -> dict[str, Any]:
-    type_set = caller.type_sets.read(set_id)
+    type_set = caller.services.type_sets.read(set_id)
     model = describing_model(caller, type_set.model)
     whole = scoring.Gold.of(gold_documents(caller, source, lambda notice: None), gold_type)
     gold = scoring.Gold(whole.type, whole.documents[: most_documents or None])
     chars = sum(len(document.text) for document in gold.documents)
-    caller.check_work(2 * chars, for_types(model, [type_set.at(index).to_entity_type()]))
+    caller.quota.charge_work(2 * chars, for_types(model, [type_set.at(index).to_entity_type()]))
 
     def work() -> long_work.Work:
         compared = yield from scoring.score_wording(
-            caller.type_sets, set_id, index, gold, model, against
+            caller.services.type_sets, set_id, index, gold, model, against
         )
         lists = {key: getattr(compared, key) for key in ("gained", "lost", "missed", "wrong")}
         return {

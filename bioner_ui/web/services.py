@@ -1,0 +1,107 @@
+"""The projects, models and other things that a caller can reach. Their rights are checked here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from gradio.utils import get_upload_folder
+
+from bioner_core import paths
+from bioner_core.curation.project import Project
+from bioner_core.curation.workspace import Workspace
+from bioner_core.describing.type_sets import TypeSets
+from bioner_core.errors import BionerError
+from bioner_core.learning.jobs.queue import JobQueue
+from bioner_core.learning.records import Run, list_runs
+from bioner_core.linking.store import Vocabularies, Vocabulary
+from bioner_core.models.cache import ModelCache
+from bioner_core.models.hub_account import HubAccount
+from bioner_core.models.method_table import Role
+from bioner_core.models.registry import StoredModel, check_model, is_bundled, list_models
+from bioner_core.models.tagger import Tagger
+from bioner_ui.web.hosting.mode import Hosting
+from bioner_ui.web.identity import Identity, Right
+
+MODELS = ModelCache()
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    """The computer's owner and listed users share one folder. Each visitor has a private one."""
+
+    identity: Identity
+    hosting: Hosting
+
+    @property
+    def folder(self) -> Path:
+        visitor = self.identity.visitor
+        return visitor.folder if visitor else paths.home()
+
+    @property
+    def uploads(self) -> Path:
+        visitor = self.identity.visitor
+        return visitor.uploads if visitor else Path(get_upload_folder()).resolve()
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.folder)
+
+    def project(self, project_id: str) -> Project:
+        """Every call that names a project gets it here. Open it in a `with` block."""
+        return self.workspace.project(project_id)
+
+    @property
+    def type_sets(self) -> TypeSets:
+        return TypeSets(self.folder)
+
+    @property
+    def job_queue(self) -> JobQueue:
+        self.identity.require(Right.TRAIN)
+        return JobQueue()
+
+    def hub_account(self, typed_token: str = "") -> HubAccount:
+        """The caller's Hugging Face account. This computer's token serves only its owner."""
+        self.identity.require(Right.TRAIN)
+        token = typed_token.strip() or self.identity.account.hub_token
+        if self.hosting.is_personal and not token:
+            return HubAccount.of_this_computer()
+        return HubAccount(token)
+
+    def runs(self, *methods: str) -> list[Run]:
+        """Recorded training runs: the bundled ones and, for those who may train, the users'."""
+        return list_runs(*methods, own=self.identity.has(Right.TRAIN))
+
+    def run(self, run_id: str, *methods: str) -> Run:
+        for run in self.runs(*methods):
+            if run.id == run_id:
+                return run
+        raise BionerError("That run is no longer here. Choose another.")
+
+    def models(self, role: Role | None = "tags") -> list[StoredModel]:
+        """The models to offer, with `default` first. A role of None gives those of every role."""
+        allowed = [
+            model
+            for model in list_models(lambda notice: None)
+            if role in (None, model.manifest.role)
+            and (model.bundled or self.identity.has(Right.ANY_MODEL))
+        ]
+        return sorted(allowed, key=lambda model: "default" not in model.aliases)
+
+    def allowed_model(self, model: str, role: Role | None = None) -> str:
+        """Returns the name, once sure that the model exists and that the caller may use it."""
+        if not self.identity.has(Right.ANY_MODEL) and not is_bundled(model):
+            raise BionerError("This demo runs its bundled models only. Install the app for others.")
+        return check_model(model, role)
+
+    def tagger(self, model: str) -> Tagger:
+        return MODELS.get(self.allowed_model(model))
+
+    def vocabularies(self) -> list[Vocabulary]:
+        """The six defaults, then the stored ones. One from a user's own file may be private."""
+        only_public = not self.identity.has(Right.ANY_MODEL)
+        return Vocabularies().available(lambda notice: None, only_public=only_public)
+
+    def vocabulary(self, name: str) -> Vocabulary:
+        for vocabulary in self.vocabularies():
+            if vocabulary.name == name:
+                return vocabulary
+        raise BionerError(f"There is no vocabulary “{name}” here.")
