@@ -41,7 +41,7 @@ def test_a_refusal_says_whether_to_try_again(owner):
 
 
 def test_an_error_names_a_file_as_its_user_knows_it(owner, private_home, tmp_path):
-    uploads = [owner.uploads / (digit * 64) / "my gold.csv" for digit in "01"]
+    uploads = [owner.services.uploads / (digit * 64) / "my gold.csv" for digit in "01"]
     for upload in uploads:
         upload.parent.mkdir(parents=True)
         upload.touch()
