@@ -1,4 +1,4 @@
 """Tagging with a language model (Lv et al., 2025), which copies a sentence with marks in it.
 
-`docs/language-models.md` explains it.
+`docs/methods/language-model.md` explains it.
 """
