@@ -28,6 +28,9 @@ class Format:
 
 _NO_EXTRAS = Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES
 _NO_PASSAGES = Feature.PASSAGES | Feature.PASSAGE_DETAILS
+_ONLY_SPANS = _NO_EXTRAS | Feature.MENTION_DETAILS | Feature.SCORES
+_ONLY_TAGS = _ONLY_SPANS | Feature.RELATIONS | Feature.CONCEPT_IDS
+_NOT_IN_WEBANNO = _ONLY_SPANS | Feature.PASSAGES
 
 FORMATS = {
     "jsonl": Format(
@@ -61,11 +64,28 @@ FORMATS = {
         (".conll", ".iob", ".bio"),
         "conll:read",
         "conll:write",
-        _NO_EXTRAS
-        | Feature.RELATIONS
-        | Feature.MENTION_DETAILS
-        | Feature.SCORES
-        | Feature.CONCEPT_IDS,
+        _ONLY_TAGS,
+    ),
+    "tokens": Format(
+        "Tokens and tags (Hugging Face)",
+        (".tokens.jsonl",),
+        "token_tags:read",
+        "token_tags:write",
+        _ONLY_TAGS,
+    ),
+    "webanno": Format(
+        "WebAnno TSV (INCEpTION)",
+        (".webanno.tsv",),
+        "webanno.reading:read",
+        "webanno.writing:write",
+        _NOT_IN_WEBANNO,
+    ),
+    "webanno-zip": Format(
+        "WebAnno TSV, a file a document",
+        (".webanno.zip",),
+        "webanno.reading:read",
+        "webanno.writing:write_archive",
+        _NOT_IN_WEBANNO,
     ),
     "csv": Format(
         "CSV",
@@ -106,6 +126,18 @@ FORMATS = {
     "pubmed-xml": Format("PubMed XML", reader="pubmed_xml:read"),
     "jats": Format("JATS", (".nxml", ".jats"), "papers.jats:read"),
     "medline": Format("MEDLINE", (".nbib",), "medline:read"),
+    "pubmed-text": Format("PubMed's Abstract (text)", reader="references.pubmed_text:read"),
+    "ris": Format("RIS", (".ris",), "references.ris:read"),
+    "bibtex": Format("BibTeX", (".bib", ".bibtex"), "references.bibtex:read"),
+    "endnote": Format("EndNote, tagged", (".enw",), "references.endnote:read_text"),
+    "endnote-xml": Format("EndNote XML", reader="references.endnote:read_xml"),
+    "wos": Format("Web of Science text", (".ciw", ".isi"), "references.web_of_science:read"),
+    "embase": Format("Embase text", reader="references.embase:read"),
+    "ovid": Format("Ovid Reprint/Medlars", reader="references.labelled_text:read_ovid"),
+    "cochrane": Format("Cochrane Library text", reader="references.labelled_text:read_cochrane"),
+    "refworks": Format("RefWorks, tagged", reader="references.labelled_text:read_refworks"),
+    "csl-json": Format("CSL JSON", reader="references.csl_json:read"),
+    "xls": Format("Excel 97-2003", (".xls",), "xls_table:read"),
     "pubtator3": Format("PubTator3", reader="bioc_json:read"),
     "chemprot": Format("ChemProt or DrugProt", reader="chemprot:read"),
     "ddi": Format("DDI XML", reader="ddi:read"),

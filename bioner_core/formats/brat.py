@@ -128,7 +128,7 @@ def _files(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str,
         taken.add(name.casefold())
         if document.id and name != document.id:
             losses.add("document ids that cannot name a file", f"{document.id} is now {name}")
-        losses.add_details("documents", document.meta.keys() - {OTHER_LINES})
+        losses.add_document_details(document, {OTHER_LINES})
         # Reading strips one byte-order mark, so a text that starts with one needs a second.
         byte_order_mark = "\ufeff" if document.text.startswith("\ufeff") else ""
         yield f"{name}.txt", byte_order_mark + document.text

@@ -161,14 +161,7 @@ def token_ranges(document: Document) -> list[tuple[int, int]]:
 def tagged_sentences(document: Document, losses: Losses) -> Iterator[_Sentence]:
     """Sentences of (token, IOB2 tag). Tokens are cut at mentions, and no sentence ends in one."""
     mentions = _flat_mentions(document, losses)
-    edges = sorted({edge for mention in mentions for edge in (mention.start, mention.end)})
-    tokens = [
-        piece
-        for start, end in token_ranges(document)
-        for piece in pairwise(
-            [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
-        )
-    ]
+    tokens = tokens_cut_at_mentions(document, mentions)
     starts = [start for start, _ in tokens]
     spans = []
     for mention in mentions:
@@ -180,15 +173,32 @@ def tagged_sentences(document: Document, losses: Losses) -> Iterator[_Sentence]:
             losses.add("spaces in type names, written as _", mention.type)
         spans.append((first, last, type_name))
     tags = spans_to_tags(spans, len(tokens))
+    inside = {index for index, tag in enumerate(tags) if tag.startswith("I-")}
+    for first, last in pairwise(sentence_cuts(document, tokens, inside)):
+        yield [(document.text[slice(*tokens[i])], tags[i]) for i in range(first, last)]
+
+
+def tokens_cut_at_mentions(document: Document, mentions: list[Mention]) -> list[tuple[int, int]]:
+    edges = sorted({edge for mention in mentions for edge in (mention.start, mention.end)})
+    return [
+        piece
+        for start, end in token_ranges(document)
+        for piece in pairwise(
+            [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
+        )
+    ]
+
+
+def sentence_cuts(document: Document, tokens: list[tuple[int, int]], inside: set[int]) -> list[int]:
+    """The index of each sentence's first token, and the end. `inside` continue a mention."""
+    starts = [start for start, _ in tokens]
     sentences = (
         [(passage.start, passage.end) for passage in document.passages]
         if is_tokenised(document)
         else sentence_ranges(document.text, document.passages)
     )
     cuts = {bisect_left(starts, start) for start, _ in sentences}
-    cuts = {cut for cut in cuts if cut < len(tags) and not tags[cut].startswith("I-")}
-    for first, last in pairwise(sorted({0, len(tokens), *cuts})):
-        yield [(document.text[slice(*tokens[i])], tags[i]) for i in range(first, last)]
+    return sorted({0, len(tokens), *(cuts - inside)})
 
 
 def _flat_mentions(document: Document, losses: Losses) -> list[Mention]:

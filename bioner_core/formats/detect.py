@@ -7,6 +7,7 @@ from bioner_core.formats import format_by_suffix
 from bioner_core.formats.csv_table import find_separator
 from bioner_core.formats.decoding import head_to_text
 from bioner_core.formats.document_rows import find_columns
+from bioner_core.formats.references.signatures import reference_format
 from bioner_core.formats.table_rows import heading
 from bioner_core.formats.tags import is_tag
 from bioner_core.formats.text_columns import TextColumns
@@ -17,17 +18,18 @@ _JSON = re.compile(r'\[?\s*\{\s*"')
 _PUBTATOR = re.compile(r"^[^|\s][^|\t\n]*\|t\|", re.MULTILINE | re.IGNORECASE)
 _MEDLINE = re.compile(r"^PMID- ", re.MULTILINE)
 _JATS = re.compile(r"<pmc-articleset[\s>]|<(\w+:)?(journal|article)-meta[\s>]|<front>")
+_MAY_BE_TABLES = (None, "text", "csv", "tsv", "xls")
 _LINES_ABOVE_HEADER = 4
 _LONGEST_TITLE_CHARS = 150
-# Unless refused, these would be read as plain text, markup and all.
-_UNREAD_KINDS = {
-    re.compile(r"^TY  - \w+\s*$", re.MULTILINE): (
-        "This is RIS, which cannot be read. Export the references as CSV, or in PubMed's format."
-    ),
-}
 _BINARY_KINDS = {
     b"%PDF": "This is a PDF file. Copy its text into a plain text file.",
-    b"\xd0\xcf\x11\xe0": "This is an old Office file. Save it as .xlsx, .csv or plain text.",
+}
+_MARKUP = {
+    re.compile(r"<\?xml|<!DOCTYPE|<[A-Za-z][^<>]*>\s*<[A-Za-z]"): (
+        "This XML is of no kind that can be read. From a database, export RIS or CSV instead."
+    ),
+    re.compile(r"\{\\rtf"): "This is RTF. Save it as .docx or plain text.",
+    re.compile(r"(?:%.*\s+)*+\\documentclass"): "This is LaTeX source. Give its PDF instead.",
 }
 
 
@@ -54,16 +56,17 @@ def detect_format(file_name: str, head: bytes) -> str:
         return "ddi"
     if _JSON.match(text):
         return "jsonl"
+    if re.search(r"^#FORMAT=WebAnno TSV 3", first_lines, re.MULTILINE):
+        return "webanno"
     if _PUBTATOR.search(first_lines):
         return "pubtator"
     if _MEDLINE.search(first_lines):
         return "medline"
-    for kind, problem in _UNREAD_KINDS.items():
-        if kind.search(text):
-            raise InputError(problem)
-    known_columns = _known_columns(text) if suffix_format in (None, "text", "csv", "tsv") else 0
+    known_columns = _known_columns(text) if suffix_format in _MAY_BE_TABLES else 0
     if _is_conll(text) and known_columns < 2:
         return "conll"
+    if known_columns < 2 and (format := reference_format(text)):
+        return format
     if suffix_format in ("html", "xlsx") or file_name.lower().endswith(".zip"):
         raise InputError(
             "Web pages cannot be read. Copy the text into a plain text file."
@@ -72,7 +75,21 @@ def detect_format(file_name: str, head: bytes) -> str:
         )
     if suffix_format == "relations-csv":
         return "csv"
-    return "csv" if known_columns and suffix_format != "tsv" else suffix_format or "text"
+    if known_columns:
+        return "tsv" if suffix_format == "tsv" else "csv"
+    if suffix_format == "xls":
+        # Some programs save a table of text under Excel's suffix.
+        suffix_format = "csv"
+    if suffix_format in (None, "text", "csv"):
+        _refuse_markup(text)
+    return suffix_format or "text"
+
+
+def _refuse_markup(text: str) -> None:
+    """Read as plain text, it would be tagged markup and all."""
+    for kind, problem in _MARKUP.items():
+        if kind.match(text):
+            raise InputError(f"{problem} To tag it with its markup, give the format as “text”.")
 
 
 def _known_columns(text: str) -> int:

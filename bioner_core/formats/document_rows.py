@@ -97,6 +97,7 @@ def document_rows_to_documents(
             if cells[column].strip():
                 document.meta[names[column]] = cells[column]
                 unread.see(names[column], cells[column])
+        columns.add_citation(document, cells)
         if _ROUNDED_ID.fullmatch(document.id):
             source.notice(f"A spreadsheet may have rounded the id {document.id}.", line)
         if not document.text.strip():

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from bioner_core.documents import Document, Mention, Passage, Relation
-from bioner_core.formats import bioc_json, doccano, label_studio, prodigy
+from bioner_core.formats import bioc_json, doccano, label_studio, prodigy, token_tags
 from bioner_core.formats.concept_ids import take_candidates
 from bioner_core.formats.json_records import Record, read_records, to_name
 from bioner_core.formats.losses import Losses
+from bioner_core.formats.references import csl_json
 from bioner_core.formats.source import Source
 from bioner_core.formats.text_records import fields_to_document, use_other_fields
 
@@ -17,8 +18,10 @@ from bioner_core.formats.text_records import fields_to_document, use_other_field
 _OTHER_TOOLS = {
     "bioc-json": bioc_json,
     "label-studio": label_studio,
+    "tokens": token_tags,
     "prodigy": prodigy,
     "doccano": doccano,
+    "csl-json": csl_json,
 }
 
 

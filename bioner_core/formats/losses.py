@@ -1,7 +1,7 @@
 """Keeping count of what an export could not hold, so that nothing goes in silence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Flag, auto
 
 from bioner_core.documents import Document, Mention
@@ -44,6 +44,13 @@ class Losses:
         for key in keys:
             if key != WRITTEN_AS:
                 self.add(f"extra fields of {owner}", key)
+
+    def add_document_details(self, document: Document, kept: Collection[str] = ()) -> None:
+        """A PMID or DOI that is also the document's id is not lost."""
+        lost = (
+            key for key, value in document.meta.items() if key not in kept and value != document.id
+        )
+        self.add_details("documents", lost)
 
     def watching(self, documents: Iterable[Document], lacks: Feature) -> Iterator[Document]:
         """Pass documents on, counting their use of the features that a format lacks."""
@@ -102,4 +109,4 @@ class Losses:
         if Feature.MENTION_DETAILS in lacks:
             self.add_details("mentions", (key for mention in mentions for key in mention.meta))
         if Feature.DOCUMENT_DETAILS in lacks:
-            self.add_details("documents", document.meta)
+            self.add_document_details(document)

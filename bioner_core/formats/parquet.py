@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -13,6 +14,7 @@ from bioner_core.formats import jsonl
 from bioner_core.formats.json_records import Record
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
+from bioner_core.formats.token_tags import TAG_KEYS
 from bioner_core.limits import NARROWED
 
 # Version 2 added `unlabelled_ranges`.
@@ -61,12 +63,26 @@ def _rows(source: Source) -> Iterator[dict[str, Any]]:
         version = int((file.schema_arrow.metadata or {}).get(_VERSION_KEY, 0))
         if version > FORMAT_VERSION:
             raise source.error("A newer BioNER Workbench wrote this file. Upgrade to read it.")
+        tag_names = _tag_names(file.schema_arrow.metadata or {})
         for batch in file.iter_batches(64, use_threads=False):
             # Through JSON, so that another tool's dates and decimals become text.
             for row in json.loads(jsonl.json_line(batch.to_pylist()), object_hook=_without_nulls):
+                for key in tag_names.keys() & row.keys():
+                    row[key] = [tag_names[key].get(tag, tag) for tag in row[key]]
                 yield _with_converted_meta(row, json.loads) if version else row
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise source.error(f"The Parquet file is cut off or damaged ({error}).") from None
+
+
+def _tag_names(metadata: dict[bytes, bytes]) -> dict[str, dict[int, str]]:
+    """Hugging Face stores tags as numbers, and their names in the file's description of itself."""
+    names = {}
+    for key in TAG_KEYS:
+        with suppress(KeyError, TypeError, ValueError):
+            column = json.loads(metadata[b"huggingface"])["info"]["features"][key]
+            item = column[0] if isinstance(column, list) else column["feature"]
+            names[key] = dict(enumerate(item["names"]))
+    return names
 
 
 def _without_nulls(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 """PubMed's XML, as its baseline files and E-utilities give it."""
 
-import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from bioner_core.documents import Document
+from bioner_core.formats.citations import Citation, find_year
 from bioner_core.formats.inline_markup import element_to_text
 from bioner_core.formats.sections import sections_to_document
 from bioner_core.formats.source import Source
@@ -58,17 +58,28 @@ def record_to_document(record: Element) -> Document:
         parts = other.findall("AbstractText")
     date = first("*/Article/Journal/JournalIssue/PubDate/MedlineDate")
     sections = [("abstract", _text(part), _label(part)) for part in parts]
-    meta = {
-        "journal": first("*/Article/Journal/Title"),
-        "year": first("*/Article/Journal/JournalIssue/PubDate/Year", "*/Book/PubDate/Year")
-        or "".join(re.findall(r"\d{4}", date)[:1]),
-        "doi": first("*/ArticleIdList/ArticleId[@IdType='doi']"),
-    }
-    return sections_to_document(
-        first("*/PMID"),
-        [("title", title, {}), *sections],
-        {key: value for key, value in meta.items() if value},
+    authors = record.findall("*/Article/AuthorList/Author") or record.findall(
+        "BookDocument/AuthorList/Author"
     )
+    citation = Citation(
+        pmid=first("*/PMID"),
+        pmcid=first("*/ArticleIdList/ArticleId[@IdType='pmc']"),
+        doi=first(
+            "*/ArticleIdList/ArticleId[@IdType='doi']", "*/Article/ELocationID[@EIdType='doi']"
+        ),
+        year=first("*/Article/Journal/JournalIssue/PubDate/Year", "*/Book/PubDate/Year")
+        or find_year([date]),
+        journal=first("*/Article/Journal/Title"),
+        authors=list(filter(None, map(_author, authors))),
+    )
+    return sections_to_document(
+        citation.pmid, [("title", title, {}), *sections], citation.to_meta()
+    )
+
+
+def _author(author: Element) -> str:
+    names = [author.findtext("LastName"), author.findtext("ForeName")]
+    return ", ".join(filter(None, names)) or _text(author.find("CollectiveName"))
 
 
 def _label(part: Element) -> dict[str, str]:

@@ -23,6 +23,7 @@ from bioner_core.limits import Limits
 
 Input = str | os.PathLike[str] | BinaryIO
 _Opener = Callable[[], BinaryIO]
+_OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read(source: Input, format: str | None = None, *, notify: Notify = warn) -> list[Document]:
@@ -208,6 +209,11 @@ class _Reading:
         if head.startswith(b"\x1f\x8b"):
             binary, meter = self._gunzipped(head, binary)
             head = binary.read(HEAD_BYTES)
+        if head.startswith(_OLD_OFFICE_FILE):
+            metered = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter)))
+            source.binary = self._in_memory(b"", metered)
+            yield from _read_as("xls", source)
+            return
         check_is_text(head)
         paired = source.name.endswith(".txt") and source.sibling(".ann") is not None
         blank = len(head) < HEAD_BYTES and not head_to_text(head).strip()

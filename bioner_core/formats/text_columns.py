@@ -4,8 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bioner_core.documents import Document
+from bioner_core.formats.citation_columns import (
+    PMID_COLUMNS,
+    cells_to_citation,
+    find_citation_columns,
+)
+from bioner_core.formats.citations import find_doi, to_pmid
 from bioner_core.formats.sections import sections_to_document
 from bioner_core.formats.table_rows import heading, typed_id
 
@@ -13,10 +20,11 @@ from bioner_core.formats.table_rows import heading, typed_id
 _TITLES = (
     *("title", "articletitle", "titles", "ti", "documenttitle", "primarytitle"),
     *("papertitle", "itemtitle", "studytitle", "brieftitle", "officialtitle"),
+    *("titleprimary", "displayname"),
 )
 _ABSTRACTS = (
     *("abstract", "abstracttext", "abstractnote", "abstracts", "articleabstract"),
-    *("paperabstract", "ab", "briefsummary"),
+    *("paperabstract", "ab", "briefsummary", "notesabstract"),
 )
 _BODIES = (
     *("documenttext", "text", "sentence", "body", "content", "texts", "sentences", "fulltext"),
@@ -24,8 +32,7 @@ _BODIES = (
 )
 # Beside an abstract or a text, these are more likely to be somebody's remarks on it.
 _FALLBACK_TEXTS = ("summary", "description", "paragraph", "passage", "abs", "snippet", "excerpt")
-_PMIDS = ("pmid", "pubmedid", "medlinepmid")
-_MAIN_IDS = ("documentid", "docid", *_PMIDS, "id")
+_MAIN_IDS = ("documentid", "docid", *PMID_COLUMNS, "id")
 _OTHER_IDS = (
     *("nctnumber", "nctid", "externalid", "recordid", "articleid", "paperid", "pmcid"),
     *("doi", "eid", "pui", "utuniquewosid", "key"),
@@ -34,7 +41,6 @@ _OTHER_IDS = (
 _WEB_OF_SCIENCE_IDS = ("pmid", "pm", "di", "ut")
 _MISSING = ("[no abstract available]", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 _IN_ENGLISH = re.compile(r"[\W_](?:en|eng|english)\W*$", re.IGNORECASE)
-_WITH_THOUSANDS = re.compile(r"\d{1,3}(?:[,.\s]\d{3})+")
 # These are long, but nobody expects them to be tagged.
 _BIBLIOGRAPHIC = re.compile(
     r"(?:authors?(?:full)?(?:names|id)?|affiliations?|address(?:es)?|citation|editors?|copyright"
@@ -84,8 +90,10 @@ class TextColumns:
         if (column := _first_filled(cells, self.ids)) is None:
             return "", None
         cell, name = cells[column].strip(), heading(self.header[column])
-        if name in _PMIDS and _WITH_THOUSANDS.fullmatch(cell):
-            cell = re.sub(r"\D", "", cell)
+        if name in PMID_COLUMNS:
+            cell = to_pmid(cell) or cell
+        elif name in ("doi", "di"):
+            cell = find_doi([cell]) or cell
         return typed_id(cell), column if name in _MAIN_IDS else None
 
     def is_pubmed_record(self, cells: Sequence[str]) -> bool:
@@ -96,7 +104,7 @@ class TextColumns:
         )
         return (
             id_column is not None
-            and heading(self.header[id_column]) in (*_PMIDS, "pm")
+            and heading(self.header[id_column]) in (*PMID_COLUMNS, "pm")
             and abstract is not None
             and heading(self.header[abstract]) in _ABSTRACTS
             and _is_filled(cells[abstract])
@@ -129,6 +137,26 @@ class TextColumns:
             document = replace(document, passages=[])
         used = {id_column, *sections.values()}
         return document, [column for column in range(len(cells)) if column not in used]
+
+    @cached_property
+    def _citation_columns(self) -> dict[str, list[int]] | None:
+        """None unless each row is a paper. Rows of sentences share their paper's ids."""
+        headings = list(map(heading, self.header))
+        abstract = self.sections.get("abstract")
+        is_paper = (
+            abstract is None or heading(_IN_ENGLISH.sub("", self.header[abstract])) in _ABSTRACTS
+        )
+        return find_citation_columns(headings) if is_paper else None
+
+    def add_citation(self, document: Document, cells: Sequence[str]) -> None:
+        """Beside the row's own columns, which keep their names and values in `meta`."""
+        if self._citation_columns is None:
+            return
+        filled = [cell if _is_filled(cell) else "" for cell in cells]
+        citation = cells_to_citation(filled, self._citation_columns)
+        document.meta = citation.to_meta() | document.meta
+        if citation.pmid and self.row_id(cells)[1] is None:
+            document.id = citation.pmid
 
     def notice(self, unread: "UnreadText") -> str | None:
         """Which columns were read, unless that goes without saying."""

@@ -23,6 +23,7 @@ def fields_to_document(fields: Mapping[str, Any], source: Source) -> Document | 
     document.meta = Record(other_fields, "An entry").meta()
     for name, value in document.meta.items():
         unread.see(name, str(value))
+    columns.add_citation(document, list(cells.values()))
     if notice := columns.notice(unread):
         source.tell_once(notice)
     if columns.is_pubmed_record(list(cells.values())):

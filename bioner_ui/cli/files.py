@@ -67,7 +67,7 @@ def is_standard_output(output: str | Path | None) -> bool:
 
 def output_target(output: str | Path | None, format: str | None) -> Path | BinaryIO:
     if is_standard_output(output):
-        if format in ("xlsx", "parquet", "brat") and sys.stdout.isatty():
+        if format in ("xlsx", "parquet", "brat", "webanno-zip") and sys.stdout.isatty():
             raise BionerError(f"A terminal cannot show {format}. Name the output with -o.")
         return sys.stdout.buffer
     if str(output).endswith(("/", os.sep)) and format != "brat":

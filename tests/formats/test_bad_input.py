@@ -30,8 +30,11 @@ GOOD = '{"text": "a"}\n'
         ("a.jsonl", "\ufeff \n", "empty"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("a.pdf", b"%PDF-1.7", "PDF"),
-        ("a.nxml", '<?xml version="1.0"?>\n<article id="a">\n<front></front></article>', "no title"),
-        ("a.ris", "TY  - JOUR\r\nTI  - Gout\r\nER  - \r\n", "RIS"),
+        (
+            "a.nxml",
+            '<?xml version="1.0"?>\n<article id="a">\n<front></front></article>',
+            "no title",
+        ),
         ("a.json", '[{"id": 1, "data": {"text": "/data/upload/1/a.txt"}}]', "address"),
         (
             "a.json",

@@ -69,7 +69,10 @@ def test_a_file_reads_the_same_however_it_is_saved_and_named(name, saving):
     ],
 )
 def test_tables_as_spreadsheets_save_them(table):
-    assert parse(table, "a.csv")[0] == parse(SAMPLES["a.csv"], "a.csv")[0]
+    documents = parse(table, "a.csv")[0]
+    for document in documents:
+        assert document.meta.pop("pmid", document.id) == document.id
+    assert documents == parse(SAMPLES["a.csv"], "a.csv")[0]
 
 
 def test_a_table_of_one_column_keeps_its_commas_and_a_tsv_its_quotes():
@@ -84,7 +87,8 @@ def test_a_workbook_with_a_title_numbers_and_a_second_sheet():
     workbook.create_sheet("Notes").append(["remember milk"])
     workbook.save(content := io.BytesIO())
     (document,), notices = parse(content.getvalue())
-    assert (document.id, document.text, document.meta) == ("17", TEXT, {"Year": "2020"})
+    assert (document.id, document.text) == ("17", TEXT)
+    assert document.meta == {"Year": "2020", "year": "2020", "pmid": "17"}
     assert "“Notes”" in notices[0]
 
 
@@ -206,7 +210,7 @@ def test_a_pubmed_update_file_with_rarer_elements():
     <OtherAbstract><AbstractText>It hurts.</AbstractText></OtherAbstract></MedlineCitation>
     </PubmedArticle><DeleteCitation><PMID>1</PMID><PMID>2</PMID></DeleteCitation></PubmedArticleSet>"""
     (document,), notices = parse(content)
-    assert (document.text, document.meta) == ("Gout. It hurts.", {"year": "1998"})
+    assert (document.text, document.meta) == ("Gout. It hurts.", {"pmid": "3", "year": "1998"})
     assert notices == ["file: Deletions of records, not applied: 2. PubMed withdrew 1, 2."]
 
 
@@ -242,7 +246,7 @@ def test_medline():
     (first, second), notices = parse("\n" + MEDLINE, "pubmed-set.txt")
     assert (first.text, first.meta, second.text) == (
         "Gout in winter. It rose.",
-        {"AU": ["A", "B"]},
+        {"pmid": "1", "authors": ["A", "B"], "AU": ["A", "B"]},
         "A letter.",
     )
     assert "2 has no abstract" in notices[0]
