@@ -20,7 +20,7 @@ class Prewritten(LocalLlmTagger):
     def __init__(self, tagger, documents):
         super().__init__(tagger.manifest, tagger.chat)
         most = self.settings.sentence_bytes
-        texts = {piece.text for d in documents for piece in document_pieces(d, most_bytes=most)}
+        texts = {piece.text for d in documents for piece in document_pieces(d, max_bytes=most)}
         sentences, self._answers = sorted(texts, key=lambda own: (len(own), own)), {}
         for first in tqdm(range(0, len(sentences), _SENTENCES_AT_ONCE), "Writing"):
             batch = sentences[first : first + _SENTENCES_AT_ONCE]
@@ -39,7 +39,7 @@ class Prewritten(LocalLlmTagger):
     def _written(self, sentences):
         chat = self.chat
         prompts = [chat.prompt_tokens(self._prompt(own)) for own in sentences]
-        limits = [self._most_tokens(len(chat.text_tokens(own))) for own in sentences]
+        limits = [self._max_answer_tokens(len(chat.text_tokens(own))) for own in sentences]
         inputs = chat.answering_inputs(left_padded(prompts, self._opening(prompts)))
         answers, rows = [[] for _ in sentences], list(range(len(sentences)))
         while rows:

@@ -7,7 +7,7 @@ from bioner_core.methods.spans import Candidates, WordSpan
 from bioner_core.text.abbreviations import find_abbreviations
 from bioner_core.text.segments import Segments
 
-_LEAST_VOTING_SCORE = 0.1
+_MIN_VOTING_SCORE = 0.1
 
 Phrase = tuple[str, ...]
 
@@ -17,27 +17,34 @@ def vote(
 ) -> Candidates:
     """Move each span's score, by `weight`, towards the mean over that string's repeats.
 
-    A repeat counts only so far as it is free: `cancer` in `breast cancer` neither votes nor gains.
+    A repeat counts only to the extent that no longer candidate covers it, so `cancer` in
+    `breast cancer` neither votes nor gains.
     """
     words = [_folded(word) for word in segments.word_texts()]
     phrase_types = defaultdict(set)
     covering: defaultdict[int, list[tuple[int, int, float]]] = defaultdict(list)
     for (start, end, type_index), score in candidates.items():
-        if score >= _LEAST_VOTING_SCORE and type_index in types:
+        if score >= _MIN_VOTING_SCORE and type_index in types:
             phrase_types[tuple(words[start:end])].add(type_index)
         for word in range(start, end):
             covering[word].append((start, end, score))
     repeats = defaultdict(list)
     for phrase, start, end in _occurrences(phrase_types, words, segments):
-        longer = (p for a, b, p in covering.get(start, ()) if b >= end and b - a > end - start)
+        longer = (
+            score
+            for outer_start, outer_end, score in covering.get(start, ())
+            if outer_end >= end and outer_end - outer_start > end - start
+        )
         repeats[phrase].append((start, end, max(0.0, 1 - sum(longer))))
     voted = dict(candidates)
     for phrase, places in repeats.items():
-        for type_index in phrase_types[phrase] if len(places) > 1 else ():
+        if len(places) == 1:
+            continue
+        for type_index in phrase_types[phrase]:
             scores = [candidates.get((start, end, type_index), 0.0) for start, end, _ in places]
-            mean = sum(scores) / max(sum(free for *_, free in places), sum(scores))
-            for (start, end, free), score in zip(places, scores, strict=True):
-                voted[start, end, type_index] = (1 - weight) * score + weight * free * mean
+            mean = sum(scores) / max(sum(uncovered for *_, uncovered in places), sum(scores))
+            for (start, end, uncovered), score in zip(places, scores, strict=True):
+                voted[start, end, type_index] = (1 - weight) * score + weight * uncovered * mean
     return voted
 
 
@@ -51,9 +58,9 @@ def follow_long_forms(chosen: Candidates, segments: Segments) -> Candidates:
     long_forms: dict[Phrase, WordSpan] = {}
     for pair in find_abbreviations(segments.text):
         start, end = segments.chars_to_words(*pair.long)
-        whole = [span for span in at_word[start] if span[1] == end]
-        if whole and (short := tuple(words[slice(*segments.chars_to_words(*pair.short))])):
-            long_forms.setdefault(short, max(whole, key=chosen.__getitem__))
+        exact = [span for span in at_word[start] if span[1] == end]
+        if exact and (short := tuple(words[slice(*segments.chars_to_words(*pair.short))])):
+            long_forms.setdefault(short, max(exact, key=chosen.__getitem__))
     result = dict(chosen)
     for short, start, end in _occurrences(long_forms, words, segments):
         touching = {span for word in range(start, end) for span in at_word[word]}
@@ -68,13 +75,14 @@ def follow_long_forms(chosen: Candidates, segments: Segments) -> Candidates:
 
 
 def _folded(word: str) -> str:
-    """A capital that only begins a sentence makes no other word; the capitals of `WAS` do."""
+    """Lower the capital that may only begin a sentence. Keep others, as in the gene `WAS`."""
     return word.lower() if len(word) > 3 and word[1:].islower() else word
 
 
 def _occurrences(
     phrases: Iterable[Phrase], words: list[str], segments: Segments
 ) -> Iterator[tuple[Phrase, int, int]]:
+    """Each phrase wherever it occurs within a paragraph, with its first and end word."""
     wanted = set(phrases)
     lengths = defaultdict(set)
     for phrase in wanted:

@@ -11,7 +11,10 @@ Candidates = dict[WordSpan, float]
 
 
 def likeliest(candidates: Candidates, *, threshold: float, types_overlap: bool) -> Candidates:
-    """Best first, passing over a span that overlaps a chosen one (of its type, if they may)."""
+    """Choose spans greedily by score, skipping any that overlaps one already chosen.
+
+    With `types_overlap`, only an overlap with a span of the same type counts.
+    """
     taken: set[tuple[int, int]] = set()
     chosen = {}
     for span, score in sorted(candidates.items(), key=lambda item: (-item[1], item[0])):

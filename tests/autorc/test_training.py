@@ -86,7 +86,7 @@ def test_a_child_changes_one_copy_of_its_family_and_only_the_blocks_that_it_uses
         *("context.dense.weight", "context.dense.bias")
     }
 
-    fresh = trial_task(task.material, Trial("search", RICH, 1e-3, 8, 1), 1)[0].network.encoder
+    fresh = trial_task(task.resources, Trial("search", RICH, 1e-3, 8, 1), 1)[0].network.encoder
     pretrained = before["copies.0.encoder.transformer.encoder.layer.1.output.dense.weight"]
     assert torch.equal(fresh.transformer.encoder.layer[1].output.dense.weight, pretrained)
 
@@ -210,12 +210,12 @@ def test_coreference_links_a_mention_to_its_best_earlier_one(tiny_base, tmp_path
 
 def test_relations_between_concepts_teach_their_mentions_and_none_is_an_error(tiny_base, tmp_path):
     own, made = recipe(tiny_base, tmp_path), documents()
-    direct = task_of(own).material.train.labels
+    direct = task_of(own).resources.train.labels
     for document in made:
         concepts = [mention.concept_ids[0] for mention in document.mentions]
         document.relations = [Relation(relation.type, *concepts) for relation in document.relations]
     bioner_core.write(made, own.data[0].source)
-    assert task_of(own).material.train.labels == direct
+    assert task_of(own).resources.train.labels == direct
     bioner_core.write([replace(document, relations=[]) for document in made], own.data[0].source)
     with pytest.raises(BionerError, match="No training document holds a relation"):
         task_of(own)

@@ -161,7 +161,7 @@ def test_a_corpus_is_recorded_without_its_text_and_shown_once_it_is_here(
     assert "gout" not in record.read_text()
     query = browsing.read_episode(record, 1, 2)["query"]
     assert [own["text"][slice(*own["gold"][0])] for own in query] == ["gout"] * 4
-    browsing._texts.cache_clear()
+    browsing._texts_by_hash.cache_clear()
     monkeypatch.delenv("BIONER_CORPORA")
     assert browsing.read_episode(record, 1, 2)["missing_corpus"].startswith("NCBI Disease")
 

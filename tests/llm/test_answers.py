@@ -152,7 +152,7 @@ def test_a_prompt_has_its_parts_in_order_and_in_the_sentences_language():
 )
 def test_pieces_are_short_lines_that_decide_every_word_once(parts):
     document = Document("".join(parts))
-    pieces = list(document_pieces(document, most_bytes=64))
+    pieces = list(document_pieces(document, max_bytes=64))
     for piece in pieces:
         assert len(piece.text.encode()) <= 64
         assert piece.text == " ".join(piece.text.split())
@@ -161,11 +161,11 @@ def test_pieces_are_short_lines_that_decide_every_word_once(parts):
             for own, at in zip(piece.text, piece.places, strict=True)
         )
     for start, end in word_ranges(document.text):
-        assert all(sum(at in piece.own for piece in pieces) == 1 for at in range(start, end))
+        assert all(sum(at in piece.decides for piece in pieces) == 1 for at in range(start, end))
 
 
 def test_a_mention_over_a_line_break_goes_to_the_piece_and_back():
     mention = Mention(11, 26, "Disease")
-    _, piece = document_pieces(Document("No. \n\nWith lung\r\n   cancer."), most_bytes=64)
+    _, piece = document_pieces(Document("No. \n\nWith lung\r\n   cancer."), max_bytes=64)
     span = piece.to_span(mention)
     assert (piece.text[span.start : span.end], piece.to_mention(span)) == ("lung cancer", mention)

@@ -1,5 +1,6 @@
 """A search's record, in the shape that the Architectures tab draws. Needs no torch."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from bioner_core.learning.records import Entry, read_entries
 
-_POINTS = 100
+_MAX_CHART_POINTS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,8 @@ class Use:
     changes: dict[str, Any]
 
 
-def _as_a_finalist(summary: str) -> dict[str, Any]:
-    """Turns a small search's recipe into the training that its finalists get."""
+def _finalist_settings(summary: str) -> dict[str, Any]:
+    """The changes that turn a small search's recipe into the training that its finalists get."""
     return {"summary": summary, "learning_rate": 5e-4, "warmup": 0.1, "decay": True, "keep": "best"}
 
 
@@ -34,13 +35,13 @@ USES = {
         "coreference",
         "autorc-coreference",
         "autorc-coreference",
-        _as_a_finalist("Finds the mentions that stand for the same concept."),
+        _finalist_settings("Finds the mentions that stand for the same concept."),
     ),
     "spans": Use(
         "finding mentions",
         "autorc-spans",
         "autorc-spans",
-        _as_a_finalist("Finds mentions by classifying spans of words."),
+        _finalist_settings("Finds mentions by classifying spans of words."),
     ),
 }
 """By a record's `use`, which for a relation model is its setting `pairs`."""
@@ -48,34 +49,40 @@ USES = {
 
 def search_in_brief(path: Path) -> dict[str, Any]:
     stat = path.stat()
-    return _brief(path, (stat.st_size, stat.st_mtime_ns))
+    return _summarise(path, (stat.st_size, stat.st_mtime_ns))
 
 
 @lru_cache(maxsize=4)
-def _brief(path: Path, version: tuple[int, int]) -> dict[str, Any]:
-    """`rows` are means over runs of children. Each architecture is listed with its best trial."""
-    kinds: dict[str, list[Entry]] = {"child": [], "estimate": [], "trained": []}
+def _summarise(path: Path, version: tuple[int, int]) -> dict[str, Any]:
+    """`version` is only a cache key, so that a record that has grown is read again.
+
+    `rows` are means over groups of consecutive children. Each architecture has its best trial.
+    """
+    by_kind: dict[str, list[Entry]] = {"child": [], "estimate": [], "trained": []}
     for entry in read_entries(path):
-        kinds[entry["kind"]].append(entry)
-    children, size = kinds["child"], max(1, -(-len(kinds["child"]) // _POINTS))
+        by_kind[entry["kind"]].append(entry)
+    children = by_kind["child"]
+    size = max(1, math.ceil(len(children) / _MAX_CHART_POINTS))
     rows = []
     for first in range(0, len(children), size):
-        run = children[first : first + size]
-        decisions = zip(*(own["probabilities"] for own in run), strict=True)
+        group = children[first : first + size]
+        decisions = zip(*(child["probabilities"] for child in group), strict=True)
         rows.append(
             {
-                "child": first + len(run),
-                "step": run[-1]["step"],
-                "reward": round(float(np.mean([own["reward"] for own in run])), 4),
-                "probabilities": [np.mean(own, axis=0).round(3).tolist() for own in decisions],
+                "child": first + len(group),
+                "step": group[-1]["step"],
+                "reward": round(float(np.mean([child["reward"] for child in group])), 4),
+                "probabilities": [
+                    np.mean(decision, axis=0).round(3).tolist() for decision in decisions
+                ],
             }
         )
     best: dict[str, Entry] = {}
-    for entry in sorted(kinds["trained"], key=lambda own: -own["f1"]):
+    for entry in sorted(by_kind["trained"], key=lambda entry: -entry["f1"]):
         best.setdefault(f"{entry['origin']} {entry['architecture']}", entry)
     return {
         "rows": rows,
-        "progress": sum(map(len, kinds.values())),
-        "estimates": sorted(kinds["estimate"], key=lambda own: -own["f1"]),
+        "progress": sum(map(len, by_kind.values())),
+        "estimates": sorted(by_kind["estimate"], key=lambda entry: -entry["f1"]),
         "trained": list(best.values()),
     }

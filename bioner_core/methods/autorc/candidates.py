@@ -34,15 +34,18 @@ class Layout:
         self.segments = segment(document)
         self._words = subwords.cut(self.segments)
         self._edges = [*self.segments.sentence_starts, len(self._words)]
-        mentions = sorted(document.mentions or [], key=lambda own: (own.start, own.end))
-        placed = ((own, self.segments.chars_to_words(own.start, own.end)) for own in mentions)
-        self.mentions = [(own, words) for own, words in placed if words[0] < words[1]]
+        mentions = sorted(document.mentions or [], key=lambda mention: (mention.start, mention.end))
+        placed = (
+            (mention, self.segments.chars_to_words(mention.start, mention.end))
+            for mention in mentions
+        )
+        self.mentions = [(mention, words) for mention, words in placed if words[0] < words[1]]
 
     def _sentence_of(self, word: int) -> int:
         return bisect_right(self._edges, word) - 1
 
     def instance(self, first: Range, second: Range | None = None) -> Instance:
-        """In the sentences that hold the entities, less any between them."""
+        """The entities within the sentences that hold them. Sentences in between are left out."""
         holding = {
             sentence
             for start, end in filter(None, (first, second))
@@ -54,9 +57,9 @@ class Layout:
             shifts[sentence] = self._edges[sentence] - len(words)
             words += self._words[self._edges[sentence] : self._edges[sentence + 1]]
 
-        def shifted(own: Range) -> Range:
-            shift = shifts[self._sentence_of(own[0])]
-            return own[0] - shift, own[1] - shift
+        def shifted(entity: Range) -> Range:
+            shift = shifts[self._sentence_of(entity[0])]
+            return entity[0] - shift, entity[1] - shift
 
         return Instance(words, shifted(first), second and shifted(second))
 
@@ -75,15 +78,15 @@ class Layout:
         *,
         symmetric: bool,
     ) -> Iterator[Pair]:
-        """Of one sentence's mentions. A symmetric pair comes once, in the text's order."""
+        """The pairs among one sentence's mentions. A symmetric pair comes once, in text order."""
         by_type = defaultdict(list)
         for place, (mention, words) in enumerate(mentions):
             by_type[common_name(mention.type)].append((place, mention, words))
         for head_type, tail_type in sorted(allowed):
-            for (i, head, first), (j, tail, second) in product(
+            for (head_place, head, first), (tail_place, tail, second) in product(
                 by_type[head_type], by_type[tail_type]
             ):
-                if first != second and (i < j or not symmetric):
+                if first != second and (head_place < tail_place or not symmetric):
                     yield Pair(self.instance(first, second), head, tail)
 
     def earlier_pairs(self) -> Iterator[Pair]:
@@ -95,9 +98,9 @@ class Layout:
                     yield Pair(self.instance(words, other_words), mention, other)
             earlier[mention.type].append((mention, words))
 
-    def spans(self, most_words: int) -> Iterator[tuple[Range, Instance]]:
+    def spans(self, max_words: int) -> Iterator[tuple[Range, Instance]]:
         for first, last in pairwise(self._edges):
             words = self._words[first:last]
             for start in range(len(words)):
-                for end in range(start + 1, min(len(words), start + most_words) + 1):
+                for end in range(start + 1, min(len(words), start + max_words) + 1):
                     yield (first + start, first + end), Instance(words, (start, end), None)

@@ -25,29 +25,38 @@ class Controller(nn.Module):
             nn.init.zeros_(parameter)
 
     def _walk(self, pick: Callable[[str, list[float]], int]) -> tuple[Architecture, Tensor]:
-        chosen, total, state, given = {}, torch.zeros(()), None, torch.zeros(_WIDTH)
+        """Make each decision with `pick`. Returns the architecture and its log-probability."""
+        chosen, log_probability, state, previous_choice = (
+            {},
+            torch.zeros(()),
+            None,
+            torch.zeros(_WIDTH),
+        )
         for name, output, embedding in zip(self.space.free, self.outputs, self.inputs, strict=True):
-            state = self.cell(given, state)
+            state = self.cell(previous_choice, state)
             scores = output(state[0]).log_softmax(0)
             index = pick(name, scores.exp().tolist())
-            chosen[name], total = self.space.choices[name][index], total + scores[index]
-            given = embedding(torch.tensor(index))
-        return self.space.completed(chosen), total
+            chosen[name], log_probability = (
+                self.space.choices[name][index],
+                log_probability + scores[index],
+            )
+            previous_choice = embedding(torch.tensor(index))
+        return self.space.completed(chosen), log_probability
 
     @torch.no_grad()
     def sample(self, random: Random) -> tuple[Architecture, dict[str, list[float]]]:
-        """With each decision's probabilities, given those before it."""
-        seen = {}
+        """An architecture, and each decision's probabilities given the decisions before it."""
+        by_decision = {}
 
         def pick(name: str, probabilities: list[float]) -> int:
-            seen[name] = probabilities
+            by_decision[name] = probabilities
             return random.choices(range(len(probabilities)), probabilities)[0]
 
-        return self._walk(pick)[0], seen
+        return self._walk(pick)[0], by_decision
 
     @torch.no_grad()
     def likeliest(self) -> Architecture:
-        return self._walk(lambda name, own: own.index(max(own)))[0]
+        return self._walk(lambda name, probabilities: probabilities.index(max(probabilities)))[0]
 
     def log_probability(self, architecture: Architecture) -> Tensor:
         return self._walk(lambda name, _: self.space.choices[name].index(architecture[name]))[1]
@@ -63,19 +72,19 @@ def moved_baseline(baseline: float, reward: float) -> float:
 
 def batch_reward(gold: Sequence[int], predicted: Sequence[int]) -> float:
     """F1 without label 0, which is no relation; or accuracy, where there is no positive."""
-    right = [own for own, guess in zip(gold, predicted, strict=True) if own == guess]
+    correct = [label for label, guess in zip(gold, predicted, strict=True) if label == guess]
     if not any(gold):
-        return len(right) / len(gold)
-    return 2 * sum(map(bool, right)) / (sum(map(bool, gold)) + sum(map(bool, predicted)))
+        return len(correct) / len(gold)
+    return 2 * sum(map(bool, correct)) / (sum(map(bool, gold)) + sum(map(bool, predicted)))
 
 
 class Learner:
     """A controller with its optimiser and its moving average of rewards."""
 
-    def __init__(self, space: Space, rate: float) -> None:
+    def __init__(self, space: Space, learning_rate: float) -> None:
         self.controller = Controller(space)
         self.baseline: float | None = None
-        self.optimizer = torch.optim.Adam(self.controller.parameters(), rate)
+        self.optimizer = torch.optim.Adam(self.controller.parameters(), learning_rate)
 
     def observe(self, architecture: Architecture, reward: float, *, warming_up: bool) -> None:
         baseline = reward if self.baseline is None else self.baseline

@@ -21,20 +21,21 @@ class Examples:
     instances: list[Instance] = field(default_factory=list)
     labels: list[int] = field(default_factory=list)
     out_of_reach: int = 0
-    """Gold that no candidate stands for, which a score counts as missed."""
+    """How many gold items no candidate covers. Scoring counts them as missed."""
     _rewritten: dict[tuple[int, object], Rewritten] = field(default_factory=dict)
 
     def inputs(self, indexes: Sequence[int], identification: object) -> list[Rewritten]:
+        """These instances as the encoder reads them, cached for each `identification`."""
         for index in indexes:
             if (key := (index, identification)) not in self._rewritten:
                 self._rewritten[key] = self.rewrite(self.instances[index], str(identification))
         return [self._rewritten[index, identification] for index in indexes]
 
     def epoch(self, random: Random, *, batch: int, negatives: float) -> list[list[int]]:
-        """Every epoch has as many: all of the positives, and a fresh share of the negatives."""
-        none = [index for index, label in enumerate(self.labels) if not label]
+        """An epoch's batches: all positives, and a fresh sample of that share of the negatives."""
+        negative_indexes = [index for index, label in enumerate(self.labels) if not label]
         order = [index for index, label in enumerate(self.labels) if label]
-        order += random.sample(none, round(negatives * len(none)))
+        order += random.sample(negative_indexes, round(negatives * len(negative_indexes)))
         random.shuffle(order)
         return [order[first : first + batch] for first in range(0, len(order), batch)]
 
@@ -49,16 +50,18 @@ class Labeller:
         self._subwords, self._settings, self._use = subwords, settings, use
         self.signatures: list[tuple[str, str, str]] = []
         if use == "spans":
-            self.labels = sorted({own.type for d in documents for own in d.mentions or []})
+            self.labels = sorted(
+                {mention.type for document in documents for mention in document.mentions or []}
+            )
         elif use == "coreference":
             self.labels = [SAME]
         else:
-            seen = {
-                (common_name(first.type), common_name(second.type), name)
-                for document in documents
-                for head, tail, name in mention_relations(document)
-                for first, second in [(head, tail), (tail, head)][: 1 + (use == "symmetric")]
-            }
+            seen = set()
+            for document in documents:
+                for head, tail, name in mention_relations(document):
+                    seen.add((common_name(head.type), common_name(tail.type), name))
+                    if use == "symmetric":
+                        seen.add((common_name(tail.type), common_name(head.type), name))
             self.signatures, self.labels = sorted(seen), sorted({name for *_, name in seen})
         if not self.labels:
             wanted = "mention" if use == "spans" else "relation between its mentions"
@@ -68,7 +71,7 @@ class Labeller:
 
     def examples(self, documents: Sequence[Document], notify: Notify, *, apart: bool) -> Examples:
         """With `apart`, overlapping pairs are left out, as placeholders cannot show them."""
-        made, lost = Examples(Rewriter(self._subwords, self._settings)), Counter[str]()
+        examples, lost = Examples(Rewriter(self._subwords, self._settings)), Counter[str]()
         numbers = {name: number for number, name in enumerate(self.labels, start=1)}
         for document in documents:
             layout = Layout(document, self._subwords)
@@ -78,18 +81,18 @@ class Labeller:
                     continue
                 known = [numbers[name] for name in sorted(names) if name in numbers][:1]
                 lost["that repeat a pair, or are of an unknown type"] += len(names) - len(known)
-                made.instances.append(instance)
-                made.labels.append(known[0] if known else 0)
+                examples.instances.append(instance)
+                examples.labels.append(known[0] if known else 0)
         kind = "Mentions" if self._use == "spans" else "Relations"
         for reason, count in (+lost).items():
             notify(f"{kind} {reason}, which are not learnt: {count:,}.")
-        made.out_of_reach = lost.total()
-        return made
+        examples.out_of_reach = lost.total()
+        return examples
 
     def _candidates(
         self, document: Document, layout: Layout
     ) -> Iterator[tuple[Instance | None, set[str]]]:
-        """Each with its gold labels; then, with None, the gold that none stands for."""
+        """Each candidate with its gold labels; then, with None, the gold that none covers."""
         gold: dict[object, set[str]] = {}
         if self._use == "spans":
             for mention, words in layout.mentions:

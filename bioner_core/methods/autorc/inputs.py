@@ -54,30 +54,34 @@ class Rewriter:
             raise ModelError("Entities that overlap cannot be replaced by placeholders.")
         tokens = self._trimmed(self._tokens(instance, identification))
         opening, closing = (
-            [_Token(own, NO_SHAPE) for own in ids]
+            [_Token(token_id, NO_SHAPE) for token_id in ids]
             for ids in (self._subwords.opening, self._subwords.closing)
         )
         tokens = opening + tokens + closing
         first, second = (
-            _extent([t.in_first for t in tokens]),
-            _extent([t.in_second for t in tokens]),
+            _extent([token.in_first for token in tokens]),
+            _extent([token.in_second for token in tokens]),
         )
         earlier, later = sorted([first, second]) if instance.second else (first, first)
         middle = (earlier[1], max(earlier[1], later[0]))
         pieces = ((0, earlier[0]), first, middle, second, (max(earlier[1], later[1]), len(tokens)))
         return Rewritten(
-            EncoderInput([t.id for t in tokens], [t.shape for t in tokens], []), pieces
+            EncoderInput([token.id for token in tokens], [token.shape for token in tokens], []),
+            pieces,
         )
 
     def _tokens(self, instance: Instance, identification: str) -> list[_Token]:
+        """The tokens near the entities, with the markers or placeholders of `identification`."""
         words, settings = instance.words, self._settings
         entities = [instance.first, instance.second or (0, 0)]
-        # Each word has a piece, so words further off than this could never be kept.
-        edges = [edge for own in entities if own[1] for edge in own]
+        # Each word has at least one sub-word, so words further off than this could never be kept.
+        edges = [edge for entity in entities if entity[1] for edge in entity]
         reach = min(settings.context_subwords, settings.max_subwords)
         first, last = max(0, min(edges) - reach), min(len(words), max(edges) + reach)
-        most, tokens = settings.max_subwords, []
-        near = (range(max(first, edge - most), min(last, edge + most)) for edge in edges)
+        max_subwords, tokens = settings.max_subwords, []
+        near = (
+            range(max(first, edge - max_subwords), min(last, edge + max_subwords)) for edge in edges
+        )
         for index in sorted(set().union(*near)):
             inside = [start <= index < end for start, end in entities]
             starting = [role for role in (0, 1) if inside[role] and entities[role][0] == index]
@@ -88,7 +92,7 @@ class Rewriter:
                 continue
             marked = identification == "entity_markers"
             tokens += [self._marker(2 * role, role) for role in starting if marked]
-            tokens += [_Token(own, shape, inside[0], inside[1]) for own in ids]
+            tokens += [_Token(token_id, shape, inside[0], inside[1]) for token_id in ids]
             tokens += [self._marker(2 * role + 1, role) for role in ending if marked]
         return tokens
 
@@ -96,10 +100,10 @@ class Rewriter:
         return _Token(self._markers[index], NO_SHAPE, role == 0, role == 1)
 
     def _trimmed(self, tokens: list[_Token]) -> list[_Token]:
-        """The outer contexts give way first, then the middle of whatever is left."""
+        """Cut to `max_subwords`: the outer contexts first, then the middle of what is left."""
         settings = self._settings
         room = settings.max_subwords - len(self._subwords.opening) - len(self._subwords.closing)
-        start, end = _extent([own.in_first or own.in_second for own in tokens])
+        start, end = _extent([token.in_first or token.in_second for token in tokens])
         core = tokens[start:end] if end - start <= room else _shortened(tokens[start:end], room)
         spare = room - len(core)
         before, after = (
@@ -112,14 +116,15 @@ class Rewriter:
 
 
 def _extent(flags: list[bool]) -> Range:
+    """The range from the first true flag to the last, or (0, 0) if there is none."""
     return (flags.index(True), len(flags) - flags[::-1].index(True)) if True in flags else (0, 0)
 
 
 def _shortened(tokens: list[_Token], room: int) -> list[_Token]:
     """Keeps the tokens nearest to where an entity starts or ends, so markers always stay."""
     extents = (
-        _extent([own.in_first for own in tokens]),
-        _extent([own.in_second for own in tokens]),
+        _extent([token.in_first for token in tokens]),
+        _extent([token.in_second for token in tokens]),
     )
     edges = [edge for start, end in extents if end for edge in (start, end - 1)]
 
@@ -131,4 +136,5 @@ def _shortened(tokens: list[_Token], room: int) -> list[_Token]:
 
 
 def starts_of(inputs: Sequence[EncoderInput]) -> list[int]:
-    return list(accumulate((len(own.ids) for own in inputs), initial=0))
+    """Where each input starts when they are concatenated, and then their total length."""
+    return list(accumulate((len(encoder_input.ids) for encoder_input in inputs), initial=0))

@@ -41,7 +41,9 @@ _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 16, 256
 class _Classifier(Tagger):
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         stored, source = read_encoder(folder, manifest), encoder_folder(folder, manifest)
-        super().__init__(manifest, memory_bytes=4 * sum(own.nbytes for own in stored.values()))
+        super().__init__(
+            manifest, memory_bytes=4 * sum(tensor.nbytes for tensor in stored.values())
+        )
         self._settings = AutoRcSettings.model_validate(manifest.settings)
         self._trained = self._settings.trained
         self._architecture = to_architecture(self._settings.architecture)
@@ -60,9 +62,9 @@ class _Classifier(Tagger):
     def _scored(
         self, candidates: Iterable[tuple[Key, Instance]], size: int
     ) -> Iterator[tuple[Key, Tensor]]:
-        """Each one's probabilities. A few at a time, so memory does not grow with their number."""
-        identification, waiting = str(self._architecture["identification"]), iter(candidates)
-        while batch := list(islice(waiting, size)):
+        """Each candidate's label probabilities, in batches of `size` so that memory is bounded."""
+        identification, remaining = str(self._architecture["identification"]), iter(candidates)
+        while batch := list(islice(remaining, size)):
             inputs = [self._rewrite(instance, identification) for _, instance in batch]
             with torch.inference_mode():
                 scores = self._child(self._architecture, inputs).cpu()
@@ -79,9 +81,11 @@ class SpanClassifier(_Classifier):
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         for document in documents:
             layout, candidates = Layout(document, self._subwords), {}
-            for span, own in self._scored(layout.spans(self._settings.span_words), _SPANS_AT_ONCE):
-                if label := int(own.argmax()):
-                    candidates[*span, label - 1] = float(own[label])
+            for span, probabilities in self._scored(
+                layout.spans(self._settings.span_words), _SPANS_AT_ONCE
+            ):
+                if label := int(probabilities.argmax()):
+                    candidates[*span, label - 1] = float(probabilities[label])
             chosen = likeliest(candidates, threshold=0, types_overlap=False)
             yield Found(spans_to_mentions(chosen, layout.segments, self.manifest.types))
 
@@ -104,59 +108,65 @@ class RelationClassifier(_Classifier):
         layout = Layout(document, self._subwords)
         is_coreference = self._settings.pairs == "coreference"
         pairs = layout.earlier_pairs() if is_coreference else self._pairs(layout, notices)
-        scored = self._scored(self._showable(pairs, notices), _PAIRS_AT_ONCE)
-        found = list(_antecedents(scored) if is_coreference else self._relations(scored))
-        own_types = {entity_type.name for entity_type in self.manifest.types}
-        kept = [relation for relation in document.relations if relation.type not in own_types]
-        return replace(document, relations=kept + found, notices=document.notices + notices)
+        scored = self._scored(self._representable(pairs, notices), _PAIRS_AT_ONCE)
+        predicted = list(_antecedents(scored) if is_coreference else self._relations(scored))
+        model_types = {entity_type.name for entity_type in self.manifest.types}
+        kept = [relation for relation in document.relations if relation.type not in model_types]
+        return replace(document, relations=kept + predicted, notices=document.notices + notices)
 
     def _pairs(self, layout: Layout, notices: list[str]) -> Iterator[Pair]:
         allowed = {(head, tail) for head, tail, _ in self._trained.signatures}
-        most, symmetric = (
-            Limits.from_environment().sentence_pairs,
-            self._settings.pairs == "symmetric",
-        )
+        max_pairs = Limits.from_environment().sentence_pairs
+        symmetric = self._settings.pairs == "symmetric"
         for mentions in layout.sentences(set(chain(*allowed))):
             types = [common_name(mention.type) for mention, _ in mentions]
-            count = sum(types.count(a) * (types.count(b) - (a == b)) for a, b in allowed)
-            if (count := count // (1 + symmetric)) > most:
+            count = sum(
+                types.count(head) * (types.count(tail) - (head == tail)) for head, tail in allowed
+            )
+            if symmetric:
+                count //= 2
+            if count > max_pairs:
                 notices.append(
                     f"The sentence at {mentions[0][0].start} was not searched for relations: its "
-                    f"{len(mentions):,} mentions make {count:,} pairs, over the limit of {most:,}. "
-                    "Split it, or raise BIONER_MAX_SENTENCE_PAIRS."
+                    f"{len(mentions):,} mentions make {count:,} pairs, over the limit of "
+                    f"{max_pairs:,}. Split it, or raise BIONER_MAX_SENTENCE_PAIRS."
                 )
             else:
                 yield from layout.pairs(mentions, allowed, symmetric=symmetric)
 
-    def _showable(
+    def _representable(
         self, pairs: Iterable[Pair], notices: list[str]
     ) -> Iterator[tuple[Pair, Instance]]:
-        hidden = 0
+        """The pairs that this architecture can encode. Placeholders cannot overlap."""
+        skipped = 0
         for pair in pairs:
             if pair.instance.overlaps and self._architecture["identification"] == "entity_tokens":
-                hidden += 1
+                skipped += 1
             else:
                 yield pair, pair.instance
-        if hidden:
+        if skipped:
             notices.append(
-                f"Pairs of overlapping mentions, which this model cannot judge: {hidden}."
+                f"Pairs of overlapping mentions, which this model cannot judge: {skipped}."
             )
 
     def _relations(self, scored: Iterable[tuple[Pair, Tensor]]) -> Iterator[Relation]:
         signatures = set(self._trained.signatures)
         for pair, probabilities in scored:
             names = ["", *(entity_type.name for entity_type in self.manifest.types)]
-            fitting = (
-                i for i, name in enumerate(names) if not i or (*pair.types, name) in signatures
+            # Label 0, no relation, is always allowed. The others need types seen in training.
+            allowed_labels = (
+                label
+                for label, name in enumerate(names)
+                if not label or (*pair.types, name) in signatures
             )
-            if label := max(fitting, key=probabilities.tolist().__getitem__):
+            if label := max(allowed_labels, key=probabilities.tolist().__getitem__):
                 score = round(float(probabilities[label]), 4)
                 yield Relation(names[label], pair.head.id, pair.tail.id, score=score)
 
 
 def _antecedents(scored: Iterable[tuple[Pair, Tensor]]) -> Iterator[Relation]:
     """Each mention is linked to its best earlier one, if that is likelier than not."""
-    for _, own in groupby(scored, key=lambda item: item[0].head.id):
-        pair, probabilities = max(own, key=lambda item: float(item[1][1]))
+    for _, mention_pairs in groupby(scored, key=lambda item: item[0].head.id):
+        pair, probabilities = max(mention_pairs, key=lambda item: float(item[1][1]))
         if (score := float(probabilities[1])) > 0.5:
             yield Relation(SAME, pair.head.id, pair.tail.id, score=round(score, 4))

@@ -23,18 +23,21 @@ from bioner_core.methods.autorc.space import (
 )
 from bioner_core.models.quantisation import Tensors
 
-_REACH = 128
-"""Offsets beyond it share a position."""
+_MAX_OFFSET = 128
+"""Tokens further than this from an entity share one position embedding."""
 _FIRST, _SECOND = PIECES.index("e1"), PIECES.index("e2")
 
 
 def pooler_groups(width: int, capsules: int, dense: Tensors, *, apart: bool) -> nn.ModuleDict:
-    """For entities and contexts. `dense` is the encoder's own pooler, if it has one."""
-    whole = width + 2 * POSITION_WIDTH
-    if whole % capsules:
-        raise ModelError(f"capsules must divide {whole}, the width of a pooled vector.")
-    entity = Poolers(whole, capsules)
-    groups = {"entity": entity, "context": Poolers(whole, capsules) if apart else entity}
+    """Poolers for entities and for contexts, which share weights unless `apart`.
+
+    `dense` is the encoder's pretrained pooler, if it has one.
+    """
+    pooled_width = width + 2 * POSITION_WIDTH
+    if pooled_width % capsules:
+        raise ModelError(f"capsules must divide {pooled_width}, the width of a pooled vector.")
+    entity = Poolers(pooled_width, capsules)
+    groups = {"entity": entity, "context": Poolers(pooled_width, capsules) if apart else entity}
     with torch.no_grad():
         for group in groups.values() if dense else ():
             group.dense.weight[:width, :width] = torch.tensor(dense["weight"])
@@ -48,19 +51,19 @@ class Child(nn.Module):
     ) -> None:
         super().__init__()
         self.packed, self.encoder, self.poolers = packed, packed.encoder, poolers
-        width, offsets = packed.encoder.width, 2 * _REACH + 1
+        width, offsets = packed.encoder.width, 2 * _MAX_OFFSET + 1
         # Near zero, so that they do not wreck what the encoder has learnt.
         self.added = nn.Parameter(torch.randn(2 * offsets, packed.added_width) * 1e-3)
         self.appended = nn.Parameter(torch.randn(2 * offsets, POSITION_WIDTH) * 0.1)
-        whole = width + 2 * POSITION_WIDTH
+        pooled_width = width + 2 * POSITION_WIDTH
         self.blocks = nn.ParameterDict(
-            {name: torch.randn(labels, whole) * 0.01 for name in (*PIECES, *INTERACTIONS)}
+            {name: torch.randn(labels, pooled_width) * 0.01 for name in (*PIECES, *INTERACTIONS)}
         )
         self.bias, self.dropout = nn.Parameter(torch.zeros(labels)), nn.Dropout(dropout)
 
     def forward(self, architecture: Architecture, examples: Sequence[Rewritten]) -> Tensor:
         """Each example's scores for the labels."""
-        ranges = torch.tensor([own.pieces for own in examples], device=self.bias.device)
+        ranges = torch.tensor([example.pieces for example in examples], device=self.bias.device)
         anchors = ranges[:, [_FIRST, _SECOND], 0]
         # With no second entity, offsets from the first stand in.
         anchors[:, 1] = torch.where(ranges[:, _SECOND, 1] > 0, anchors[:, 1], anchors[:, 0])
@@ -72,22 +75,24 @@ class Child(nn.Module):
             places = first[:, None] + torch.arange(length, device=first.device)
             mask = places < last[:, None]
             rows = (starts[:, None] + places * mask).flatten()
-            own = tokens.index_select(0, rows).unflatten(0, mask.shape)
+            piece_tokens = tokens.index_select(0, rows).unflatten(0, mask.shape)
             if architecture["positions"] == "concat_to_output":
                 offsets = _table_rows(places[..., None] - anchors[:, None])
-                own = torch.cat(
-                    [own, nn.functional.embedding(offsets, self.appended).flatten(2)], 2
+                piece_tokens = torch.cat(
+                    [piece_tokens, nn.functional.embedding(offsets, self.appended).flatten(2)], 2
                 )
             else:
-                own = nn.functional.pad(own, (0, 2 * POSITION_WIDTH))
+                piece_tokens = nn.functional.pad(piece_tokens, (0, 2 * POSITION_WIDTH))
             pooled[piece] = self.poolers["context" if piece in CONTEXTS else "entity"](
-                kind, own, mask
+                kind, piece_tokens, mask
             )
         names = features(architecture)
         vectors = [
             pooled[name]
             if name in pooled
-            else interaction(str(architecture[name]), *(pooled[own] for own in name.split("_")))
+            else interaction(
+                str(architecture[name]), *(pooled[piece_name] for piece_name in name.split("_"))
+            )
             for name in names
         ]
         weight = torch.cat([self.blocks[name] for name in names], 1)
@@ -97,15 +102,17 @@ class Child(nn.Module):
         self, architecture: Architecture, examples: Sequence[Rewritten], anchors: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Every token's vector, and the row at which each example starts."""
-        inputs = [own.input for own in examples]
+        inputs = [example.input for example in examples]
         if architecture["positions"] == "add_to_embedding":
-            lengths = anchors.new_tensor([len(own.ids) for own in inputs])
-            places = torch.cat([torch.arange(len(own.ids)) for own in inputs]).to(anchors.device)
+            lengths = anchors.new_tensor([len(encoder_input.ids) for encoder_input in inputs])
+            places = torch.cat(
+                [torch.arange(len(encoder_input.ids)) for encoder_input in inputs]
+            ).to(anchors.device)
             offsets = _table_rows(places[:, None] - anchors.repeat_interleave(lengths, 0))
             added = nn.functional.embedding(offsets, self.added).sum(1)
             return self.packed(inputs, added).float(), anchors.new_tensor(starts_of(inputs)[:-1])
         # Examples from one unchanged sentence share a pass.
-        keys = [(*own.ids, *own.shapes) for own in inputs]
+        keys = [(*encoder_input.ids, *encoder_input.shapes) for encoder_input in inputs]
         distinct = dict(zip(keys, inputs, strict=True))
         starts = dict(zip(distinct, starts_of(list(distinct.values())), strict=False))
         tokens = self.packed(list(distinct.values())).float()
@@ -114,13 +121,19 @@ class Child(nn.Module):
     def head(self) -> Tensors:
         state = self.state_dict().items()
         return {
-            n: own.float().cpu().numpy().copy() for n, own in state if not n.startswith("encoder.")
+            name: tensor.float().cpu().numpy().copy()
+            for name, tensor in state
+            if not name.startswith("encoder.")
         }
 
     def load_head(self, head: Tensors) -> None:
-        self.load_state_dict({name: torch.tensor(own) for name, own in head.items()}, strict=False)
+        self.load_state_dict(
+            {name: torch.tensor(tensor) for name, tensor in head.items()}, strict=False
+        )
 
 
 def _table_rows(offsets: Tensor) -> Tensor:
     """The last dimension has the offsets from e1 and from e2, which have a table each."""
-    return offsets.clamp(-_REACH, _REACH) + offsets.new_tensor([_REACH, 3 * _REACH + 1])
+    return offsets.clamp(-_MAX_OFFSET, _MAX_OFFSET) + offsets.new_tensor(
+        [_MAX_OFFSET, 3 * _MAX_OFFSET + 1]
+    )

@@ -15,7 +15,7 @@ class Trained(BaseModel):
     position_layer: int = 0
     """The layer before which added positions enter."""
     none_bias: float = 0
-    """Training saw fewer negatives than there are, which shifted their odds by this much."""
+    """Corrects the logit of “no relation” for training on only a sample of the negatives."""
 
 
 class AutoRcSettings(BaseModel):

@@ -16,7 +16,10 @@ from bioner_core.errors import InputError
 FORMAT_VERSION = 1
 PIECES = ("c0", "e1", "c1", "e2", "c2")
 CONTEXTS = ("c0", "c1", "c2")
-INTERACTIONS = ("e1_e2", *(f"{entity}_{own}" for entity in ("e1", "e2") for own in CONTEXTS))
+INTERACTIONS = (
+    "e1_e2",
+    *(f"{entity}_{context}" for entity in ("e1", "e2") for context in CONTEXTS),
+)
 
 Choice = str | bool
 Architecture = dict[str, Choice]
@@ -51,7 +54,7 @@ def pooled_pieces(architecture: Architecture) -> list[str]:
 
 
 def canonical(architecture: Architecture) -> Architecture:
-    """The same for all that differ only in the pooler of a piece that nothing reads."""
+    """One form for all architectures that differ only in the pooler of an unused piece."""
     idle = [f"pool_{piece}" for piece in PIECES if piece not in pooled_pieces(architecture)]
     return architecture | {name: _PLAIN[name] for name in idle}
 
@@ -74,7 +77,9 @@ def to_architecture(given: str | Mapping[str, object]) -> Architecture:
     decisions = dict(given)
     if decisions.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise InputError("A newer BioNER Workbench wrote this architecture. Upgrade to use it.")
-    architecture = _PLAIN | {name: _checked(name, [own])[0] for name, own in decisions.items()}
+    architecture = _PLAIN | {
+        name: _checked(name, [choice])[0] for name, choice in decisions.items()
+    }
     if not features(architecture):
         raise InputError("This architecture gives the classifier nothing. Use at least one piece.")
     return architecture
@@ -83,10 +88,10 @@ def to_architecture(given: str | Mapping[str, object]) -> Architecture:
 def _checked(name: str, choices: Sequence[object]) -> tuple[Choice, ...]:
     if name not in DECISIONS:
         raise InputError(f"There is no decision “{name}”. They are: {', '.join(DECISIONS)}.")
-    if not choices or any(own not in DECISIONS[name] for own in choices):
-        allowed = ", ".join(str(own).lower() for own in DECISIONS[name])
+    if not choices or any(choice not in DECISIONS[name] for choice in choices):
+        allowed = ", ".join(str(choice).lower() for choice in DECISIONS[name])
         raise InputError(f"“{name}” must be among: {allowed}.")
-    return tuple(own for own in DECISIONS[name] if own in choices)
+    return tuple(choice for choice in DECISIONS[name] if choice in choices)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,18 +103,28 @@ class Space:
     @property
     def free(self) -> list[str]:
         """The decisions that a controller makes, in order."""
-        return [n for n, own in self.choices.items() if len(own) > 1 and n not in self.ties]
+        return [
+            name
+            for name, choices in self.choices.items()
+            if len(choices) > 1 and name not in self.ties
+        ]
 
     @property
     def size(self) -> int:
         return math.prod(len(self.choices[name]) for name in self.free)
 
     def completed(self, chosen: Mapping[str, Choice]) -> Architecture:
-        own = {name: chosen.get(name, choices[0]) for name, choices in self.choices.items()}
-        return own | {follower: own[leader] for follower, leader in self.ties.items()}
+        """A whole architecture, from the choices for the free decisions."""
+        architecture = {
+            name: chosen.get(name, choices[0]) for name, choices in self.choices.items()
+        }
+        return architecture | {
+            follower: architecture[leader] for follower, leader in self.ties.items()
+        }
 
     def narrowed(self, only: Mapping[str, Sequence[object]], ties: Mapping[str, str]) -> Self:
-        choices = self.choices | {name: _checked(name, own) for name, own in only.items()}
+        """This space with fewer choices for the decisions in `only`, and with more `ties`."""
+        choices = self.choices | {name: _checked(name, allowed) for name, allowed in only.items()}
         tied = {name: leader for name, leader in self.ties.items() if name not in only} | dict(ties)
         for follower, leader in tied.items():
             if leader in tied or DECISIONS.get(follower, ()) != DECISIONS.get(leader):
@@ -123,11 +138,11 @@ _M2 = _M1.narrowed({f"pool_{piece}": ["start"] for piece in PIECES}, {})
 SPACES = {
     "full": _FULL,
     # The paper's list of choices and its stated size disagree. These are the two readings.
-    "as-listed": _FULL.narrowed({}, {f"e2_{own}": f"e1_{own}" for own in CONTEXTS}),
+    "as-listed": _FULL.narrowed({}, {f"e2_{context}": f"e1_{context}" for context in CONTEXTS}),
     "as-counted": _FULL.narrowed({"use_e1": [True], "use_e2": [True], "e1_e2": ["none"]}, {}),
     "m1": _M1,
     "m2": _M2,
-    "m3": _M2.narrowed({f"use_{own}": [False] for own in CONTEXTS}, {}),
+    "m3": _M2.narrowed({f"use_{context}": [False] for context in CONTEXTS}, {}),
 }
-ONE_ENTITY = {name: [own] for name, own in _PLAIN.items() if "e2" in name or "c1" in name}
+ONE_ENTITY = {name: [choice] for name, choice in _PLAIN.items() if "e2" in name or "c1" in name}
 """A span has no second entity, and so no middle context."""

@@ -4,7 +4,7 @@ from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.autorc.search import SearchTask
 from bioner_core.methods.autorc.settings import AutoRcTraining
 from bioner_core.methods.autorc.space import ONE_ENTITY, SPACES, Space, to_architecture
-from bioner_core.methods.autorc.training import AutoRcTask, ChildTask, Material
+from bioner_core.methods.autorc.training import AutoRcTask, ChildTask, RunResources
 from bioner_core.models.method_table import METHODS
 
 
@@ -13,17 +13,17 @@ def make_task(setup: TrainingSetup, settings: AutoRcTraining) -> AutoRcTask:
     space = SPACES[settings.space].narrowed(settings.only, settings.ties)
     if settings.architecture != "search":
         space = Space(
-            {name: (own,) for name, own in to_architecture(settings.architecture).items()}
+            {name: (choice,) for name, choice in to_architecture(settings.architecture).items()}
         )
     if is_spans:
         space = space.narrowed(ONE_ENTITY, {})
-    shown, positions = space.choices["identification"], space.choices["positions"]
-    if is_spans and (shown != ("standard",) or "add_to_embedding" in positions):
+    identifications, positions = space.choices["identification"], space.choices["positions"]
+    if is_spans and (identifications != ("standard",) or "add_to_embedding" in positions):
         setup.notify(
             "With markers, placeholders or added positions, the encoder runs once for every span, "
             "which takes some hundred times as long."
         )
-    material = Material(setup, settings, apart="entity_tokens" in shown)
+    resources = RunResources(setup, settings, apart="entity_tokens" in identifications)
     if settings.architecture == "search":
-        return SearchTask(material, space)
-    return ChildTask(material, space.completed({}), settings.batch_pairs)
+        return SearchTask(resources, space)
+    return ChildTask(resources, space.completed({}), settings.batch_pairs)

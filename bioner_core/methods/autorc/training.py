@@ -31,13 +31,18 @@ from bioner_core.models.torch_encoder import Batch
 _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 32, 256
 
 
-class Material:
+class RunResources:
     """The examples and the base, which every child of a run shares."""
 
     def __init__(self, setup: TrainingSetup, settings: AutoRcTraining, *, apart: bool) -> None:
         self.setup, self.settings, self._apart = setup, settings, apart
         self.use = settings.pairs if METHODS[setup.recipe.method].role == "relates" else "spans"
-        documents = [d for own in setup.datasets if own.data.use == "labels" for d in own.documents]
+        documents = [
+            document
+            for dataset in setup.datasets
+            if dataset.data.use == "labels"
+            for document in dataset.documents
+        ]
         self.labeller = Labeller(documents, setup.base.subwords, settings, self.use)
         self.train = self.labeller.examples(documents, setup.notify, apart=apart)
         if not any(self.train.labels):
@@ -50,8 +55,10 @@ class Material:
 
     def examples_of(self, dataset: Dataset) -> Examples:
         if dataset not in self._held_out:
-            made = self.labeller.examples(dataset.documents, lambda notice: None, apart=self._apart)
-            self._held_out[dataset] = made
+            examples = self.labeller.examples(
+                dataset.documents, lambda notice: None, apart=self._apart
+            )
+            self._held_out[dataset] = examples
         return self._held_out[dataset]
 
     def poolers(self, *, apart: bool = True) -> nn.ModuleDict:
@@ -61,7 +68,11 @@ class Material:
     def child(self, poolers: nn.ModuleDict) -> Child:
         """On a copy of the base. Only its frozen weights are shared."""
         base = self.setup.base
-        frozen = {id(own): own for own in base.encoder.parameters() if not own.requires_grad}
+        frozen = {
+            id(parameter): parameter
+            for parameter in base.encoder.parameters()
+            if not parameter.requires_grad
+        }
         packed = PackedEncoder.caching(deepcopy(base.encoder, frozen), base.reference.sha256)
         labels = len(self.labeller.labels) + 1
         return Child(packed, poolers, labels=labels, dropout=self.settings.dropout)
@@ -88,28 +99,30 @@ class Material:
 
     def score(self, child: Child, architecture: Architecture, dataset: Dataset) -> MeasuredScore:
         examples = self.examples_of(dataset)
-        found = self.predicted(child, architecture, examples, range(len(examples.labels)))
+        predicted = self.predicted(child, architecture, examples, range(len(examples.labels)))
         return MeasuredScore.of_counts(
             dataset.name,
             len(dataset.documents),
             gold=sum(map(bool, examples.labels)) + examples.out_of_reach,
-            found=sum(map(bool, found)),
-            right=sum(0 < own == guess for own, guess in zip(examples.labels, found, strict=True)),
+            found=sum(map(bool, predicted)),
+            right=sum(
+                0 < label == guess for label, guess in zip(examples.labels, predicted, strict=True)
+            ),
         )
 
 
 class _Network(nn.Module):
-    def __init__(self, material: Material, architecture: Architecture) -> None:
+    def __init__(self, resources: RunResources, architecture: Architecture) -> None:
         super().__init__()
-        self.material, self.architecture = material, architecture
-        self.child = material.child(material.poolers())
+        self.resources, self.architecture = resources, architecture
+        self.child = resources.child(resources.poolers())
 
     @property
     def encoder(self) -> nn.Module:
         return self.child.encoder
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.material.loss(self.child, self.architecture, batch["examples"].tolist())
+        return self.resources.loss(self.child, self.architecture, batch["examples"].tolist())
 
 
 class AutoRcTask(Task):
@@ -117,23 +130,25 @@ class AutoRcTask(Task):
 
     StoredSettings = AutoRcSettings
 
-    def __init__(self, material: Material, batch_pairs: int) -> None:
-        super().__init__(material.setup, material.settings)
-        self.material, self._batch_pairs = material, batch_pairs
-        wordings = material.setup.descriptions
-        self.types = [EntityType(n, wordings.get(n, [""])[0]) for n in material.labeller.labels]
+    def __init__(self, resources: RunResources, batch_pairs: int) -> None:
+        super().__init__(resources.setup, resources.settings)
+        self.resources, self._batch_pairs = resources, batch_pairs
+        wordings = resources.setup.descriptions
+        self.types = [
+            EntityType(name, wordings.get(name, [""])[0]) for name in resources.labeller.labels
+        ]
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
-        negatives = self.material.settings.negatives
-        return self.material.train.epoch(random, batch=self._batch_pairs, negatives=negatives)
+        negatives = self.resources.settings.negatives
+        return self.resources.train.epoch(random, batch=self._batch_pairs, negatives=negatives)
 
     def batch(self, plan: list[int], random: Random) -> Batch:
         return {"examples": torch.tensor(plan)}
 
     def subwords_in(self, batch: Batch) -> int:
         identification = self.network.architecture["identification"]
-        inputs = self.material.train.inputs(batch["examples"].tolist(), identification)
-        return sum(len(own.input.ids) for own in inputs)
+        inputs = self.resources.train.inputs(batch["examples"].tolist(), identification)
+        return sum(len(example.input.ids) for example in inputs)
 
     def is_encoder(self, parameter_name: str) -> bool:
         return ".encoder.transformer." in parameter_name
@@ -146,47 +161,54 @@ class AutoRcTask(Task):
 class ChildTask(AutoRcTask):
     network: _Network
 
-    def __init__(self, material: Material, architecture: Architecture, batch_pairs: int) -> None:
-        super().__init__(material, batch_pairs)
-        self.network = _Network(material, architecture)
+    def __init__(
+        self, resources: RunResources, architecture: Architecture, batch_pairs: int
+    ) -> None:
+        super().__init__(resources, batch_pairs)
+        self.network = _Network(resources, architecture)
         trained = Trained(
-            signatures=material.labeller.signatures,
+            signatures=resources.labeller.signatures,
             position_layer=self.network.child.packed.lower_layers,
-            none_bias=material.none_bias,
+            none_bias=resources.none_bias,
         )
         self.stored_settings |= {"architecture": architecture, "trained": trained.model_dump()}
-        if material.setup.base.method == material.setup.recipe.method:
+        if resources.setup.base.method == resources.setup.recipe.method:
             self._keep_head()
 
     def _keep_head(self) -> None:
         """A label that the base knows starts from its weights."""
         base, head = self.setup.base, self.network.child.head()
-        known = ["", *(own.name for own in (base.manifest.types if base.manifest else []))]
+        known = [
+            "",
+            *(entity_type.name for entity_type in (base.manifest.types if base.manifest else [])),
+        ]
         for name, stored in base.head.items():
             if name == "bias" or name.startswith("blocks."):
-                for row, label in enumerate(["", *self.material.labeller.labels]):
-                    head[name][row] = (
-                        stored[known.index(label)] if label in known else head[name][row]
-                    )
+                for row, label in enumerate(["", *self.resources.labeller.labels]):
+                    if label in known:
+                        head[name][row] = stored[known.index(label)]
             else:
                 head[name] = stored
         self.network.child.load_head(head)
 
     def measure(self, manifest: Manifest, dev: Sequence[Dataset]) -> list[MeasuredScore]:
-        return [self.material.score(self.network.child, self.network.architecture, d) for d in dev]
+        return [
+            self.resources.score(self.network.child, self.network.architecture, dataset)
+            for dataset in dev
+        ]
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
-        if self.material.use == "spans":
+        if self.resources.use == "spans":
             return super().measure_stored(folder, dev)
-        if self.material.use == "coreference":
+        if self.resources.use == "coreference":
             return self.measure(Manifest.read(folder), dev)
-        model, symmetric = load(folder), self.material.use == "symmetric"
+        model, symmetric = load(folder), self.resources.use == "symmetric"
         scores = []
         for dataset in dev:
             # It would keep gold relations of types that it does not know, and get credit for them.
-            found = model.relate(replace(gold, relations=[]) for gold in dataset.documents)
+            predicted = model.relate(replace(gold, relations=[]) for gold in dataset.documents)
             report = score_relations(
-                zip(dataset.documents, found, strict=True), symmetric=symmetric
+                zip(dataset.documents, predicted, strict=True), symmetric=symmetric
             )
             scores.append(to_measured(report, dataset.name, "dev"))
         return scores

@@ -19,8 +19,8 @@ from bioner_core.text.unlabelled import labelled_part
 
 STARTS = {"few-shot": "adapt", "zero-shot": "adapt-zero-shot", "default": "adapt-default"}
 """The models that adapting can start from, and the recipe for each."""
-LEAST_SENTENCES, USUAL_SENTENCES = 5, 50
-_LEAST_EPOCHS = 3
+MIN_SENTENCES, USUAL_SENTENCES = 5, 50
+_MIN_EPOCHS = 3
 _EXAMPLE_CHARS = 120
 
 
@@ -36,38 +36,45 @@ def checked_examples(
     documents: Sequence[Document], notify: Notify, *, types: Sequence[str] | None = None
 ) -> Examples:
     """The labelled documents, for those of `types` that they mention. By default, for all."""
-    labelled = [labelled_part(d) for d in with_labelled_types(list(documents)) if d.labelled_types]
-    found: dict[str, Counter[str]] = {}
+    labelled = [
+        labelled_part(document)
+        for document in with_labelled_types(list(documents))
+        if document.labelled_types
+    ]
+    strings_by_type: dict[str, Counter[str]] = {}
     for document in labelled:
         for mention in document.mentions or []:
             if mention.type in (document.labelled_types or []):
-                found.setdefault(mention.type, Counter())[mention.text] += 1
-    if not found:
+                strings_by_type.setdefault(mention.type, Counter())[mention.text] += 1
+    if not strings_by_type:
         raise InputError(
-            f"No entity is marked in the examples. Give {LEAST_SENTENCES} to {USUAL_SENTENCES} "
+            f"No entity is marked in the examples. Give {MIN_SENTENCES} to {USUAL_SENTENCES} "
             "sentences, with every mention of the new type marked."
         )
     if types is not None:
-        if not types or not found.keys() >= set(types):
-            raise InputError(f"Choose from the types that are marked: {', '.join(found)}.")
-        found = {name: found[name] for name in types}
-    kept = [own for own in (_only(document, found) for document in labelled) if own.labelled_types]
-    if left := len(documents) - len(kept):
-        notify(f"Documents that are not labelled for these types, and are not used: {left:,}.")
+        if not types or not strings_by_type.keys() >= set(types):
+            raise InputError(
+                f"Choose from the types that are marked: {', '.join(strings_by_type)}."
+            )
+        strings_by_type = {name: strings_by_type[name] for name in types}
+    restricted = (_restricted_to(document, strings_by_type) for document in labelled)
+    kept = [document for document in restricted if document.labelled_types]
+    if unused := len(documents) - len(kept):
+        notify(f"Documents that are not labelled for these types, and are not used: {unused:,}.")
     sentences = sum(len(segment(document).sentence_starts) for document in kept)
-    if sentences < LEAST_SENTENCES:
+    if sentences < MIN_SENTENCES:
         raise InputError(
-            f"Adapting needs at least {LEAST_SENTENCES} labelled sentences, and there "
-            f"{'is' if sentences == 1 else 'are'} {sentences}. Add {LEAST_SENTENCES - sentences}."
+            f"Adapting needs at least {MIN_SENTENCES} labelled sentences, and there "
+            f"{'is' if sentences == 1 else 'are'} {sentences}. Add {MIN_SENTENCES - sentences}."
         )
     if sentences > 2 * USUAL_SENTENCES:
         notify(
             f"With {sentences:,} sentences, the fine-tune recipe may do as well, and scores itself."
         )
-    return Examples(kept, sentences, found)
+    return Examples(kept, sentences, strings_by_type)
 
 
-def _only(document: Document, types: Mapping[str, object]) -> Document:
+def _restricted_to(document: Document, types: Mapping[str, object]) -> Document:
     labelled = [name for name in document.labelled_types or [] if name in types]
     mentions = [mention for mention in document.mentions or [] if mention.type in labelled]
     return replace(document, mentions=mentions, relations=[], labelled_types=labelled)
@@ -86,10 +93,10 @@ def adapting_recipe(
         raise InputError(f"Adapting starts from one of {', '.join(STARTS)}, not {start!r}.")
     data, types = folder / "examples.jsonl", folder / "types.json"
     write(examples.documents, data)
-    given = {common_name(own.name): own.description for own in described}
+    given = {common_name(entity_type.name): entity_type.description for entity_type in described}
     wordings = [
-        EntityType(own, given.get(common_name(own)) or _description(own, strings))
-        for own, strings in examples.mentions.items()
+        EntityType(type_name, given.get(common_name(type_name)) or _description(type_name, strings))
+        for type_name, strings in examples.mentions.items()
     ]
     types.write_bytes(write_types(wordings, "json"))
     # More sentences are read less often, so that the time stays about the same.
@@ -98,7 +105,7 @@ def adapting_recipe(
         "name": name,
         "data": str(data),
         "descriptions": str(types),
-        "epochs": max(_LEAST_EPOCHS, round(epochs)),
+        "epochs": max(_MIN_EPOCHS, round(epochs)),
         "summary": f"Adapted from {start} with {examples.sentences:,} sentences.",
     }
     return load_recipe(STARTS[start], changes=changes)

@@ -16,6 +16,7 @@ def group_of(parameter_name: str) -> str:
 
 
 def rate_scale(k: int) -> float:
+    """The paper's factor on every learning rate, for episodes of `k` support sentences."""
     return math.sqrt(k / 32)
 
 
@@ -24,15 +25,16 @@ def group_losses(tagging: float, domain: float, domain_weight: float) -> dict[st
 
 
 def hardness_weights(losses: Sequence[float]) -> list[float]:
+    """Each loss as a share of their sum, so that harder episodes count for more."""
     total = sum(losses)
     return [loss / total if total else 1 / len(losses) for loss in losses]
 
 
 def gradients(loss: Tensor, parameters: Parameters) -> Parameters:
-    found = torch.autograd.grad(loss, list(parameters.values()), materialize_grads=True)
+    values = torch.autograd.grad(loss, list(parameters.values()), materialize_grads=True)
     # Autocast would otherwise keep a copy of every episode's weights until the step ends.
     torch.clear_autocast_cache()
-    return dict(zip(parameters, found, strict=True))
+    return dict(zip(parameters, values, strict=True))
 
 
 def adapted(
@@ -43,32 +45,32 @@ def adapted(
     rates: Mapping[str, float],
     clip: float,
 ) -> Parameters:
-    """A copy after plain SGD, with a rate for each group. No gradient leads back to `shared`."""
-    own = {name: parameter.detach().requires_grad_() for name, parameter in shared.items()}
+    """A copy after `steps` of SGD, with a learning rate for each group. Detached from `shared`."""
+    parameters = {name: tensor.detach().requires_grad_() for name, tensor in shared.items()}
     for _ in range(steps):
-        found = gradients(support_loss(own), own)
-        norm = torch.nn.utils.get_total_norm(found.values()).item()
+        step_gradients = gradients(support_loss(parameters), parameters)
+        norm = torch.nn.utils.get_total_norm(step_gradients.values()).item()
         scale = clip / max(norm, clip)
-        own = {
-            name: parameter.detach().add(found[name], alpha=-scale * rates[group_of(name)])
-            for name, parameter in own.items()
-        }
-        own = {name: parameter.requires_grad_() for name, parameter in own.items()}
-    return own
+        stepped = {}
+        for name, parameter in parameters.items():
+            rate = scale * rates[group_of(name)]
+            stepped[name] = parameter.detach().add(step_gradients[name], alpha=-rate)
+        parameters = {name: tensor.requires_grad_() for name, tensor in stepped.items()}
+    return parameters
 
 
 class WeightedGradient:
-    """The episodes' gradients, each by its share of its group's loss, without storing them."""
+    """A running mean of the episodes' gradients, each weighted by its share of its group's loss."""
 
     def __init__(self) -> None:
         self.mean: Parameters = {}
         self._losses: dict[str, list[float]] = {group: [] for group in GROUPS}
 
-    def add(self, found: Parameters, losses: Mapping[str, float]) -> None:
+    def add(self, episode_gradients: Parameters, losses: Mapping[str, float]) -> None:
         for group, so_far in self._losses.items():
             so_far.append(losses[group])
         shares = {group: self.weights(group)[-1] for group in GROUPS}
-        for name, gradient in found.items():
+        for name, gradient in episode_gradients.items():
             self.mean[name] = self.mean.get(name, gradient).lerp(gradient, shares[group_of(name)])
 
     def weights(self, group: str) -> list[float]:
@@ -76,5 +78,7 @@ class WeightedGradient:
 
     def as_loss(self, shared: Parameters, value: float) -> Tensor:
         """A loss of this value whose gradient is the mean, so any training loop can apply it."""
-        product = torch.stack([(shared[name] * own).sum() for name, own in self.mean.items()]).sum()
+        product = torch.stack(
+            [(shared[name] * gradient).sum() for name, gradient in self.mean.items()]
+        ).sum()
         return product - product.detach() + value

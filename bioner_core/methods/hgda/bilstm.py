@@ -17,7 +17,7 @@ from bioner_core.text.segments import Segments
 VOCABULARY_TENSOR = "vocabulary"
 _WORD_WIDTH, _LETTER_WIDTH, _LETTER_UNITS, _FILTERS, _UNITS = 200, 30, 25, 50, 128
 # A longer word, such as a DNA sequence, is judged by its beginning.
-_MOST_LETTERS = 40
+_MAX_LETTERS = 40
 _PADDING, _UNKNOWN, _RESERVED = 0, 1, 2
 
 
@@ -59,14 +59,20 @@ class BiLstmEncoder(nn.Module):
 
     @classmethod
     def from_stored(cls, head: Tensors) -> Self:
-        state = {n.removeprefix("encoder."): t for n, t in head.items() if n.startswith("encoder.")}
+        state = {
+            name.removeprefix("encoder."): tensor
+            for name, tensor in head.items()
+            if name.startswith("encoder.")
+        }
         vocabulary = json.loads(head[VOCABULARY_TENSOR].tobytes())
         encoder = cls(word_width=state["words.weight"].shape[1], **vocabulary)
         encoder.load_state_dict({name: torch.tensor(tensor) for name, tensor in state.items()})
         return encoder
 
     def to_stored(self) -> Tensors:
-        state = {f"encoder.{name}": own.cpu().numpy() for name, own in self.state_dict().items()}
+        state = {
+            f"encoder.{name}": tensor.cpu().numpy() for name, tensor in self.state_dict().items()
+        }
         vocabulary = json.dumps(self._vocabulary).encode()
         return state | {VOCABULARY_TENSOR: np.frombuffer(vocabulary, np.uint8)}
 
@@ -74,19 +80,27 @@ class BiLstmEncoder(nn.Module):
         """A row for every word of every sentence, in order."""
         device = self.words.weight.device
         distinct: dict[str, int] = {}
-        places = [distinct.setdefault(word, len(distinct)) for own in sentences for word in own]
+        places = [
+            distinct.setdefault(word, len(distinct)) for sentence in sentences for word in sentence
+        ]
         ids = torch.tensor([self._word_ids.get(word.lower(), _UNKNOWN) for word in distinct])
-        lengths = [len(own) for own in sentences]
+        lengths = [len(sentence) for sentence in sentences]
         mask = lengths_to_mask(lengths, device)
         # Half precision gains an LSTM this small nothing, and packed input does not support it.
         with torch.autocast(device.type, enabled=False):
-            words = torch.cat([self.words(ids.to(device)), *self._spelt(list(distinct))], dim=1)
+            words = torch.cat(
+                [self.words(ids.to(device)), *self._letter_features(list(distinct))], dim=1
+            )
             inputs = padded(self.dropout(words[places]), mask)
             packed = pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
             return pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0][mask]
 
-    def _spelt(self, words: list[str]) -> tuple[Tensor, Tensor]:
-        rows = [[self._letter_ids.get(c, _UNKNOWN) for c in word[:_MOST_LETTERS]] for word in words]
+    def _letter_features(self, words: list[str]) -> tuple[Tensor, Tensor]:
+        """Each word's vectors from the character LSTM and from the character CNN."""
+        rows = [
+            [self._letter_ids.get(letter, _UNKNOWN) for letter in word[:_MAX_LETTERS]]
+            for word in words
+        ]
         ids = pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=_PADDING)
         letters = self.letters(ids := ids.to(self.letters.weight.device))
         lengths = list(map(len, rows))

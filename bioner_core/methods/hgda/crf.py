@@ -19,7 +19,7 @@ def crf_losses(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: Tenso
     gold = scores.gather(2, states[..., None])[..., 0] + transitions[rows, previous, states]
     first, *others = scores.unbind(1)
     paths = transitions[:, EDGE] + first
-    for own in others:
-        paths = (paths[..., None] + transitions).logsumexp(1) + own
+    for word_scores in others:
+        paths = (paths[..., None] + transitions).logsumexp(1) + word_scores
     # Rounding can take a perfect fit below zero, and a hardness weight must not be.
     return (paths[:, EDGE] - gold.sum(1)).clamp(min=0)

@@ -29,19 +29,20 @@ def spans_to_tags(spans: Sequence[tuple[int, int]], length: int) -> Array:
 
 
 def decode(emissions: Sequence[Array], transitions: Sequence[Array]) -> list[Spans]:
-    """For each chain of [words, 3] scores, with its own [4, 4] transitions."""
-    found: dict[int, Spans] = {}
+    """The spans in each chain of [words, 3] scores, given that chain's [4, 4] transitions."""
+    spans: dict[int, Spans] = {}
     for group in _similar_lengths(emissions):
         scores = np.full((len(emissions[group[0]]) + 1, len(group), STATES), IMPOSSIBLE)
         for row, index in enumerate(group):
             length = len(emissions[index])
             scores[:length, row, :TAGS], scores[length:, row, EDGE] = emissions[index], 0
-        moves = np.stack([transitions[index] for index in group]) + FORBIDDEN
-        found.update(zip(group, _scored_spans(scores, moves), strict=True))
-    return [found[index] for index in range(len(emissions))]
+        group_transitions = np.stack([transitions[index] for index in group]) + FORBIDDEN
+        spans.update(zip(group, _scored_spans(scores, group_transitions), strict=True))
+    return [spans[index] for index in range(len(emissions))]
 
 
 def _similar_lengths(chains: Sequence[Array]) -> Iterator[list[int]]:
+    """The chains' indexes, in batches of similar length, each with its longest first."""
     order = sorted(range(len(chains)), key=lambda index: len(chains[index]))
     while order:
         count = 1 + _WORDS_AT_ONCE // len(chains[order[-1]])
@@ -49,34 +50,39 @@ def _similar_lengths(chains: Sequence[Array]) -> Iterator[list[int]]:
         del order[-count:]
 
 
-def _viterbi(scores: Array, moves: Array) -> Array:
-    best, pointers = moves[:, EDGE] + scores[0], []
-    for own in scores[1:]:
-        paths = best[:, :, None] + moves
+def _viterbi(scores: Array, transitions: Array) -> Array:
+    best, pointers = transitions[:, EDGE] + scores[0], []
+    for word_scores in scores[1:]:
+        paths = best[:, :, None] + transitions
         pointers.append(paths.argmax(axis=1))
-        best = paths.max(axis=1) + own
+        best = paths.max(axis=1) + word_scores
     rows, path = np.arange(len(best)), [best.argmax(axis=1)]
     for pointer in reversed(pointers):
         path.append(pointer[rows, path[-1]])
     return np.stack(path[::-1])
 
 
-def _scored_spans(scores: Array, moves: Array) -> list[Spans]:
-    before, after = np.zeros((2, *scores.shape))
-    before[0] = moves[:, EDGE] + scores[0]
+def _scored_spans(scores: Array, transitions: Array) -> list[Spans]:
+    """The spans on each best path, with their marginal probabilities by forward-backward."""
+    forward, backward = np.zeros((2, *scores.shape))
+    forward[0] = transitions[:, EDGE] + scores[0]
     for word in range(1, len(scores)):
-        before[word] = np.logaddexp.reduce(before[word - 1, ..., None] + moves, 1) + scores[word]
-        after[-word - 1] = np.logaddexp.reduce(moves + (scores[-word] + after[-word])[:, None], 2)
-    path, total = _viterbi(scores, moves), before[-1, :, EDGE]
-    found: list[Spans] = [{} for _ in moves]
-    for start, row in np.argwhere(path == BEGIN).tolist():
-        end, score, last = start + 1, before[start, row, BEGIN], BEGIN
-        while path[end, row] == INSIDE:
-            score += moves[row, last, INSIDE] + scores[end, row, INSIDE]
-            end, last = end + 1, INSIDE
-        onward = moves[row, last] + scores[end, row] + after[end, row]
-        onward[INSIDE] = -np.inf
-        found[row][start, end] = min(
-            1.0, float(np.exp(score + np.logaddexp.reduce(onward) - total[row]))
+        forward[word] = (
+            np.logaddexp.reduce(forward[word - 1, ..., None] + transitions, 1) + scores[word]
         )
-    return found
+        backward[-word - 1] = np.logaddexp.reduce(
+            transitions + (scores[-word] + backward[-word])[:, None], 2
+        )
+    path, log_partition = _viterbi(scores, transitions), forward[-1, :, EDGE]
+    spans: list[Spans] = [{} for _ in transitions]
+    for start, row in np.argwhere(path == BEGIN).tolist():
+        end, score, last = start + 1, forward[start, row, BEGIN], BEGIN
+        while path[end, row] == INSIDE:
+            score += transitions[row, last, INSIDE] + scores[end, row, INSIDE]
+            end, last = end + 1, INSIDE
+        onward = transitions[row, last] + scores[end, row] + backward[end, row]
+        onward[INSIDE] = -np.inf
+        spans[row][start, end] = min(
+            1.0, float(np.exp(score + np.logaddexp.reduce(onward) - log_partition[row]))
+        )
+    return spans

@@ -38,9 +38,9 @@ def to_sources(datasets: Sequence[Dataset], notify: Notify, *, entities_only: bo
         sentences = labelled_sentences(dataset.documents, notify)
         for domain in dataset.types:
             eligible = {
-                own.segments.text: own
-                for own in sentences
-                if domain in own.spans and (own.spans[domain] or not entities_only)
+                sentence.segments.text: sentence
+                for sentence in sentences
+                if domain in sentence.spans and (sentence.spans[domain] or not entities_only)
             }
             sources.append(Source(dataset, domain, list(eligible.values())))
     return sources
@@ -54,7 +54,7 @@ def check_sources(sources: Sequence[Source], k: int, notify: Notify) -> None:
                 f"An episode needs {2 * k} sentences, {k} of support and {k} of query, but "
                 f"{source.name} has {len(source.sentences)} to draw from. Add some, or lower k."
             )
-        texts[source.domain].update(own.segments.text for own in source.sentences)
+        texts[source.domain].update(sentence.segments.text for sentence in source.sentences)
     for first, second in combinations(texts, 2):
         if (shared := len(texts[first] & texts[second])) >= 2 * k:
             notify(
@@ -66,7 +66,7 @@ def check_sources(sources: Sequence[Source], k: int, notify: Notify) -> None:
 def choose_source(sources: Sequence[Source], random: Random) -> int:
     """A domain, uniformly, then one of its sources."""
     domain = random.choice(list(dict.fromkeys(source.domain for source in sources)))
-    return random.choice([i for i, source in enumerate(sources) if source.domain == domain])
+    return random.choice([index for index, source in enumerate(sources) if source.domain == domain])
 
 
 def draw_sentences(source: Source, k: int, random: Random) -> list[int]:

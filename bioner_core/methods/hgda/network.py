@@ -21,7 +21,7 @@ Reader = Callable[[Sequence[Sentence]], Tensor]
 
 
 class TransformerReader:
-    """A word's vector is the maximum over its pieces, as when the stored model tags."""
+    """A word's vector is the maximum over its sub-words, as when the stored model tags."""
 
     def __init__(self, base: LoadedBase, max_subwords: int) -> None:
         self._encoder = PackedEncoder.caching(base.encoder, base.reference.sha256)
@@ -41,7 +41,7 @@ class TransformerReader:
         return pooled.scatter_reduce(0, index, pieces, "amax", include_self=False)[1:]
 
     def windows(self, sentence: Sentence) -> list[tuple[EncoderInput, Tensor]]:
-        """Each with its pieces' words, which are -1 for special tokens and for context."""
+        """Each window with its sub-words' word indexes, which are -1 for specials and context."""
         if sentence not in self._windows:
             words, planned = self._subwords.cut(sentence.segments), []
             counts = [len(word.pieces) for word in words]
@@ -49,9 +49,13 @@ class TransformerReader:
                 counts, [0], max_subwords=self._max_subwords
             ):
                 window = self._subwords.window_input(words[start:end])
-                own = [word if own_start <= word < own_end else -1 for word in range(start, end)]
+                word_indexes = [
+                    word if own_start <= word < own_end else -1 for word in range(start, end)
+                ]
                 sizes = np.diff([0, *window.word_edges, len(window.ids)])
-                planned.append((window, torch.from_numpy(np.repeat([-1, *own, -1], sizes))))
+                planned.append(
+                    (window, torch.from_numpy(np.repeat([-1, *word_indexes, -1], sizes)))
+                )
             self._windows[sentence] = planned
         return self._windows[sentence]
 
@@ -71,13 +75,14 @@ class Decoder(nn.Module):
         return scores.float().view(len(words), -1, TAGS)
 
     def moves(self) -> Tensor:
+        """The transition scores."""
         # Padding goes from edge to edge, which must stay free.
         free = torch.ones(STATES, STATES, device=self.transitions.device)
         free[-1, -1] = 0
         return self.transitions * free
 
 
-class Reading(NamedTuple):
+class ModelOutput(NamedTuple):
     """The model's losses on some sentences, and a row for each sentence and labelled type."""
 
     tagging: Tensor
@@ -88,7 +93,7 @@ class Reading(NamedTuple):
 
     def spans(self, entity_bias: float = 0) -> list[Spans]:
         emissions = self.emissions.cpu().numpy() + np.array([0, entity_bias, entity_bias])
-        chains = [own[:length] for own, length in zip(emissions, self.lengths, strict=True)]
+        chains = [row[:length] for row, length in zip(emissions, self.lengths, strict=True)]
         return decode(chains, list(self.transitions.cpu().numpy()))
 
 
@@ -113,24 +118,29 @@ class SentenceModel(nn.Module):
 
     def forward(
         self, sentences: Sequence[Sentence], chains: Mapping[str, int], domain: int = 0
-    ) -> Reading:
+    ) -> ModelOutput:
         """The gradient of `tagging + domain` is the paper's for all three groups of parameters."""
         words = self.dropout(self._read(sentences))
-        mask = lengths_to_mask([len(own) for own in sentences], words.device)
-        rows = [(i, n) for i, own in enumerate(sentences) for n in chains if n in own.spans]
-        places, own_chains = [i for i, _ in rows], [chains[name] for _, name in rows]
-        emissions = padded(self.decoder(words), mask)[places, :, own_chains]
-        gold = [spans_to_tags(sentences[i].spans[name], mask.shape[1]) for i, name in rows]
+        mask = lengths_to_mask([len(sentence) for sentence in sentences], words.device)
+        rows = [
+            (index, name)
+            for index, sentence in enumerate(sentences)
+            for name in chains
+            if name in sentence.spans
+        ]
+        places, row_chains = [index for index, _ in rows], [chains[name] for _, name in rows]
+        emissions = padded(self.decoder(words), mask)[places, :, row_chains]
+        gold = [spans_to_tags(sentences[index].spans[name], mask.shape[1]) for index, name in rows]
         tags, is_word = torch.from_numpy(np.stack(gold)).to(words.device), mask[places]
-        moves = self.decoder.moves()[own_chains]
+        transitions = self.decoder.moves()[row_chains]
         if self._crf:
-            allowed = moves + moves.new_tensor(FORBIDDEN)
+            allowed = transitions + transitions.new_tensor(FORBIDDEN)
             tagging = crf_losses(emissions, tags, is_word, allowed).mean()
         else:
             tagging = functional.cross_entropy(emissions[is_word], tags[is_word])
-        lengths = [len(sentences[i]) for i in places]
+        lengths = [len(sentences[index]) for index in places]
         domain_loss = self._domain_loss(words, mask, domain)
-        return Reading(tagging, domain_loss, emissions.detach(), lengths, moves.detach())
+        return ModelOutput(tagging, domain_loss, emissions.detach(), lengths, transitions.detach())
 
     def _domain_loss(self, words: Tensor, mask: Tensor, domain: int) -> Tensor:
         if self.classifier is None:

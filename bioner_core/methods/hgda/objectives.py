@@ -17,7 +17,7 @@ from bioner_core.methods.hgda.bilevel import (
     group_losses,
 )
 from bioner_core.methods.hgda.episodes import Episode, Source, to_episode
-from bioner_core.methods.hgda.network import Reading, SentenceModel
+from bioner_core.methods.hgda.network import ModelOutput, SentenceModel
 from bioner_core.methods.hgda.sentences import Sentence
 from bioner_core.methods.hgda.settings import HgdaTraining
 from bioner_core.models.torch_encoder import Batch
@@ -41,17 +41,17 @@ class Adapting(Objective):
         self.sentences = sentences
 
     def forward(self, batch: Batch) -> Tensor:
-        reading: Reading = self.model(
-            [self.sentences[i] for i in batch["drawn"].tolist()], self.chains
+        output: ModelOutput = self.model(
+            [self.sentences[index] for index in batch["drawn"].tolist()], self.chains
         )
-        return reading.tagging
+        return output.tagging
 
 
 class Outcome(NamedTuple):
     episode: Episode
-    support: Reading | None
+    support: ModelOutput | None
     """Before any inner step."""
-    query: Reading
+    query: ModelOutput
     """After the last."""
 
 
@@ -74,18 +74,19 @@ class MetaTraining(Objective):
 
     def forward(self, batch: Batch) -> Tensor:
         drawn = zip(batch["sources"].tolist(), batch["drawn"].tolist(), strict=True)
-        return self.loss([to_episode(self.sources[source], own) for source, own in drawn])
+        return self.loss([to_episode(self.sources[source], indexes) for source, indexes in drawn])
 
     def loss(self, episodes: Sequence[Episode]) -> Tensor:
         """Its value is the mean tagging loss on the queries; its gradient is the weighted one."""
         combined, self.outcomes = WeightedGradient(), []
         for episode in episodes:
-            own, outcome = self.play(episode)
+            parameters, outcome = self.play(episode)
             tagging, domain = outcome.query.tagging, outcome.query.domain
             losses = group_losses(tagging.item(), domain.item(), self._settings.domain_weight)
             is_uniform = self._settings.weights == "uniform"
             combined.add(
-                gradients(tagging + domain, own), dict.fromkeys(GROUPS, 1) if is_uniform else losses
+                gradients(tagging + domain, parameters),
+                dict.fromkeys(GROUPS, 1) if is_uniform else losses,
             )
             self.outcomes.append(outcome)
         self.weights = {group: combined.weights(group) for group in GROUPS}
@@ -98,19 +99,25 @@ class MetaTraining(Objective):
         name, support = episode.source.domain, []
         labels = {name: self.chains[name]}, list(self.chains).index(name)
 
-        def read(own: Parameters, sentences: list[Sentence]) -> Reading:
-            reading: Reading = functional_call(self.model, own, (sentences, *labels))
-            return reading
+        def read(parameters: Parameters, sentences: list[Sentence]) -> ModelOutput:
+            output: ModelOutput = functional_call(self.model, parameters, (sentences, *labels))
+            return output
 
-        def support_loss(own: Parameters) -> Tensor:
-            support.append(reading := read(own, episode.support))
-            return reading.tagging + reading.domain
+        def support_loss(parameters: Parameters) -> Tensor:
+            support.append(output := read(parameters, episode.support))
+            return output.tagging + output.domain
 
         steps = self._settings.inner_steps
-        own = adapted(
+        parameters = adapted(
             self._shared(), support_loss, steps=steps, rates=self._inner_rates, clip=self._clip
         )
-        return own, Outcome(episode, support[0] if support else None, read(own, episode.query))
+        return parameters, Outcome(
+            episode, support[0] if support else None, read(parameters, episode.query)
+        )
 
     def _shared(self) -> Parameters:
-        return {name: own for name, own in self.model.named_parameters() if own.requires_grad}
+        return {
+            name: parameter
+            for name, parameter in self.model.named_parameters()
+            if parameter.requires_grad
+        }

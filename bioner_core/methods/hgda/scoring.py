@@ -23,9 +23,9 @@ from bioner_core.methods.hgda.sentences import Sentence, labelled_sentences
 from bioner_core.methods.hgda.tagger import HgdaTagger
 from bioner_core.models.tagger import Tagger
 
-LEAST_SENTENCES, EPISODE_SENTENCES = 10, 5
-_FOLDS, _STEPS, _RATE, _DECAY = 5, 100, 0.03, 1e-3
-# With fewer words, the decay grows. Otherwise a decoder marks many a word that it has not seen.
+MIN_SENTENCES, EPISODE_SENTENCES = 10, 5
+_FOLDS, _STEPS, _LEARNING_RATE, _WEIGHT_DECAY = 5, 100, 0.03, 1e-3
+# With fewer words, weight decay grows. Otherwise a decoder marks many words that it has not seen.
 _AMPLE_WORDS = 10_000
 _SENTENCES_AT_ONCE = 100
 # Bounds the time and memory that adapting takes. Every sentence is scored all the same.
@@ -55,7 +55,10 @@ def to_episodes(scored: Sequence[HardSentence]) -> list[HardEpisode]:
     """Runs of neighbouring sentences, hardest first."""
     firsts = range(0, len(scored), EPISODE_SENTENCES)
     runs = [list(scored[first : first + EPISODE_SENTENCES]) for first in firsts]
-    episodes = (HardEpisode(run, sum(own.hardness for own in run) / len(run)) for run in runs)
+    episodes = (
+        HardEpisode(run, sum(scored_sentence.hardness for scored_sentence in run) / len(run))
+        for run in runs
+    )
     return sorted(episodes, key=lambda episode: -episode.hardness)
 
 
@@ -68,9 +71,9 @@ def score_hardness(
             f"Hardness needs an HGDA model, such as few-shot. {model.manifest.name} is not."
         )
     sentences, types = _checked(documents, notify)
-    ordered = sorted(sentences, key=lambda own: text_position(own.segments.text))
-    most_words = min(_SUPPORT_WORDS, _SUPPORT_TAGS // len(types))
-    support = ordered[: 1 + sum(words < most_words for words in accumulate(map(len, ordered)))]
+    ordered = sorted(sentences, key=lambda sentence: text_position(sentence.segments.text))
+    max_words = min(_SUPPORT_WORDS, _SUPPORT_TAGS // len(types))
+    support = ordered[: 1 + sum(words < max_words for words in accumulate(map(len, ordered)))]
     vectors: dict[Sentence, Tensor] = {}
     work = len(sentences) + len(support) / 2
     for chunk in _chunks(support):
@@ -83,30 +86,33 @@ def score_hardness(
             yield len(support) * (1 + step / _STEPS / 2) / work
     results: dict[Sentence, tuple[float, list[Span]]] = {}
     for chunk in _chunks(ordered):
-        fresh = _vectors(model, [own for own in chunk if own not in vectors])
+        fresh = _vectors(model, [sentence for sentence in chunk if sentence not in vectors])
         results |= decoders.judge(
-            chunk, [fresh[own] if own in fresh else vectors[own] for own in chunk]
+            chunk,
+            [fresh[sentence] if sentence in fresh else vectors[sentence] for sentence in chunk],
         )
         if fresh:
             yield (len(results) + len(support) / 2) / work
-    weights = hardness_weights([results[own][0] for own in sentences])
+    weights = hardness_weights([results[sentence][0] for sentence in sentences])
     return [
-        HardSentence(own, weight * len(sentences), _gold(own), results[own][1])
-        for own, weight in zip(sentences, weights, strict=True)
+        HardSentence(sentence, weight * len(sentences), _gold(sentence), results[sentence][1])
+        for sentence, weight in zip(sentences, weights, strict=True)
     ]
 
 
 def _checked(documents: Sequence[Document], notify: Notify) -> tuple[list[Sentence], list[str]]:
     labelled = [document for document in documents if document.labelled_types]
-    if labelled and (left := len(documents) - len(labelled)):
-        notify(f"Unlabelled documents, which are not scored: {left:,}.")
+    if labelled and (unlabelled := len(documents) - len(labelled)):
+        notify(f"Unlabelled documents, which are not scored: {unlabelled:,}.")
     sentences = labelled_sentences(labelled, notify)
-    types = sorted({name for own in sentences for name, spans in own.spans.items() if spans})
+    types = sorted(
+        {name for sentence in sentences for name, spans in sentence.spans.items() if spans}
+    )
     if not types:
         raise InputError("Hardness needs labelled sentences, and none of these holds a mention.")
-    if len(sentences) < LEAST_SENTENCES:
+    if len(sentences) < MIN_SENTENCES:
         raise InputError(
-            f"Hardness compares sentences, so it needs at least {LEAST_SENTENCES} labelled ones. "
+            f"Hardness compares sentences, so it needs at least {MIN_SENTENCES} labelled ones. "
             f"There are {len(sentences)}."
         )
     Limits.from_environment().check("types", len(types), "This data")
@@ -119,10 +125,12 @@ def _chunks(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
 
 
 def _vectors(model: HgdaTagger, sentences: list[Sentence]) -> dict[Sentence, Tensor]:
-    parts = model.word_vectors([own.segments for own in sentences])
+    parts = model.word_vectors([sentence.segments for sentence in sentences])
     return {
-        sentences[index]: torch.from_numpy(np.concatenate([vectors for _, vectors in own]))
-        for index, own in groupby(parts, key=lambda part: part[0])
+        sentences[index]: torch.from_numpy(
+            np.concatenate([vectors for _, vectors in sentence_parts])
+        )
+        for index, sentence_parts in groupby(parts, key=lambda part: part[0])
     }
 
 
@@ -132,7 +140,7 @@ def _gold(sentence: Sentence) -> list[Span]:
 
 
 def _fold(sentence: Sentence) -> int:
-    """By its text, so that a repeated sentence never vouches for itself."""
+    """Chosen by its text, so that a sentence and its repeats are always in the same fold."""
     return int(text_position(sentence.segments.text) * 1e6) % _FOLDS
 
 
@@ -143,11 +151,13 @@ class _Decoders:
         self, support: list[Sentence], vectors: dict[Sentence, Tensor], types: list[str]
     ) -> None:
         self._types = types
-        words = torch.cat([vectors[own] for own in support])
+        words = torch.cat([vectors[sentence] for sentence in support])
         self._mean, self._spread = words.mean(0), words.std(0) + 1e-6
         self._words = (words - self._mean) / self._spread
-        folds = torch.tensor([_fold(own) for own in support for _ in range(len(own))])
-        tags = torch.cat([self._tags(own) for own in support])
+        folds = torch.tensor(
+            [_fold(sentence) for sentence in support for _ in range(len(sentence))]
+        )
+        tags = torch.cat([self._tags(sentence) for sentence in support])
         is_query = (folds[:, None] == torch.arange(_FOLDS))[..., None]
         self._targets = torch.where(is_query, _UNLABELLED, tags[:, None])
         self._weight = torch.zeros(TAGS, _FOLDS, len(types), words.shape[1], requires_grad=True)
@@ -167,9 +177,9 @@ class _Decoders:
         return (words @ self._weight.flatten(0, 2).T).view(-1, *self._bias.shape) + self._bias
 
     def step(self, rate_share: float) -> None:
-        self._optimizer.param_groups[0]["lr"] = _RATE * rate_share
+        self._optimizer.param_groups[0]["lr"] = _LEARNING_RATE * rate_share
         loss = functional.cross_entropy(self._scores(self._words), self._targets, reduction="sum")
-        decay = _DECAY * max(1, _AMPLE_WORDS / len(self._words))
+        decay = _WEIGHT_DECAY * max(1, _AMPLE_WORDS / len(self._words))
         (loss / len(self._words) + decay * self._weight.square().sum()).backward()
         self._optimizer.step()
         self._optimizer.zero_grad()
@@ -178,18 +188,23 @@ class _Decoders:
     def judge(
         self, sentences: list[Sentence], vectors: list[Tensor]
     ) -> dict[Sentence, tuple[float, list[Span]]]:
-        """Each one's loss, and what the decoder that never saw it finds."""
+        """Each sentence's loss and predicted spans, from the decoder that was not trained on it."""
         losses, rows, chains = [], [], []
-        for index, (own, words) in enumerate(zip(sentences, vectors, strict=True)):
-            scores = self._scores((words - self._mean) / self._spread)[:, :, _fold(own)]
-            losses.append(functional.cross_entropy(scores, self._tags(own), reduction="none").max())
+        for index, (sentence, words) in enumerate(zip(sentences, vectors, strict=True)):
+            scores = self._scores((words - self._mean) / self._spread)[:, :, _fold(sentence)]
+            losses.append(
+                functional.cross_entropy(scores, self._tags(sentence), reduction="none").max()
+            )
             labelled = [
-                (label, name) for label, name in enumerate(self._types) if name in own.spans
+                (label, name) for label, name in enumerate(self._types) if name in sentence.spans
             ]
             rows += [(index, name) for _, name in labelled]
             chains += [scores[..., label].numpy() for label, _ in labelled]
-        found: list[list[Span]] = [[] for _ in sentences]
+        predicted: list[list[Span]] = [[] for _ in sentences]
         decoded = decode(chains, [np.zeros((STATES, STATES))] * len(chains))
         for (index, name), spans in zip(rows, decoded, strict=True):
-            found[index] += [(*span, name) for span in sentences[index].to_chars(spans)]
-        return {own: (float(losses[i]), sorted(found[i])) for i, own in enumerate(sentences)}
+            predicted[index] += [(*span, name) for span in sentences[index].to_chars(spans)]
+        return {
+            sentence: (float(losses[index]), sorted(predicted[index]))
+            for index, sentence in enumerate(sentences)
+        }

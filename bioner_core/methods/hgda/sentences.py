@@ -36,7 +36,7 @@ def text_hash(text: str) -> str:
 
 def labelled_sentences(documents: Iterable[Document], notify: Notify) -> list[Sentence]:
     problems = Counter[str]()
-    sentences = [own for document in documents for own in _sentences(document, problems)]
+    sentences = [sentence for document in documents for sentence in _sentences(document, problems)]
     for problem, count in problems.items():
         notify(f"{problem.capitalize()}: {count:,}.")
     return sentences
@@ -45,17 +45,20 @@ def labelled_sentences(documents: Iterable[Document], notify: Notify) -> list[Se
 def _sentences(document: Document, problems: Counter[str]) -> Iterator[Sentence]:
     """Where a mention crosses the end of a sentence, the two sentences are one."""
     labelled = labelled_part(document)
-    types, whole = document.labelled_types or [], segment(labelled)
+    types, document_segments = document.labelled_types or [], segment(labelled)
     labels = {name: index for index, name in enumerate(types)}
-    spans = gold_spans(labelled, whole, labels, problems, nested=False)[::-1]
+    spans = gold_spans(labelled, document_segments, labels, problems, nested=False)[::-1]
     inside = {word for span in spans for word in range(span.start + 1, span.end)}
-    starts = [word for word in whole.sentence_starts if word not in inside]
-    for first, last in pairwise([*starts, len(whole.words)]):
-        start_char, end_char = whole.words_to_chars(first, last)
-        words = [(a - start_char, b - start_char) for a, b in whole.words[first:last]]
-        own: dict[str, list[WordRange]] = {name: [] for name in types}
+    starts = [word for word in document_segments.sentence_starts if word not in inside]
+    for first, last in pairwise([*starts, len(document_segments.words)]):
+        start_char, end_char = document_segments.words_to_chars(first, last)
+        words = [
+            (start - start_char, end - start_char)
+            for start, end in document_segments.words[first:last]
+        ]
+        by_type: dict[str, list[WordRange]] = {name: [] for name in types}
         while spans and spans[-1].start < last:
             span = spans.pop()
-            own[types[span.label]].append((span.start - first, span.end - first))
+            by_type[types[span.label]].append((span.start - first, span.end - first))
         segments = Segments(document.text[start_char:end_char], words, [0], [0])
-        yield Sentence(segments, own, document, start_char)
+        yield Sentence(segments, by_type, document, start_char)

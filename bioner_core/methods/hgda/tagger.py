@@ -42,7 +42,9 @@ def bilstm_vectors(
 
     for index, text in enumerate(texts):
         words = text.word_texts()
-        sentences = [words[a:b] for a, b in pairwise([*text.sentence_starts, len(words)])]
+        sentences = [
+            words[start:end] for start, end in pairwise([*text.sentence_starts, len(words)])
+        ]
         count = 1 + _BILSTM_WORDS_AT_ONCE // max(map(len, sentences), default=1)
         for first in range(0, len(sentences), count):
             with torch.inference_mode():
@@ -61,19 +63,19 @@ class HgdaTagger(Tagger):
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         texts = [segment(document) for document in documents]
         emissions = {
-            index: np.concatenate([self._emissions(vectors) for _, vectors in own])
-            for index, own in groupby(self.word_vectors(texts), key=lambda part: part[0])
+            index: np.concatenate([self._emissions(vectors) for _, vectors in parts])
+            for index, parts in groupby(self.word_vectors(texts), key=lambda part: part[0])
         }
         for index, text in enumerate(texts):
             sentences = pairwise([*text.sentence_starts, len(text.words)])
             rows = list(product(sentences, range(len(self.manifest.types))))
-            found = decode(
+            decoded = decode(
                 [emissions[index][first:last, label] for (first, last), label in rows],
                 [self.head["decoder.transitions"][label] for _, label in rows],
             )
             candidates = {
                 (first + start, first + end, label): score
-                for ((first, _), label), spans in zip(rows, found, strict=True)
+                for ((first, _), label), spans in zip(rows, decoded, strict=True)
                 for (start, end), score in spans.items()
             }
             chosen = follow_long_forms(
@@ -96,7 +98,7 @@ def load_hgda_tagger(folder: Path, manifest: Manifest) -> HgdaTagger:
         check_weights(folder, manifest)
         vectors = partial(bilstm_vectors, BiLstmEncoder.from_stored(head).eval())
         return HgdaTagger(
-            manifest, vectors, head, memory_bytes=2 * sum(t.nbytes for t in head.values())
+            manifest, vectors, head, memory_bytes=2 * sum(tensor.nbytes for tensor in head.values())
         )
     encoder = load_encoder(folder, manifest)
     max_subwords = HgdaSettings.model_validate(manifest.settings).max_subwords

@@ -1,5 +1,6 @@
 """Meta-training on episodes of several types, or adapting to a few sentences of new ones."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -62,7 +63,7 @@ class HgdaTask(Task):
         self._read = read
         decoder = Decoder(encoder.width, len(self.types))
         if settings.keep_decoder:
-            self._keep(decoder)
+            self._copy_base_decoder(decoder)
         return SentenceModel(
             encoder,
             read,
@@ -76,10 +77,10 @@ class HgdaTask(Task):
     def _bilstm(self, sentences: Sequence[Sentence]) -> BiLstmEncoder:
         file = self._settings.word_vectors
         vectors = read_word_vectors(Path(file).expanduser(), self.setup.notify) if file else {}
-        return BiLstmEncoder.new((own.segments for own in sentences), vectors)
+        return BiLstmEncoder.new((sentence.segments for sentence in sentences), vectors)
 
     @torch.no_grad()
-    def _keep(self, decoder: Decoder) -> None:
+    def _copy_base_decoder(self, decoder: Decoder) -> None:
         """A type starts from the base's chain of its name, or else from the mean of the chains."""
         base = self.setup.base
         if not base.manifest or base.method != "hgda":
@@ -87,14 +88,23 @@ class HgdaTask(Task):
         known = [entity_type.name for entity_type in base.manifest.types]
         for name, parameter in decoder.named_parameters():
             stored = torch.tensor(base.head[f"decoder.{name}"])
-            for row, own in zip(parameter, self.types, strict=True):
-                row.copy_(stored[known.index(own.name)] if own.name in known else stored.mean(0))
+            for row, entity_type in zip(parameter, self.types, strict=True):
+                row.copy_(
+                    stored[known.index(entity_type.name)]
+                    if entity_type.name in known
+                    else stored.mean(0)
+                )
 
     def _size(self, sentences: Sequence[Sentence]) -> torch.Tensor:
+        """How many sub-words the sentences have, or words for a BiLSTM."""
         if not isinstance(self._read, TransformerReader):
             return torch.tensor(sum(map(len, sentences)))
         return torch.tensor(
-            sum(len(w.ids) for own in sentences for w, _ in self._read.windows(own))
+            sum(
+                len(window.ids)
+                for sentence in sentences
+                for window, _ in self._read.windows(sentence)
+            )
         )
 
     def subwords_in(self, batch: Batch) -> int:
@@ -105,12 +115,14 @@ class HgdaTask(Task):
 
     def head(self) -> Tensors:
         encoder, decoder = self.network.encoder, self.network.model.decoder
-        state = {f"decoder.{name}": own.cpu().numpy() for name, own in decoder.state_dict().items()}
+        state = {
+            f"decoder.{name}": tensor.cpu().numpy() for name, tensor in decoder.state_dict().items()
+        }
         return state | (encoder.to_stored() if isinstance(encoder, BiLstmEncoder) else {})
 
 
 def _read_with_bilstm(encoder: BiLstmEncoder, sentences: Sequence[Sentence]) -> torch.Tensor:
-    words: torch.Tensor = encoder([own.segments.word_texts() for own in sentences])
+    words: torch.Tensor = encoder([sentence.segments.word_texts() for sentence in sentences])
     return words
 
 
@@ -120,8 +132,10 @@ class AdaptTask(HgdaTask):
     def __init__(self, setup: TrainingSetup, settings: HgdaTraining) -> None:
         super().__init__(setup, settings)
         datasets = (dataset for dataset in setup.datasets if dataset.data.use == "labels")
-        sentences = labelled_sentences((d for own in datasets for d in own.documents), setup.notify)
-        if not any(spans for own in sentences for spans in own.spans.values()):
+        sentences = labelled_sentences(
+            (document for dataset in datasets for document in dataset.documents), setup.notify
+        )
+        if not any(spans for sentence in sentences for spans in sentence.spans.values()):
             raise InputError("No sentence holds a mention, so there is nothing to adapt to.")
         chains = {entity_type.name: index for index, entity_type in enumerate(self.types)}
         self.network = Adapting(self._model(sentences, 0), chains, sentences)
@@ -130,7 +144,7 @@ class AdaptTask(HgdaTask):
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
         order = random.sample(range(count := len(self.network.sentences)), count)
-        parts = -(-count // self._settings.batch_sentences)
+        parts = math.ceil(count / self._settings.batch_sentences)
         return [order[part::parts] for part in range(parts)]
 
     def batch(self, plan: list[int], random: Random) -> Batch:
@@ -138,11 +152,11 @@ class AdaptTask(HgdaTask):
         return {"drawn": torch.tensor(plan), "subwords": self._size(sentences)}
 
     def measure(self, manifest: Manifest, dev: Sequence[Dataset]) -> list[MeasuredScore]:
-        own = self.network.encoder
-        if isinstance(own, BiLstmEncoder):
-            vectors = partial(bilstm_vectors, own)
+        trained = self.network.encoder
+        if isinstance(trained, BiLstmEncoder):
+            vectors = partial(bilstm_vectors, trained)
         else:
-            encoder = Encoder(self.setup.base.subwords, TorchRuntime(own))
+            encoder = Encoder(self.setup.base.subwords, TorchRuntime(trained))
             vectors = partial(transformer_vectors, encoder, self._settings.max_subwords)
         return measure(HgdaTagger(manifest, vectors, self.head()), dev, {})
 
@@ -157,17 +171,24 @@ class MetaTask(HgdaTask):
         )
         episodes.check_sources(sources, settings.k, setup.notify)
         is_shared, recipe = settings.decoder == "shared", setup.recipe
-        chains = {own.name: 0 if is_shared else index for index, own in enumerate(self.types)}
+        chains = {
+            entity_type.name: 0 if is_shared else index
+            for index, entity_type in enumerate(self.types)
+        }
         self.types = [ANY_ENTITY] if is_shared else self.types
         self.rate_factor = rate_scale(settings.k) if settings.scaled_rates else 1
         head_rate = settings.inner_head_rate or recipe.head_learning_rate
         rates = (settings.inner_rate or recipe.learning_rate, head_rate, head_rate)
         self.network = MetaTraining(
-            self._model([own for source in sources for own in source.sentences], len(chains)),
+            self._model(
+                [sentence for source in sources for sentence in source.sentences], len(chains)
+            ),
             chains,
             sources,
             settings,
-            inner_rates={g: rate * self.rate_factor for g, rate in zip(GROUPS, rates, strict=True)},
+            inner_rates={
+                group: rate * self.rate_factor for group, rate in zip(GROUPS, rates, strict=True)
+            },
             clip=recipe.gradient_clip,
         )
         self.record_header = {
@@ -182,11 +203,16 @@ class MetaTask(HgdaTask):
     def batch(self, plan: int, random: Random) -> Batch:
         sources, settings = self.network.sources, self._settings
         chosen = [episodes.choose_source(sources, random) for _ in range(settings.episodes)]
-        drawn = [episodes.draw_sentences(sources[own], settings.k, random) for own in chosen]
+        drawn = [episodes.draw_sentences(sources[index], settings.k, random) for index in chosen]
         played = [
-            episodes.to_episode(sources[s], own) for s, own in zip(chosen, drawn, strict=True)
+            episodes.to_episode(sources[index], indexes)
+            for index, indexes in zip(chosen, drawn, strict=True)
         ]
-        read = [s for own in played for s in own.support * settings.inner_steps + own.query]
+        read = [
+            sentence
+            for episode in played
+            for sentence in episode.support * settings.inner_steps + episode.query
+        ]
         return {
             "sources": torch.tensor(chosen),
             "drawn": torch.tensor(drawn),
@@ -215,8 +241,8 @@ class MetaTask(HgdaTask):
             episode = episodes.to_episode(source, episodes.draw_sentences(source, k, random))
             # cuDNN differentiates an LSTM only in training mode.
             with torch.backends.cudnn.flags(enabled=False):
-                found = self.network.play(episode)[1].query.spans()
-            for sentence, spans in zip(episode.query, found, strict=True):
+                predicted = self.network.play(episode)[1].query.spans()
+            for sentence, spans in zip(episode.query, predicted, strict=True):
                 gold = sentence.spans[source.domain]
                 counts.update(gold=len(gold), found=len(spans), right=len(spans.keys() & gold))
         sentences = k * self._settings.dev_episodes

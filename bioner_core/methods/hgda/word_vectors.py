@@ -11,7 +11,7 @@ import numpy as np
 from bioner_core.errors import InputError, Notify
 from bioner_core.models.quantisation import Array
 
-MOST_WORDS = 500_000
+MAX_WORDS = 500_000
 """Such files list the commonest words first. BioWordVec has 16 million, in 13 GB."""
 
 
@@ -21,10 +21,10 @@ def read_word_vectors(path: Path, notify: Notify) -> dict[str, Array]:
     with path.open("rb") as file:
         rows = _binary(file, path) if path.suffix.lower() == ".bin" else _text(path)
         vectors: dict[str, Array] = {}
-        for word, vector in islice(rows, MOST_WORDS):
+        for word, vector in islice(rows, MAX_WORDS):
             vectors.setdefault(word.lower(), vector)
         if next(rows, None):
-            notify(f"{path.name}: only its first {MOST_WORDS:,} words are used.")
+            notify(f"{path.name}: only its first {MAX_WORDS:,} words are used.")
     if not vectors:
         raise InputError("It holds no word vectors.", source=path.name)
     return vectors

@@ -35,13 +35,15 @@ class Draft:
         self.scores: dict[Span, float] = {}
         self._opened: list[tuple[int, float]] = []
 
-    def guess(self, most: int, stops: Sequence[int]) -> tuple[list[int], list[Choices]]:
+    def guess(self, max_tokens: int, stops: Sequence[int]) -> tuple[list[int], list[Choices]]:
         """The tokens to read ahead, and the choices before each of them and after the last."""
         state, grammar = self.state, self._grammar
         assert state
-        most = min(most, _LOOKAHEAD_IN_A_MENTION) if state.depth else most
+        max_tokens = min(max_tokens, _LOOKAHEAD_IN_A_MENTION) if state.depth else max_tokens
         line, rest = self.written.rpartition(b"\n")[2], grammar.unmarked_rest(state)
-        usual = self._vocabulary.usual_tokens(line, rest)[:most] if most and rest else []
+        usual = (
+            self._vocabulary.usual_tokens(line, rest)[:max_tokens] if max_tokens and rest else []
+        )
         choices: list[Choices] = []
         for token in [*usual, -1]:
             following = grammar.after_tokens(state)
@@ -52,12 +54,15 @@ class Draft:
         return usual[: len(choices) - 1], choices
 
     def follow(self, guessed: list[int], choices: list[Choices], logits: Sequence[Tensor]) -> int:
-        """Takes the model's own tokens until one is not the guess. Gives the guesses kept."""
-        for kept, (own, scores) in enumerate(zip(choices, logits, strict=True)):
-            token = list(own)[int(scores.argmax())]
-            if own[token]:
+        """Take the model's best tokens until one differs from the guess.
+
+        Returns how many of the guessed tokens were kept.
+        """
+        for kept, (allowed, scores) in enumerate(zip(choices, logits, strict=True)):
+            token = list(allowed)[int(scores.argmax())]
+            if allowed[token]:
                 self._write(self._vocabulary.written[token], float(scores.softmax(0).max()))
-            self.state = own[token]
+            self.state = allowed[token]
             if [token] != guessed[kept : kept + 1]:
                 break
         self.read_count += len(self.unread) + kept
@@ -93,20 +98,22 @@ def decode(
     """
     device = chat.network.device
     lookahead = lookahead if chat.can_forget else 0
-    opened = chat.answering_inputs(left_padded([own.unread for own in drafts], opening))
+    opened = chat.answering_inputs(left_padded([draft.unread for draft in drafts], opening))
     cache, mask = opened["cache"], opened["attention_mask"][:, : len(opening)]
     for draft in drafts:
         draft.unread, draft.read_count = draft.unread[len(opening) :], len(opening)
     while drafts:
-        room = (chat.context_tokens - own.read_count - len(own.unread) for own in drafts)
+        free_tokens = (
+            chat.context_tokens - draft.read_count - len(draft.unread) for draft in drafts
+        )
         guesses = [
-            own.guess(min(lookahead, left), chat.stops)
-            for own, left in zip(drafts, room, strict=True)
+            draft.guess(min(lookahead, free), chat.stops)
+            for draft, free in zip(drafts, free_tokens, strict=True)
         ]
-        fed = [own.unread + guessed for own, (guessed, _) in zip(drafts, guesses, strict=True)]
-        batch = {name: own.to(device) for name, own in left_padded(fed).items()}
+        fed = [draft.unread + guessed for draft, (guessed, _) in zip(drafts, guesses, strict=True)]
+        batch = {name: tensor.to(device) for name, tensor in left_padded(fed).items()}
         mask = torch.cat([mask, batch["attention_mask"]], dim=1)
-        counts = torch.tensor([own.read_count for own in drafts], device=device)
+        counts = torch.tensor([draft.read_count for draft in drafts], device=device)
         with SkippingPadding(batch["attention_mask"]):
             output = chat.network.base_model(
                 input_ids=batch["input_ids"],
@@ -115,27 +122,27 @@ def decode(
                 cache=cache,
                 use_cache=True,
             )
-        cache, going, wasted = output.cache, [], []
+        cache, unfinished, wasted = output.cache, [], []
         for row, (draft, (guessed, choices)) in enumerate(zip(drafts, guesses, strict=True)):
             logits = _logits(chat, output.last_hidden_state[row, -len(choices) :], choices)
             wrong = len(guessed) - draft.follow(guessed, choices, logits)
             mask[row, mask.shape[1] - wrong :] = 0
             if draft.state and draft.read_count < chat.context_tokens:
-                going.append(row)
+                unfinished.append(row)
                 wasted.append(wrong)
-        if going and len(going) < len(drafts):
-            cache.reorder_cache(torch.tensor(going, device=device))
-            mask = mask[going]
+        if unfinished and len(unfinished) < len(drafts):
+            cache.reorder_cache(torch.tensor(unfinished, device=device))
+            mask = mask[unfinished]
         if dropped := min(wasted, default=0):
             cache.crop(-dropped)
             mask = mask[:, :-dropped]
-        drafts = [drafts[row] for row in going]
+        drafts = [drafts[row] for row in unfinished]
 
 
 def _logits(chat: ChatModel, states: Tensor, choices: list[Choices]) -> Sequence[Tensor]:
-    """Of the few tokens that may come, and not of the whole vocabulary."""
-    head, sizes = chat.network.get_output_embeddings(), [len(own) for own in choices]
-    tokens = [token for own in choices for token in own]
+    """The logits of the few tokens that may come next, and not of the whole vocabulary."""
+    head, sizes = chat.network.get_output_embeddings(), [len(allowed) for allowed in choices]
+    tokens = [token for allowed in choices for token in allowed]
     places = [place for place, size in enumerate(sizes) for _ in range(size)]
     logits: Tensor = (head.weight[tokens].float() * states[places].float()).sum(-1)
     if head.bias is not None:

@@ -25,16 +25,16 @@ def document_examples(
     document: Document, types: Sequence[EntityType], settings: LlmSettings, lost: Counter[str]
 ) -> Iterator[Example]:
     """`types` are those that it is labelled for. `lost` counts the mentions that no answer has."""
-    answers, names = ANSWER_FORMATS[settings.answers], [own.name for own in types]
-    mentions = [own for own in document.mentions or [] if own.type in names]
-    lost["are discontinuous"] += sum(bool(own.fragments) for own in mentions)
+    answers, names = ANSWER_FORMATS[settings.answers], [entity_type.name for entity_type in types]
+    mentions = [mention for mention in document.mentions or [] if mention.type in names]
+    lost["are discontinuous"] += sum(bool(mention.fragments) for mention in mentions)
     by_start = defaultdict(list)
-    for mention in (own for own in mentions if not own.fragments):
+    for mention in (mention for mention in mentions if not mention.fragments):
         by_start[mention.start].append(mention)
-    unseen = {own.id for group in by_start.values() for own in group}
-    for piece in document_pieces(document, most_bytes=settings.sentence_bytes):
-        near = (own for place in piece.places for own in by_start.get(place, ()))
-        placed = {own.id: span for own in near if (span := piece.to_span(own))}
+    unseen = {mention.id for group in by_start.values() for mention in group}
+    for piece in document_pieces(document, max_bytes=settings.sentence_bytes):
+        near = (mention for place in piece.places for mention in by_start.get(place, ()))
+        placed = {mention.id: span for mention in near if (span := piece.to_span(mention))}
         unseen -= placed.keys()
         spans = answers.writable({*placed.values()})
         lost["cross another of their type"] += len({*placed.values()}) - len(spans)
@@ -50,15 +50,24 @@ def mixed_batches(
     by_language: Mapping[str, list[int]] = defaultdict(list)
     for index in random.sample(range(len(languages)), len(languages)):
         by_language[languages[index]].append(index)
-    shares = {i: (n + 0.5) / len(own) for own in by_language.values() for n, i in enumerate(own)}
+    # Where each example falls, from 0 to 1, if its language's examples are spaced evenly.
+    shares = {
+        index: (rank + 0.5) / len(indexes)
+        for indexes in by_language.values()
+        for rank, index in enumerate(indexes)
+    }
     spread, batches = sorted(shares, key=shares.__getitem__), []
     for first in range(0, len(spread), size * _BATCHES_SORTED_TOGETHER):
         pool = spread[first : first + size * _BATCHES_SORTED_TOGETHER]
         in_order = {
-            name: iter(sorted((i for i in pool if languages[i] == name), key=shapes.__getitem__))
+            name: iter(
+                sorted(
+                    (index for index in pool if languages[index] == name), key=shapes.__getitem__
+                )
+            )
             for name in by_language
         }
         ordered = [next(in_order[languages[index]]) for index in pool]
-        own = [ordered[start : start + size] for start in range(0, len(ordered), size)]
-        batches += random.sample(own, len(own))
+        pool_batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+        batches += random.sample(pool_batches, len(pool_batches))
     return batches

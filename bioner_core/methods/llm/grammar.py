@@ -12,7 +12,7 @@ from bioner_core.methods.llm.answers import symbolic
 from bioner_core.methods.llm.vocabulary import Vocabulary
 from bioner_core.text.words import word_ranges
 
-MOST_DEPTH = 3
+MAX_DEPTH = 3
 _OPEN, _CLOSE, _NEW_LINE, _SPACE = b"[]\n "
 _NOTHING = symbolic.NOTHING.encode()
 
@@ -21,20 +21,20 @@ class State(NamedTuple):
     left: tuple[int, ...]
     """The types that have no line yet."""
     heading: bytes = b""
-    """As much as is written of this line's."""
+    """The part of this line's heading that is written so far."""
     type: int | None = None
     """The line's type, once its heading is whole."""
     place: int = 0
     """How many bytes of the sentence the line has."""
     depth: int = 0
     bracket: int | None = None
-    """The last byte written, if it was one."""
+    """The last byte written, if it was a bracket."""
 
 
 class Grammar:
     def __init__(self, sentence: str, types: Sequence[str], vocabulary: Vocabulary) -> None:
         self.types, self._vocabulary = types, vocabulary
-        characters = [vocabulary.writable(symbolic.shown(own)) for own in sentence]
+        characters = [vocabulary.writable(symbolic.shown(character)) for character in sentence]
         self._sentence = b"".join(characters)
         places = [0, *accumulate(map(len, characters))]
         self.bytes_to_chars = {place: index for index, place in enumerate(places)}
@@ -57,12 +57,12 @@ class Grammar:
         # were refused, the next best would have no bracket at all.
         start = place + sentence.startswith(b" ", place)
         end = place - sentence.endswith(b" ", 0, place)
-        for at in (start, place) if state.bracket == _CLOSE else (place,):
-            if at < len(sentence):
-                following[sentence[at]] = state._replace(place=at + 1, bracket=None)
+        for position in (start, place) if state.bracket == _CLOSE else (place,):
+            if position < len(sentence):
+                following[sentence[position]] = state._replace(place=position + 1, bracket=None)
         if place == len(sentence) and state.left and not depth:
             following[_NEW_LINE] = State(state.left)
-        if start in self._starts and depth < MOST_DEPTH:
+        if start in self._starts and depth < MAX_DEPTH:
             following[_OPEN] = state._replace(place=start, depth=depth + 1, bracket=_OPEN)
         if end in self._ends and depth and state.bracket != _OPEN:
             following[_CLOSE] = state._replace(place=end, depth=depth - 1, bracket=_CLOSE)
@@ -71,21 +71,25 @@ class Grammar:
     def after_tokens(self, state: State) -> dict[int, State]:
         """Each token that may come next, and where it leads."""
         following: dict[int, State] = {}
-        waiting = [(b"", state)]
-        while waiting:
-            written, reached = waiting.pop()
+        stack = [(b"", state)]
+        while stack:
+            written, reached = stack.pop()
             for byte, after in self.after_bytes(reached).items():
                 if (longer := written + bytes([byte])) in self._vocabulary.beginnings:
                     following |= dict.fromkeys(self._vocabulary.beginnings[longer], after)
-                    waiting.append((longer, after))
+                    stack.append((longer, after))
         return following
 
     def unmarked_rest(self, state: State) -> bytes:
-        """How the line would end if it had no more brackets, once its type is plain."""
+        """How the line would end if it had no more brackets, once its type is known."""
         if state.type is not None:
             return self._sentence[state.place :]
         written = state.heading.lstrip()
-        fitting = [own for own in self._open_headings(state).values() if own.startswith(written)]
+        fitting = [
+            heading
+            for heading in self._open_headings(state).values()
+            if heading.startswith(written)
+        ]
         if len(fitting) != 1 or fitting == [_NOTHING]:
             return b""
         return fitting[0][len(written) :] + self._sentence
@@ -107,4 +111,7 @@ class Grammar:
                 if len(rest) > 1 or index is None:
                     yield rest[0], state._replace(heading=state.heading + rest[:1])
                 else:
-                    yield rest[0], State(tuple(i for i in state.left if i != index), type=index)
+                    yield (
+                        rest[0],
+                        State(tuple(other for other in state.left if other != index), type=index),
+                    )

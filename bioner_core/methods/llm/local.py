@@ -32,12 +32,15 @@ class LocalLlmTagger(LlmTagger):
 
     @property
     def relative_work(self) -> float:
-        defined = sum(len(own.name) + len(own.description) for own in self.manifest.types)
+        definition_chars = sum(
+            len(entity_type.name) + len(entity_type.description)
+            for entity_type in self.manifest.types
+        )
         # Every token attends to the definitions, and each type may add a copy of the sentence.
-        longer = max(1, defined / _USUAL_DEFINED_CHARS) * max(
+        factor = max(1, definition_chars / _USUAL_DEFINED_CHARS) * max(
             1, len(self.type_names) / _USUAL_TYPES
         )
-        return max(super().relative_work, self.chat.relative_work) * longer
+        return max(super().relative_work, self.chat.relative_work) * factor
 
     def _ask(self, sentences: Sequence[str]) -> list[Exchange]:
         settings, context = self.settings, self.chat.context_tokens
@@ -49,10 +52,10 @@ class LocalLlmTagger(LlmTagger):
             )
         if settings.constrained and settings.answers == "symbolic" and not settings.temperature:
             return self._constrained(sentences, prompts)
-        return self._free(sentences, prompts)
+        return self._unconstrained(sentences, prompts)
 
     def _opening(self, prompts: list[list[int]]) -> list[int]:
-        """What comes before any sentence, so that every batch has the same, even a batch of one."""
+        """The tokens that every prompt begins with. The same for any batch, even a batch of one."""
         return self.chat.opening_of([self.chat.prompt_tokens(self._prompt("")), *prompts])
 
     def _constrained(self, sentences: Sequence[str], prompts: list[list[int]]) -> list[Exchange]:
@@ -65,23 +68,28 @@ class LocalLlmTagger(LlmTagger):
         exchanges = []
         for sentence, draft in zip(sentences, drafts, strict=True):
             answer, reading = draft.written.decode(errors="replace"), Reading(set(draft.scores))
-            reading.problems.update([CUT_SHORT] if draft.state else [])
+            if draft.state:
+                reading.problems[CUT_SHORT] += 1
             exchanges.append(Exchange(self._prompt(sentence), answer, reading, draft.scores))
         return exchanges
 
     @torch.inference_mode()
-    def _free(self, sentences: Sequence[str], prompts: list[list[int]]) -> list[Exchange]:
+    def _unconstrained(self, sentences: Sequence[str], prompts: list[list[int]]) -> list[Exchange]:
         chat, temperature = self.chat, self.settings.temperature
         batch, width = left_padded(prompts, self._opening(prompts)), max(map(len, prompts))
         inputs = chat.answering_inputs(batch)
-        whole = torch.cat([batch["opening"].expand(len(prompts), -1), batch["input_ids"]], dim=1)
-        most = self._most_tokens(max(len(chat.text_tokens(own)) for own in sentences))
+        input_ids = torch.cat(
+            [batch["opening"].expand(len(prompts), -1), batch["input_ids"]], dim=1
+        )
+        max_tokens = self._max_answer_tokens(
+            max(len(chat.text_tokens(sentence)) for sentence in sentences)
+        )
         sampling = {"temperature": temperature, "top_k": self.settings.top_k, "top_p": 1.0}
         written = chat.network.generate(
-            whole.to(chat.network.device),
+            input_ids.to(chat.network.device),
             attention_mask=inputs["attention_mask"],
             cache=inputs["cache"],
-            max_new_tokens=min(most, chat.context_tokens - width),
+            max_new_tokens=min(max_tokens, chat.context_tokens - width),
             eos_token_id=chat.stops,
             pad_token_id=chat.stops[0],
             # Some models come with a penalty, and an answer is nearly all repetition.
@@ -92,7 +100,7 @@ class LocalLlmTagger(LlmTagger):
         )
         exchanges = []
         for sentence, tokens in zip(sentences, written[:, width:].tolist(), strict=True):
-            end = next((at for at, own in enumerate(tokens) if own in chat.stops), None)
+            end = next((index for index, token in enumerate(tokens) if token in chat.stops), None)
             answer = chat.plain_tokenizer.decode(tokens[:end])
             exchanges.append(self._read(sentence, answer, is_whole=end is not None))
         return exchanges

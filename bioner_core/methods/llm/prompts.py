@@ -82,35 +82,43 @@ def language_of(text: str) -> str:
 
 
 def tagging_prompt(sentence: str, types: Sequence[EntityType], settings: LlmSettings) -> Prompt:
-    words, answers = _WORDINGS[language_of(sentence)], ANSWER_FORMATS[settings.answers]
-    named = settings.conventions
-    task = words.tagging_as_in.format(named) if named else words.tagging
-    lines = _type_lines(types, words)
+    wording, answers = _WORDINGS[language_of(sentence)], ANSWER_FORMATS[settings.answers]
+    dataset_name = settings.conventions
+    task = wording.tagging_as_in.format(dataset_name) if dataset_name else wording.tagging
+    lines = _type_lines(types, wording)
     if settings.explained:
-        example, spans = words.example_sentence, words.example_spans
+        example, spans = wording.example_sentence, wording.example_spans
         lines += [
             "",
-            words.explanations[settings.answers.removesuffix("-strict")],
-            words.example.format(example),
+            wording.explanations[settings.answers.removesuffix("-strict")],
+            wording.example.format(example),
             answers.write(example, spans, list(dict.fromkeys(span.type for span in spans))),
         ]
     shown = [answers.shown(sentence)]
     lines = lines + shown if settings.types_first else shown + lines
-    return Prompt("\n".join([task, *lines]), words.system)
+    return Prompt("\n".join([task, *lines]), wording.system)
 
 
 def judging_prompt(
     marked: str, text: str, name: str, types: Sequence[EntityType], *, types_first: bool = False
 ) -> Prompt:
     """For a selector. `marked` is the sentence, with the candidate in brackets."""
-    words = _WORDINGS[language_of(marked)]
-    shown = [marked, f"{words.candidate}{words.colon}{text} ({name})"]
-    lines = _type_lines(types, words)
+    wording = _WORDINGS[language_of(marked)]
+    shown = [marked, f"{wording.candidate}{wording.colon}{text} ({name})"]
+    lines = _type_lines(types, wording)
     lines = lines + shown if types_first else shown + lines
-    return Prompt("\n".join([words.judging, *lines]), words.system)
+    return Prompt("\n".join([wording.judging, *lines]), wording.system)
 
 
-def _type_lines(types: Sequence[EntityType], words: _Wording) -> list[str]:
-    listed = words.types + words.colon + words.comma.join(one_line(own.name) for own in types)
-    defined = (own.name + words.colon + own.description for own in types if own.description)
+def _type_lines(types: Sequence[EntityType], wording: _Wording) -> list[str]:
+    listed = (
+        wording.types
+        + wording.colon
+        + wording.comma.join(one_line(entity_type.name) for entity_type in types)
+    )
+    defined = (
+        entity_type.name + wording.colon + entity_type.description
+        for entity_type in types
+        if entity_type.description
+    )
     return [listed, *map(one_line, defined)]

@@ -38,7 +38,7 @@ class LlmTagger(Tagger):
         super().__init__(manifest, memory_bytes=memory_bytes)
         self.settings = LlmSettings.model_validate(manifest.settings)
         self.first_exchanges: list[Exchange] = []
-        """For showing: from the first document since it was given its types."""
+        """For display: the prompts and answers of the first document tagged with these types."""
 
     @property
     def relative_work(self) -> float:
@@ -49,7 +49,7 @@ class LlmTagger(Tagger):
         return [entity_type.name for entity_type in self.manifest.types]
 
     def with_settings(self, **changes: Any) -> Self:
-        """It shares this one's model."""
+        """A tagger with these settings changed, which shares this one's model."""
         other = self._for_types(self.manifest.types)
         other.settings = LlmSettings.model_validate(self.settings.model_dump() | changes)
         return other
@@ -67,8 +67,8 @@ class LlmTagger(Tagger):
     def _prompt(self, sentence: str) -> Prompt:
         return tagging_prompt(sentence, self.manifest.types, self.settings)
 
-    def _most_tokens(self, sentence_tokens: int) -> int:
-        """Enough for any sound answer, since a cut one loses its last mentions."""
+    def _max_answer_tokens(self, sentence_tokens: int) -> int:
+        """Enough tokens for any valid answer, since one that is cut loses its last mentions."""
         names = sum(len(name.encode()) + 4 for name in self.type_names)
         is_symbolic = self.settings.answers == "symbolic"
         copies = len(self.type_names) + 1 if is_symbolic else _COPIES_IN_OTHER_FORMATS
@@ -76,32 +76,37 @@ class LlmTagger(Tagger):
 
     def _read(self, sentence: str, answer: str, *, is_whole: bool) -> Exchange:
         reading = ANSWER_FORMATS[self.settings.answers].read(answer, sentence, self.type_names)
-        reading.problems.update([] if is_whole else [CUT_SHORT])
-        reading.problems.update([] if answer.strip() else ["empty answers"])
+        if not is_whole:
+            reading.problems[CUT_SHORT] += 1
+        if not answer.strip():
+            reading.problems["empty answers"] += 1
         return Exchange(self._prompt(sentence), answer, reading)
 
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
-        return map(self._found, documents)
+        return map(self._tag_document, documents)
 
-    def _found(self, document: Document) -> Found:
+    def _tag_document(self, document: Document) -> Found:
         mentions: list[Mention] = []
         problems: Counter[str] = Counter()
         exchanges: list[Exchange] = []
-        for own, exchange in self._answered(document):
-            mentions += own
+        for piece_mentions, exchange in self._answered(document):
+            mentions += piece_mentions
             problems += exchange.reading.problems
-            exchanges += [exchange] * (len(exchanges) < _KEPT_EXCHANGES)
+            if len(exchanges) < _KEPT_EXCHANGES:
+                exchanges.append(exchange)
         self.first_exchanges = self.first_exchanges or exchanges
         listed = "; ".join(f"{problem}: {count:,}" for problem, count in problems.items())
         notice = f"Some of what {self.manifest.name} wrote could not be used ({listed})."
-        return Found(mentions, [notice] * bool(problems))
+        return Found(mentions, [notice] if problems else [])
 
     def _answered(self, document: Document) -> Iterator[tuple[list[Mention], Exchange]]:
         # A batch holds one document's sentences, since its other rows shift a model's rounding.
-        pieces = document_pieces(document, most_bytes=self.settings.sentence_bytes)
+        pieces = document_pieces(document, max_bytes=self.settings.sentence_bytes)
         while batch := list(islice(pieces, self.settings.sentences_at_once)):
-            for piece, exchange in zip(batch, self._ask([own.text for own in batch]), strict=True):
-                found = (
-                    piece.to_mention(s, exchange.scores.get(s)) for s in exchange.reading.spans
+            exchanges = self._ask([piece.text for piece in batch])
+            for piece, exchange in zip(batch, exchanges, strict=True):
+                mentions = (
+                    piece.to_mention(span, exchange.scores.get(span))
+                    for span in exchange.reading.spans
                 )
-                yield [mention for mention in found if mention.start in piece.own], exchange
+                yield [mention for mention in mentions if mention.start in piece.decides], exchange

@@ -41,8 +41,13 @@ class LlmTask(Task):
         super().__init__(setup, settings)
         self._settings, self._chat = settings, setup.base.chat
         self.network = _Network(self._chat)
-        self._datasets = [own for own in setup.datasets if own.data.use == "labels"]
-        names = [n for own in self._datasets for n in own.types if n not in own.data.unseen]
+        self._datasets = [dataset for dataset in setup.datasets if dataset.data.use == "labels"]
+        names = [
+            name
+            for dataset in self._datasets
+            for name in dataset.types
+            if name not in dataset.data.unseen
+        ]
         self.types = defined_types(names, setup.descriptions, setup.base_types)
         if settings.name_data_sets and not settings.conventions:
             self.stored_settings["conventions"] = self._datasets[0].family
@@ -57,12 +62,14 @@ class LlmTask(Task):
         lost: Counter[str] = Counter()
         random, examples = Random(self.setup.recipe.seed), []
         for dataset in self._datasets:
-            own, (whole, part) = list(self._examples(dataset, lost)), divmod(dataset.data.repeat, 1)
-            examples += own * int(whole) + random.sample(own, round(part * len(own)))
+            available = list(self._examples(dataset, lost))
+            repeats, fraction = divmod(dataset.data.repeat, 1)
+            examples += available * int(repeats)
+            examples += random.sample(available, round(fraction * len(available)))
         for reason, count in (+lost).items():
             self.setup.notify(f"Mentions that {reason}, which are not learnt: {count:,}.")
-        most = self._settings.most_sentences
-        return random.sample(examples, most) if most and most < len(examples) else examples
+        limit = self._settings.most_sentences
+        return random.sample(examples, limit) if limit and limit < len(examples) else examples
 
     def _examples(self, dataset: Dataset, lost: Counter[str]) -> Iterator[Example]:
         settings = self._settings
@@ -70,36 +77,36 @@ class LlmTask(Task):
             settings = settings.model_copy(update={"conventions": dataset.family})
         for document in dataset.documents:
             labelled = set(document.labelled_types or []) - set(dataset.data.unseen)
-            if types := [own for own in self.types if own.name in labelled]:
+            if types := [entity_type for entity_type in self.types if entity_type.name in labelled]:
                 yield from document_examples(document, types, settings, lost)
 
     def _tokenise(self, examples: list[Example]) -> None:
-        most = min(self._settings.max_tokens, self._chat.context_tokens)
+        limit = min(self._settings.max_tokens, self._chat.context_tokens)
         for prompt, answer, types in examples:
             tokens = self._chat.prompt_tokens(prompt), self._chat.answer_tokens(answer)
-            if (length := sum(map(len, tokens))) <= most:
+            if (length := sum(map(len, tokens))) <= limit:
                 self._tokens.append(tokens)
                 self._languages.append(language_of(prompt.system))
                 # Prompts that begin with the same types share their opening in a batch.
                 self._shapes.append((types if self._settings.types_first else (), length))
         if examples and not self._tokens:
-            raise InputError(f"Every example is longer than {most:,} tokens. Raise max_tokens.")
+            raise InputError(f"Every example is longer than {limit:,} tokens. Raise max_tokens.")
         if skipped := len(examples) - len(self._tokens):
-            self.setup.notify(f"Examples over {most:,} tokens, which are not learnt: {skipped:,}.")
+            self.setup.notify(f"Examples over {limit:,} tokens, which are not learnt: {skipped:,}.")
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
         return mixed_batches(self._languages, self._shapes, self._settings.batch_sentences, random)
 
     def parts(self, plan: list[int]) -> list[list[int]]:
-        """Each has one kind of prompt, to share its opening, and is small, to bound memory."""
+        """Micro-batches of bounded size, each with one kind of prompt, to share its opening."""
         kinds, parts = defaultdict(list), []
         for index in plan:
             kinds[self._languages[index], self._shapes[index][0]].append(index)
-        for own in kinds.values():
-            opening = self._chat.opening_of([self._tokens[index][0] for index in own])
-            width = max(self._shapes[index][1] for index in own) - len(opening)
+        for indexes in kinds.values():
+            opening = self._chat.opening_of([self._tokens[index][0] for index in indexes])
+            width = max(self._shapes[index][1] for index in indexes) - len(opening)
             at_once = max(1, self.setup.recipe.batch_subwords // width)
-            parts += [own[first : first + at_once] for first in range(0, len(own), at_once)]
+            parts += [indexes[first : first + at_once] for first in range(0, len(indexes), at_once)]
         return parts
 
     def batch(self, plan: list[int], random: Random) -> Batch:
@@ -132,8 +139,8 @@ class LlmTask(Task):
     def _measured(self, tagger: LocalLlmTagger, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         scores = []
         for dataset in dev:
-            named = {"conventions": dataset.family} if self._settings.name_data_sets else {}
+            changes = {"conventions": dataset.family} if self._settings.name_data_sets else {}
             types = defined_types(dataset.types, self.setup.descriptions, self.types)
-            wordings = {own.name: [own.description] for own in types}
-            scores += measure(tagger.with_settings(**named), [dataset], wordings)
+            wordings = {entity_type.name: [entity_type.description] for entity_type in types}
+            scores += measure(tagger.with_settings(**changes), [dataset], wordings)
         return scores

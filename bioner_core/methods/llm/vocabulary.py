@@ -18,7 +18,11 @@ class Vocabulary:
         self._tokenizer = tokenizer
         is_byte_level = "ByteLevel" in json.dumps(json.loads(tokenizer.to_str())["decoder"])
         bytes_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
-        special = {own for own, t in tokenizer.get_added_tokens_decoder().items() if t.special}
+        special = {
+            number
+            for number, added in tokenizer.get_added_tokens_decoder().items()
+            if added.special
+        }
         self.written: dict[int, bytes] = {}
         for token, number in tokenizer.get_vocab(with_added_tokens=False).items():
             if number in special:
@@ -31,18 +35,24 @@ class Vocabulary:
                 self.written[number] = token.replace("▁", " ").encode()
         # Every beginning of a token, with the tokens that write exactly that.
         self.beginnings: dict[bytes, tuple[int, ...]] = {
-            own[:size]: () for own in self.written.values() for size in range(1, len(own) + 1)
+            token_bytes[:size]: ()
+            for token_bytes in self.written.values()
+            for size in range(1, len(token_bytes) + 1)
         }
-        for number, own in sorted(self.written.items()):
-            self.beginnings[own] = (*self.beginnings.get(own, ()), number)
-        self._single_bytes = {own[0] for own in self.written.values() if len(own) == 1}
+        for number, token_bytes in sorted(self.written.items()):
+            self.beginnings[token_bytes] = (*self.beginnings.get(token_bytes, ()), number)
+        self._single_bytes = {
+            token_bytes[0] for token_bytes in self.written.values() if len(token_bytes) == 1
+        }
         if not self._single_bytes >= set(b"[]\\:? \nNone"):
             raise ModelError("This model's tokenizer cannot write brackets and line breaks.")
 
     def writable(self, text: str) -> bytes:
-        """With `?` for a character that the model could begin, and then not finish."""
+        """The text as bytes, with `?` for any character that the model's tokens cannot spell."""
         encoded = (character.encode(errors="replace") for character in text)
-        return b"".join(own if self._single_bytes >= set(own) else b"?" for own in encoded)
+        return b"".join(
+            sequence if self._single_bytes >= set(sequence) else b"?" for sequence in encoded
+        )
 
     def usual_tokens(self, before: bytes, rest: bytes) -> list[int]:
         """How the tokenizer cuts `rest` after `before`; none if a token straddles them."""

@@ -38,9 +38,9 @@ class Batcher:
         rows, targets = [], []
         is_labelled = torch.zeros(len(examples), self._label_count, dtype=torch.bool)
         for index, example in enumerate(examples):
-            own, classes = self._passes(example, random)
-            rows.append(torch.arange(len(passes), len(passes) + len(own)))
-            passes += own
+            example_passes, classes = self._passes(example, random)
+            rows.append(torch.arange(len(passes), len(passes) + len(example_passes)))
+            passes += example_passes
             targets.append(self._targets(example, classes))
             unseen = self._unseen[example.text.dataset]
             is_labelled[index, [*set(example.text.gold_labels) - unseen]] = True
@@ -67,7 +67,9 @@ class Batcher:
             length = len(window.ids) + random.randint(0, len(self._negative.ids) + 2)
         passes = [negative_pass(self._subwords, window, self._negative, length=length)]
         masked = random.random() < settings.entity_masking
-        by_piece = [c for c, word in zip(classes, example.words, strict=True) for _ in word.pieces]
+        by_piece = [
+            label for label, word in zip(classes, example.words, strict=True) for _ in word.pieces
+        ]
         for number, description_pieces in enumerate(descriptions, start=1):
             hidden = range(1, len(descriptions) + 1) if settings.mask_every_pass else (number,)
             ids = tuple(
@@ -89,7 +91,7 @@ class Batcher:
         unseen = self._unseen[example.text.dataset]
         seen = [span for span in example.spans if span.label not in unseen]
         if seen and random.random() < self._settings.exclusion_rate:
-            names = {span: self._spelt(example, span) for span in seen}
+            names = {span: self._mention_text(example, span) for span in seen}
             first = names[random.choice(spans or seen)]
             excluded = {first, *random.choices([*names.values()], k=random.randint(0, 1))}
             if not any(name in description.lower() for name in excluded):
@@ -98,7 +100,7 @@ class Batcher:
         return description, spans
 
     def _targets(self, example: Example, classes: list[int]) -> torch.Tensor:
-        """For each piece: its class, its label among all, and whether it joins the word before."""
+        """For each sub-word: its class, its label among all, and whether it joins the last word."""
         unseen = self._unseen[example.text.dataset]
         words = torch.tensor([[label, 0, IGNORED] for label in classes] + [[0, 0, IGNORED]])
         for start, end, label, _ in example.spans:
@@ -110,12 +112,12 @@ class Batcher:
                 words[start:end] = words[end, 2] = IGNORED
         counts = [len(word.pieces) for word in example.words]
         pieces = words[:-1].repeat_interleave(torch.tensor(counts), dim=0)
-        later = torch.ones(len(pieces), dtype=torch.bool)
-        later[list(accumulate(counts[:-1]))] = False
-        pieces[later, 2] = IGNORED
+        is_continuation = torch.ones(len(pieces), dtype=torch.bool)
+        is_continuation[list(accumulate(counts[:-1]))] = False
+        pieces[is_continuation, 2] = IGNORED
         return pieces
 
-    def _spelt(self, example: Example, span: Span) -> str:
+    def _mention_text(self, example: Example, span: Span) -> str:
         ids = Pieces.of_words(example.words[span.start : span.end]).ids
         return str(self._subwords.tokenizer.decode(ids)).lower()
 

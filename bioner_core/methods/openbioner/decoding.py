@@ -27,23 +27,29 @@ def class_scores(outputs: Array) -> Array:
 
 
 def outputs_to_spans(outputs: Array, text: Segments, settings: OpenBioNerSettings) -> Candidates:
-    """`outputs` are those of each word's first piece. A span scores as its likeliest word."""
+    """`outputs` are at each word's first sub-word. A span's score is its best word's."""
     if not settings.split_punctuation:
         outputs = outputs[_first_after_space(text)]
     scores = class_scores(outputs)
     scores[:, 0] -= settings.entity_bias
-    chances = softmax(scores)
-    found, words = {}, text.word_texts()
+    probabilities = softmax(scores)
+    candidates, words = {}, text.word_texts()
     for first, last in pairwise([*text.sentence_starts, len(scores)]):
-        own, joins = scores[first:last], outputs[first:last, 1:, JOIN]
-        spans = _best_path(own, joins, settings.joining) if settings.joining else _runs(own)
+        sentence_scores, joins = scores[first:last], outputs[first:last, 1:, JOIN]
+        spans = (
+            _best_path(sentence_scores, joins, settings.joining)
+            if settings.joining
+            else _runs(sentence_scores)
+        )
         for start, end, type_index in spans:
             start, end = first + start, first + end
             if settings.split_punctuation:
                 start, end = _trimmed(words, start, end)
             if any(word[0].isalnum() for word in words[start:end]):
-                found[start, end, type_index] = float(chances[start:end, 1 + type_index].max())
-    return found
+                candidates[start, end, type_index] = float(
+                    probabilities[start:end, 1 + type_index].max()
+                )
+    return candidates
 
 
 def _trimmed(words: list[str], start: int, end: int) -> tuple[int, int]:
@@ -60,12 +66,14 @@ def _trimmed(words: list[str], start: int, end: int) -> tuple[int, int]:
 
 
 def _first_after_space(text: Segments) -> Array:
+    """For each word, the index of the first word in its run of words with no space between."""
     starts, ends = np.array(text.words).T
     follows_space = np.append(True, starts[1:] > ends[:-1])
     return np.maximum.accumulate(np.where(follows_space, np.arange(len(starts)), 0))
 
 
 def _runs(scores: Array) -> Iterator[WordSpan]:
+    """Spans of consecutive words whose best class is the same type."""
     start = 0
     for label, run in groupby(scores.argmax(axis=1).tolist()):
         end = start + len(list(run))
@@ -75,18 +83,18 @@ def _runs(scores: Array) -> Iterator[WordSpan]:
 
 
 def _best_path(scores: Array, joins: Array, weight: float) -> Iterator[WordSpan]:
-    """Viterbi's search, where an edge or a join costs as much as the joining head doubts it."""
+    """Viterbi decoding. Each edge or join costs its negative log-probability, times `weight`."""
     edge = np.pad(weight * np.logaddexp(0, joins), ((0, 0), (1, 0)))
     join = np.pad(weight * np.logaddexp(0, -joins), ((0, 0), (1, 0)))
-    best, trail = scores[0], []
+    best, backpointers = scores[0], []
     for word in range(1, len(scores)):
         ended = best - edge[word]
         opened, continued = ended.max() - edge[word], best - join[word]
-        trail.append((int(ended.argmax()), continued >= opened))
+        backpointers.append((int(ended.argmax()), continued >= opened))
         best = np.maximum(opened, continued) + scores[word]
     label, end = int(best.argmax()), len(scores)
     for word in reversed(range(len(scores))):
-        previous, continues = trail[word - 1] if word else (0, None)
+        previous, continues = backpointers[word - 1] if word else (0, None)
         if continues is None or not continues[label]:
             if label:
                 yield word, end, label - 1

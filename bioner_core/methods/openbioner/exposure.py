@@ -20,7 +20,7 @@ def exposed(
 ) -> dict[int, int]:
     """The windows that hold a type of the group, each with a type that it was kept for.
 
-    Above `balance` windows, a type keeps a number that grows only with the root of its own.
+    A type with n windows, where n is over `balance`, keeps a sample of sqrt(balance * n).
     """
     kept: dict[int, int] = {}
     for drawn in group:
@@ -32,9 +32,11 @@ def exposed(
     return kept
 
 
-def companions(group: Sequence[int], held: Set[int], random: Random) -> Iterator[int]:
-    """The group in random order, with even odds for a type that the window holds to come next."""
+def companions(group: Sequence[int], present_types: Set[int], random: Random) -> Iterator[int]:
+    """The group in random order. The next type is as likely to be in the window as not."""
     shuffled = random.sample(group, len(group))
-    present, absent = ([t for t in shuffled if (t in held) == side] for side in (True, False))
+    present = [index for index in shuffled if index in present_types]
+    absent = [index for index in shuffled if index not in present_types]
     while present or absent:
-        yield (present if present and (not absent or random.random() < 0.5) else absent).pop()
+        takes_present = present and (not absent or random.random() < 0.5)
+        yield present.pop() if takes_present else absent.pop()

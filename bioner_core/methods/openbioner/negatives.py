@@ -44,7 +44,9 @@ def _sampled(documents: Sequence[Document]) -> str:
         document.text[start:end]
         for document in documents
         for start, end in segment(document).sentence_ranges()
-        if not any(m.start < end and start < m.end for m in document.mentions or [])
+        if not any(
+            mention.start < end and start < mention.end for mention in document.mentions or []
+        )
     ]
     if not sentences:
         raise InputError("Every sentence has a mention, so none can be the negative description.")

@@ -11,6 +11,7 @@ IGNORED = -100
 """The label of padding, and of pieces that teach nothing."""
 # Descriptions differ widely in length. A CPU pays for all padding, a GPU for each call.
 _SHORTEST_SHARE = {"cpu": 0.8}
+"""On a CPU, passes are encoded together only if they are at least this share of the longest."""
 
 
 def class_scores(outputs: Tensor, is_pass: Tensor) -> Tensor:
@@ -67,20 +68,22 @@ class CrossEncoder(nn.Module):
         if self.label_head:
             scores = self.label_head(vectors[passes[:, 0]]).float()
             scores = scores.masked_fill(~batch["is_labelled"][:, None], -torch.inf)
-            every = weighted_loss(functional.pad(scores, (1, 0)), batch["all_labels"], 1.0)
-            loss = loss + self._label_weight * every
+            label_loss = weighted_loss(functional.pad(scores, (1, 0)), batch["all_labels"], 1.0)
+            loss = loss + self._label_weight * label_loss
         return loss
 
     def _window_vectors(self, batch: Batch, pieces: int) -> Tensor:
-        """Each pass's vectors at the window's pieces. Like lengths are encoded together."""
+        """Each pass's vectors at the window's sub-words. Similar lengths are encoded together."""
         lengths, order = batch["mask"].sum(1).sort(descending=True)
         share, sizes, parts = _SHORTEST_SHARE.get(order.device.type, 0), lengths.tolist(), []
         first = 0
         while first < len(sizes):
             last = sum(size >= share * sizes[first] for size in sizes)
             rows = order[first:last]
-            own = {k: batch[k][rows, : sizes[first]] for k in ("ids", "shapes", "texts", "mask")}
-            vectors = self.encoder.piece_vectors(own)[:, 1 : 1 + pieces]
+            group = {
+                key: batch[key][rows, : sizes[first]] for key in ("ids", "shapes", "texts", "mask")
+            }
+            vectors = self.encoder.piece_vectors(group)[:, 1 : 1 + pieces]
             parts.append(functional.pad(vectors, (0, 0, 0, pieces - vectors.shape[1])))
             first = last
         return torch.cat(parts)[order.argsort()]

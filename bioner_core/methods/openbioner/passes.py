@@ -45,10 +45,10 @@ def negative_pass(
 ) -> EncoderInput:
     """With no description it is the bare window, with no separator.
 
-    The authors' code cuts it to the `length` of the longest window in a batch, which may be none.
+    The authors' code cuts it to the length of a batch's longest window. `length` imitates that.
     """
-    whole = positive_pass(subwords, window, description)
+    full_pass = positive_pass(subwords, window, description)
     if length is None and description.ids:
-        return whole
+        return full_pass
     end = len(subwords.opening) + max(length or 0, len(window.ids))
-    return whole._replace(ids=whole.ids[:end], shapes=whole.shapes[:end])
+    return full_pass._replace(ids=full_pass.ids[:end], shapes=full_pass.shapes[:end])

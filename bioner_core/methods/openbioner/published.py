@@ -58,7 +58,7 @@ def read_published(name: str) -> Published | None:
         return None
     state = _state(name)
     keys = [f"{head}.{part}" for head in _HEAD_NAMES.values() for part in ("weight", "bias")]
-    bert = BertModel(BertConfig(**{k: config[k] for k in _SIZES if k in config}), False)
+    bert = BertModel(BertConfig(**{key: config[key] for key in _SIZES if key in config}), False)
     keys += [f"bert.{key}" for key in bert.state_dict()]
     if missing := [key for key in keys if key not in state]:
         raise ModelError(f"{name} is not a whole OpenBioNER checkpoint: it lacks {missing[0]}.")
@@ -87,7 +87,7 @@ def published_tagger(name: str, published: Published) -> OpenBioNerTagger:
 
 
 def _config(name: str) -> dict[str, Any]:
-    """Whatever keeps a model's configuration from being read, its own loader will report."""
+    """Empty if it cannot be read. The model's own loader then reports why."""
     try:
         path = fetch_file(name, "config.json")
         return dict(json.loads(path.read_bytes())) if path else {}

@@ -1,4 +1,4 @@
-"""Tagging from descriptions. Passes are remembered, so a new wording costs only its own."""
+"""Tagging from descriptions. Passes are cached, so a reworded type reruns only its own."""
 
 import copy
 import hashlib
@@ -31,10 +31,10 @@ from bioner_core.text.windows import plan_windows
 NEGATIVE_TYPE = "NEG"
 """A type of this name gives the negative description, as it does in the authors' code."""
 _PASSES_AT_ONCE = 256
-_REMEMBERED_BYTES = 64_000_000
-_BYTES_TO_REMEMBER_ONE = 300
-# No description within the limit has more, so a longer one is refused without being cut up.
-_MOST_DESCRIPTION_CHARS = 20_000
+_CACHE_BYTES = 64_000_000
+_CACHE_ENTRY_BYTES = 300
+# No description within the limit has more, so a longer one is refused without being tokenised.
+_MAX_DESCRIPTION_CHARS = 20_000
 
 
 class _Window(NamedTuple):
@@ -46,43 +46,43 @@ class _Window(NamedTuple):
 
 class OpenBioNerTagger(Tagger):
     def __init__(self, manifest: Manifest, encoder: Encoder, head: Tensors) -> None:
-        super().__init__(manifest, memory_bytes=encoder.memory_bytes + _REMEMBERED_BYTES)
+        super().__init__(manifest, memory_bytes=encoder.memory_bytes + _CACHE_BYTES)
         self._encoder, self._head = encoder, head
         self.settings = OpenBioNerSettings.model_validate(manifest.settings)
-        self._remembered: LRUCache[bytes, Array] = LRUCache(
-            _REMEMBERED_BYTES, lambda outputs: outputs.nbytes + _BYTES_TO_REMEMBER_ONE
+        self._cache: LRUCache[bytes, Array] = LRUCache(
+            _CACHE_BYTES, lambda outputs: outputs.nbytes + _CACHE_ENTRY_BYTES
         )
         self._lock = Lock()
 
     @property
     def relative_work(self) -> float:
         window = 0.75 * self.settings.max_subwords if self.settings.pack_sentences else 35
-        sizes = (self.description_size(own.description) for own in self.manifest.types)
+        sizes = (
+            self.description_size(entity_type.description) for entity_type in self.manifest.types
+        )
         return 1 + sum(1 + size / window for size in sizes)
 
     def description_size(self, description: str) -> int:
         """In sub-words, of which `settings.description_subwords` fit."""
-        if len(description) > _MOST_DESCRIPTION_CHARS:
+        if len(description) > _MAX_DESCRIPTION_CHARS:
             return len(description) // 4
         return len(Pieces.of_text(description, self._encoder.subwords).ids)
 
     def check_description(self, entity_type: EntityType) -> None:
-        size, most = (
-            self.description_size(entity_type.description),
-            self.settings.description_subwords,
-        )
+        size = self.description_size(entity_type.description)
+        limit = self.settings.description_subwords
         if not size:
             raise InputError(
                 f"“{entity_type.name}” has no description. The model reads that, and not the name."
             )
-        if size > most:
+        if size > limit:
             raise LimitError(
                 f"The description of “{entity_type.name}” is too long: about {size:,} sub-words, "
-                f"where {most} fit. Shorten it."
+                f"where {limit} fit. Shorten it."
             )
 
     def _for_types(self, types: list[EntityType]) -> Self:
-        """It shares this one's encoder, and what it remembers."""
+        """A tagger for these types, which shares this one's encoder and cache."""
         Limits.from_environment().check("types", len(types), f"A set of {len(types):,} types")
         for entity_type in types:
             self.check_description(entity_type)
@@ -91,7 +91,9 @@ class OpenBioNerTagger(Tagger):
         if not wanted:
             raise InputError(f"{NEGATIVE_TYPE} describes what is no entity. Add a type to find.")
         other.manifest = self.manifest.model_copy(update={"types": wanted})
-        for negative in (t.description for t in types if t.name == NEGATIVE_TYPE):
+        for negative in (
+            entity_type.description for entity_type in types if entity_type.name == NEGATIVE_TYPE
+        ):
             other.settings = self.settings.model_copy(update={"negative_description": negative})
         return other
 
@@ -101,7 +103,7 @@ class OpenBioNerTagger(Tagger):
         for text in texts:
             spans = {}
             if text.words:
-                outputs = np.concatenate([own for _, own in next(by_text)[1]])
+                outputs = np.concatenate([window_outputs for _, window_outputs in next(by_text)[1]])
                 spans = follow_long_forms(outputs_to_spans(outputs, text, self.settings), text)
             yield Found(spans_to_mentions(spans, text, self.manifest.types))
 
@@ -110,13 +112,17 @@ class OpenBioNerTagger(Tagger):
         subwords = self._encoder.subwords
         negative = Pieces.of_text(self.settings.negative_description, subwords)
         negative = negative.first(self.settings.description_subwords)
-        described = [Pieces.of_text(t.description, subwords) for t in self.manifest.types]
+        described = [
+            Pieces.of_text(entity_type.description, subwords) for entity_type in self.manifest.types
+        ]
         windows = chain.from_iterable(map(self._windows, range(len(texts)), texts))
         while group := list(islice(windows, max(1, _PASSES_AT_ONCE // (1 + len(described))))):
             passes = []
             for window in group:
                 passes.append(negative_pass(subwords, window.pieces, negative))
-                passes += [positive_pass(subwords, window.pieces, own) for own in described]
+                passes += [
+                    positive_pass(subwords, window.pieces, description) for description in described
+                ]
             outputs = iter(self._outputs(passes))
             for window in group:
                 stacked = np.stack(list(islice(outputs, 1 + len(described))), axis=1)
@@ -136,17 +142,24 @@ class OpenBioNerTagger(Tagger):
             yield _Window(index, Pieces.of_words(words[start:end]), deciding)
 
     def _outputs(self, passes: list[EncoderInput]) -> list[Array]:
-        keys = [hashlib.blake2b(repr(own).encode(), digest_size=16).digest() for own in passes]
+        keys = [
+            hashlib.blake2b(repr(encoder_input).encode(), digest_size=16).digest()
+            for encoder_input in passes
+        ]
         with self._lock:
-            known = {key: self._remembered[key] for key in keys if key in self._remembered}
-        new = {key: own for key, own in zip(keys, passes, strict=True) if key not in known}
+            outputs = {key: self._cache[key] for key in keys if key in self._cache}
+        new = {
+            key: encoder_input
+            for key, encoder_input in zip(keys, passes, strict=True)
+            if key not in outputs
+        }
         vectors = self._encoder.runtime.word_vectors(list(new.values()))
-        for (key, own), rows in zip(new.items(), vectors, strict=True):
-            pieces = rows[1 : len(own.word_edges)]
-            known[key] = np.einsum("pd,hd->ph", pieces, self._head["weight"]) + self._head["bias"]
+        for (key, encoder_input), rows in zip(new.items(), vectors, strict=True):
+            pieces = rows[1 : len(encoder_input.word_edges)]
+            outputs[key] = np.einsum("pd,hd->ph", pieces, self._head["weight"]) + self._head["bias"]
         with self._lock:
-            self._remembered.update({key: known[key] for key in new})
-        return [known[key] for key in keys]
+            self._cache.update({key: outputs[key] for key in new})
+        return [outputs[key] for key in keys]
 
 
 def load_openbioner_tagger(folder: Path, manifest: Manifest) -> OpenBioNerTagger:

@@ -80,21 +80,29 @@ class OpenBioNerTask(WindowTask):
         self, dataset: Dataset, setup: TrainingSetup, labels: Labels
     ) -> list[DescribedType]:
         known, seen = labels.of_dataset(dataset), set(dataset.types) - set(dataset.data.unseen)
-        wordings = {t.name: [t.description] for t in labels.types if t.description}
+        wordings = {
+            entity_type.name: [entity_type.description]
+            for entity_type in labels.types
+            if entity_type.description
+        }
         mentions: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for document in dataset.documents:
             for mention in document.mentions or []:
                 mentions[mention.type][document.text[mention.start : mention.end]] += 1
         described = []
-        for name, own in (wordings | setup.descriptions).items():
+        for name, type_wordings in (wordings | setup.descriptions).items():
             members = [name] if name in seen or not self._settings.exposure else name.split(UNION)
             if seen.issuperset(members):
-                described.append(DescribedType(frozenset(known[m] for m in members), own))
-                described[-1].learn_examples(sum((mentions[m] for m in members), Counter()))
-                self._check_size(name, own[0], setup.notify)
-        covered = {label for own in described for label in own.labels}
+                described.append(
+                    DescribedType(frozenset(known[member] for member in members), type_wordings)
+                )
+                described[-1].learn_examples(
+                    sum((mentions[member] for member in members), Counter())
+                )
+                self._check_size(name, type_wordings[0], setup.notify)
+        covered = {label for described_type in described for label in described_type.labels}
         if missing := sorted(name for name in seen if known[name] not in covered):
-            listed = ", ".join(missing[:10]) + ", …" * (len(missing) > 10)
+            listed = ", ".join(missing[:10]) + (", …" if len(missing) > 10 else "")
             if not self._settings.exposure or not described:
                 raise InputError(
                     f"These types have no description: {listed}. Add --set descriptions=FILE",
@@ -105,9 +113,9 @@ class OpenBioNerTask(WindowTask):
 
     def _check_size(self, name: str, description: str, notify: Notify) -> None:
         """A fine-tuned model goes on to tag with its descriptions, so those must fit."""
-        most = self._settings.description_subwords
-        if len(Pieces.of_text(description, self.subwords).ids) > most:
-            problem = f"The description of “{name}” is over {most} sub-words."
+        limit = self._settings.description_subwords
+        if len(Pieces.of_text(description, self.subwords).ids) > limit:
+            problem = f"The description of “{name}” is over {limit} sub-words."
             if not self._settings.exposure:
                 raise InputError(f"{problem} Shorten it.")
             notify(f"{problem} Only those are used.")
@@ -117,12 +125,16 @@ class OpenBioNerTask(WindowTask):
         if self._settings.mix_groups or not self._settings.exposure:
             groups = [list(chain.from_iterable(groups))]
         random.shuffle(groups)
-        return [b for own in groups for b in to_batches(own, random, batch_subwords=batch_subwords)]
+        return [
+            batch
+            for group in groups
+            for batch in to_batches(group, random, batch_subwords=batch_subwords)
+        ]
 
     def _groups(self, random: Random) -> Iterator[list[Excerpt]]:
         settings, by_dataset = self._settings, defaultdict(list)
-        most = self.max_subwords if settings.pack_sentences else 0
-        for excerpt in cut_windows(self.texts, random, max_subwords=most):
+        max_subwords = self.max_subwords if settings.pack_sentences else 0
+        for excerpt in cut_windows(self.texts, random, max_subwords=max_subwords):
             by_dataset[self.texts[excerpt.text_index].dataset].append(excerpt)
         for dataset, windows in by_dataset.items():
             if settings.exposure:
@@ -133,27 +145,31 @@ class OpenBioNerTask(WindowTask):
     def _exposed(
         self, windows: list[Excerpt], types: range, random: Random
     ) -> Iterator[list[Excerpt]]:
+        """For each random group of types, the windows that hold one, paired with descriptions."""
         settings, covering = self._settings, defaultdict(list)
         for index in types:
             for label in self._described[index].labels:
                 covering[label].append(index)
-        held = [{t for s in w.of(self.texts).spans for t in covering[s.label]} for w in windows]
+        types_in = [
+            {index for span in window.of(self.texts).spans for index in covering[span.label]}
+            for window in windows
+        ]
         holding = defaultdict(list)
-        for window, own in enumerate(held):
-            for index in own:
+        for window, indexes in enumerate(types_in):
+            for index in indexes:
                 holding[index].append(window)
         for group in type_groups(types, settings.group_sizes, random):
             yield [
-                self._paired(windows[window], [first, *companions(group, held[window], random)])
+                self._paired(windows[window], [first, *companions(group, types_in[window], random)])
                 for window, first in exposed(group, holding, settings.balance, random).items()
             ]
 
     def _paired(self, window: Excerpt, wanted: Sequence[int]) -> Excerpt:
-        """With the first of `wanted` that share no label, and that its document is labelled for."""
-        free, types = set(self.texts[window.text_index].gold_labels), []
+        """The window with the first `wanted` types that it is labelled for and share no label."""
+        unused_labels, types = set(self.texts[window.text_index].gold_labels), []
         for index in wanted:
-            if self._described[index].labels <= free:
-                free -= self._described[index].labels
+            if self._described[index].labels <= unused_labels:
+                unused_labels -= self._described[index].labels
                 types.append(index)
                 if len(types) == self._settings.types_per_window:
                     break
@@ -164,7 +180,10 @@ class OpenBioNerTask(WindowTask):
         return self._batcher.batch(examples, random)
 
     def head(self) -> Tensors:
-        return {name: t.float().cpu().numpy() for name, t in self.network.head.state_dict().items()}
+        return {
+            name: tensor.float().cpu().numpy()
+            for name, tensor in self.network.head.state_dict().items()
+        }
 
     def tagger(self, manifest: Manifest, encoder: Encoder) -> OpenBioNerTagger:
         return OpenBioNerTagger(manifest, encoder, self.head())

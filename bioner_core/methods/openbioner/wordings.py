@@ -42,7 +42,9 @@ class DescribedType:
     def learn_examples(self, mentions: Counter[str]) -> None:
         self.examples = [text for text in mentions if len(text) <= _LONGEST_EXAMPLE_CHARS]
         # People give common examples, but not in proportion.
-        self._cumulative_weights = list(accumulate(mentions[t] ** 0.75 for t in self.examples))
+        self._cumulative_weights = list(
+            accumulate(mentions[text] ** 0.75 for text in self.examples)
+        )
 
     def varied(self, random: Random) -> str:
         first, *others = random.sample(self.wordings, min(2, len(self.wordings)))

@@ -12,24 +12,24 @@ from bioner_core.text.segments import Segments, segment
 from bioner_core.text.words import one_line
 
 # For the mention, and for the context on each side. Together they fit any BERT's 512 positions.
-_MOST_BYTES = 150
+_MAX_BYTES = 150
 _SHIFTS = (-2, -1, 1, 2)
 
 
 class Candidate(NamedTuple):
     marked: str
-    """Its sentence, with it in brackets."""
+    """The sentence, with the candidate in brackets."""
     text: str
     type: str
 
 
 def in_context(segments: Segments, span: Span) -> Candidate | None:
-    """None for one that is too long to judge."""
+    """The span in its sentence, or None if it is too long to judge."""
     text, words = segments.text, segments.words
 
     def fits(start: int, end: int) -> bool:
-        part = text[start : min(end, start + _MOST_BYTES + 1)]
-        return len(shown(part).encode(errors="replace")) <= _MOST_BYTES
+        part = text[start : min(end, start + _MAX_BYTES + 1)]
+        return len(shown(part).encode(errors="replace")) <= _MAX_BYTES
 
     first, last = segments.chars_to_words(span.start, span.end)
     if first == last or not fits(span.start, span.end):
@@ -40,10 +40,10 @@ def in_context(segments: Segments, span: Span) -> Candidate | None:
     while last < closing and fits(span.end, words[last][1]):
         last += 1
     start, end = segments.words_to_chars(first, last)
-    before, after = text[start : span.start][-_MOST_BYTES:], text[span.end : end][:_MOST_BYTES]
-    own = text[span.start : span.end]
-    marked = f"{shown(before)}[{shown(own)}]{shown(after)}"
-    return Candidate(one_line(marked), one_line(own), span.type)
+    before, after = text[start : span.start][-_MAX_BYTES:], text[span.end : end][:_MAX_BYTES]
+    mention_text = text[span.start : span.end]
+    marked = f"{shown(before)}[{shown(mention_text)}]{shown(after)}"
+    return Candidate(one_line(marked), one_line(mention_text), span.type)
 
 
 def _sentence_around(segments: Segments, first: int, last: int) -> tuple[int, int]:
@@ -54,7 +54,7 @@ def _sentence_around(segments: Segments, first: int, last: int) -> tuple[int, in
 
 
 def near_misses(segments: Segments, span: Span, types: Sequence[str]) -> Iterator[Span]:
-    """With one thing changed: its type, or an edge by one or two words within its sentence."""
+    """The span with one change: its type, or an edge by one or two words within its sentence."""
     first, last = segments.chars_to_words(span.start, span.end)
     opening, closing = _sentence_around(segments, first, last)
     for shift in _SHIFTS:
@@ -78,10 +78,14 @@ class Gold(NamedTuple):
 def gold_mentions(document: Document) -> Iterator[Gold]:
     """A type that the document is not labelled for makes no negative, as it may be right."""
     segments, types = segment(document), document.labelled_types or []
-    spans = dict.fromkeys(to_span(own) for own in document.mentions or [] if not own.fragments)
-    for span in (own for own in spans if in_context(segments, own)):
+    spans = dict.fromkeys(
+        to_span(mention) for mention in document.mentions or [] if not mention.fragments
+    )
+    for span in (span for span in spans if in_context(segments, span)):
         yield Gold(
-            segments, span, [s for s in near_misses(segments, span, types) if s not in spans]
+            segments,
+            span,
+            [miss for miss in near_misses(segments, span, types) if miss not in spans],
         )
 
 
@@ -89,7 +93,7 @@ def drawn_examples(
     gold: Collection[Gold], count: int, random: Random
 ) -> list[tuple[Candidate, bool]]:
     """Gold mentions, each with one of its negatives, up to `count` in all."""
-    usable, examples = [own for own in gold if own.negatives], []
+    usable, examples = [mention for mention in gold if mention.negatives], []
     for segments, span, negatives in random.sample(usable, min(len(usable), count // 2)):
         right, wrong = in_context(segments, span), in_context(segments, random.choice(negatives))
         if right and wrong:

@@ -52,7 +52,10 @@ class ChatJudge(nn.Module):
 
     def training_batch(self, examples: Sequence[tuple[Candidate, bool]]) -> Batch:
         if self.head is None:
-            answered = [(self._prompt(c), self._verdicts[own]) for c, own in examples]
+            answered = [
+                (self._prompt(candidate), self._verdicts[is_right])
+                for candidate, is_right in examples
+            ]
             return answered_batch(self._chat, answered)
         labels = torch.tensor([float(is_right) for _, is_right in examples])
         return self.inputs([candidate for candidate, _ in examples]) | {"labels": labels}
@@ -93,7 +96,9 @@ class ChatSelector(Selector):
         logits, device = [], self._judge.reader.device
         for first in range(0, len(candidates), _CANDIDATES_AT_ONCE):
             inputs = self._judge.inputs(candidates[first : first + _CANDIDATES_AT_ONCE])
-            logits.append(self._judge.logits({k: own.to(device) for k, own in inputs.items()}))
+            logits.append(
+                self._judge.logits({name: tensor.to(device) for name, tensor in inputs.items()})
+            )
         return torch.cat(logits).cpu().numpy()
 
 
@@ -102,5 +107,5 @@ def load_chat_selector(folder: Path, manifest: Manifest) -> ChatSelector:
     judge = ChatJudge(load_adapted(folder, manifest), manifest.types, settings)
     if judge.head:
         head = read_tensors(folder / HEAD_FILE)
-        judge.head.load_state_dict({name: torch.tensor(own) for name, own in head.items()})
+        judge.head.load_state_dict({name: torch.tensor(tensor) for name, tensor in head.items()})
     return ChatSelector(manifest, judge.to(judge.reader.device))

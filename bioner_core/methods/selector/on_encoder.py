@@ -15,11 +15,11 @@ from bioner_core.models.weights import HEAD_FILE, read_tensors
 from bioner_core.text.segments import Segments
 from bioner_core.text.words import word_ranges
 
-_MOST_NAME_BYTES = 40
+_MAX_NAME_BYTES = 40
 
 
 def encoder_input(candidate: Candidate, subwords: Subwords) -> EncoderInput:
-    name = candidate.type.encode(errors="replace")[:_MOST_NAME_BYTES].decode(errors="ignore")
+    name = candidate.type.encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
     text = f"{name}: {candidate.marked}"
     return subwords.window_input(subwords.cut(Segments(text, word_ranges(text), [0], [0])))
 
@@ -34,7 +34,7 @@ class EncoderSelector(Selector):
         return 3
 
     def logits(self, candidates: Sequence[Candidate]) -> Array:
-        inputs = [encoder_input(own, self._encoder.subwords) for own in candidates]
+        inputs = [encoder_input(candidate, self._encoder.subwords) for candidate in candidates]
         openings = np.stack([rows[0] for rows in self._encoder.runtime.word_vectors(inputs)])
         logits: Array = np.einsum("cd,d->c", openings, self._head["weight"][0]) + self._head["bias"]
         return logits

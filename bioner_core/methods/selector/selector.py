@@ -37,15 +37,15 @@ class Selector(Tagger):
 
     def removals(self, before: Document, after: Document) -> list[Removal]:
         """What `select` took from a document, each with the near miss that it would have kept."""
-        kept = {own.id for own in after.mentions or []}
-        removed = [own for own in before.mentions or [] if own.id not in kept]
+        kept = {mention.id for mention in after.mentions or []}
+        removed = [mention for mention in before.mentions or [] if mention.id not in kept]
         segments = segment(before)
         return [self._removal(mention, segments) for mention in removed]
 
     def _removal(self, mention: Mention, segments: Segments) -> Removal:
-        span = _judged_as(mention)
+        span = _common_span(mention)
         spans = [span, *near_misses(segments, span, self._names)]
-        scores = [own or 0 for own in self._probabilities(segments, spans)]
+        scores = [probability or 0 for probability in self._probabilities(segments, spans)]
         score, best = max(zip(scores, spans, strict=True))
         if score < self.threshold or best == span:
             reason = "No other type or nearby span would be kept either."
@@ -64,12 +64,22 @@ class Selector(Tagger):
     def _selected(self, document: Document, threshold: float | None) -> Document:
         if not document.mentions:
             return document
-        whole = [own for own in document.mentions if not own.fragments]
-        scores = self._probabilities(segment(document), [_judged_as(own) for own in whole])
-        judged = {m.id: score for m, score in zip(whole, scores, strict=True) if score is not None}
+        continuous = [mention for mention in document.mentions if not mention.fragments]
+        scores = self._probabilities(
+            segment(document), [_common_span(mention) for mention in continuous]
+        )
+        judged = {
+            mention.id: score
+            for mention, score in zip(continuous, scores, strict=True)
+            if score is not None
+        }
         lowest = self.threshold if threshold is None else threshold
         removed = {name for name, score in judged.items() if score < lowest}
-        relations = [r for r in document.relations if removed.isdisjoint((r.head, r.tail))]
+        relations = [
+            relation
+            for relation in document.relations
+            if removed.isdisjoint((relation.head, relation.tail))
+        ]
         notices = list(document.notices)
         if lost := len(document.relations) - len(relations):
             notices.append(f"Relations left out with the mentions that they joined: {lost}.")
@@ -78,21 +88,26 @@ class Selector(Tagger):
                 f"Mentions that {self.manifest.name} cannot judge, and keeps: {unjudged:,}. It "
                 f"reads short, unbroken ones of these types: {', '.join(self._names)}."
             )
-        kept = (own for own in document.mentions if own.id not in removed)
-        mentions = [replace(own, score=judged.get(own.id, own.score)) for own in kept]
+        kept = (mention for mention in document.mentions if mention.id not in removed)
+        mentions = [
+            replace(mention, score=judged.get(mention.id, mention.score)) for mention in kept
+        ]
         return replace(document, mentions=mentions, relations=relations, notices=notices)
 
     def _probabilities(self, segments: Segments, spans: Sequence[Span]) -> list[float | None]:
         scores: list[float | None] = []
         for first in range(0, len(spans), _CANDIDATES_AT_ONCE):
             group = spans[first : first + _CANDIDATES_AT_ONCE]
-            shown = [in_context(segments, s) if s.type in self._names else None for s in group]
+            shown = [
+                in_context(segments, span) if span.type in self._names else None for span in group
+            ]
             readable = list(filter(None, shown))
             logits = self.logits(readable) if readable else np.zeros(0)
-            found = iter(sigmoid(logits).round(4).tolist())
-            scores += [next(found) if own else None for own in shown]
+            probabilities = iter(sigmoid(logits).round(4).tolist())
+            scores += [next(probabilities) if candidate else None for candidate in shown]
         return scores
 
 
-def _judged_as(mention: Mention) -> Span:
+def _common_span(mention: Mention) -> Span:
+    """The mention's span, with its type under the common name that selectors are trained on."""
     return Span(mention.start, mention.end, common_name(mention.type))

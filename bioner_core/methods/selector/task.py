@@ -44,16 +44,16 @@ class _SelectorTask(Task):
     def __init__(self, setup: TrainingSetup, settings: SelectorTraining) -> None:
         super().__init__(setup, settings)
         self._settings = settings
-        labelled = [own for own in setup.datasets if own.data.use == "labels"]
-        documents = [document for own in labelled for document in own.documents]
-        self._gold = [own for document in documents for own in gold_mentions(document)]
+        labelled = [dataset for dataset in setup.datasets if dataset.data.use == "labels"]
+        documents = [document for dataset in labelled for document in dataset.documents]
+        self._gold = [gold for document in documents for gold in gold_mentions(document)]
         if not self._gold:
             raise InputError("The data holds no mention to learn from.")
-        if skipped := sum(len(own.mentions or []) for own in documents) - len(self._gold):
+        if skipped := sum(len(document.mentions or []) for document in documents) - len(self._gold):
             setup.notify(
                 f"Long, discontinuous or repeated mentions, which are not learnt: {skipped:,}."
             )
-        names = [name for own in labelled for name in own.types]
+        names = [name for dataset in labelled for name in dataset.types]
         self.types = defined_types(names, setup.descriptions, setup.base_types)
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[Examples]:
@@ -66,12 +66,14 @@ class _SelectorTask(Task):
 
     def head(self) -> Tensors:
         stored = self.network.head.state_dict() if self.network.head else {}
-        return {name: own.cpu().numpy() for name, own in stored.items()}
+        return {name: tensor.cpu().numpy() for name, tensor in stored.items()}
 
     def _keep_head(self) -> None:
         base = self.setup.base
         if base.method == self.setup.recipe.method and base.head and self.network.head:
-            self.network.head.load_state_dict({k: torch.tensor(v) for k, v in base.head.items()})
+            self.network.head.load_state_dict(
+                {name: torch.tensor(tensor) for name, tensor in base.head.items()}
+            )
 
     @abstractmethod
     def _selector(self, manifest: Manifest) -> Selector: ...
@@ -86,7 +88,7 @@ class _SelectorTask(Task):
 
 
 def _score(selector: Selector, dataset: Dataset) -> MeasuredScore:
-    gold = [own for document in dataset.documents for own in gold_mentions(document)]
+    gold = [mention for document in dataset.documents for mention in gold_mentions(document)]
     examples = drawn_examples(gold, _DEVELOPMENT_EXAMPLES, Random(0))
     logits = selector.logits([candidate for candidate, _ in examples]) if examples else np.zeros(0)
     kept = sigmoid(logits) >= selector.threshold
@@ -95,7 +97,9 @@ def _score(selector: Selector, dataset: Dataset) -> MeasuredScore:
         len(dataset.documents),
         gold=len(examples) // 2,
         found=int(kept.sum()),
-        right=sum(is_right for (_, is_right), own in zip(examples, kept, strict=True) if own),
+        right=sum(
+            is_right for (_, is_right), is_kept in zip(examples, kept, strict=True) if is_kept
+        ),
     )
 
 
@@ -119,7 +123,9 @@ class EncoderSelectorTask(_SelectorTask):
 
     def batch(self, plan: Examples, random: Random) -> Batch:
         inputs = [encoder_input(candidate, self.setup.base.subwords) for candidate, _ in plan]
-        return windows_to_batch(inputs) | {"labels": torch.tensor([float(own) for _, own in plan])}
+        return windows_to_batch(inputs) | {
+            "labels": torch.tensor([float(is_right) for _, is_right in plan])
+        }
 
     def _selector(self, manifest: Manifest) -> Selector:
         encoder = Encoder(self.setup.base.subwords, TorchRuntime(self.network.encoder))

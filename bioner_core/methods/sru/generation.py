@@ -39,11 +39,17 @@ class Generator:
         self._output_weights, self._output_bias = head["output.weight"].T, head["output.bias"]
 
     def generate(self, windows: Sequence[Array]) -> list[Generated]:
-        """In lockstep. A window is its slots: the opening token, the words, the closing token."""
-        each, last_slot = np.arange(len(windows)), np.array([len(slots) - 1 for slots in windows])
+        """Generate for all windows in step.
+
+        A window is its slots' vectors: the opening token, the words, the closing token.
+        """
+        window_indexes, last_slot = (
+            np.arange(len(windows)),
+            np.array([len(slots) - 1 for slots in windows]),
+        )
         slots = np.zeros((len(windows), last_slot.max() + 1, windows[0].shape[1]), np.float32)
-        for index, own in enumerate(windows):
-            slots[index, : len(own)] = own
+        for index, window in enumerate(windows):
+            slots[index, : len(window)] = window
         from_words = slots @ self._word_weights + self._hidden_bias
         slots[:, 0] += self._start
         scores = slots @ self._keys
@@ -54,13 +60,13 @@ class Generator:
         def attend(pointer: Array) -> Array:
             return softmax((scores + self._position_scores[rows_at[pointer]]).max(-1))[:, None]
 
-        attention, pointer = attend(np.zeros_like(each)), np.ones_like(each)
-        limits = np.array([step_limit(len(own) - 2) for own in windows])
-        lengths, ended = np.zeros_like(each), np.zeros(len(windows), bool)
+        attention, pointer = attend(np.zeros_like(window_indexes)), np.ones_like(window_indexes)
+        limits = np.array([step_limit(len(window) - 2) for window in windows])
+        lengths, ended = np.zeros_like(window_indexes), np.zeros(len(windows), bool)
         all_rows, all_attention = [], []
         while (active := ~ended & (lengths < limits)).any():
             state = (attention @ slots + attention @ written @ self._actions)[:, 0]
-            hidden = np.tanh(from_words[each, pointer] + state @ self._state_weights)
+            hidden = np.tanh(from_words[window_indexes, pointer] + state @ self._state_weights)
             logits = hidden @ self._output_weights + self._output_bias
             rows = 1 / (1 + np.exp(-np.clip(logits, -30, 30), dtype=np.float64))
             # Ending early would leave the rest of the window unread, in silence.
@@ -72,12 +78,16 @@ class Generator:
             lengths += active
             ended |= active & at_end & ((rows[:, END] > 0.5) | (top <= SHIFT))
             mixture = softmax(logits) * (logits >= logits[:, SHIFT, None])
-            scores[each, pointer] += mixture @ self._action_scores
-            written[each, pointer] += mixture
+            scores[window_indexes, pointer] += mixture @ self._action_scores
+            written[window_indexes, pointer] += mixture
             attention = attend(pointer)
             pointer = np.minimum(pointer + (top == SHIFT), last_slot)
-        steps, looks = np.stack(all_rows, axis=1), np.stack(all_attention, axis=1)
+        steps, attentions = np.stack(all_rows, axis=1), np.stack(all_attention, axis=1)
         return [
-            Generated(steps[i, : lengths[i]], looks[i, : lengths[i], : len(own)], bool(ended[i]))
-            for i, own in enumerate(windows)
+            Generated(
+                steps[index, : lengths[index]],
+                attentions[index, : lengths[index], : len(window)],
+                bool(ended[index]),
+            )
+            for index, window in enumerate(windows)
         ]

@@ -1,4 +1,4 @@
-"""The SRU network in training: the pointer follows the gold, and the memory hears the model."""
+"""The SRU network in training. The pointer follows the gold; the memory gets predicted actions."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Step(NamedTuple):
 
 
 def action_mixture(logits: Tensor) -> Tensor:
-    """What the memory hears: the softmax, less every action that is below a shift."""
+    """What is written to memory: the softmax, without the actions that score below a shift."""
     return logits.softmax(-1) * (logits >= logits[..., SHIFT, None])
 
 
@@ -33,12 +33,12 @@ def step_targets(
 
     A target equal to the model's own probability gives no gradient. No shift waits twice.
     """
-    own = logits.detach().sigmoid()
+    predicted = logits.detach().sigmoid()
     wanted = (foreign & (logits > logits[:, SHIFT, None])).any(-1)
     delays = (gold[:, SHIFT] == 1) & wanted & ~delayed
-    free = foreign & (gold[:, END, None] == 0)
-    free[:, SHIFT] = delays
-    return torch.where(free, own, gold), delays
+    unsupervised = foreign & (gold[:, END, None] == 0)
+    unsupervised[:, SHIFT] = delays
+    return torch.where(unsupervised, predicted, gold), delays
 
 
 class SruHead(nn.Module):

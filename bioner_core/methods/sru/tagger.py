@@ -36,12 +36,15 @@ class SruTagger(Tagger):
         groups = self._encoder.read(
             texts, max_subwords=self.settings.max_subwords, pack=self.settings.pack_sentences
         )
-        for index, own in groupby(chain.from_iterable(groups), key=lambda read: read.text_index):
-            remaining = iter(own)
+        for index, text_windows in groupby(
+            chain.from_iterable(groups), key=lambda read: read.text_index
+        ):
+            remaining = iter(text_windows)
             while batch := list(islice(remaining, _WINDOWS_IN_LOCKSTEP)):
                 generated = self._generator.generate([read.vectors for read in batch])
                 yield from (
-                    (index, read.window, g) for read, g in zip(batch, generated, strict=True)
+                    (index, read.window, actions)
+                    for read, actions in zip(batch, generated, strict=True)
                 )
 
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
@@ -51,8 +54,8 @@ class SruTagger(Tagger):
         for index, window, generated in self.generate(texts):
             unfinished[index] += not generated.finished
             breaks = texts[index].paragraph_starts
-            found = rows_to_spans(generated.rows, window.end - window.start)
-            for (first, last, label), score in found.items():
+            window_spans = rows_to_spans(generated.rows, window.end - window.start)
+            for (first, last, label), score in window_spans.items():
                 start, end = window.start + first, window.start + last
                 in_one_paragraph = bisect_right(breaks, start) == bisect_right(breaks, end - 1)
                 if window.own_start <= start < window.own_end and in_one_paragraph:
@@ -61,7 +64,7 @@ class SruTagger(Tagger):
             notice = (
                 f"Stretches that {self.manifest.name} did not finish reading: {unfinished[index]}."
             )
-            yield Found(self.merged(spans[index], text), [notice] * bool(unfinished[index]))
+            yield Found(self.merged(spans[index], text), [notice] if unfinished[index] else [])
 
     def merged(self, spans: Candidates, text: Segments) -> list[Mention]:
         """One mention for each span and type. A corpus that did not find it scores it 0."""
@@ -85,8 +88,12 @@ class SruTagger(Tagger):
 
 def disjoint(document: Document, corpus: str) -> Document:
     """Only what was found under one corpus's conventions: the paper's "disjoint" scoring."""
-    own = [m for m in document.mentions or [] if corpus in m.meta.get(CORPORA, [corpus])]
-    return replace(document, mentions=own)
+    mentions = [
+        mention
+        for mention in document.mentions or []
+        if corpus in mention.meta.get(CORPORA, [corpus])
+    ]
+    return replace(document, mentions=mentions)
 
 
 def load_sru_tagger(folder: Path, manifest: Manifest) -> SruTagger:

@@ -70,8 +70,8 @@ class SruTask(WindowTask):
         self.network = SruNetwork(setup.base.encoder, SruHead(unit, dropout=settings.dropout))
 
     def epoch(self, random: Random) -> list[Excerpt]:
-        most = self.max_subwords if self._settings.pack_sentences else 0
-        excerpts = cut_windows(self.texts, random, max_subwords=most)
+        max_subwords = self.max_subwords if self._settings.pack_sentences else 0
+        excerpts = cut_windows(self.texts, random, max_subwords=max_subwords)
         if not self._settings.equal_corpora:
             return excerpts
         by_corpus = defaultdict(list)
@@ -81,24 +81,30 @@ class SruTask(WindowTask):
 
     def collate(self, examples: Sequence[Example], random: Random) -> Batch:
         examples = [self._augmenter.varied(example, random) for example in examples]
-        batch = windows_to_batch([self.subwords.window_input(e.words) for e in examples])
+        batch = windows_to_batch(
+            [self.subwords.window_input(example.words) for example in examples]
+        )
         count = len(self._labels)
         rows = [
-            spans_to_rows((span[:3] for span in e.spans), len(e.words), count) for e in examples
+            spans_to_rows((span[:3] for span in example.spans), len(example.words), count)
+            for example in examples
         ]
         foreign = torch.zeros(len(examples), action_count(count), dtype=torch.bool)
         for index, example in enumerate([] if self._settings.naive_pooling else examples):
             for label in set(range(count)) - set(example.text.gold_labels):
                 foreign[index, [opening(label), closing(label)]] = True
         return batch | {
-            "rows": pad_sequence([torch.from_numpy(own) for own in rows], batch_first=True),
-            "row_counts": torch.tensor([len(own) for own in rows]),
+            "rows": pad_sequence([torch.from_numpy(matrix) for matrix in rows], batch_first=True),
+            "row_counts": torch.tensor([len(matrix) for matrix in rows]),
             "word_counts": torch.tensor([len(example.words) for example in examples]),
             "foreign": foreign,
         }
 
     def head(self) -> Tensors:
-        return {name: t.float().cpu().numpy() for name, t in self.network.head.state_dict().items()}
+        return {
+            name: tensor.float().cpu().numpy()
+            for name, tensor in self.network.head.state_dict().items()
+        }
 
     def tagger(self, manifest: Manifest, encoder: Encoder) -> SruTagger:
         return SruTagger(manifest, encoder, self.head())

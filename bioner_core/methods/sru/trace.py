@@ -32,7 +32,7 @@ class Trace:
 
 
 def trace_sentence(tagger: SruTagger, sentence: str) -> Trace:
-    """Of a sentence too long for one window, the first window."""
+    """The actions for a sentence, or for its first window if it is too long for one."""
     text = segment(Document(sentence))
     for _, window, generated in tagger.generate([text]):
         slots = ["[start]", *text.word_texts()[window.start : window.end], "[end]"]

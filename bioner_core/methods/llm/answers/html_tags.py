@@ -43,9 +43,9 @@ def read(answer: str, sentence: str, types: Sequence[str]) -> Reading:
             reading.problems[UNKNOWN] += 1
         elif not closing:
             starts[name, text].append(len(copy))
-        elif own := starts[name, text]:
-            fitting = len(copy) - len(_ESCAPED.sub(r"\1", text))
-            start = own.pop(own.index(fitting) if fitting in own else -1)
+        elif open_starts := starts[name, text]:
+            expected = len(copy) - len(_ESCAPED.sub(r"\1", text))
+            start = open_starts.pop(open_starts.index(expected) if expected in open_starts else -1)
             marked.append(Span(start, len(copy), name))
         else:
             reading.problems[UNMATCHED] += 1

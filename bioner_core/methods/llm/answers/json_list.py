@@ -36,11 +36,17 @@ def read(answer: str, sentence: str, types: Sequence[str], *, lenient: bool = Tr
             reading.problems[UNKNOWN] += 1
             continue
         text = text if isinstance(text, str) and text.strip() else ""
-        places = [at for at in range(len(sentence)) if text and sentence.startswith(text, at)]
+        places = [
+            offset for offset in range(len(sentence)) if text and sentence.startswith(text, offset)
+        ]
         if not lenient:
-            places = [at for at in places if (at, at + len(text)) == (start, item.get("end_idx"))]
+            places = [
+                offset
+                for offset in places
+                if (offset, offset + len(text)) == (start, item.get("end_idx"))
+            ]
         if places and isinstance(start, int):
-            _, place = min((abs(at - start), at) for at in places)
+            _, place = min((abs(offset - start), offset) for offset in places)
             reading.spans.add(Span(place, place + len(text), name))
         else:
             reading.problems[MISPLACED] += 1
@@ -48,9 +54,9 @@ def read(answer: str, sentence: str, types: Sequence[str], *, lenient: bool = Tr
 
 
 def _items(answer: str, reading: Reading) -> Iterator[dict[str, Any]]:
-    for found in _OBJECT.findall(answer):
+    for item_text in _OBJECT.findall(answer):
         try:
-            yield json.loads(found)
+            yield json.loads(item_text)
         except (ValueError, RecursionError):
             reading.problems[_BROKEN] += 1
     if not re.search(r"\[[\s,]*\]", _OBJECT.sub("", answer)):

@@ -23,7 +23,7 @@ class Span(NamedTuple):
 
 @dataclass
 class Reading:
-    """Any answer has one. A bad one gives fewer spans, and says why."""
+    """What was parsed from an answer. A bad answer gives fewer spans, and counts its problems."""
 
     spans: set[Span] = field(default_factory=set)
     problems: Counter[str] = field(default_factory=Counter)
@@ -31,7 +31,7 @@ class Reading:
     def add_aligned(self, marked: Iterable[Span], copy: str, sentence: str) -> None:
         """`marked` are spans of the model's `copy`, which may differ from the sentence."""
         blocks = Levenshtein.opcodes(copy, sentence).as_matching_blocks()
-        places = {own.a + step: own.b + step for own in blocks for step in range(own.size)}
+        places = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
         for start, end, name in marked:
             text = copy[start:end].strip()
             place = places.get(end - len(copy[start:end].lstrip()))
@@ -57,4 +57,4 @@ class TypeNames:
 
 
 def outer_first(spans: Iterable[Span]) -> list[Span]:
-    return sorted(set(spans), key=lambda own: (own.start, -own.end, own.type))
+    return sorted(set(spans), key=lambda span: (span.start, -span.end, span.type))

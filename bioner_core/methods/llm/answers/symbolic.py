@@ -30,7 +30,7 @@ def writable(spans: Collection[Span]) -> list[Span]:
     """Brackets cannot show two mentions of one type that cross, so the later is left out."""
     kept: list[Span] = []
     for span in outer_first(spans):
-        if not any(own.type == span.type and span.start < own.end < span.end for own in kept):
+        if not any(other.type == span.type and span.start < other.end < span.end for other in kept):
             kept.append(span)
     return kept
 
