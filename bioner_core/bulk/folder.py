@@ -34,9 +34,9 @@ _FIXED = {
 
 @dataclass
 class Receipt:
-    """What came of reading a part.
+    """The record of what reading a part gave.
 
-    A shard has one only if tagging left documents out, and it counts those as negative.
+    A shard has a receipt only if tagging left documents out, and it counts those as negative.
     """
 
     documents: int = 0
@@ -44,7 +44,7 @@ class Receipt:
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     barren_files: list[str] = field(default_factory=list)
-    """Those that gave no document."""
+    """The files that gave no document."""
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,15 @@ class RunFolder:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """For one run at a time."""
+        """Lock the folder, so that only one run writes to it at a time."""
         # It is slow to import, and every command loads this module.
         from filelock import FileLock, Timeout
 
         if self.path.is_file():
             raise BionerError(f"{self.path} is a file. Name a folder for the shards.")
-        if not self.plan_file.exists() and any(any(self.path.glob(f"*.{f}")) for f in NATIVE):
+        if not self.plan_file.exists() and any(
+            any(self.path.glob(f"*.{suffix}")) for suffix in NATIVE
+        ):
             raise BionerError(
                 f"{self.path} has files that would pass for shards. Name a new or empty folder."
             )
@@ -89,7 +91,7 @@ class RunFolder:
 
     def plan(self, files: Sequence[InputFile], notify: Notify) -> list[Part]:
         """Earlier parts keep their numbers, and new files follow. What is outdated is deleted."""
-        job, given = json.loads(json.dumps(asdict(self._job))), {own.path: own for own in files}
+        job, given = json.loads(json.dumps(asdict(self._job))), {file.path: file for file in files}
         plan = {"format_version": FORMAT_VERSION, "release": RELEASE}
         plan |= {key: job[key] for key in (*_FIXED, "limits")}
         earlier, parts = self._earlier_plan(plan), []
@@ -98,11 +100,11 @@ class RunFolder:
         shard_counts, outdated = self.shard_counts(), []
         for number, stored in enumerate(earlier.get("parts", [])):
             old = [InputFile(**file) for file in stored]
-            part = Part(number, tuple(given.pop(own.path) for own in old if own.path in given))
+            part = Part(number, tuple(given.pop(file.path) for file in old if file.path in given))
             parts.append(part)
-            receipt = self._finished(part, shard_counts)
-            now = {own.path: own for own in part.files}
-            changed = [own.path for own in old if now.get(own.path) != own]
+            receipt = self._receipt_if_finished(part, shard_counts)
+            now = {file.path: file for file in part.files}
+            changed = [file.path for file in old if now.get(file.path) != file]
             for path in changed:
                 if path in now:
                     notify(f"{path} has changed, so it is tagged again.")
@@ -113,18 +115,20 @@ class RunFolder:
                 outdated.append(part)
         # Only now, so that a refusal has deleted nothing.
         for part in outdated:
-            self._forget(part)
+            self._delete_part(part)
         parts += files_to_parts(given.values(), first_number=len(parts))
-        _save(plan | {"parts": [list(map(asdict, own.files)) for own in parts]}, self.plan_file)
+        _write_json(
+            plan | {"parts": [list(map(asdict, part.files)) for part in parts]}, self.plan_file
+        )
         return parts
 
     def _earlier_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
-        # A run that wrote nothing, perhaps for a mistake in its command, binds nobody.
+        # An earlier run that wrote nothing, perhaps for a mistake in its command, is ignored.
         if not self.plan_file.exists() or not self.shard_counts():
             for record in self._records.glob("part-*"):
                 record.unlink()
             return plan
-        earlier: dict[str, Any] = _stored(self.plan_file)
+        earlier: dict[str, Any] = _read_json(self.plan_file)
         if earlier["format_version"] > FORMAT_VERSION:
             raise BionerError(f"A newer BioNER Workbench began {self.path}. Upgrade to go on.")
         for key, words in _FIXED.items():
@@ -136,14 +140,14 @@ class RunFolder:
         return earlier
 
     def _check_was_barren(self, path: str, receipt: Receipt | None) -> None:
-        """Only a file with nothing to lose may be deleted. Otherwise another run was meant."""
+        """An input may be missing only if it gave no document. Otherwise another run was meant."""
         if os.path.exists(path) or not (receipt and path in receipt.barren_files):
             raise BionerError(
                 f"{self.path} holds a run on {path}, which is not among the inputs. "
                 "Give the same inputs to go on, or name another folder."
             )
 
-    def _forget(self, part: Part) -> None:
+    def _delete_part(self, part: Part) -> None:
         for folder in (self._records, self.path):
             for path in folder.glob(f"{_name(part)}[-.]*"):
                 path.unlink()
@@ -154,7 +158,7 @@ class RunFolder:
     def save_receipt(self, receipt: Receipt, part: Part, index: int | None = None) -> None:
         path = self._records / f"{_name(part, index)}.json"
         if index is None or receipt.failures:
-            _save(asdict(receipt), path)
+            _write_json(asdict(receipt), path)
         else:
             path.unlink(missing_ok=True)
 
@@ -170,31 +174,35 @@ class RunFolder:
         matches = map(_SHARD.fullmatch, os.listdir(self.path))
         return Counter(int(match[1]) for match in matches if match)
 
-    def _finished(self, part: Part, shard_counts: Counter[int]) -> Receipt | None:
+    def _receipt_if_finished(self, part: Part, shard_counts: Counter[int]) -> Receipt | None:
         path = self._records / f"{_name(part)}.json"
-        receipt = Receipt(**_stored(path)) if path.exists() else None
+        receipt = Receipt(**_read_json(path)) if path.exists() else None
         return receipt if receipt and shard_counts[part.number] >= receipt.shards else None
 
     def unfinished(self, parts: Sequence[Part]) -> list[Part]:
         shard_counts = self.shard_counts()
-        return [part for part in parts if not self._finished(part, shard_counts)]
+        return [part for part in parts if not self._receipt_if_finished(part, shard_counts)]
 
     def write_report(self, warnings: Sequence[str]) -> RunSummary:
-        receipts = [Receipt(**_stored(p)) for p in sorted(self._records.glob("part-*.json"))]
-        failures = [failure for own in receipts for failure in own.failures]
-        warnings = [*warnings, *(warning for own in receipts for warning in own.warnings)]
-        lines = [f"Not tagged: {own}" for own in failures] + [f"Warning: {w}" for w in warnings]
+        receipts = [
+            Receipt(**_read_json(path)) for path in sorted(self._records.glob("part-*.json"))
+        ]
+        failures = [failure for receipt in receipts for failure in receipt.failures]
+        warnings = [*warnings, *(warning for receipt in receipts for warning in receipt.warnings)]
+        lines = [f"Not tagged: {failure}" for failure in failures] + [
+            f"Warning: {warning}" for warning in warnings
+        ]
         with durably(report := self.path / RUN_REPORT) as file:
             for line in lines:
                 file.write(" ".join(line.splitlines()).encode(errors="backslashreplace") + b"\n")
-        documents = sum(own.documents for own in receipts)
+        documents = sum(receipt.documents for receipt in receipts)
         shards = self.shard_counts().total()
         return RunSummary(documents, shards, len(failures), len(warnings), report)
 
 
 def earlier_shard_size(output: Path) -> int | None:
     has_begun = (output / _PLAN).is_file() and any(output.glob("part-*"))
-    return _stored(output / _PLAN).get("shard_documents") if has_begun else None
+    return _read_json(output / _PLAN).get("shard_documents") if has_begun else None
 
 
 @contextmanager
@@ -210,12 +218,12 @@ def _name(part: Part, index: int | None = None) -> str:
     return f"part-{part.number:06d}" + ("" if index is None else f"-{index:06d}")
 
 
-def _save(record: dict[str, Any], path: Path) -> None:
+def _write_json(record: dict[str, Any], path: Path) -> None:
     with durably(path) as file:
         file.write(json.dumps(record).encode())
 
 
-def _stored(path: Path) -> Any:
+def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except ValueError:

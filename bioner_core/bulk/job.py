@@ -18,7 +18,7 @@ class Job:
     link: bool
     sections: tuple[str, ...]
     hashes: list[str]
-    """Of the pipeline's parts, so that no worker tags with others."""
+    """The hashes of the pipeline's parts, so that every worker can check that it has the same."""
     input_format: str | None
     output_format: str
     shard_documents: int

@@ -1,4 +1,4 @@
-"""The local engine: a process for each core, since Python's share of tagging holds its lock."""
+"""The local engine: a process for each core, since the Python part of tagging holds the GIL."""
 
 import multiprocessing
 import os
@@ -57,21 +57,21 @@ def _worker_count(job: Job, pipeline: Pipeline, parts: Sequence[Part]) -> int:
     if pipeline.tagger.sending_notice or chosen_device() != "cpu":
         return 1
     shards = sum(part.size for part in parts) // (job.shard_documents * _BYTES_FOR_A_DOCUMENT)
-    fitting: int = psutil.virtual_memory().available // pipeline.worker_bytes
-    return max(1, min(usable_cores(), shards, fitting))
+    fit_in_memory: int = psutil.virtual_memory().available // pipeline.worker_bytes
+    return max(1, min(usable_cores(), shards, fit_in_memory))
 
 
 def _start(job: Job, lifeline: Connection) -> None:
     global _worker
     _worker = Worker(job)
-    # The first process has said whatever loading the model says, and it answers Ctrl-C.
+    # The main process has already shown the model's warnings, and it handles Ctrl-C.
     warnings.simplefilter("ignore", BionerWarning)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
 
 
 def _exit_when_cut(lifeline: Connection) -> None:
-    """A task can last an hour. This ends it with the run, even one that is killed outright."""
+    """Exit when the main process does, even if it is killed. A task could run on for an hour."""
     with suppress(EOFError, OSError):
         lifeline.recv()
     os._exit(1)

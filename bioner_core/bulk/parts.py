@@ -12,8 +12,8 @@ from bioner_core.formats.listing import companions, document_files, expand_patte
 
 # Small files are grouped up to this, so that a folder of abstracts does not give a shard for each.
 _PART_BYTES = 2_000_000
-# Of what is left to do, so that tasks shrink towards the end.
-_TASKS_FOR_A_WORKER = 4
+# Each task is about this fraction of a worker's remaining share, so tasks shrink towards the end.
+_TASKS_PER_WORKER = 4
 
 
 @dataclass(frozen=True)
@@ -48,32 +48,39 @@ class Task:
 def find_files(
     inputs: Iterable[str], output: Path, format: str | None, notify: Notify
 ) -> list[InputFile]:
-    """Each once, and none of the run's own shards."""
+    """The input files, each listed once, without the run's own shards."""
     names: list[str] = []
     for name in expand_patterns(inputs):
         if os.path.isdir(name):
-            members = (m for m in files_in(Path(name)) if not _is_in(Path(name, m), output))
-            names += (os.path.join(name, m) for m in document_files(name, members, format, notify))
+            members = (
+                member
+                for member in files_in(Path(name))
+                if not _is_own_shard(Path(name, member), output)
+            )
+            names += (
+                os.path.join(name, member)
+                for member in document_files(name, members, format, notify)
+            )
         elif not os.path.isfile(name):
             exists = name == "-" or os.path.exists(name)
             problem = "A pipe cannot be read again to resume. Save it as a file."
             raise InputError(problem if exists else "There is no such file.", source=name)
-        elif not _is_in(Path(name), output):
+        elif not _is_own_shard(Path(name), output):
             names.append(name)
     if not names:
         raise InputError("The input holds no file that can be read.")
-    return [_described(Path(path)) for path in dict.fromkeys(map(os.path.abspath, names))]
+    return [_hashed(Path(path)) for path in dict.fromkeys(map(os.path.abspath, names))]
 
 
-def _is_in(file: Path, output: Path) -> bool:
+def _is_own_shard(file: Path, output: Path) -> bool:
     return file.name.startswith("part-") and file.parent.resolve() == output.resolve()
 
 
-def _described(path: Path) -> InputFile:
+def _hashed(path: Path) -> InputFile:
     digest = hashlib.sha256()
     try:
-        for own in [path, *filter(Path.exists, map(path.with_name, companions(path.name)))]:
-            with own.open("rb") as file:
+        for related in [path, *filter(Path.exists, map(path.with_name, companions(path.name)))]:
+            with related.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     except PermissionError:
         return InputFile(str(path), 0, "")
@@ -99,6 +106,6 @@ def parts_to_tasks(parts: Sequence[Part], workers: int) -> list[Task]:
     tasks: list[Task] = []
     for part in parts:
         share, left = part.size / (left or 1), left - part.size
-        turns = min(workers, math.ceil(_TASKS_FOR_A_WORKER * workers * share)) or 1
+        turns = min(workers, math.ceil(_TASKS_PER_WORKER * workers * share)) or 1
         tasks += (Task(part, turn, turns) for turn in range(turns))
     return tasks

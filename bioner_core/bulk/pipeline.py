@@ -42,12 +42,12 @@ class Pipeline:
         sections: SectionNames = None,
     ) -> Self:
         chosen_sections = to_sections(sections)
-        tagger, filtering = for_types(load(model), types), load(selector) if selector else None
+        tagger, selector_model = for_types(load(model), types), load(selector) if selector else None
         # With no text, so that a model of the wrong kind is refused now, and at no cost.
         tagged = tagger.tag("")
-        if filtering:
-            filtering.select(tagged)
-        manifests = (loaded.manifest for loaded in (tagger, filtering) if loaded)
+        if selector_model:
+            selector_model.select(tagged)
+        manifests = (loaded.manifest for loaded in (tagger, selector_model) if loaded)
         hashes = [manifest.sha256 or manifest.name for manifest in manifests]
         if terms:
             hashes.append(hashlib.sha256(json.dumps(terms.rows).encode()).hexdigest())
@@ -56,16 +56,16 @@ class Pipeline:
         linker = linker_of(("", vocabulary) for vocabulary in vocabularies) if link else None
         if chosen_sections != DEFAULT_SECTIONS:
             hashes.append(",".join(chosen_sections))
-        return cls(tagger, filtering, terms, linker, chosen_sections, hashes)
+        return cls(tagger, selector_model, terms, linker, chosen_sections, hashes)
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Terms follow the selector, which must not remove them, and are linked like the rest."""
-        found = self.tagger.stream(documents, sections=self.sections)
+        tagged = self.tagger.stream(documents, sections=self.sections)
         if self.selector:
-            found = stream_selected(self.selector, found)
+            tagged = stream_selected(self.selector, tagged)
         if self.terms:
-            found = map(self.terms.applied, found)
-        return map(self.linker.linked, found) if self.linker else found
+            tagged = map(self.terms.applied, tagged)
+        return map(self.linker.linked, tagged) if self.linker else tagged
 
     @property
     def worker_bytes(self) -> int:

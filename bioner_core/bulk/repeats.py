@@ -8,7 +8,7 @@ from pathlib import Path
 from bioner_core.text.plurals import counted
 
 _HASHED = 1 << 63
-_MOST_EXAMPLES = 10
+_MAX_EXAMPLES = 10
 
 
 class PartIds:
@@ -25,7 +25,7 @@ class PartIds:
             self._of_this_file.append(int.from_bytes(digest) | _HASHED)
 
     def end_file(self) -> None:
-        """Repeats within one file are its reader's to tell."""
+        """Repeats within one file are dropped here, since the file's reader reports them."""
         import numpy as np
 
         self._of_earlier_files.frombytes(np.unique(self._of_this_file).tobytes())
@@ -51,7 +51,9 @@ def repeats_notice(files: Sequence[Path]) -> str | None:
     repeated = np.unique(ids[1:][ids[1:] == ids[:-1]])
     if not len(repeated):
         return None
-    numbers = ", ".join(str(n) for n in repeated[:_MOST_EXAMPLES].tolist() if n < _HASHED)
+    numbers = ", ".join(
+        str(number) for number in repeated[:_MAX_EXAMPLES].tolist() if number < _HASHED
+    )
     examples = f", such as {numbers}" if numbers else ""
     return (
         f"Repeated in more than one file: {counted(len(repeated), 'document id')}{examples}. "

@@ -22,7 +22,7 @@ FileName = str | os.PathLike[str]
 
 _ENGINES = {"local": "bioner_core.bulk.on_cores:run", "ray": "bioner_core.bulk.on_ray:run"}
 # About a minute of one core with `default`. A slower model gets smaller shards.
-_SHARD_DOCUMENTS, _FEWEST_SHARD_DOCUMENTS = 500, 5
+_SHARD_DOCUMENTS, _MIN_SHARD_DOCUMENTS = 500, 5
 _PROGRESS_SECONDS = 2
 
 
@@ -59,23 +59,28 @@ def tag_files(
         format_function(input_format, "reader")
     run = resolve_name(_ENGINES[engine])
     described = None if types is None else to_types(types)
-    tagger, filtering = model_address(model), selector and model_address(selector)
-    listed = read_terms(Path(terms), notify) if terms else Terms()
+    tagger_address, selector_address = model_address(model), selector and model_address(selector)
+    user_terms = read_terms(Path(terms), notify) if terms else Terms()
     pipeline = Pipeline.load(
-        tagger, described, filtering or None, listed, link=link, sections=sections
+        tagger_address,
+        described,
+        selector_address or None,
+        user_terms,
+        link=link,
+        sections=sections,
     )
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     warnings: list[str] = []
     files = find_files(
-        (os.fspath(own) for own in given), Path(output), input_format, warnings.append
+        (os.fspath(name) for name in given), Path(output), input_format, warnings.append
     )
-    usual_size = max(_FEWEST_SHARD_DOCUMENTS, int(_SHARD_DOCUMENTS / pipeline.tagger.relative_work))
+    usual_size = max(_MIN_SHARD_DOCUMENTS, int(_SHARD_DOCUMENTS / pipeline.tagger.relative_work))
     job = Job(
         output=os.path.abspath(output),
-        model=tagger,
+        model=tagger_address,
         types=described,
-        selector=filtering or None,
-        terms=listed.rows,
+        selector=selector_address or None,
+        terms=user_terms.rows,
         link=link,
         sections=pipeline.sections,
         hashes=pipeline.hashes,

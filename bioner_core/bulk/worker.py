@@ -18,9 +18,9 @@ from bioner_core.formats.writing import write
 from bioner_core.linking.terms import Terms
 
 # Bounds a shard of full texts, whatever its count of documents.
-_SHARD_CHARS_FOR_A_DOCUMENT = 4000
+_SHARD_CHARS_PER_DOCUMENT = 4000
 # These are no document's fault, so they stop the run, and it can go on later.
-_STOPPING = (ModelError, OSError, MemoryError)
+_FATAL_ERRORS = (ModelError, OSError, MemoryError)
 _FAILURES_THAT_STOP = 5
 
 
@@ -67,7 +67,7 @@ class Worker:
         self._folder.save_receipt(receipt, task.part)
 
     def _shards(self, part: Part, receipt: Receipt, ids: PartIds) -> Iterator[list[Read]]:
-        most = self._job.shard_documents
+        shard_size = self._job.shard_documents
         shard: list[Read] = []
         chars = 0
         for file in part.files:
@@ -75,7 +75,7 @@ class Worker:
                 shard.append(Read(file.path, document))
                 ids.add(document.id)
                 chars += len(document.text)
-                if len(shard) >= most or chars >= most * _SHARD_CHARS_FOR_A_DOCUMENT:
+                if len(shard) >= shard_size or chars >= shard_size * _SHARD_CHARS_PER_DOCUMENT:
                     yield shard
                     shard, chars = [], 0
             ids.end_file()
@@ -96,12 +96,12 @@ class Worker:
             ):
                 count += 1
                 yield document
-        except _STOPPING:
+        except _FATAL_ERRORS:
             raise
         except Exception as error:
-            said = str(error) if isinstance(error, InputError) else f"{file.path}: {error!r}"
+            reason = str(error) if isinstance(error, InputError) else f"{file.path}: {error!r}"
             ending = f" Reading stopped there, after document {count:,}." if count else ""
-            receipt.failures.append(said + ending)
+            receipt.failures.append(reason + ending)
         if not count:
             receipt.barren_files.append(file.path)
 
@@ -110,7 +110,7 @@ class Worker:
         failures: list[str] = []
         try:
             content = self._encoded(list(pipeline.stream(read.document for read in shard)))
-        except _STOPPING:
+        except _FATAL_ERRORS:
             raise
         except Exception:
             content, failures = self._one_by_one(shard, pipeline)
@@ -119,13 +119,16 @@ class Worker:
             file.write(content)
 
     def _one_by_one(self, shard: Sequence[Read], pipeline: Pipeline) -> tuple[bytes, list[str]]:
+        """Tag each document alone, to find those that made the whole shard fail."""
         tagged: list[Document] = []
         failures: list[str] = []
         for path, document in shard:
             try:
-                self._encoded(own := list(pipeline.stream([document])))
-                tagged += own
-            except _STOPPING:
+                result = list(pipeline.stream([document]))
+                # Writing can fail too.
+                self._encoded(result)
+                tagged += result
+            except _FATAL_ERRORS:
                 raise
             except Exception as error:
                 reason = str(error) if isinstance(error, BionerError) else repr(error)

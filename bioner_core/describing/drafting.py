@@ -8,7 +8,7 @@ from bioner_core.errors import InputError, LimitError, ModelError
 from bioner_core.models.answering import LanguageModel
 
 FENCE = "###"
-_MOST_EXAMPLES, _LONGEST_EXAMPLE = 20, 1000
+_MAX_EXAMPLES, _LONGEST_EXAMPLE = 20, 1000
 _MARKER = "Description:"
 _PROMPT = """Below, each mention of the entity type "{name}" stands between {fence} marks.
 
@@ -26,7 +26,10 @@ def draft_description(
         raise InputError("Name the type first: the draft starts from its name.")
     sentences = _fenced(examples)
     if language_model is None:
-        return _from_mentions(name, [m.strip() for s in sentences for m in s.split(FENCE)[1::2]])
+        return _from_mentions(
+            name,
+            [mention.strip() for sentence in sentences for mention in sentence.split(FENCE)[1::2]],
+        )
     numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(sentences, start=1))
     prompt = _PROMPT.format(name=name, fence=FENCE, examples=numbered, marker=_MARKER)
     answer = language_model.answer(prompt, temperature=0.5)
@@ -48,13 +51,13 @@ def _fenced(examples: Sequence[str]) -> list[str]:
             raise InputError(f"Example {number} needs {FENCE} both before and after its mention.")
         if text:
             sentences.append(text if FENCE in text else f"{FENCE}{text}{FENCE}")
-    if not 0 < len(sentences) <= _MOST_EXAMPLES:
-        raise InputError(f"Give 1 to {_MOST_EXAMPLES} examples, one on each line. Five is enough.")
+    if not 0 < len(sentences) <= _MAX_EXAMPLES:
+        raise InputError(f"Give 1 to {_MAX_EXAMPLES} examples, one on each line. Five is enough.")
     return sentences
 
 
 def _from_mentions(name: str, mentions: Sequence[str]) -> str:
-    """The model never sees a type's name, so a draft opens with it, or the library's words."""
+    """The model never sees a type's name, so a draft opens with it, or with the library's text."""
     spaced = " ".join(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name).split())
     known = library_type(spaced)
     opening = known.description.partition(", such as")[0].rstrip(".") if known else spaced

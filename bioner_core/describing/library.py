@@ -1,4 +1,4 @@
-"""Ready descriptions."""
+"""A bundled library of ready-made type descriptions."""
 
 import json
 
@@ -7,7 +7,7 @@ from bioner_core.documents import EntityType
 
 
 def library() -> dict[str, list[EntityType]]:
-    """By subject."""
+    """The described types, by subject."""
     subjects = json.loads(paths.bundled("assets/type_library.json").read_bytes())
     return {
         subject: [EntityType(*described) for described in types.items()]
@@ -16,5 +16,8 @@ def library() -> dict[str, list[EntityType]]:
 
 
 def library_type(name: str) -> EntityType | None:
-    types = (entity_type for own in library().values() for entity_type in own)
-    return next((t for t in types if t.name.casefold() == name.casefold()), None)
+    types = (entity_type for subject_types in library().values() for entity_type in subject_types)
+    return next(
+        (entity_type for entity_type in types if entity_type.name.casefold() == name.casefold()),
+        None,
+    )

@@ -17,11 +17,13 @@ from bioner_core.text.unlabelled import labelled_part
 Place = tuple[int, int, int]
 """A document's index, and a range of its characters."""
 _CONTEXT_CHARS = 50
-_ROUND_CHARS = 3000
+_CHARS_BETWEEN_PROGRESS = 3000
 
 
 @dataclass(frozen=True, slots=True)
 class Shown:
+    """A mention in its context, for display."""
+
     document: str
     before: str
     text: str
@@ -55,17 +57,17 @@ class Gold:
         if (name := matching_type(type_name, labelled)) is None:
             known = ", ".join(labelled[:20]) or "nothing"
             raise InputError(f"The gold is not labelled for “{type_name}”, but for {known}.")
-        own = [
+        restricted = [
             replace(
                 document,
-                mentions=[m for m in document.mentions or [] if m.type == name],
+                mentions=[mention for mention in document.mentions or [] if mention.type == name],
                 relations=[],
                 labelled_types=[name],
             )
             for document in documents
             if name in (document.labelled_types or [])
         ]
-        return cls(name, own)
+        return cls(name, restricted)
 
     def key(self, tagger: Tagger) -> str:
         digest = hashlib.sha256(ascii((tagger.manifest.sha256, tagger.manifest.settings)).encode())
@@ -79,10 +81,14 @@ def labelled_types(documents: Iterable[Document]) -> list[str]:
 
 
 def matching_type(name: str, names: Sequence[str]) -> str | None:
-    def plain(own: str) -> str:
-        return "".join(filter(str.isalnum, common_name(own))).casefold()
+    def plain(type_name: str) -> str:
+        return "".join(filter(str.isalnum, common_name(type_name))).casefold()
 
-    return name if name in names else next((n for n in names if plain(n) == plain(name)), None)
+    return (
+        name
+        if name in names
+        else next((other for other in names if plain(other) == plain(name)), None)
+    )
 
 
 def score_wording(
@@ -109,29 +115,29 @@ def score_wording(
         # A draft that was too long to use is passed over, unless it was asked for.
         with suppress(LimitError) if against is None else nullcontext():
             taggers[wording.text] = for_types(tagger, [EntityType(current.name, wording.text)])
-    found: dict[str, list[Document]] = {text: [] for text in taggers}
+    predicted: dict[str, list[Document]] = {text: [] for text in taggers}
     chars = 0
     for number, document in enumerate(gold.documents, start=1):
-        for text, own in taggers.items():
-            found[text] += own.tag(document, sections=ALL_SECTIONS)
-        if (chars := chars + len(document.text)) >= _ROUND_CHARS:
+        for text, wording_tagger in taggers.items():
+            predicted[text] += wording_tagger.tag(document, sections=ALL_SECTIONS)
+        if (chars := chars + len(document.text)) >= _CHARS_BETWEEN_PROGRESS:
             chars = 0
             yield number / len(gold.documents)
-    scores = {text: _score(gold, own, current.name) for text, own in found.items()}
+    scores = {text: _score(gold, documents, current.name) for text, documents in predicted.items()}
     with sets.changing(set_id) as type_set:
         for wording in type_set.at(index).wordings:
             if wording.text in scores:
                 wording.scores[key] = scores[wording.text]
-    return _compared(gold, key, found)
+    return _compared(gold, key, predicted)
 
 
-def _score(gold: Gold, found: list[Document], name: str) -> WordingScore:
-    pairs = zip(gold.documents, found, strict=True)
+def _score(gold: Gold, predicted: list[Document], name: str) -> WordingScore:
+    pairs = zip(gold.documents, predicted, strict=True)
     overall = score_documents(pairs, type_map={name: gold.type}).overall
     return WordingScore.model_validate(overall, from_attributes=True)
 
 
-def _compared(gold: Gold, key: str, found: dict[str, list[Document]]) -> Comparison:
+def _compared(gold: Gold, key: str, predicted: dict[str, list[Document]]) -> Comparison:
     expected = _places(gold.documents)
 
     def shown(places: set[Place]) -> list[Shown]:
@@ -146,8 +152,8 @@ def _compared(gold: Gold, key: str, found: dict[str, list[Document]]) -> Compari
             for index, start, end in sorted(places)
         ]
 
-    current, *earlier = found
-    now, then = _places(found[current]), _places(found[(earlier or [current])[0]])
+    current, *earlier = predicted
+    now, then = _places(predicted[current]), _places(predicted[(earlier or [current])[0]])
     differences = (now - then, then - now, expected - now, now - expected)
     return Comparison(key, current, earlier[0] if earlier else None, *map(shown, differences))
 
@@ -165,4 +171,8 @@ def _after(text: str, end: int) -> str:
 
 
 def _places(documents: Sequence[Document]) -> set[Place]:
-    return {(i, m.start, m.end) for i, d in enumerate(documents) for m in d.mentions or []}
+    return {
+        (index, mention.start, mention.end)
+        for index, document in enumerate(documents)
+        for mention in document.mentions or []
+    }

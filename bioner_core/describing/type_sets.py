@@ -21,7 +21,7 @@ FORMAT_VERSION = 1
 LONGEST_NAME = 100
 # Far more than a model reads. A set may hold drafts that are too long, and types that are off.
 LONGEST_DESCRIPTION = 10_000
-_MOST_TYPES = 1000
+_MAX_TYPES = 1000
 
 
 class MissingSetError(InputError):
@@ -69,7 +69,11 @@ class TypeSet(BaseModel):
     types: list[SavedType] = []
 
     def enabled_types(self) -> list[EntityType]:
-        return [own.to_entity_type() for own in self.types if own.enabled and not own.removed]
+        return [
+            saved_type.to_entity_type()
+            for saved_type in self.types
+            if saved_type.enabled and not saved_type.removed
+        ]
 
     def at(self, index: int) -> SavedType:
         if not 0 <= index < len(self.types):
@@ -77,8 +81,11 @@ class TypeSet(BaseModel):
         return self.types[index]
 
     def index_of(self, name: str) -> int:
-        for index, own in enumerate(self.types):
-            if not own.removed and own.name.strip().casefold() == name.strip().casefold():
+        for index, saved_type in enumerate(self.types):
+            if (
+                not saved_type.removed
+                and saved_type.name.strip().casefold() == name.strip().casefold()
+            ):
                 return index
         raise InputError(f"“{self.name}” has no type “{name}”.")
 
@@ -125,17 +132,24 @@ class TypeSets:
         self._folder = (folder or paths.home()) / "type-sets"
 
     def listed(self, notify: Notify = warn) -> list[TypeSet]:
-        found = []
+        type_sets = []
         for path in self._folder.glob("*.json"):
             try:
-                found.append(self.read(path.stem))
+                type_sets.append(self.read(path.stem))
             except InputError as error:
                 notify(str(error))
-        return sorted(found, key=lambda type_set: type_set.name.casefold())
+        return sorted(type_sets, key=lambda type_set: type_set.name.casefold())
 
     def find(self, name: str) -> TypeSet | None:
         wanted = " ".join(name.split()).casefold()
-        return next((s for s in self.listed(lambda _: None) if s.name.casefold() == wanted), None)
+        return next(
+            (
+                type_set
+                for type_set in self.listed(lambda _: None)
+                if type_set.name.casefold() == wanted
+            ),
+            None,
+        )
 
     def read(self, set_id: str) -> TypeSet:
         path = self._path(set_id)
@@ -204,12 +218,15 @@ class TypeSets:
 def _check_sizes(type_set: TypeSet) -> None:
     if not 0 < len(type_set.name) <= LONGEST_NAME:
         raise InputError(f"A set needs a name of 1 to {LONGEST_NAME} characters.")
-    if len(type_set.types) > _MOST_TYPES:
-        raise LimitError(f"A set may hold {_MOST_TYPES:,} types, not {len(type_set.types):,}.")
-    for own in type_set.types:
-        if len(own.name) > LONGEST_NAME:
-            raise LimitError(f"The name “{own.name[:40]}…” is over {LONGEST_NAME} characters.")
-        if len(own.description) > LONGEST_DESCRIPTION:
+    if len(type_set.types) > _MAX_TYPES:
+        raise LimitError(f"A set may hold {_MAX_TYPES:,} types, not {len(type_set.types):,}.")
+    for saved_type in type_set.types:
+        if len(saved_type.name) > LONGEST_NAME:
             raise LimitError(
-                f"The description of “{own.name}” is over {LONGEST_DESCRIPTION:,} characters."
+                f"The name “{saved_type.name[:40]}…” is over {LONGEST_NAME} characters."
+            )
+        if len(saved_type.description) > LONGEST_DESCRIPTION:
+            raise LimitError(
+                f"The description of “{saved_type.name}” is over "
+                f"{LONGEST_DESCRIPTION:,} characters."
             )

@@ -47,12 +47,12 @@ def comparison_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     rows = [
         (
             name,
-            f"{own.gold:,}",
-            figure(own.before, own.before_interval),
-            figure(own.after, own.after_interval),
-            figure(own.after - own.before, own.change_interval, "+"),
+            f"{change.gold:,}",
+            figure(change.before, change.before_interval),
+            figure(change.after, change.after_interval),
+            figure(change.after - change.before, change.change_interval, "+"),
         )
-        for name, own in changes.items()
+        for name, change in changes.items()
     ]
     return [("Type", "Mentions", "F1 before", "F1 after", "Change"), *rows]
 

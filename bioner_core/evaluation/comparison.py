@@ -10,7 +10,7 @@ from bioner_core.entity_types import common_name
 from bioner_core.evaluation.changes import Comparison, TypeChange
 from bioner_core.evaluation.scores import Report, paired_changes, score_documents
 
-_FEWEST_DOCUMENTS, _FEWEST_MENTIONS = 5, 30
+_MIN_DOCUMENTS, _MIN_MENTIONS = 5, 30
 # An interval that spans both signs and more than this could hide a large change either way.
 _WIDEST_TO_CALL_EVEN = 0.1
 
@@ -20,27 +20,32 @@ def compare(
 ) -> Comparison:
     if not gold:
         return Comparison(base=base, documents=0, verdict="too_few")
-    reports = [score_documents(zip(gold, found, strict=True)) for found in (before, after)]
+    reports = [score_documents(zip(gold, predicted, strict=True)) for predicted in (before, after)]
     intervals = paired_changes(gold, before, after)
     overall = _change(None, reports, intervals[None])
     low, high = overall.change_interval
     verdict = "better" if low > 0 else "worse" if high < 0 else "even"
     is_vague = verdict == "even" and high - low > _WIDEST_TO_CALL_EVEN
-    if is_vague or len(gold) < _FEWEST_DOCUMENTS or overall.gold < _FEWEST_MENTIONS:
+    if is_vague or len(gold) < _MIN_DOCUMENTS or overall.gold < _MIN_MENTIONS:
         verdict = "too_few"
     return Comparison(
         base=base,
         documents=len(gold),
         verdict=verdict,
         overall=overall,
-        types={name: _change(name, reports, own) for name, own in intervals.items() if name},
+        types={
+            name: _change(name, reports, interval) for name, interval in intervals.items() if name
+        },
         agreement=_agreement(gold, before, after),
     )
 
 
 def _change(name: str | None, reports: list[Report], interval: tuple[float, float]) -> TypeChange:
     scores = [report.types.get(name) if name else report.overall for report in reports]
-    before, after = (np.round([s.f1, *s.f1_interval] if s else [0] * 3, 4).tolist() for s in scores)
+    before, after = (
+        np.round([score.f1, *score.f1_interval] if score else [0] * 3, 4).tolist()
+        for score in scores
+    )
     return TypeChange(
         gold=max(score.gold for score in scores if score),
         before=before[0],
@@ -57,8 +62,11 @@ def _agreement(
     """For the types with no gold: the new model's F1 against the old one's mentions."""
     labelled = {common_name(name) for document in gold for name in document.labelled_types or []}
     old = [
-        replace(d, labelled_types=[n for n in d.labelled_types or [] if n not in labelled])
-        for d in before
+        replace(
+            document,
+            labelled_types=[name for name in document.labelled_types or [] if name not in labelled],
+        )
+        for document in before
     ]
     scores = score_documents(zip(old, after, strict=True)).types
     return {name: round(score.f1, 4) for name, score in scores.items() if score.gold}

@@ -7,7 +7,7 @@ from typing import Any
 
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import mapped_name
-from bioner_core.evaluation.scores import Report, counts_to_report
+from bioner_core.evaluation.scores import CORRECT, GOLD, PREDICTED, Report, counts_to_report
 from bioner_core.linking.concepts import bare_id
 from bioner_core.text.unlabelled import labelled_in_both
 
@@ -39,36 +39,62 @@ def score_concepts(
     names = type_map or {}
 
     def keyed(document: Document) -> dict[tuple[object, str], Mention]:
-        return {(tuple(m.ranges), mapped_name(m.type, names)): m for m in document.mentions or []}
+        """The mentions, by their ranges and their type."""
+        return {
+            (tuple(mention.ranges), mapped_name(mention.type, names)): mention
+            for mention in document.mentions or []
+        }
 
     scored_pairs = (labelled_in_both(*pair) for pair in pairs)
-    sides = [(keyed(gold), keyed(found), gold.labelled_types) for gold, found in scored_pairs]
-    in_gold, in_found = (
-        {key[1] for own in side for key, mention in own.items() if mention.concept_ids}
-        for side in ([own[0] for own in sides], [own[1] for own in sides])
-    )
-    if not (linked := in_gold & in_found):
+    documents = [
+        (keyed(gold), keyed(predicted), gold.labelled_types) for gold, predicted in scored_pairs
+    ]
+    linked_in_gold = _types_with_ids(gold for gold, _, _ in documents)
+    linked_in_predicted = _types_with_ids(predicted for _, predicted, _ in documents)
+    if not (linked := linked_in_gold & linked_in_predicted):
         return None
-    rows, tally = [], Counter[str]()
-    for gold, found, labelled in sides:
-        scored = linked if labelled is None else linked & {mapped_name(n, names) for n in labelled}
-        row = Counter((k[1], 1) for k, own in found.items() if own.concept_ids and k[1] in scored)
-        for key, mention in gold.items():
-            if not (mention.concept_ids and key[1] in scored):
+    rows = []
+    compared = top_1 = top_5 = 0
+    for gold, predicted, labelled in documents:
+        scored = linked
+        if labelled is not None:
+            scored = linked & {mapped_name(name, names) for name in labelled}
+        row = Counter(
+            (type_name, PREDICTED)
+            for (_, type_name), mention in predicted.items()
+            if mention.concept_ids and type_name in scored
+        )
+        for (ranges, type_name), mention in gold.items():
+            if not (mention.concept_ids and type_name in scored):
                 continue
-            row[key[1], 0] += 1
-            if own := found.get(key):
-                wanted = [{*map(bare_id, [i, *other_ids(key[1], i)])} for i in _ids(mention)]
-                given = set(map(bare_id, _ids(own)))
-                listed = given | {bare_id(candidate.id) for candidate in own.candidates[:5]}
-                is_right = all(given & ids for ids in wanted) and given <= set().union(*wanted)
-                row[key[1], 2] += is_right
-                tally.update(all=1, right=is_right, listed=all(listed & ids for ids in wanted))
+            row[type_name, GOLD] += 1
+            if prediction := predicted.get((ranges, type_name)):
+                # For each gold id, the ids that count as the same concept.
+                accepted = [
+                    set(map(bare_id, [gold_id, *other_ids(type_name, gold_id)]))
+                    for gold_id in _ids(mention)
+                ]
+                given = set(map(bare_id, _ids(prediction)))
+                listed = given | {bare_id(candidate.id) for candidate in prediction.candidates[:5]}
+                is_right = all(given & ids for ids in accepted) and given <= set().union(*accepted)
+                row[type_name, CORRECT] += is_right
+                compared += 1
+                top_1 += is_right
+                top_5 += all(listed & ids for ids in accepted)
         rows.append(row)
-    shares = (tally[name] / max(1, tally["all"]) for name in ("right", "listed"))
-    return ConceptReport(tally["all"], next(shares), next(shares), counts_to_report(rows))
+    divisor = max(1, compared)
+    return ConceptReport(compared, top_1 / divisor, top_5 / divisor, counts_to_report(rows))
+
+
+def _types_with_ids(documents: Iterable[dict[tuple[object, str], Mention]]) -> set[str]:
+    return {
+        type_name
+        for mentions in documents
+        for (_, type_name), mention in mentions.items()
+        if mention.concept_ids
+    }
 
 
 def _ids(mention: Mention) -> list[str]:
     """NCBI Disease joins the parts of one meaning with a plus."""
-    return [part for own in mention.concept_ids for part in own.split("+") if part]
+    return [part for concept_id in mention.concept_ids for part in concept_id.split("+") if part]

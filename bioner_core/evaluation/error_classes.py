@@ -21,6 +21,8 @@ class Key(NamedTuple):
 
 
 class _Coverage:
+    """Tells, in logarithmic time, whether a mention overlaps any of these ranges."""
+
     def __init__(self, ranges: Iterable[tuple[int, int]]) -> None:
         ordered = sorted(ranges)
         self._starts = [start for start, _ in ordered]

@@ -15,13 +15,20 @@ def pair_by_text(
     gold: Iterable[Document], predictions: Iterable[Document], notify: Notify
 ) -> Iterator[tuple[Document, Document]]:
     """Offsets compare only within one text, so the text pairs them; an id settles a tie."""
-    waiting = defaultdict(list)
+    by_text = defaultdict(list)
     for prediction in predictions:
-        waiting[_AS_SPACE.sub(" ", prediction.text)].append(prediction)
+        by_text[_AS_SPACE.sub(" ", prediction.text)].append(prediction)
     paired, unpaired = 0, []
     for document in gold:
-        if same_text := waiting.get(_AS_SPACE.sub(" ", document.text)):
-            index = next((i for i, p in enumerate(same_text) if p.id == document.id), 0)
+        if same_text := by_text.get(_AS_SPACE.sub(" ", document.text)):
+            index = next(
+                (
+                    position
+                    for position, prediction in enumerate(same_text)
+                    if prediction.id == document.id
+                ),
+                0,
+            )
             paired += 1
             yield document, same_text.pop(index)
         else:
@@ -37,5 +44,5 @@ def pair_by_text(
             f"No prediction has the text of {len(unpaired):,} of the gold documents "
             f"({', '.join(unpaired[:5])}). Their mentions count as missed."
         )
-    if extra := sum(map(len, waiting.values())):
+    if extra := sum(map(len, by_text.values())):
         notify(f"Predicted documents with no gold, which are not scored: {extra:,}.")

@@ -12,9 +12,9 @@ def sentences_with_mentions(documents: Iterable[Document]) -> Iterator[Document]
     for document in map(labelled_part, documents):
         for number, (start, end) in enumerate(segment(document).sentence_ranges(), start=1):
             mentions = [
-                Mention(m.start - start, m.end - start, m.type)
-                for m in document.mentions or []
-                if start <= m.start and m.end <= end
+                Mention(mention.start - start, mention.end - start, mention.type)
+                for mention in document.mentions or []
+                if start <= mention.start and mention.end <= end
             ]
             if mentions:
                 yield replace(

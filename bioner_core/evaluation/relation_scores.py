@@ -11,7 +11,7 @@ from itertools import product
 
 from bioner_core.documents import Document, Mention, Relation
 from bioner_core.errors import InputError
-from bioner_core.evaluation.scores import Report, counts_to_report
+from bioner_core.evaluation.scores import GOLD, Report, counts_to_report
 from bioner_core.text.segments import segment
 from bioner_core.text.unlabelled import labelled_in_both
 
@@ -66,10 +66,10 @@ def score_relations(
     """Micro-averaged over (gold, predicted) documents."""
     rows = []
     for both in (labelled_in_both(*pair) for pair in pairs):
-        gold, found = (_keys(document, symmetric, type_map or {}) for document in both)
-        columns = enumerate((gold, found, gold & found))
+        gold, predicted = (_keys(document, symmetric, type_map or {}) for document in both)
+        columns = enumerate((gold, predicted, gold & predicted))
         rows.append(Counter((name, column) for column, keys in columns for _, name in keys))
-    if not any(column == 0 for row in rows for _, column in row):
+    if not any(column == GOLD for row in rows for _, column in row):
         raise InputError("The gold holds no relation, so there is nothing to score.")
     return counts_to_report(rows)
 

@@ -16,6 +16,8 @@ from bioner_core.text.unlabelled import labelled_in_both
 
 _RESAMPLES = 1000
 Interval = tuple[float, float]
+GOLD, PREDICTED, CORRECT = range(3)
+"""The columns of a row of counts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +65,7 @@ def score_documents(
 
 
 def counts_to_report(rows: list[Counter[tuple[str, int]]]) -> Report:
-    """A row counts a document's gold (0), predicted (1) and correct (2), by type."""
+    """Each row has one document's counts, keyed by type and by `GOLD`, `PREDICTED` or `CORRECT`."""
     names = sorted({name for row in rows for name, _ in row})
     *by_type, overall = _scores(_matrix(rows, names))
     return Report(overall, dict(zip(names, by_type, strict=True)), {}, len(rows))
@@ -73,7 +75,7 @@ def paired_changes(
     gold: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
 ) -> dict[str | None, Interval]:
     """The interval of the change in F1, by type and under None for all, on shared resamples."""
-    sides = [_counted(zip(gold, found, strict=True), {})[0] for found in (before, after)]
+    sides = [_counted(zip(gold, predicted, strict=True), {})[0] for predicted in (before, after)]
     names = sorted({name for rows in sides for row in rows for name, _ in row})
     first, second = (_resampled(_matrix(rows, names)) for rows in sides)
     changes = _rates(second)[..., 2] - _rates(first)[..., 2]
@@ -96,7 +98,7 @@ def _counted(
             labelled = {mapped_name(name, type_map) for name in gold.labelled_types}
             unscored.update(key.type for key in found if key.type not in labelled)
             expected, found = (
-                {k for k in keys if k.type in labelled} for keys in (expected, found)
+                {key for key in keys if key.type in labelled} for keys in (expected, found)
             )
         columns = enumerate((expected, found, expected & found))
         rows.append(Counter((key.type, column) for column, keys in columns for key in keys))
@@ -116,11 +118,11 @@ def _matrix(rows: list[Counter[tuple[str, int]]], names: list[str]) -> Any:
 
 
 def _keys(mentions: Sequence[Mention], type_map: Mapping[str, str]) -> set[Key]:
-    return {Key(tuple(m.ranges), mapped_name(m.type, type_map)) for m in mentions}
+    return {Key(tuple(mention.ranges), mapped_name(mention.type, type_map)) for mention in mentions}
 
 
 def _resampled(counts: Any) -> Any:
-    """The same draws for any counts of as many documents."""
+    """Bootstrap totals. The seed is fixed, so counts of as many documents get the same draws."""
     random = np.random.default_rng(0)
     size, flat = len(counts), counts.reshape(len(counts), -1)
     draws = (
@@ -147,6 +149,7 @@ def _scores(counts: Any) -> list[Score]:
 
 
 def _rates(counts: Any) -> Any:
+    """Precision, recall and F1, from counts whose last axis is gold, predicted and correct."""
     gold, predicted, correct = np.moveaxis(counts, -1, 0)
     divisors = np.stack([predicted, gold, (gold + predicted) / 2], axis=-1)
     return correct[..., None] / np.maximum(divisors, 0.5)

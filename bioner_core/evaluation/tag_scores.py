@@ -16,14 +16,14 @@ def seqeval_scores(
     """A prediction that covers part of a token counts as covering all of it."""
     from seqeval import metrics
 
-    expected, found = [], []
+    gold_tags, predicted_tags = [], []
     for gold, predicted in (labelled_in_both(*pair) for pair in pairs):
         labelled = {mapped_name(name, type_map) for name in gold.labelled_types or []}
         tokens = token_ranges(gold)
-        expected.append(_tags(gold, tokens, labelled, type_map))
-        found.append(_tags(predicted, tokens, labelled, type_map))
+        gold_tags.append(_tags(gold, tokens, labelled, type_map))
+        predicted_tags.append(_tags(predicted, tokens, labelled, type_map))
     return {
-        name: float(getattr(metrics, f"{name}_score")(expected, found, zero_division=0))
+        name: float(getattr(metrics, f"{name}_score")(gold_tags, predicted_tags, zero_division=0))
         for name in ("precision", "recall", "f1")
     }
 
@@ -33,7 +33,9 @@ def _tags(
 ) -> list[str]:
     starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
     spans, reach = [], 0
-    for mention in sorted(document.mentions or [], key=lambda m: (m.start, -m.end)):
+    for mention in sorted(
+        document.mentions or [], key=lambda mention: (mention.start, -mention.end)
+    ):
         first, last = bisect_right(ends, mention.start), bisect_left(starts, mention.end)
         if (name := mapped_name(mention.type, type_map)) in types and reach <= first < last:
             spans.append((first, last, name))

@@ -25,12 +25,14 @@ def link(
     With none, the bundled ones are used. An id is given where its probability is `min_score` or
     more. Ids that a mention has already, and a curator's “no id”, are kept unless `replace`.
     """
-    # Here, so that tagging starts without them.
+    # Imported here, so that tagging does not pay for loading them.
     from bioner_core.linking.choosing import choose_linker
     from bioner_core.linking.linker import stream_links
 
     several = [vocabulary] if isinstance(vocabulary, str | os.PathLike) else vocabulary
-    pairs = several.items() if isinstance(several, Mapping) else [("", each) for each in several]
+    pairs = (
+        several.items() if isinstance(several, Mapping) else [("", wanted) for wanted in several]
+    )
     choices = [(type_name, Path(wanted)) for type_name, wanted in pairs]
     linker = choose_linker(choices, notify, min_score=min_score)
     listed = [documents] if isinstance(documents, Document | str) else list(documents)

@@ -10,14 +10,14 @@ from pydantic import BaseModel
 from bioner_core import paths
 
 BACKGROUND_FILE = "background.json.gz"
-_LEAST_COUNT, _COUNT_OF_NO_RARITY = 10, 300_000
+_MIN_COUNT, _COUNT_OF_ZERO_RARITY = 10, 300_000
 
 
 class Background(BaseModel):
     prominence: dict[str, float]
     """How much is written about a gene or a species, from 0 to about 1, by its id."""
     word_counts: dict[str, int]
-    """Of the commonest words in names."""
+    """How often each of the commonest words occurs in names."""
     families: list[str]
     """The keys of the names of gene families and complexes."""
 
@@ -38,6 +38,6 @@ def family_keys() -> frozenset[str]:
 
 @lru_cache(50_000)
 def rarity(word: str) -> float:
-    """From 0 to 1. It is the same for every vocabulary, so that a small one is judged alike."""
-    count = background().word_counts.get(word, _LEAST_COUNT)
-    return 1 - math.log(count) / math.log(_COUNT_OF_NO_RARITY)
+    """A word's weight, from 0 to 1, like an IDF. Shared by all vocabularies, however small."""
+    count = background().word_counts.get(word, _MIN_COUNT)
+    return 1 - math.log(count) / math.log(_COUNT_OF_ZERO_RARITY)

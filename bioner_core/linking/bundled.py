@@ -31,7 +31,7 @@ class BundledVocabulary(BaseModel):
     """Variants have none, as their ids are worked out from the text."""
 
     def counts(self) -> tuple[int, int]:
-        """Of its concepts and its names."""
+        """How many concepts and how many names it has."""
         layout = Layout.read(self.folder) if self.folder else None
         return (layout.concepts, layout.names) if layout else (0, 0)
 
@@ -53,9 +53,11 @@ def bundled_vocabularies() -> dict[str, BundledVocabulary]:
 
 
 def default_vocabulary_name(type_name: str) -> str:
-    """Of the one that serves this type, or a corpus's name for it. Nothing, for any other type."""
+    """The name of the bundled vocabulary for this type or its synonyms, or "" if there is none."""
     bundled = bundled_vocabularies().items()
-    return next((name for name, each in bundled if each.type == common_name(type_name)), "")
+    return next(
+        (name for name, vocabulary in bundled if vocabulary.type == common_name(type_name)), ""
+    )
 
 
 @cache

@@ -11,7 +11,7 @@ from bioner_core.progress import run_to_end
 
 ALL_DEFAULTS = "default"
 Choice = tuple[str, str | Path]
-"""A type, or none for those that the vocabulary is made for; and a vocabulary's name or file."""
+"""A type, or "" for the vocabulary's own types; and a vocabulary's name or file."""
 
 
 def text_to_choice(text: str) -> Choice:

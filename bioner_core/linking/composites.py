@@ -2,25 +2,28 @@
 
 import re
 
-_JOINT = re.compile(r"\s*(?:,?\s\b(?:and/or|and|or)\b\s|,\s|(?<=[a-z]{3})/(?=[a-z]{3}))\s*")
-_SYMBOL_JOINT = re.compile(r"\s*(?:,?\s(?:and/or|and|or)\s|[,/])\s*")
+_CONJUNCTION = re.compile(r"\s*(?:,?\s\b(?:and/or|and|or)\b\s|,\s|(?<=[a-z]{3})/(?=[a-z]{3}))\s*")
+_SYMBOL_CONJUNCTION = re.compile(r"\s*(?:,?\s(?:and/or|and|or)\s|[,/])\s*")
 _MARK = r"\d{1,3}[A-Za-z]?|[IVX]{1,4}|[A-Za-zα-ω]\d?|alpha|beta|gamma|delta"
 _MARK_ALONE = re.compile(rf"-?({_MARK})")
 _STEM = re.compile(rf"(.*?(?:[^\W\d]|[- ]))(\d+[A-Za-z]?|(?<=[- ])(?:{_MARK}))")
 _STEM_BEFORE_LETTER = re.compile(r"(.{2,}?)([A-Za-zα-ω]|alpha|beta|gamma|delta)")
-_MOST_PARTS, _MOST_SHARED = 6, 3
+_MAX_PARTS, _MAX_SHARED = 6, 3
 
 
 def readings_of_parts(text: str, *, are_symbols: bool = False) -> list[list[str]]:
-    """For each part, how it may read with what it shares. Nothing, for one thing."""
+    """For each part, the ways to complete it with words that the parts share.
+
+    The `breast` of `breast and ovarian cancer` may be `breast cancer`. Empty for a simple mention.
+    """
     if are_symbols and (symbols := _symbols(text)):
         return [[symbol] for symbol in symbols]
-    parts = [part.split() for part in _JOINT.split(text)]
-    if not (1 < len(parts) <= _MOST_PARTS and all(parts)):
+    parts = [part.split() for part in _CONJUNCTION.split(text)]
+    if not (1 < len(parts) <= _MAX_PARTS and all(parts)):
         return []
     first, last = parts[0], parts[-1]
-    endings = [last[at:] for at in range(max(1, len(last) - _MOST_SHARED), len(last))]
-    openings = [first[:at] for at in range(1, min(len(first), _MOST_SHARED + 1))]
+    endings = [last[start:] for start in range(max(1, len(last) - _MAX_SHARED), len(last))]
+    openings = [first[:end] for end in range(1, min(len(first), _MAX_SHARED + 1))]
     readings = []
     for words in parts:
         fuller = [[*words, *ending] for ending in endings if words is not last]
@@ -31,8 +34,8 @@ def readings_of_parts(text: str, *, are_symbols: bool = False) -> list[list[str]
 
 def _symbols(text: str) -> list[str]:
     """`Smad2` and `Smad3` for `Smad2/3`; `JAK2` and `STAT3` for `JAK2/STAT3`."""
-    first, *rest = _SYMBOL_JOINT.split(text)
-    if not (0 < len(rest) < _MOST_PARTS and first and all(rest)):
+    first, *rest = _SYMBOL_CONJUNCTION.split(text)
+    if not (0 < len(rest) < _MAX_PARTS and first and all(rest)):
         return []
     if all(marks := list(map(_MARK_ALONE.fullmatch, rest))):
         is_numbered = rest[0].lstrip("-")[0].isdigit()

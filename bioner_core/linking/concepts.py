@@ -33,7 +33,7 @@ class About:
 
     version: str = ""
     types: list[str] = field(default_factory=list)
-    """The entity types that it is for. None stands for any."""
+    """The entity types that it is for. Empty stands for any."""
 
 
 def bare_id(concept_id: str) -> str:
@@ -42,7 +42,7 @@ def bare_id(concept_id: str) -> str:
 
 
 def page_address(concept_id: str) -> str:
-    """Where people can read about it, or nothing for an id that is in no registry."""
+    """The URL of the concept's page, or "" for an id that is in no registry."""
     if concept_id.startswith("HGVS:"):
         return ""
     curie = re.sub("^CVCL_", "cellosaurus:", concept_id)

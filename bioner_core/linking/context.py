@@ -14,16 +14,16 @@ _BINOMIAL = re.compile(r"\b([A-Z][a-z]{2,}) ([a-z]{2,})")
 _ABBREVIATED_GENUS = re.compile(r"([A-Z][a-z]{0,4})\. ?([a-z]{2,})(.*)", re.DOTALL)
 _SENTENCE_END = re.compile(r"[.?!]\s+(?=[A-Z])|\n")
 _OPENING, _CLOSING = re.compile(r" ?[(\[]"), re.compile(r"[)\];,]")
-_MOST_GENERA, _LONGEST_SHORT_FORM = 8, 10
+_MAX_GENERA, _LONGEST_SHORT_FORM = 8, 10
 
 
 def sentence_ends(text: str) -> list[int]:
-    """Roughly, which is enough to tell what is named near what."""
+    """Approximate offsets, which are enough to tell what is named near what."""
     return [end.end() for end in _SENTENCE_END.finditer(text)]
 
 
 def stems_of(text: str) -> frozenset[str]:
-    """A quick and rough stand-in for its words."""
+    """The first letters of each word: a fast, rough substitute for stemming."""
     return frozenset(_STEM.findall(text.casefold()))
 
 
@@ -36,19 +36,23 @@ class Context:
         in_order = sorted(mentions, key=lambda mention: mention.start)
         for mention in in_order:
             starts.setdefault(mention.end, mention.start)
-        # A mention that ends there knows better where the name begins.
+        # If a mention ends where a long form does, its start is the better guess.
         pairs = [
             (text[slice(*short)], text[starts.get(end, start) : end])
             for short, (start, end) in find_abbreviations(text)
         ]
-        pairs += [(b.text, a.text) for a, b in pairwise(in_order) if _is_defined_as(text, a, b)]
+        pairs += [
+            (second.text, first.text)
+            for first, second in pairwise(in_order)
+            if _is_defined_as(text, first, second)
+        ]
         for short, long in pairs:
             self._short_forms.setdefault(long.casefold(), short)
             for form in (short, short.removesuffix("s")):
                 self._long_forms.setdefault(form, long)
 
     def in_full(self, text: str) -> str:
-        """With each abbreviation that the document defines written out."""
+        """The text, with each abbreviation that the document defines written out."""
         if not self._long_forms or len(text) > LONGEST_NAME:
             return text
         return self._long_form(text) or _TOKEN.sub(
@@ -62,14 +66,14 @@ class Context:
     def _long_form(self, short: str) -> str:
         return self._long_forms.get(short) or self._long_forms.get(short.removesuffix("s"), "")
 
-    def _written_out(self, token: str, whole: str) -> str:
+    def _written_out(self, token: str, mention_text: str) -> str:
         parts = [token] if self._long_form(token) else token.split("-")
         longs = [self._long_form(part) or part for part in parts]
         if longs == parts:
             return token
         # The mention may hold the definition itself: `Wilms tumor (WT) cells`.
         return " ".join(
-            "" if long != part and long in whole else long
+            "" if long != part and long in mention_text else long
             for part, long in zip(parts, longs, strict=True)
         )
 
@@ -80,19 +84,21 @@ class Context:
         initials, epithet, rest = short.groups()
         genera = [*self._genera_by_epithet.get(epithet, ()), *self._genera_of_mentions]
         fitting = [genus for genus in dict.fromkeys(genera) if genus.startswith(initials)]
-        return [f"{genus} {epithet}{rest}" for genus in fitting[:_MOST_GENERA]]
+        return [f"{genus} {epithet}{rest}" for genus in fitting[:_MAX_GENERA]]
 
     @cached_property
     def _genera_by_epithet(self) -> dict[str, dict[str, None]]:
-        found: dict[str, dict[str, None]] = {}
+        genera: dict[str, dict[str, None]] = {}
         for genus, epithet in _BINOMIAL.findall(self.text):
-            found.setdefault(epithet, {})[genus] = None
-        return found
+            genera.setdefault(epithet, {})[genus] = None
+        return genera
 
     @cached_property
     def _genera_of_mentions(self) -> list[str]:
         first_words = (mention.text.partition(" ")[0] for mention in self._mentions)
-        return list(dict.fromkeys(w for w in first_words if w.isalpha() and w.istitle()))
+        return list(
+            dict.fromkeys(word for word in first_words if word.isalpha() and word.istitle())
+        )
 
     @cached_property
     def stems(self) -> frozenset[str]:

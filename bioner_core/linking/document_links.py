@@ -6,7 +6,7 @@ from functools import cache
 
 from bioner_core.documents import ConceptCandidate, Mention
 from bioner_core.entity_types import common_name
-from bioner_core.linking.candidates import KINDS, Gatherer
+from bioner_core.linking.candidates import KINDS, CandidateGenerator
 from bioner_core.linking.composites import readings_of_parts
 from bioner_core.linking.concepts import bare_id
 from bioner_core.linking.context import Context
@@ -16,7 +16,7 @@ from bioner_core.linking.index import Index, concept_to_entries
 from bioner_core.linking.matching import exact_matches
 from bioner_core.linking.memory import Memory
 from bioner_core.linking.names import LONGEST_NAME, any_order, words_of
-from bioner_core.linking.ranking import Fit, rank, species_probabilities
+from bioner_core.linking.ranking import RankedConcept, rank, species_probabilities
 from bioner_core.linking.scores import MIN_SCORE
 from bioner_core.linking.species import NamedSpecies
 from bioner_core.linking.species_evidence import GeneContext
@@ -24,9 +24,9 @@ from bioner_core.linking.usage import Usage, bundled_usage
 from bioner_core.linking.variants.genes import PlacedGene, variant_candidates
 from bioner_core.linking.variants.index import VariantIndex
 
-_MOST_CANDIDATES = 5
-# The chance that a mention which reads as a list is one, and is parted in the right places.
-_RIGHTLY_PARTED = 0.9
+_MAX_CANDIDATES = 5
+# The probability that a mention which reads as a list is one, and is split in the right places.
+_SPLIT_PROBABILITY = 0.9
 _NO_MEMORY = Memory()
 
 
@@ -64,93 +64,115 @@ class DocumentLinks:
         self._memories, self._min_score, self._gene_index = memories, min_score, gene_index
         self._context = Context(text, mentions)
         self._in_full = cache(self._context.in_full)
-        self.gatherer = Gatherer(self._context, bundled_usage() if usage is None else usage)
+        self.generator = CandidateGenerator(
+            self._context, bundled_usage() if usage is None else usage
+        )
         self.kinds = {name: _kind_of(name, index) for name, index in indexes.items()}
-        self._found: list[Link | None] = [None] * len(mentions)
+        self._links: list[Link | None] = [None] * len(mentions)
 
     def all(self) -> list[Link | None]:
-        """For each mention; None if its type has no vocabulary."""
-        self._link_together(self._places("Species"))
+        """A link for each mention, or None if its type has no vocabulary."""
+        self._link_together(self._positions_of_kinds("Species"))
         taxa = {}
-        for at, mention in enumerate(self._mentions):
+        for position, mention in enumerate(self._mentions):
             is_species = "Species" in (self.kinds.get(mention.type), common_name(mention.type))
-            if is_species and (ids := self._ids_at(at)):
+            if is_species and (ids := self._ids_at(position)):
                 taxa[mention.end] = bare_id(ids[0])
         self.set_species(taxa)
-        self._link_together(self._places(*(kind for kind in (*KINDS, "") if kind != "Species")))
-        if variants := self._places("Variant"):
+        self._link_together(
+            self._positions_of_kinds(*(kind for kind in (*KINDS, "") if kind != "Species"))
+        )
+        if variants := self._positions_of_kinds("Variant"):
             self._link_variants(variants)
-        return self._found
+        return self._links
 
     def set_species(self, taxa: Mapping[int, str]) -> None:
-        """Those of the document's species mentions, by where each ends."""
+        """Set the taxa of the document's species mentions, keyed by each mention's end offset."""
         with_species = {name for name, index in self._indexes.items() if index.has_species}
         if genes := [mention for mention in self._mentions if mention.type in with_species]:
             named = [(gene, self._in_full(gene.text)) for gene in genes]
-            self.gatherer.genes = GeneContext(NamedSpecies(self._text, taxa), named)
+            self.generator.genes = GeneContext(NamedSpecies(self._text, taxa), named)
 
     def query(self, mention: Mention) -> Query:
-        text, index, genes = mention.text, self._indexes[mention.type], self.gatherer.genes
+        text, index, genes = mention.text, self._indexes[mention.type], self.generator.genes
         name = self._in_full(text)
         short = text if name != text else self._context.short_form(text)
         if self.kinds[mention.type] == "Species":
             # `Escherichia coli (E. coli)` may have been written out already.
             fuller = self._context.with_genus(name)
-            name = next((each for each in fuller if exact_matches(index, "Species", each)), name)
+            name = next((form for form in fuller if exact_matches(index, "Species", form)), name)
         before = genes.species.just_before(mention) if genes and index.has_species else ""
         return Query(mention.type, text, name, short, before)
 
-    def _places(self, *kinds: str) -> list[int]:
-        return [at for at, m in enumerate(self._mentions) if self.kinds.get(m.type) in kinds]
+    def _positions_of_kinds(self, *kinds: str) -> list[int]:
+        return [
+            position
+            for position, mention in enumerate(self._mentions)
+            if self.kinds.get(mention.type) in kinds
+        ]
 
-    def _ids_at(self, at: int) -> list[str]:
-        """Those that the mention came with, or else those that it has been given."""
-        link = self._found[at]
-        return self._mentions[at].concept_ids or (link.ids if link else [])
+    def _ids_at(self, position: int) -> list[str]:
+        """The ids that the mention came with, or else those that linking has given it."""
+        link = self._links[position]
+        return self._mentions[position].concept_ids or (link.ids if link else [])
 
-    def _link_together(self, places: list[int]) -> None:
-        queries = {at: self.query(self._mentions[at]) for at in places}
+    def _link_together(self, positions: list[int]) -> None:
+        queries = {position: self.query(self._mentions[position]) for position in positions}
         distinct = dict.fromkeys(queries.values())
         for query in distinct:
-            self.gatherer.note(self._indexes[query.type], self.kinds[query.type], query)
+            self.generator.note(self._indexes[query.type], self.kinds[query.type], query)
         links = {query: self._link(query) for query in distinct}
-        for at, query in queries.items():
+        for position, query in queries.items():
             # Each mention gets lists of its own, since callers may change them.
             link = links[query]
-            self._found[at] = Link([*link.ids], [*link.candidates], link.name, link.is_remembered)
+            self._links[position] = Link(
+                [*link.ids], [*link.candidates], link.name, link.is_remembered
+            )
 
     def _link(self, query: Query) -> Link:
-        fits = self._fits(query)
-        chosen = fits[:1]
-        if not any(fit.is_exact for fit in fits) and (parts := self._parts(query)):
-            chosen, fits = parts, [*parts, *(fit._replace(probability=0) for fit in fits)]
+        ranked = self._ranked(query)
+        chosen = ranked[:1]
+        if not any(concept.is_exact for concept in ranked) and (parts := self._linked_parts(query)):
+            chosen, ranked = (
+                parts,
+                [*parts, *(concept._replace(probability=0) for concept in ranked)],
+            )
         elif self.kinds[query.type] == "Gene" and says_family(query.name):
-            chosen, fits = [], [fit._replace(probability=0) for fit in fits]
-        candidates = [ConceptCandidate(fit.id, fit.name, round(fit.probability, 3)) for fit in fits]
-        is_given = all(round(fit.probability, 3) >= self._min_score for fit in chosen)
-        ids = [fit.id for fit in chosen] if is_given else []
+            chosen, ranked = [], [concept._replace(probability=0) for concept in ranked]
+        candidates = [
+            ConceptCandidate(concept.id, concept.name, round(concept.probability, 3))
+            for concept in ranked
+        ]
+        is_given = all(round(concept.probability, 3) >= self._min_score for concept in chosen)
+        ids = [concept.id for concept in chosen] if is_given else []
         return self._remembered(query, Link(ids, _distinct(candidates, len(ids)), query.name))
 
-    def _fits(self, query: Query) -> list[Fit]:
+    def _ranked(self, query: Query) -> list[RankedConcept]:
         index, memory = self._indexes[query.type], self._memories.get(query.type, _NO_MEMORY)
-        return rank(self.gatherer.candidates(index, self.kinds[query.type], query, memory), memory)
+        return rank(self.generator.candidates(index, self.kinds[query.type], query, memory), memory)
 
-    def _parts(self, query: Query) -> list[Fit]:
+    def _linked_parts(self, query: Query) -> list[RankedConcept]:
         """A concept for each of a composite's parts, if each has a probable one."""
-        parts: dict[str, Fit] = {}
+        parts: dict[str, RankedConcept] = {}
         are_symbols = self.kinds[query.type] in ("Gene", "CellLine", "Chemical")
         if len(query.name) > LONGEST_NAME:
             return []
         for readings in readings_of_parts(query.name, are_symbols=are_symbols):
-            queries = [query._replace(text=each, name=each, short="") for each in readings]
+            queries = [query._replace(text=reading, name=reading, short="") for reading in readings]
             index, kind = self._indexes[query.type], self.kinds[query.type]
             # The first reading that is a name is the fullest.
-            exact = [each for each in queries if exact_matches(index, kind, each.name)]
-            fits = [fit for each in exact[:1] or queries for fit in self._fits(each)[:1]]
-            best = max(fits, key=lambda fit: fit.probability, default=None)
-            if not best or best.probability * _RIGHTLY_PARTED < MIN_SCORE:
+            exact = [
+                part_query for part_query in queries if exact_matches(index, kind, part_query.name)
+            ]
+            ranked = [
+                concept
+                for part_query in exact[:1] or queries
+                for concept in self._ranked(part_query)[:1]
+            ]
+            best = max(ranked, key=lambda concept: concept.probability, default=None)
+            if not best or best.probability * _SPLIT_PROBABILITY < MIN_SCORE:
                 return []
-            parts[best.id] = best._replace(probability=best.probability * _RIGHTLY_PARTED)
+            parts[best.id] = best._replace(probability=best.probability * _SPLIT_PROBABILITY)
         return list(parts.values())
 
     def _remembered(self, query: Query, link: Link) -> Link:
@@ -159,15 +181,21 @@ class DocumentLinks:
         if not (memory and (choices := memory.choices(words_of(link.name)))):
             return link
         moved = [self._in_other_species(query, concept_id) for concept_id in choices[0]]
-        if any(each is not None for each in moved):
+        if any(candidates is not None for candidates in moved):
             # The choice was of the gene. Its species is for this document to tell.
             if len(moved) > 1 or not (orthologues := moved[0]):
                 return link
-            ids = [each.id for each in orthologues[:1] if (each.score or 0) >= self._min_score]
+            ids = [gene.id for gene in orthologues[:1] if (gene.score or 0) >= self._min_score]
             return Link(ids, _distinct(orthologues, 1), link.name)
-        first = [ConceptCandidate(*index.named(each), 1.0) for each in choices[0]]
-        others = [ConceptCandidate(*index.named(each), 0) for ids in choices[1:] for each in ids]
-        others += [ConceptCandidate(each.id, each.name, 0) for each in link.candidates]
+        first = [ConceptCandidate(*index.named(concept_id), 1.0) for concept_id in choices[0]]
+        others = [
+            ConceptCandidate(*index.named(concept_id), 0)
+            for ids in choices[1:]
+            for concept_id in ids
+        ]
+        others += [
+            ConceptCandidate(candidate.id, candidate.name, 0) for candidate in link.candidates
+        ]
         ids = [candidate.id for candidate in first]
         return Link(ids, _distinct(first + others, len(ids)), link.name, is_remembered=True)
 
@@ -177,7 +205,7 @@ class DocumentLinks:
         genes = index.concepts(gene_id) if index.has_species else []
         if not (entries := concept_to_entries(genes[0]) if genes else []):
             return None
-        choice = self.gatherer.species_of(index, query, entries[0])
+        choice = self.generator.species_of(index, query, entries[0])
         scored = zip(species_probabilities(choice, _NO_MEMORY), *choice, strict=True)
         ranked = sorted(scored, key=lambda species: -species[0])
         _, likeliest, evidence = ranked[0]
@@ -189,20 +217,24 @@ class DocumentLinks:
             if gene
         ]
 
-    def _link_variants(self, places: list[int]) -> None:
-        variants = [self._mentions[at] for at in places]
-        genes = [self._placed_gene(at) for at in self._places("Gene")]
-        found = variant_candidates(self._text, variants, genes, self._symbol_of)
-        for at, mention, candidates in zip(places, variants, found, strict=True):
-            ids = [each.id for each in candidates if (each.score or 0) >= self._min_score]
-            # A curator's earlier choice is not used: the same change in another gene is another.
-            self._found[at] = Link(
+    def _link_variants(self, positions: list[int]) -> None:
+        variants = [self._mentions[position] for position in positions]
+        genes = [self._placed_gene(position) for position in self._positions_of_kinds("Gene")]
+        variant_lists = variant_candidates(self._text, variants, genes, self._symbol_of)
+        for position, mention, candidates in zip(positions, variants, variant_lists, strict=True):
+            ids = [
+                candidate.id
+                for candidate in candidates
+                if (candidate.score or 0) >= self._min_score
+            ]
+            # A curator's earlier choice is not reused, as the same change in another gene differs.
+            self._links[position] = Link(
                 ids, candidates, candidates[0].name if candidates else mention.text
             )
 
-    def _placed_gene(self, at: int) -> PlacedGene:
-        mention = self._mentions[at]
-        ids = self._ids_at(at)
+    def _placed_gene(self, position: int) -> PlacedGene:
+        mention = self._mentions[position]
+        ids = self._ids_at(position)
         symbol = self._indexes[mention.type].named(ids[0])[1] if len(ids) == 1 else ""
         return PlacedGene(mention.start, mention.end, symbol if len(symbol.split()) == 1 else "")
 
@@ -219,8 +251,9 @@ def _kind_of(type_name: str, index: Index) -> str:
     return next((kind for kind in (common_name(type_name), index.kind) if kind in KINDS), "")
 
 
-def _distinct(candidates: list[ConceptCandidate], ids: int) -> list[ConceptCandidate]:
+def _distinct(candidates: list[ConceptCandidate], id_count: int) -> list[ConceptCandidate]:
+    """Without repeats, and cut to the usual number unless the mention has more ids than that."""
     first: dict[str, ConceptCandidate] = {}
     for candidate in candidates:
         first.setdefault(candidate.id, candidate)
-    return list(first.values())[: max(_MOST_CANDIDATES, ids)]
+    return list(first.values())[: max(_MAX_CANDIDATES, id_count)]

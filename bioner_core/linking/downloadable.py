@@ -25,7 +25,10 @@ class KnownVocabulary(BaseModel):
 @cache
 def known_vocabularies() -> dict[str, KnownVocabulary]:
     listing = paths.bundled("assets/linking/vocabularies.toml").read_text(encoding="utf-8")
-    return {name: KnownVocabulary(name=name, **own) for name, own in tomllib.loads(listing).items()}
+    return {
+        name: KnownVocabulary(name=name, **fields)
+        for name, fields in tomllib.loads(listing).items()
+    }
 
 
 def download(
@@ -34,8 +37,8 @@ def download(
     """Yields its progress. Gives the file, and the date that its server gave it."""
     name = url.rpartition("/")[2]
     if corpora := os.environ.get("BIONER_CORPORA"):
-        for own in (name, f"{name}.gz"):
-            if (present := Path(corpora).expanduser() / known.name / own).is_file():
+        for file_name in (name, f"{name}.gz"):
+            if (present := Path(corpora).expanduser() / known.name / file_name).is_file():
                 return present, ""
     try:
         return (yield from _download(url, folder / name))

@@ -1,4 +1,4 @@
-"""What speaks for a candidate besides its name: the document, and the other candidates."""
+"""A candidate's features that come from the document and from the other candidates."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from bioner_core.linking.names import any_order, cached_words
 from bioner_core.linking.usage import Usage
 
 _ABBREVIATION = re.compile(r"[A-Z]|(?=.+[A-Z\d])\S{2,8}|[A-Z][a-z]{1,2}")
-_MOST_COMPARED_NAMES = 12
+_MAX_COMPARED_NAMES = 12
 
 
 class Query(NamedTuple):
@@ -37,7 +37,7 @@ class Query(NamedTuple):
         return not self.short and bool(_ABBREVIATION.fullmatch(self.name))
 
 
-class Found(NamedTuple):
+class MatchGroups(NamedTuple):
     """Matches by their `identity`, and by how they were found."""
 
     all: dict[str, Match]
@@ -76,38 +76,38 @@ def evidence_of(
     index: Index,
     kind: str,
     query: Query,
-    found: Found,
+    groups: MatchGroups,
     usage: Usage,
     context: Context,
     names_of: Mapping[str, set[str]],
 ) -> Iterable[Evidence]:
     """For each match. `names_of` has the names by which the document mentions each concept."""
     words, is_undefined = cached_words(query.name), query.is_undefined
-    own_name, exact = {any_order(words)}, found.by_name or found.by_short_form
-    preferred = {key for key, match in exact.items() if match.signs.preferred}
-    best_cover = max(match.signs.both_covered for match in found.all.values())
+    mention_keys, exact = {any_order(words)}, groups.by_name or groups.by_short_form
+    preferred = {key for key, match in exact.items() if match.features.preferred}
+    best_cover = max(match.features.both_covered for match in groups.all.values())
     forms = list(filter(None, (query.name, query.short))) if kind == "Gene" else []
     is_family = any(map(is_family_name, forms))
     has_members = any(has_numbered_members(index, form) for form in forms)
-    for key, match in found.all.items():
-        only_short = key in found.by_short_form and key not in found.by_name
+    for key, match in groups.all.items():
+        only_short = key in groups.by_short_form and key not in groups.by_name
         is_doubtful = is_undefined and key in exact and (len(exact) > 1 or key not in preferred)
         yield Evidence(
             has_short_form=bool(query.short),
-            short_form_fits=key in found.by_short_form,
+            short_form_fits=key in groups.by_short_form,
             only_short_form_fits=only_short,
             long_form_covered=only_short and _holds_long_form(index, key, query.name),
             undefined_abbreviation=is_undefined,
             document_covers=is_doubtful and _spelt_out_in(index, key, context.stems),
-            named_elsewhere=bool(names_of.get(key, own_name) - own_name),
-            implied=key == found.implied,
-            exact_rival=bool(found.by_name) and key not in found.by_name,
+            named_elsewhere=bool(names_of.get(key, mention_keys) - mention_keys),
+            implied=key == groups.implied,
+            exact_rival=bool(groups.by_name) and key not in groups.by_name,
             exact_concepts=math.log(1 + len(exact), 8),
             preferred_rival=bool(preferred) and key not in preferred,
-            behind_best_cover=best_cover - match.signs.both_covered,
+            behind_best_cover=best_cover - match.features.both_covered,
             leftover_droppable=min(map(usage.droppability, match.leftover), default=1),
             many_words=math.log(len(words), 8),
-            abbreviates=key in found.abbreviated,
+            abbreviates=key in groups.abbreviated,
             family_name=is_family,
             numbered_members=has_members,
         )
@@ -116,17 +116,23 @@ def evidence_of(
 @lru_cache(10_000)
 def _full_names(index: Index, concept_id: str) -> list[frozenset[str]]:
     """The stems of each of its names that is no symbol."""
-    names = (n for c in index.concepts(concept_id) for n in (c.name, *c.synonyms, *c.related))
-    spelt_out = [name for name in names if len(name) > 8][:_MOST_COMPARED_NAMES]
+    names = (
+        name
+        for concept in index.concepts(concept_id)
+        for name in (concept.name, *concept.synonyms, *concept.related)
+    )
+    spelt_out = [name for name in names if len(name) > 8][:_MAX_COMPARED_NAMES]
     return list(filter(None, map(stems_of, spelt_out)))
 
 
 def _holds_long_form(index: Index, concept_id: str, long_form: str) -> float:
+    """The largest share of the long form's stems that one of the concept's names has."""
     stems = stems_of(long_form)
     held = (len(stems & name) for name in _full_names(index, concept_id))
     return max(held, default=0) / max(1, len(stems))
 
 
 def _spelt_out_in(index: Index, concept_id: str, stems: frozenset[str]) -> float:
+    """How completely the document's `stems` cover one of the concept's full names."""
     shares = (len(name & stems) / (len(name) + 0.5) for name in _full_names(index, concept_id))
     return max(shares, default=0)

@@ -1,4 +1,4 @@
-"""One gene in several species, and a gene's name as against a family's."""
+"""A gene's orthologues in other species, and telling a gene's name from a family's."""
 
 import re
 from functools import lru_cache
@@ -8,7 +8,7 @@ from bioner_core.linking.index import PREFERRED, Entry, Index
 from bioner_core.linking.names import run_together, words_of
 from bioner_core.linking.species import HUMAN
 
-MOST_NAMESAKES = 50
+MAX_NAMESAKES = 50
 _FAMILY_WORD = re.compile(r"(?i:\b(?:super|sub)?famil(?:y|ies)|\b(?:isoforms|members))$")
 
 
@@ -21,15 +21,15 @@ def orthologues(
     One species' aliases then serve for all. Where symbols differ, as TP53 and Trp53 do, each gene
     must list the other's.
     """
-    found = {entry.species: entry}
+    genes = {entry.species: entry}
     keys = [run_together(words_of(entry.preferred_name))]
-    namesakes = index.exact(keys, MOST_NAMESAKES, species)
+    namesakes = index.exact(keys, MAX_NAMESAKES, species)
     for other in sorted(namesakes, key=lambda namesake: namesake.standing):
-        if other.species not in found and (
+        if other.species not in genes and (
             other.standing == PREFERRED or _has_name(index, entry.id, other.preferred_name)
         ):
-            found[other.species] = other
-    return found
+            genes[other.species] = other
+    return genes
 
 
 def identity(index: Index, entry: Entry) -> str:
@@ -41,13 +41,13 @@ def identity(index: Index, entry: Entry) -> str:
 
 
 def _has_name(index: Index, concept_id: str, name: str) -> bool:
-    names = (each for gene in index.concepts(concept_id) for each in gene.synonyms + gene.related)
+    names = (alias for gene in index.concepts(concept_id) for alias in gene.synonyms + gene.related)
     return name.casefold() in map(str.casefold, names)
 
 
 @lru_cache(10_000)
 def is_family_name(text: str) -> bool:
-    """It may be one. Some, such as VEGF, are also the usual name of one member."""
+    """Whether it may name a family. Some such names, like VEGF, also stand for one member."""
     return says_family(text) or run_together(words_of(text)) in family_keys()
 
 
@@ -57,6 +57,6 @@ def says_family(text: str) -> bool:
 
 @lru_cache(10_000)
 def has_numbered_members(index: Index, text: str) -> bool:
-    """The vocabulary has this name with a 1, and with a 2."""
+    """Whether the vocabulary has this name followed by a 1, and followed by a 2."""
     words = words_of(text)
     return all(index.exact([run_together((*words, number))], 1) for number in "12")

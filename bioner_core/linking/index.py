@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bioner_core.linking.concepts import Concept, bare_id
 from bioner_core.linking.names import LONGEST_NAME, Words, any_order, words_of
-from bioner_core.linking.word_synonyms import StandInCounter, StandIns, common_stand_ins
+from bioner_core.linking.word_synonyms import WordSynonymCounter, WordSynonyms, common_word_synonyms
 
 PREFERRED, SYNONYM, RELATED = range(3)
 _TALLIES_FILE = "tallies.json"
@@ -22,10 +22,11 @@ class Entry(NamedTuple):
     name: str
     words: Words
     standing: int
+    """`PREFERRED`, `SYNONYM` or `RELATED`."""
     id: str
     preferred_name: str
     names: int
-    """How many the concept has."""
+    """How many names the concept has."""
     species: str
 
 
@@ -43,32 +44,32 @@ def concept_to_entries(concept: Concept) -> list[Entry]:
 
 
 class TallyCounter:
-    """Counts, during a build, what only the whole vocabulary can tell."""
+    """Counts word synonyms and each concept's children while a vocabulary is built."""
 
     def __init__(self) -> None:
-        self._stand_ins, self._children = StandInCounter(), Counter[str]()
+        self._word_synonyms, self._children = WordSynonymCounter(), Counter[str]()
 
     def add(self, concept: Concept, entries: Iterable[Entry]) -> None:
-        self._stand_ins.add(entry.words for entry in entries if entry.standing != RELATED)
+        self._word_synonyms.add(entry.words for entry in entries if entry.standing != RELATED)
         self._children.update(concept.parents)
 
     def save(self, folder: Path) -> None:
-        tallies = {"stand_ins": self._stand_ins.result(), "children": self._children}
+        tallies = {"stand_ins": self._word_synonyms.result(), "children": self._children}
         (folder / _TALLIES_FILE).write_text(json.dumps(tallies), encoding="utf-8")
 
 
 class Tallies(NamedTuple):
-    stand_ins: StandIns
+    word_synonyms: WordSynonyms
     children: Counter[str]
     """How many each concept has, by its id."""
 
     @classmethod
     def read(cls, folder: Path) -> "Tallies":
         stored = json.loads((folder / _TALLIES_FILE).read_bytes())
-        stand_ins: StandIns = stored["stand_ins"]
-        for word, others in common_stand_ins().items():
-            stand_ins[word] = stand_ins.get(word, {}) | others
-        return cls(stand_ins, Counter(stored["children"]))
+        word_synonyms: WordSynonyms = stored["stand_ins"]
+        for word, others in common_word_synonyms().items():
+            word_synonyms[word] = word_synonyms.get(word, {}) | others
+        return cls(word_synonyms, Counter(stored["children"]))
 
 
 class Index(ABC):
@@ -86,26 +87,28 @@ class Index(ABC):
 
     @cached_property
     def tallies(self) -> Tallies:
-        return Tallies(common_stand_ins(), Counter())
+        return Tallies(common_word_synonyms(), Counter())
 
     def has_genes_of(self, taxon: str) -> bool:
         return False
 
-    def stand_ins(self, word: str) -> dict[str, float]:
-        return self.tallies.stand_ins.get(word, {})
+    def word_synonyms(self, word: str) -> dict[str, float]:
+        return self.tallies.word_synonyms.get(word, {})
 
     @abstractmethod
-    def exact(self, keys: Collection[str], most: int, species: Collection[str] = ()) -> list[Entry]:
+    def exact(
+        self, keys: Collection[str], limit: int, species: Collection[str] = ()
+    ) -> list[Entry]:
         """The names that have one of these keys, from `any_order` or `run_together`.
 
-        Where there are more than `most`, the genes of `species` are not left out.
+        Where there are more than `limit`, the genes of `species` are not left out.
         """
 
     @abstractmethod
-    def similar(self, words: Words, most: int) -> list[Entry]:
+    def similar(self, words: Words, limit: int) -> list[Entry]:
         """Names that share rare words with these, or are spelt much like them."""
 
-    def containing(self, words: Words, most: int) -> list[Entry]:
+    def containing(self, words: Words, limit: int) -> list[Entry]:
         """For a person's search: names that `similar` passes over, and that hold these words."""
         return []
 
@@ -115,13 +118,13 @@ class Index(ABC):
 
     def _concepts(self, concept_id: str) -> list[Concept]:
         """The one with this id, or else those that have it among their other ids."""
-        found, bare = self.with_id(concept_id), bare_id(concept_id)
-        return [concept for concept in found if bare_id(concept.id) == bare] or found
+        concepts, bare = self.with_id(concept_id), bare_id(concept_id)
+        return [concept for concept in concepts if bare_id(concept.id) == bare] or concepts
 
     def named(self, concept_id: str) -> tuple[str, str]:
         """The id as this vocabulary writes it, and its name. An unknown id stays, with no name."""
-        found = self.concepts(concept_id)
-        if not found:
+        concepts = self.concepts(concept_id)
+        if not concepts:
             return concept_id, ""
-        is_own = bare_id(found[0].id) == bare_id(concept_id)
-        return found[0].id if is_own else concept_id, found[0].name
+        is_primary = bare_id(concepts[0].id) == bare_id(concept_id)
+        return concepts[0].id if is_primary else concept_id, concepts[0].name

@@ -37,7 +37,7 @@ class Linker:
         )
 
     def own_ids(self, type_name: str, concept_id: str) -> list[str]:
-        """Of the concepts that its vocabulary knows by this id, which may be another source's."""
+        """The vocabulary's ids for the concepts with this id, which may be another source's."""
         index = self.index_for(type_name)
         return [concept.id for concept in index.concepts(concept_id)] if index else []
 
@@ -75,7 +75,12 @@ def _with_link(mention: Mention, link: Link, *, replacing: bool) -> Mention:
         return mention
     # An id that it came with gets no score, or it would pass for one of the linker's guesses.
     kept = set(map(bare_id, mention.concept_ids))
-    return replace(mention, candidates=[c for c in link.candidates if bare_id(c.id) not in kept])
+    return replace(
+        mention,
+        candidates=[
+            candidate for candidate in link.candidates if bare_id(candidate.id) not in kept
+        ],
+    )
 
 
 def type_key(type_name: str) -> str:
@@ -106,18 +111,19 @@ def linker_of(
 def stream_links(
     linker: Linker, documents: Iterable[Document], notify: Notify, *, replacing: bool = False
 ) -> Iterator[Document]:
-    """At the end, it says which mentions it left as they were."""
-    passed, kept, total = Counter[str](), 0, 0
+    """Link each document. At the end, report the mentions that were left as they were."""
+    unlinkable, kept, total = Counter[str](), 0, 0
     for document in documents:
         for mention in document.mentions or []:
             total += 1
             if not linker.index_for(mention.type):
-                passed[mention.type] += 1
+                unlinkable[mention.type] += 1
             else:
-                kept += is_decided(mention) and not replacing
+                if is_decided(mention) and not replacing:
+                    kept += 1
         yield linker.linked(document, replacing=replacing)
-    if passed:
-        listed = ", ".join(f"{name} ({count:,})" for name, count in passed.items())
+    if unlinkable:
+        listed = ", ".join(f"{name} ({count:,})" for name, count in unlinkable.items())
         notify(f"Mentions of types that have no vocabulary, which are not linked: {listed}.")
     if kept:
         notify(

@@ -1,4 +1,4 @@
-"""How well a mention's text and one of a vocabulary's names match, as numbers."""
+"""Features of how well a mention's text matches one of a vocabulary's names."""
 
 import math
 import re
@@ -19,8 +19,8 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _PLURAL = re.compile(r"[^\W\dsui]s$")
 
 
-class Signs(NamedTuple):
-    """Each is from 0 to about 1."""
+class MatchFeatures(NamedTuple):
+    """Each is from 0 to about 1. The ranker's stored weights go by these names."""
 
     same_words: float
     same_letters: float
@@ -70,13 +70,13 @@ class Signs(NamedTuple):
 
 class Match(NamedTuple):
     entry: Entry
-    signs: Signs
+    features: MatchFeatures
     leftover: Words
     """The mention's words that the name does not account for."""
 
     @property
     def is_exact(self) -> bool:
-        return bool(self.signs.same_core)
+        return bool(self.features.same_core)
 
 
 def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> Match:
@@ -98,7 +98,7 @@ def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> M
         by_preferred_name = best_cover(
             index, words, cached_words(entry.preferred_name) or words
         ).both
-    signs = Signs(
+    features = MatchFeatures(
         same_words=same_words,
         same_letters=same_letters,
         same_case=_NOT_ALPHANUMERIC.sub("", text) == _NOT_ALPHANUMERIC.sub("", entry.name),
@@ -119,7 +119,7 @@ def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> M
         other_prefix=not same_core and _has_other_prefix(words, entry.words),
         name_within_mention=same_core or set(entry.words) <= set(words),
         mention_within_name=same_core or set(words) <= set(entry.words),
-        other_numbers=not same_core and _marks(words) != _marks(entry.words),
+        other_numbers=not same_core and _subtype_marks(words) != _subtype_marks(entry.words),
         shortness=min(1, 3 / len(joined.replace(".", ""))),
         rarest_word=max(map(rarity, words)),
         short_and_unlike=is_short and not same_core,
@@ -133,7 +133,7 @@ def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> M
         general_and_wider=generality * cover.name_worst_gap,
         preferred_name_covers=by_preferred_name,
     )
-    return Match(entry, signs, cover.leftover)
+    return Match(entry, features, cover.leftover)
 
 
 def _sounds(words: Words) -> Words:
@@ -141,11 +141,11 @@ def _sounds(words: Words) -> Words:
 
 
 def _in_same_order(words: Words, others: Words) -> bool:
-    """Their numbers are: 2,3-dichloro-4-nitro- is not 2,4-dichloro-3-nitro-."""
+    """Whether their numbers are in the same order: 2,3-dichloro-4- is not 2,4-dichloro-3-."""
     return list(filter(str.isdigit, words)) == list(filter(str.isdigit, others))
 
 
-def _marks(words: Words) -> list[str]:
+def _subtype_marks(words: Words) -> list[str]:
     """The numbers and letters that tell one subtype from another."""
     return [word for word in words if len(word) == 1 or word.isdigit()]
 
@@ -161,6 +161,8 @@ def _has_other_prefix(words: Words, others: Words) -> bool:
 
 
 class Cover(NamedTuple):
+    """How much of a mention's words and a name's words the other side accounts for."""
+
     mention: float
     name: float
     both: float
@@ -179,33 +181,38 @@ _WHOLE = Cover(1, 1, 1, 0, 0, 1, 1, False, ())
 def best_cover(index: Index, words: Words, name: Words) -> Cover:
     cover = _cover(index, words, name, 1)
     if (plain := in_plain_words(words)) != words:
-        return max(cover, _cover(index, plain, name, _PLAIN_LIKENESS), key=lambda each: each.both)
+        return max(
+            cover, _cover(index, plain, name, _PLAIN_LIKENESS), key=lambda option: option.both
+        )
     return cover
 
 
-def _cover(index: Index, words: Words, name: Words, most: float) -> Cover:
+def _cover(index: Index, words: Words, name: Words, max_share: float) -> Cover:
     """How much of each side the other accounts for. A rare word counts for more."""
-    of_mention, of_name, look_alike = [], [0.0] * len(name), False
+    mention_shares, name_shares, look_alike = [], [0.0] * len(name), False
     for word in words:
-        stand_ins, best = index.stand_ins(word), 0.0
-        for at, other in enumerate(name):
+        word_synonyms, best = index.word_synonyms(word), 0.0
+        for position, other in enumerate(name):
             if other == word:
-                share = most
-            elif not (share := most * max(stand_ins.get(other, 0), likeness(word, other))):
+                share = max_share
+            elif not (share := max_share * max(word_synonyms.get(other, 0), likeness(word, other))):
                 continue
-            best, of_name[at] = max(best, share), max(of_name[at], share)
-        of_mention.append(best)
-        look_alike |= best > 0 and word not in name and stand_ins.keys().isdisjoint(name)
-    (mention, mention_gap), (covered, name_gap) = _share(words, of_mention), _share(name, of_name)
-    leftover = tuple(word for word, share in zip(words, of_mention, strict=True) if not share)
-    ends = of_mention[0], of_mention[-1]
+            best, name_shares[position] = max(best, share), max(name_shares[position], share)
+        mention_shares.append(best)
+        look_alike |= best > 0 and word not in name and word_synonyms.keys().isdisjoint(name)
+    (mention, mention_gap), (covered, name_gap) = (
+        _covered_weight(words, mention_shares),
+        _covered_weight(name, name_shares),
+    )
+    leftover = tuple(word for word, share in zip(words, mention_shares, strict=True) if not share)
+    ends = mention_shares[0], mention_shares[-1]
     return Cover(
         mention, covered, mention * covered, mention_gap, name_gap, *ends, look_alike, leftover
     )
 
 
-def _share(words: Words, shares: list[float]) -> tuple[float, float]:
-    """The part of their weight that is covered, and the most that one word lacks."""
+def _covered_weight(words: Words, shares: list[float]) -> tuple[float, float]:
+    """The share of the words' weight that is covered, and the largest weight left uncovered."""
     weights = list(map(rarity, words))
     lacks = [weight * (1 - share) for weight, share in zip(weights, shares, strict=True)]
     return 1 - sum(lacks) / sum(weights), max(lacks)

@@ -58,8 +58,8 @@ cached_words = lru_cache(20_000)(words_of)
 @lru_cache(maxsize=200_000)
 def _folded(written: str) -> str:
     word = written.casefold()
-    if called := greek_letter_name(word):
-        return called
+    if letter_name := greek_letter_name(word):
+        return letter_name
     # AIDS is not the plural of AID.
     if len(word) > 4 or (len(word) == 4 and not written.isupper()):
         for pattern, replacement in _FOLDS:
@@ -69,8 +69,8 @@ def _folded(written: str) -> str:
 
 def greek_letter_name(word: str) -> str:
     """`alpha` for α, and nothing for any other word."""
-    called = unicodedata.name(word, "") if len(word) == 1 else ""
-    return called.rpartition(" ")[2].lower() if called.startswith("GREEK") else ""
+    unicode_name = unicodedata.name(word, "") if len(word) == 1 else ""
+    return unicode_name.rpartition(" ")[2].lower() if unicode_name.startswith("GREEK") else ""
 
 
 def any_order(words: Words) -> str:
@@ -85,4 +85,4 @@ def run_together(words: Words) -> str:
 
 def trigrams(words: Words) -> set[str]:
     padded = [f"_{word}_" for word in words]
-    return {word[at : at + 3] for word in padded for at in range(len(word) - 2)}
+    return {word[start : start + 3] for word in padded for start in range(len(word) - 2)}

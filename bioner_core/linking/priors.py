@@ -12,7 +12,7 @@ from bioner_core.linking.match_features import Match
 from bioner_core.linking.names import Words
 from bioner_core.linking.usage import Usage
 
-# A vocabulary that has the concept uses the ids that the ranker has seen in its training.
+# A vocabulary that has this concept uses the kind of ids that the ranker was trained on.
 _PROBES = {
     "Chemical": "MESH:D001241",
     "Disease": "MESH:D006973",

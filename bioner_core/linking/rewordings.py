@@ -23,11 +23,11 @@ _GREEK = {
 _GREEK_NAME = re.compile("|".join(_GREEK))
 _LATIN = {letter: name for name, letter in _GREEK.items()}
 _NUMERALS = {"i": "1", "v": "5", "x": "10", "xi": "11", "xii": "12", "xiii": "13"}
-# hMre11, mTOR's own m being found first as written; p-Akt and pSTAT3; rhEPO.
+# As in hMre11, p-Akt, pSTAT3 and rhEPO. A name like mTOR is found as written before this is tried.
 _GENE_PREFIX = re.compile(r"(?:rh|hsa|mmu|rno|Hs|Mm|At|Sc|Dm|sh|si|[hmrdzxp])(?:-|(?=[A-Z]))")
 _MICRO_RNA = re.compile(r"^(?:hsa|mmu)?(?:microrna|mirna|mir|(?=let\d))(.+?)(?:[35]\.p)?$")
 _STEREO = frozenset(("l", "dl", "racemic"))
-_MOST_WORDS = 12
+_MAX_WORDS = 12
 
 
 @cache
@@ -62,7 +62,7 @@ def core_of(kind: str, words: Words) -> str:
     if kind == "CellLine":
         return run_together(_without(words, _word_set("around_cell_lines"))).replace(".", "")
     if kind == "Disease":
-        return " ".join(sorted(sound_of(word) for word in _plainly(words) if word != "type"))
+        return " ".join(sorted(sound_of(word) for word in _normalised(words) if word != "type"))
     joined = run_together(_parent_substance(words))
     return (
         sound_of(re.sub(r"icacid$", "ate", joined))
@@ -71,12 +71,12 @@ def core_of(kind: str, words: Words) -> str:
     )
 
 
-def readings(kind: str, words: Words) -> Iterator[Words]:
-    """To look up, where the name as written may be missing. Most have its `core_of`."""
-    if len(words) > _MOST_WORDS:
+def rewordings(kind: str, words: Words) -> Iterator[Words]:
+    """Other wordings to look up if the name is missing as written. Most share its `core_of`."""
+    if len(words) > _MAX_WORDS:
         return
     if kind == "Gene":
-        yield from _gene_readings(words)
+        yield from _gene_rewordings(words)
     elif kind == "Species":
         yield _without(words, _word_set("around_species"))
     elif kind == "CellLine":
@@ -84,7 +84,7 @@ def readings(kind: str, words: Words) -> Iterator[Words]:
         # Numbers may be parted where the vocabulary has them joined: MDA-MB-2-31.
         yield tuple(re.findall(r"\d+|\D+", "".join(kept)))
     elif kind == "Disease":
-        yield (arabic := _plainly(words))
+        yield (arabic := _normalised(words))
         yield tuple(word for word in arabic if word != "type") or words
         yield (*arabic, "type")
     else:
@@ -101,12 +101,12 @@ def without_gene_prefix(text: str) -> str:
     return text[prefix.end() :] if prefix and len(text) - prefix.end() > 1 else ""
 
 
-def _plainly(words: Words) -> Words:
+def _normalised(words: Words) -> Words:
     """With Arabic numerals, and `apnea` for `apnoea`."""
     return tuple(_NUMERALS.get(word) or re.sub(r"oea$", "ea", word) for word in words)
 
 
-def _gene_readings(words: Words) -> Iterator[Words]:
+def _gene_rewordings(words: Words) -> Iterator[Words]:
     kept = _without(words, _word_set("around_genes"))
     yield kept
     yield (*kept, "protein")
@@ -114,11 +114,11 @@ def _gene_readings(words: Words) -> Iterator[Words]:
     yield tuple("i" if word == "1" else word for word in kept)
     # A key is its own run-together form.
     yield (core_of("Gene", words),)
-    for at, word in enumerate(kept):
+    for position, word in enumerate(kept):
         if word in _LATIN:
-            yield (*kept[:at], _LATIN[word], *kept[at + 1 :])
+            yield (*kept[:position], _LATIN[word], *kept[position + 1 :])
         elif len(word) > 3 and word[-1] in _LATIN and len(kept) <= 2:
-            yield (*kept[:at], word[:-1], _LATIN[word[-1]], *kept[at + 1 :])
+            yield (*kept[:position], word[:-1], _LATIN[word[-1]], *kept[position + 1 :])
 
 
 def _parent_substance(words: Words) -> Words:

@@ -13,12 +13,14 @@ HUMAN_BY_DEFAULT = 1.0
 _LOOK_ALIKE, _IN_SMALL_VOCABULARY = -2.5, 1.0
 
 
-def by_rule(index: Index, kind: str, words: Words, match: Match, *, is_own_name: bool) -> float:
+def rule_log_odds(
+    index: Index, kind: str, words: Words, match: Match, *, is_own_name: bool
+) -> float:
     """`is_own_name` is false where only the mention's abbreviation matches, or nothing does."""
     if is_own_name:
-        # A list made for one purpose holds few chance namesakes of an abbreviation.
+        # In a small, purpose-made vocabulary, an abbreviation rarely matches by chance.
         return _IN_SMALL_VOCABULARY if index.is_small else 0
-    if match.signs.same_sound or not (match.signs.look_alike or match.signs.other_prefix):
+    if match.features.same_sound or not (match.features.look_alike or match.features.other_prefix):
         return 0
     # Hypertensive is hypertension, but prednisolone is not prednisone, whatever it was tagged as.
     is_inflected = kind == "Disease" and not _is_chemical(words)

@@ -27,8 +27,13 @@ class NamedId(NamedTuple):
 
 
 def named_ids(linked: Linked) -> list[NamedId]:
-    found = {each.id: NamedId(each.id, each.name, each.score) for each in linked.candidates}
-    return [found.get(each, NamedId(each, "", None)) for each in linked.concept_ids]
+    by_id = {
+        candidate.id: NamedId(candidate.id, candidate.name, candidate.score)
+        for candidate in linked.candidates
+    }
+    return [
+        by_id.get(concept_id, NamedId(concept_id, "", None)) for concept_id in linked.concept_ids
+    ]
 
 
 def is_likely(linked: Linked) -> bool:

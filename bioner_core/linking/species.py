@@ -12,7 +12,7 @@ from bioner_core.linking.names import Words, lexicon, words_of
 
 HUMAN, MOUSE, RAT = "9606", "10090", "10116"
 _WORD = re.compile(r"[a-z]+")
-# After a species that lends only a method or a reagent.
+# What follows a species that is named only for a method or a reagent.
 _AS_A_TOOL = re.compile(
     r" (?:(?:one|two|2|three)[- ]hybrid|serum albumin|artificial|anti|(?:mono|poly)clonal)"
 )
@@ -32,19 +32,19 @@ def everyday_taxon(words: Words) -> str:
 
 @cache
 def _taxa_by_last_word() -> dict[str, list[tuple[str, str]]]:
-    """With the whole name, the longest first."""
-    found: dict[str, list[tuple[str, str]]] = {}
+    """For each last word, the species names that end in it and their taxa, longest first."""
+    by_last_word: dict[str, list[tuple[str, str]]] = {}
     names = [
         (name.lower(), taxon) for taxon, listed in lexicon()["species"].items() for name in listed
     ]
     for name, taxon in sorted(names, key=lambda named: -len(named[0])):
         for form in (name, f"{name}s"):
-            found.setdefault(_WORD.findall(form)[-1], []).append((form, taxon))
-    return found
+            by_last_word.setdefault(_WORD.findall(form)[-1], []).append((form, taxon))
+    return by_last_word
 
 
 def in_genes_terms(taxon: str) -> str:
-    """NCBI files some species' genes under a strain."""
+    """The taxon under which NCBI files this species' genes, which for some is a strain."""
     return str(lexicon()["strains"].get(taxon, taxon))
 
 
@@ -54,7 +54,7 @@ def model_organisms() -> frozenset[str]:
 
 
 class NamedSpecies:
-    """Taxa are given by number, as their genes are filed."""
+    """The species that a text names, as the taxon numbers under which their genes are filed."""
 
     def __init__(self, text: str, mentioned: Mapping[int, str]) -> None:
         """`mentioned` has the taxa of the document's species mentions, by where each ends."""

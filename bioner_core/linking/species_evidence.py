@@ -21,7 +21,7 @@ _MOUSE_CUES = ("knockout", "knock-out", "-/-", "transgenic", "littermate", "embr
 _HUMAN_CUES = ("polymorphism", "families", "cohort", "clinical", "cancer", "cell line", "xenograft")
 # Yeasts, E. coli, fly, worm and Arabidopsis, which are often named as a tool or for a homologue.
 _DISTANT = ("559292", "284812", "511145", "7227", "6239", "3702")
-_MOST_NAMED_SPECIES = 6
+_MAX_NAMED_SPECIES = 6
 
 
 class SpeciesEvidence(NamedTuple):
@@ -76,7 +76,9 @@ class GeneContext:
             sentences[name].add(species.sentence_at(mention.start))
             texts.add(mention.text)
         self._beside = {
-            name: Counter(taxon for each in numbers for taxon in species.in_sentence.get(each, ()))
+            name: Counter(
+                taxon for number in numbers for taxon in species.in_sentence.get(number, ())
+            )
             for name, numbers in sentences.items()
         }
         human, rodent = (
@@ -88,7 +90,7 @@ class GeneContext:
             min(1, sum(cue in species.lowered for cue in cues) / 2)
             for cues in (_MOUSE_CUES, _HUMAN_CUES)
         ]
-        self.likely_taxa = (HUMAN, MOUSE, *dict(species.counts.most_common(_MOST_NAMED_SPECIES)))
+        self.likely_taxa = (HUMAN, MOUSE, *dict(species.counts.most_common(_MAX_NAMED_SPECIES)))
 
     def choice(
         self,
@@ -105,7 +107,7 @@ class GeneContext:
         """
         named, beside = self.species, self._beside.get(name) or Counter()
         counts, prefix = named.counts, _PREFIXED.match(symbol)
-        most, total = max(counts.values(), default=0), counts.total()
+        top_count, total = max(counts.values(), default=0), counts.total()
         organisms = model_organisms().union(genes)
 
         def evidence(taxon: str) -> SpeciesEvidence:
@@ -121,7 +123,7 @@ class GeneContext:
                 share=counts[taxon] / (total or 1),
                 share_by_name=named.counts_by_name[taxon] / (named.counts_by_name.total() + 1),
                 times_named=math.log(1 + min(counts[taxon], 10), 11),
-                most_named=counts[taxon] == most > 0,
+                most_named=counts[taxon] == top_count > 0,
                 first_named=taxon == named.first,
                 in_title=taxon in named.in_sentence.get(0, ()),
                 share_of_sentences=beside[taxon] / (beside.total() + 0.5),
@@ -130,7 +132,7 @@ class GeneContext:
                 prefix=bool(prefix and _PREFIXES[prefix[1]] == taxon),
                 lacks_gene=not gene and index.has_genes_of(taxon),
                 lacks_name=bool(gene and not match),
-                same_case=bool(match and match.signs.same_case),
+                same_case=bool(match and match.features.same_case),
                 no_organism_named=organisms.isdisjoint(counts),
                 human_style=bool(_HUMAN_STYLE.fullmatch(symbol)),
                 rodent_style=bool(_RODENT_STYLE.fullmatch(symbol)),

@@ -9,13 +9,13 @@ from rapidfuzz.distance import Indel, Prefix
 # Letters that sound the same, as in cefalexin and cephalexin, or indometacin and indomethacin.
 _SAME_SOUND = (("ph", "f"), ("th", "t"), ("y", "i"), ("k", "c"), ("oe", "e"), ("z", "s"))
 _DOUBLED = re.compile(r"([a-z])\1")
-_LEAST_SOUNDED_LETTERS, _LEAST_STEM_LETTERS, _LEAST_SIMILARITY = 7, 4, 0.85
+_MIN_SOUNDED_LETTERS, _MIN_STEM_LETTERS, _MIN_SIMILARITY = 7, 4, 0.85
 
 
 @lru_cache(100_000)
 def sound_of(word: str) -> str:
     """The same for spellings of one word. In a short word, every letter counts."""
-    if len(word) < _LEAST_SOUNDED_LETTERS or not word.isalpha():
+    if len(word) < _MIN_SOUNDED_LETTERS or not word.isalpha():
         return word
     for written, plain in _SAME_SOUND:
         word = word.replace(written, plain)
@@ -33,12 +33,12 @@ def respellings(key: str) -> Iterator[str]:
 
 @lru_cache(200_000)
 def likeness(word: str, other: str) -> float:
-    """Of `hypertensive` to `hypertension`, or of a misspelling. `hypotension` is unlike both."""
+    """From 0 to 1: high for an inflection or a misspelling, but 0 for hyper- against hypo-."""
     if word == other:
         return 1
     shared, shorter = Prefix.similarity(word, other), min(len(word), len(other))
-    if shorter < _LEAST_STEM_LETTERS or word.isdigit() or {word[:4], other[:4]} == {"hype", "hypo"}:
+    if shorter < _MIN_STEM_LETTERS or word.isdigit() or {word[:4], other[:4]} == {"hype", "hypo"}:
         return 0
-    has_stem = shared >= max(_LEAST_STEM_LETTERS, shorter - 3)
+    has_stem = shared >= max(_MIN_STEM_LETTERS, shorter - 3)
     by_stem = 2 * shared / (len(word) + len(other)) if has_stem else 0
-    return max(by_stem, Indel.normalized_similarity(word, other, score_cutoff=_LEAST_SIMILARITY))
+    return max(by_stem, Indel.normalized_similarity(word, other, score_cutoff=_MIN_SIMILARITY))

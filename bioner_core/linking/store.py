@@ -1,6 +1,6 @@
 """The vocabularies that are here: those that users have indexed, and the bundled ones.
 
-A stored one named as a bundled one is, such as `default-genes`, takes its place.
+A stored vocabulary with a bundled one's name, such as `default-genes`, takes its place.
 
 Each stored one has a folder, whose `vocabulary.json` names the index in use. That file is replaced
 last, so a build that fails or is stopped leaves the earlier index as it was.
@@ -42,7 +42,7 @@ class Vocabulary(BaseModel):
     format_version: Literal[1] = 1
     name: str
     types: list[str]
-    """Those that it is for. None stands for any."""
+    """The entity types that it is for. Empty stands for any."""
     sources: list[str]
     is_known: bool = False
     """It was downloaded or is bundled, and so holds nothing private."""
@@ -84,9 +84,13 @@ class Vocabularies:
 
     def available(self, notify: Notify = warn, *, only_public: bool = False) -> list[Vocabulary]:
         """The defaults, then the rest. One that is made from a user's own file is not public."""
-        stored = (each for each in self.listed(notify) if each.is_known or not only_public)
+        stored = (
+            vocabulary
+            for vocabulary in self.listed(notify)
+            if vocabulary.is_known or not only_public
+        )
         by_name = {name: _bundled(name) for name in bundled_vocabularies()}
-        return list((by_name | {each.name: each for each in stored}).values())
+        return list((by_name | {vocabulary.name: vocabulary for vocabulary in stored}).values())
 
     def defaults(self) -> list[Vocabulary]:
         """One for each common type."""
@@ -103,7 +107,7 @@ class Vocabularies:
         return listed
 
     def has(self, name: str) -> bool:
-        """A stored one of this name."""
+        """Whether there is a stored vocabulary of this name."""
         return bool(_NAME.fullmatch(name)) and (self._folder / name / _LISTING_FILE).is_file()
 
     def is_taken(self, name: str) -> bool:
@@ -169,6 +173,7 @@ class Vocabularies:
 
     @contextmanager
     def _changing(self, name: str) -> Iterator[Path]:
+        """Lock a vocabulary's folder for a change, and then delete all but the index in use."""
         if not _NAME.fullmatch(name):
             raise InputError("A vocabulary's name takes small letters, digits, dots, - and _.")
         (folder := self._folder / name).mkdir(parents=True, exist_ok=True)
@@ -184,8 +189,9 @@ class Vocabularies:
             # What a killed build left goes too. A listing that cannot be read keeps everything.
             with suppress(InputError):
                 kept = self.named(name).index if self.has(name) else ""
-                for own in (own for own in folder.iterdir() if own.name != kept):
-                    shutil.rmtree(own, ignore_errors=True)
+                for path in folder.iterdir():
+                    if path.name != kept:
+                        shutil.rmtree(path, ignore_errors=True)
             lock.release()
 
 
@@ -208,7 +214,7 @@ def _bundled(name: str) -> Vocabulary:
 
 
 def _types_of_default(name: str) -> list[str]:
-    """What takes a default's place serves its type, and no other."""
+    """A vocabulary that replaces a default one serves that one's type, and no other."""
     return [bundled_vocabularies()[name].type] if name in bundled_vocabularies() else []
 
 
@@ -257,12 +263,12 @@ def find_vocabulary(wanted: str | Path, notify: Notify) -> Building:
         cached = Vocabularies(paths.home() / "cache" / "vocabularies")
         with path.open("rb") as file:
             name = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        found = (
+        vocabulary = (
             cached.named(name)
             if cached.has(name)
             else (yield from cached.add([path], name, notify, replace=True))
         )
-        return found.model_copy(update={"name": path.name})
+        return vocabulary.model_copy(update={"name": path.name})
     if stored.is_taken(name := str(wanted).lower()):
         return stored.named(name)
     if name in known_vocabularies():

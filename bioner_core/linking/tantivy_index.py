@@ -17,7 +17,7 @@ from bioner_core.linking.names import Words, any_order, run_together, trigrams
 
 _WRITER_BYTES = 200_000_000
 _REPORTED_CONCEPTS, _SMALL_INDEX = 5000, 5000
-_LEAST_TERMS, _MOST_POSTINGS, _MOST_WITH_ONE_ID = 4, 150_000, 50
+_MIN_TERMS, _MAX_POSTINGS, _MAX_WITH_ONE_ID = 4, 150_000, 50
 
 
 def _schema() -> tantivy.Schema:
@@ -86,37 +86,39 @@ class TantivyIndex(Index):
     def has_genes_of(self, taxon: str) -> bool:
         return bool(self._count("species", taxon))
 
-    def exact(self, keys: Collection[str], most: int, species: Collection[str] = ()) -> list[Entry]:
+    def exact(
+        self, keys: Collection[str], limit: int, species: Collection[str] = ()
+    ) -> list[Entry]:
         query = self._any("key", keys)
-        found = self._entries(query, most)
-        if species and len(found) == most:
+        entries = self._entries(query, limit)
+        if species and len(entries) == limit:
             # With thousands of species, the wanted ones may not be among the first.
-            found += self._entries(query.and_must_match(self._any("species", species)), most)
-        return found
+            entries += self._entries(query.and_must_match(self._any("species", species)), limit)
+        return entries
 
-    def similar(self, words: Words, most: int) -> list[Entry]:
-        others = {other for word in words for other in (word, *self.stand_ins(word))}
+    def similar(self, words: Words, limit: int) -> list[Entry]:
+        others = {other for word in words for other in (word, *self.word_synonyms(word))}
         queries = self._any_rare("trigram", trigrams(words)), self._any_rare("word", others)
-        return [entry for query in queries for entry in self._entries(query, most)]
+        return [entry for query in queries for entry in self._entries(query, limit)]
 
     def with_id(self, concept_id: str) -> list[Concept]:
         query = self._any("id", [bare_id(concept_id)])
-        hits = self._searcher.search(query, _MOST_WITH_ONE_ID, count=False).hits
+        hits = self._searcher.search(query, _MAX_WITH_ONE_ID, count=False).hits
         return [Concept(*self._record(address)) for _, address in hits]
 
     def _any_rare(self, field: str, values: Iterable[str]) -> Query:
-        """A search takes as long as its terms are common, and the commonest tell the least."""
+        """A query for any of the rarer values. Common terms are slow to search, and tell little."""
         counts = sorted((self._count(field, value), value) for value in values)
         totals = accumulate(count for count, _ in counts)
-        kept = max(_LEAST_TERMS, sum(total <= _MOST_POSTINGS for total in totals))
+        kept = max(_MIN_TERMS, sum(total <= _MAX_POSTINGS for total in totals))
         return self._any(field, (value for _, value in counts[:kept]))
 
     def _any(self, field: str, values: Iterable[str]) -> Query:
         terms = (Query.term_query(self._schema, field, value, "freq") for value in sorted(values))
         return Query.boolean_query([(Occur.Should, term) for term in terms])
 
-    def _entries(self, query: Query, most: int) -> list[Entry]:
-        hits = self._searcher.search(query, most, count=False).hits
+    def _entries(self, query: Query, limit: int) -> list[Entry]:
+        hits = self._searcher.search(query, limit, count=False).hits
         return [self._entry(address.segment_ord, address.doc) for _, address in hits]
 
     def _read_entry(self, segment: int, document: int) -> Entry:

@@ -10,7 +10,7 @@ from bioner_core import paths
 from bioner_core.linking.names import Words, run_together, words_of
 
 USAGE_FILE = "assets/linking/usage.json.gz"
-_MOST_SUGGESTED, _LEAST_SHARE = 2, 0.1
+_MAX_SUGGESTED, _MIN_SHARE = 2, 0.1
 
 
 @dataclass
@@ -38,17 +38,17 @@ class Usage:
 
     def suggested(self, words: Words) -> list[str]:
         """The concepts that these words together point to most."""
-        telling = [word for word in words if len(word) > 2 and not word[:-1].isdigit()]
-        telling = telling or [word for word in words[:1] if word.isalpha()]
-        if not (known := [word for word in telling if word in self.meanings]):
+        informative = [word for word in words if len(word) > 2 and not word[:-1].isdigit()]
+        informative = informative or [word for word in words[:1] if word.isalpha()]
+        if not (known := [word for word in informative if word in self.meanings]):
             return []
         rarest = min(known, key=lambda word: self.words[word] + 10 * self.dropped.get(word, 0))
         scored = []
         for concept_id in self.meanings[rarest]:
             shares = self.shares(words, concept_id)
-            if max(shares) >= _LEAST_SHARE:
+            if max(shares) >= _MIN_SHARE:
                 scored.append((sum(map(bool, shares)), sum(shares), concept_id))
-        return [concept_id for *_, concept_id in sorted(scored, reverse=True)[:_MOST_SUGGESTED]]
+        return [concept_id for *_, concept_id in sorted(scored, reverse=True)[:_MAX_SUGGESTED]]
 
 
 @lru_cache(20_000)

@@ -163,8 +163,8 @@ def concept_example(kind, view, candidates, concept_id):
     if concept_id and view < TAKEN_OUT and identity_of(kind, concept_id) in keys:
         return keys.index(identity_of(kind, concept_id))
     # The corpora have only MeSH's ids, even for a name that is Mondo's or ChEBI's alone.
-    for place, (entry, signs, _) in enumerate(candidates.matches):
-        is_spelt_out = signs.same_letters and signs.shortness < 0.5
+    for place, (entry, features, _) in enumerate(candidates.matches):
+        is_spelt_out = features.same_letters and features.shortness < 0.5
         if is_spelt_out and entry.id.startswith(("MONDO:", "CHEBI:")):
             return place if view < TAKEN_OUT else None
     return -1
@@ -195,7 +195,7 @@ def examples_of(document, usage):
         queries = [links.query(mention) for mention in mentions]
         labelled = Counter((q, right_id(m, q.name)) for q, m in zip(queries, mentions, strict=True))
         for query in dict.fromkeys(queries):
-            links.gatherer.note(indexes[query.type], query.type, query)
+            links.generator.note(indexes[query.type], query.type, query)
         for (query, concept_id), count in labelled.items():
             kind, shown = query.type, {view: indexes[query.type]}
             if concept_id is None:
@@ -203,14 +203,14 @@ def examples_of(document, usage):
             if concept_id not in ("", OTHER_SPECIES):
                 shown[view + TAKEN_OUT] = taken_out(kind, concept_id)
             for each_view, index in shown.items():
-                found = links.gatherer.candidates(index, kind, query, Memory())
+                found = links.generator.candidates(index, kind, query, Memory())
                 about = KINDS.index(kind), each_view, count**0.5, query.name
                 teaches_species = found.species and each_view == AS_BUNDLED
                 if teaches_species and (example := species_example(found, concept_id)):
                     yield "species", *about, *example
                 if teaches_species and concept_id not in ("", OTHER_SPECIES):
                     # The gene is taken out for its own species only, and its orthologues remain.
-                    others = links.gatherer.candidates(without(concept_id), kind, query, Memory())
+                    others = links.generator.candidates(without(concept_id), kind, query, Memory())
                     if example := species_example(others, OTHER_SPECIES):
                         yield "species", about[0], TAKEN_OUT, *about[2:], *example
                 if not found.matches or concept_id == OTHER_SPECIES:

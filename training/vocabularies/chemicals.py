@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from bioner_core.linking.concepts import Concept
 from bioner_core.linking.names import run_together, words_of
-from bioner_core.linking.rewordings import readings, without_salts
+from bioner_core.linking.rewordings import rewordings, without_salts
 from training.vocabularies.sources import Sources, key_of, owners_of_names
 
 # Longer names are systematic ones that texts seldom spell out, and they would double the size.
@@ -128,7 +128,7 @@ def _chebi_to_mesh(
     for code, concept in chebi.items():
         if code not in matched:
             plain = words_of(FORM.sub("", concept.name))
-            for words in (plain, *readings("Chemical", plain)) if plain else ():
+            for words in (plain, *rewordings("Chemical", plain)) if plain else ():
                 match(code, named(run_together(words)))
     forms = [
         (entry["id"].removeprefix("CHEBI:"), other.removeprefix("CHEBI:"))

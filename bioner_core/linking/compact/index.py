@@ -20,9 +20,9 @@ from bioner_core.linking.index import PREFERRED, RELATED, SYNONYM, Entry, Index,
 from bioner_core.linking.names import Words, run_together, words_of
 from bioner_core.linking.spelling import respellings
 
-_LEAST_MISSPELT_LETTERS, _LEAST_PREFIX_LETTERS = 6, 3
-_MOST_NEIGHBOURS, _MOST_EDITS, _MOST_MISSPELT = 80, 2, 3
-_MOST_SCANNED_NAMES = 5000
+_MIN_MISSPELT_LETTERS, _MIN_PREFIX_LETTERS = 6, 3
+_MAX_NEIGHBOURS, _MAX_EDITS, _MAX_MISSPELT = 80, 2, 3
+_MAX_SCANNED_NAMES = 5000
 
 
 class CompactIndex(Index):
@@ -50,42 +50,44 @@ class CompactIndex(Index):
     def has_genes_of(self, taxon: str) -> bool:
         return taxon in self._layout.species
 
-    def exact(self, keys: Collection[str], most: int, species: Collection[str] = ()) -> list[Entry]:
-        return self._entries(sorted(keys), most)
+    def exact(
+        self, keys: Collection[str], limit: int, species: Collection[str] = ()
+    ) -> list[Entry]:
+        return self._entries(sorted(keys), limit)
 
-    def similar(self, words: Words, most: int) -> list[Entry]:
+    def similar(self, words: Words, limit: int) -> list[Entry]:
         if self._layout.has_words:
-            return list(map(self._entry, self._word_search.pointers(words, most)))
-        if len(key := run_together(words)) < _LEAST_MISSPELT_LETTERS:
+            return list(map(self._entry, self._word_search.pointers(words, limit)))
+        if len(key := run_together(words)) < _MIN_MISSPELT_LETTERS:
             return []
-        return self._entries([*respellings(key), *_misspelt(key, self._neighbours(key))], most)
+        return self._entries([*respellings(key), *_misspelt(key, self._neighbours(key))], limit)
 
-    def containing(self, words: Words, most: int) -> list[Entry]:
+    def containing(self, words: Words, limit: int) -> list[Entry]:
         """The shortest first. It reads every key, which takes some tens of milliseconds."""
         key, longest = run_together(words), max(words, key=len)
-        lines, found = self._all_keys, []
-        for match in islice(re.finditer(f"{re.escape(longest)}.*", lines), _MOST_SCANNED_NAMES):
+        lines, matching_keys = self._all_keys, []
+        for match in islice(re.finditer(f"{re.escape(longest)}.*", lines), _MAX_SCANNED_NAMES):
             line = lines[lines.rfind("\n", 0, match.start()) + 1 : match.end()]
             if all(word in line for word in words):
-                found.append(line)
-        found += islice(filter(_is_name_key, self.keys.iterkeys(key)), _MOST_SCANNED_NAMES)
-        found.sort(key=lambda line: (not line.startswith(key), len(line)))
-        if not found and len(key) >= _LEAST_MISSPELT_LETTERS:
-            found = _misspelt(key, lines.split("\n"))
-        return self._entries(dict.fromkeys(found), most)
+                matching_keys.append(line)
+        matching_keys += islice(filter(_is_name_key, self.keys.iterkeys(key)), _MAX_SCANNED_NAMES)
+        matching_keys.sort(key=lambda line: (not line.startswith(key), len(line)))
+        if not matching_keys and len(key) >= _MIN_MISSPELT_LETTERS:
+            matching_keys = _misspelt(key, lines.split("\n"))
+        return self._entries(dict.fromkeys(matching_keys), limit)
 
     def with_id(self, concept_id: str) -> list[Concept]:
         bare = bare_id(concept_id)
         if (block := bisect_right(self._layout.first_ids, bare) - 1) >= 0:
             lines = self._lines(block)
-            at = bisect_left(lines, bare, key=_bare_id_of_line)
-            if at < len(lines) and _bare_id_of_line(lines[at]) == bare:
-                return [layout.line_to_concept(lines[at])]
+            position = bisect_left(lines, bare, key=_bare_id_of_line)
+            if position < len(lines) and _bare_id_of_line(lines[position]) == bare:
+                return [layout.line_to_concept(lines[position])]
         return [self._concept(pointer) for pointer in self._pointers_of(layout.OTHER_ID + bare)]
 
     @cached_property
     def _word_search(self) -> WordSearch:
-        return WordSearch(self._folder, self.stand_ins)
+        return WordSearch(self._folder, self.word_synonyms)
 
     @cached_property
     def _all_keys(self) -> str:
@@ -93,18 +95,18 @@ class CompactIndex(Index):
 
     def _neighbours(self, key: str) -> list[str]:
         """Keys that begin as this one does, for nearly as far as any key does."""
-        lengths = range(_LEAST_PREFIX_LETTERS, len(key) + 1)
+        lengths = range(_MIN_PREFIX_LETTERS, len(key) + 1)
         shared = bisect_left(lengths, True, key=lambda length: not self._has_prefix(key[:length]))
         prefixes = [key[:length] for length in lengths[max(0, shared - 2) : shared]]
-        found = (islice(self.keys.iterkeys(prefix), _MOST_NEIGHBOURS) for prefix in prefixes)
-        return [other for others in found for other in others if layout.REPEAT not in other]
+        by_prefix = (islice(self.keys.iterkeys(prefix), _MAX_NEIGHBOURS) for prefix in prefixes)
+        return [other for others in by_prefix for other in others if layout.REPEAT not in other]
 
     def _has_prefix(self, prefix: str) -> bool:
         return next(self.keys.iterkeys(prefix), None) is not None
 
-    def _entries(self, keys: Iterable[str], most: int) -> list[Entry]:
+    def _entries(self, keys: Iterable[str], limit: int) -> list[Entry]:
         pointers = (pointer for key in keys for pointer in self._pointers_of(key))
-        return list(map(self._entry, dict.fromkeys(islice(pointers, most))))
+        return list(map(self._entry, dict.fromkeys(islice(pointers, limit))))
 
     def _pointers_of(self, key: str) -> list[int]:
         # The trie takes only what UTF-8 can hold, which a lone surrogate is not.
@@ -114,7 +116,7 @@ class CompactIndex(Index):
         return [self._pointers.item(number) for number in numbers]
 
     def _read_entry(self, pointer: int) -> Entry:
-        concept, place = self._concept(pointer), pointer % layout.MOST_NAMES
+        concept, place = self._concept(pointer), pointer % layout.MAX_NAMES
         names = [concept.name, *concept.synonyms, *concept.related]
         standing = RELATED if place > len(concept.synonyms) else SYNONYM if place else PREFERRED
         name = names[place]
@@ -123,7 +125,7 @@ class CompactIndex(Index):
         )
 
     def _concept(self, pointer: int) -> Concept:
-        block, line = divmod(pointer // layout.MOST_NAMES, self._layout.concepts_per_block)
+        block, line = divmod(pointer // layout.MAX_NAMES, self._layout.concepts_per_block)
         return layout.line_to_concept(self._lines(block)[line])
 
     def _read_block(self, block: int) -> list[str]:
@@ -140,7 +142,7 @@ def _bare_id_of_line(line: str) -> str:
 
 
 def _misspelt(key: str, others: list[str]) -> list[str]:
-    found = process.extract(
-        key, others, scorer=OSA.distance, score_cutoff=_MOST_EDITS, limit=_MOST_MISSPELT
+    matches = process.extract(
+        key, others, scorer=OSA.distance, score_cutoff=_MAX_EDITS, limit=_MAX_MISSPELT
     )
-    return [other for other, _, _ in found]
+    return [other for other, _, _ in matches]

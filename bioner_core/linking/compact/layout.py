@@ -17,7 +17,7 @@ KEYS_FILE, POINTERS_FILE = "keys.marisa", "pointers.npy"
 WORDS_FILE, WORD_STARTS_FILE, WORD_NAMES_FILE = "words.marisa", "word-starts.npy", "word-names.npy"
 WORD_POINTERS_FILE, NAME_WEIGHTS_FILE = "name-pointers.npy", "name-weights.npy"
 
-MOST_NAMES = 256
+MAX_NAMES = 256
 """Of one concept. A pointer is the concept's number times this, plus the name's place."""
 REPEAT = "\t"
 """A key that several names share is in the trie once alone, and then with this and a number."""

@@ -14,22 +14,22 @@ import numpy as np
 from bioner_core.linking.compact import layout
 from bioner_core.linking.compact.word_search import word_weight
 from bioner_core.linking.concepts import Concept, bare_id
-from bioner_core.linking.index import Entry, TallyCounter, concept_to_entries
+from bioner_core.linking.index import RELATED, SYNONYM, Entry, TallyCounter, concept_to_entries
 from bioner_core.linking.names import Words, any_order, run_together
 
 Matching = Literal["letters", "any order", "words"]
 """A name is found by its letters in order; also by its words in any order; or also by any word."""
 _BLOCK_BYTES, _PRIMER_BYTES = 3000, 32_000
-_MOST_WORDS_RUN_TOGETHER = 3
+_MAX_WORDS_RUN_TOGETHER = 3
 
 
 def write_compact(folder: Path, concepts: Iterable[Concept], matching: Matching) -> None:
     lines, keys = list[str](), list[tuple[str, int]]()
     names, tallies = dict[int, Words](), TallyCounter()
     for concept in sorted(concepts, key=lambda concept: bare_id(concept.id)):
-        if not (entries := concept_to_entries(_cleaned(concept))[: layout.MOST_NAMES]):
+        if not (entries := concept_to_entries(_cleaned(concept))[: layout.MAX_NAMES]):
             continue
-        first = len(lines) * layout.MOST_NAMES
+        first = len(lines) * layout.MAX_NAMES
         lines.append(layout.concept_to_line(_with_only(concept, entries)))
         keys += [(layout.OTHER_ID + bare_id(other), first) for other in concept.other_ids]
         for pointer, entry in enumerate(entries, start=first):
@@ -54,18 +54,19 @@ def _cleaned(concept: Concept) -> Concept:
 
 
 def _with_only(concept: Concept, entries: list[Entry]) -> Concept:
-    """Its names are then the entries', in their order."""
+    """The concept with only the entries' names, in their order."""
     first, *others = entries
-    synonyms, related = ([e.name for e in others if e.standing == standing] for standing in (1, 2))
+    synonyms = [entry.name for entry in others if entry.standing == SYNONYM]
+    related = [entry.name for entry in others if entry.standing == RELATED]
     return replace(concept, name=first.name, synonyms=synonyms, related=related)
 
 
 def _keys(entry: Entry, matching: Matching) -> list[str]:
-    """As few as will find it, since the keys take most of the room."""
+    """As few keys as will find the entry, since keys take most of the space."""
     joined, unordered = run_together(entry.words), any_order(entry.words)
     if matching == "letters" and ", " not in entry.name:
         return [joined]
-    if matching != "letters" and len(entry.name.split()) > _MOST_WORDS_RUN_TOGETHER:
+    if matching != "letters" and len(entry.name.split()) > _MAX_WORDS_RUN_TOGETHER:
         return [unordered]
     is_symbol = matching == "any order" and " " not in entry.name and not entry.name.islower()
     return [joined] if is_symbol else sorted({joined, unordered})
@@ -90,13 +91,15 @@ def _saved_trie(path: Path, keys: Iterable[str]) -> marisa_trie.Trie:
 
 
 def _write_words(folder: Path, names: dict[int, Words]) -> None:
-    holders = defaultdict(list)
+    names_by_word = defaultdict(list)
     for number, words in enumerate(names.values()):
         for word in set(words):
-            holders[word].append(number)
-    trie = _saved_trie(folder / layout.WORDS_FILE, holders)
-    in_order = [holders[trie.restore_key(number)] for number in range(len(trie))]
-    weights = {word: word_weight(len(held), len(names)) for word, held in holders.items()}
+            names_by_word[word].append(number)
+    trie = _saved_trie(folder / layout.WORDS_FILE, names_by_word)
+    in_order = [names_by_word[trie.restore_key(number)] for number in range(len(trie))]
+    weights = {
+        word: word_weight(len(numbers), len(names)) for word, numbers in names_by_word.items()
+    }
     name_weights = [sum(weights[word] for word in sorted(set(words))) for words in names.values()]
     for name, values, kind in (
         (layout.WORD_STARTS_FILE, list(accumulate(map(len, in_order), initial=0)), "<u4"),

@@ -20,7 +20,7 @@ from bioner_core.linking.concepts import About, Concept
 from bioner_core.linking.readers import mesh, ncbi, obo, tables
 
 Reader = Callable[[Source, About], Iterator[Concept]]
-_SIGNS: list[tuple[str, Reader]] = [
+_SIGNATURES: list[tuple[str, Reader]] = [
     (r"\A\s*<", mesh.read),
     (r"^(?:\[term\]|format-version:)", obo.read),
     (r"^#(?:format: )?tax_id\sGeneID", ncbi.read_genes),
@@ -54,7 +54,9 @@ def _unpacked(path: Path, stack: ExitStack) -> BinaryIO:
     if _head(binary)[257:262] == b"ustar":
         archive = stack.enter_context(tarfile.TarFile(fileobj=binary))
         names = (
-            own for own in archive.getmembers() if own.isfile() and own.name.endswith("names.dmp")
+            member
+            for member in archive.getmembers()
+            if member.isfile() and member.name.endswith("names.dmp")
         )
         if not (member := next(names, None)):
             raise InputError("The archive has no names.dmp. Unpack it first.", source=path.name)
@@ -75,5 +77,9 @@ def _reader(binary: BinaryIO) -> Reader:
     text = head_to_text(head)
     if re.match(r'\s*(?:\[\s*)?\{\s*"', text):
         raise InputError("JSON is not read. Give OBO, or a table with the columns “id” and “name”.")
-    fitting = (own for sign, own in _SIGNS if re.search(sign, text, re.IGNORECASE | re.MULTILINE))
+    fitting = (
+        reader
+        for signature, reader in _SIGNATURES
+        if re.search(signature, text, re.IGNORECASE | re.MULTILINE)
+    )
     return next(fitting, tables.read_text)

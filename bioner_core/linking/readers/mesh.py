@@ -16,10 +16,14 @@ def read(source: Source, about: About) -> Iterator[Concept]:
     about.version = "".join(re.findall(r"(?:desc|supp)(\d{4})", source.stem))
     for number, record in enumerate(elements(source, _RECORDS), start=1):
         kind = _RECORDS[record.tag]
-        code, name = (record.findtext(kind + own, "").strip() for own in ("UI", "Name/String"))
+        code, name = (
+            record.findtext(kind + suffix, "").strip() for suffix in ("UI", "Name/String")
+        )
         if not (code and name):
             raise source.error(f"Record {number:,} lacks its {kind}UI or its {kind}Name.")
         terms = record.iterfind("ConceptList/Concept/TermList/Term/String")
-        synonyms = [own for term in terms if (own := (term.text or "").strip()) not in ("", name)]
+        synonyms = [
+            synonym for term in terms if (synonym := (term.text or "").strip()) not in ("", name)
+        ]
         note = record.findtext("ConceptList/Concept/ScopeNote") or record.findtext("Note", "")
         yield Concept(f"MESH:{code}", name, synonyms, definition=note.strip())

@@ -16,7 +16,7 @@ _LOOSE_NAMES = ("includes", "in-part", "blast name")
 
 
 def read_genes(source: Source, about: About) -> Iterator[Concept]:
-    # Older files part the header's names with spaces.
+    # Older files separate the header's names with spaces.
     rows = (
         (number, line.split() if line.lower().startswith(_HEADER_STARTS) else line.split("\t"))
         for number, line in source.lines()
@@ -30,7 +30,7 @@ def is_gene_header(cells: list[str]) -> bool:
 
 def _gene_columns(cells: list[str]) -> list[str]:
     columns = (re.sub(r"^#(format:)?\s*", "", cell.strip().lower()) for cell in cells)
-    named = [re.sub(r"\s+", "_", own).replace("gene_id", "geneid") for own in columns]
+    named = [re.sub(r"\s+", "_", column).replace("gene_id", "geneid") for column in columns]
     return named[1:] if cells[0].lower() == "#format:" else named
 
 
@@ -56,8 +56,8 @@ def rows_to_genes(rows: Iterable[Row], source: Source, about: About) -> Iterator
 
 def _gene(row: dict[str, str]) -> Concept:
     def names(*columns: str) -> list[str]:
-        listed = (own for column in columns for own in row.get(column, "").split("|"))
-        return [own for own in dict.fromkeys(listed) if own not in ("", row["symbol"])]
+        listed = (name for column in columns for name in row.get(column, "").split("|"))
+        return [name for name in dict.fromkeys(listed) if name not in ("", row["symbol"])]
 
     return Concept(
         f"NCBIGene:{row['geneid']}",
@@ -78,7 +78,8 @@ def read_species(source: Source, about: About) -> Iterator[Concept]:
                 concept.name = name
                 genus, _, epithet = name.partition(" ")
                 # Papers write E. coli, which the file does not.
-                concept.related += [f"{genus[0]}. {epithet}"] if epithet.isalpha() else []
+                if epithet.isalpha():
+                    concept.related.append(f"{genus[0]}. {epithet}")
             elif kind not in _NOT_NAMES:
                 (concept.related if kind in _LOOSE_NAMES else concept.synonyms).append(name)
         if concept.name or concept.synonyms:

@@ -64,12 +64,13 @@ def _concept(source: Source, tags: _Stanza) -> Concept:
                 (concept.synonyms if is_exact else concept.related).append(_unescaped(quoted[1]))
     other_ids = (value.split()[0] for _, value in tags["alt_id"] + tags["xref"] if value)
     # The Disease Ontology writes `MIM:` for what the corpora and CTD call `OMIM:`.
-    concept.other_ids = [re.sub("^MIM:", "OMIM:", own) for own in other_ids]
+    concept.other_ids = [re.sub("^MIM:", "OMIM:", other_id) for other_id in other_ids]
     concept.parents = [value.split()[0] for _, value in tags["is_a"] if value]
     return concept
 
 
 def _plain(tags: _Stanza, tag: str) -> str:
+    """The first value of a tag, without its trailing comment or qualifiers."""
     return _unescaped(_TRAILING.sub("", tags[tag][0][1])).strip() if tags[tag] else ""
 
 

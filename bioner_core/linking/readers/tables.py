@@ -43,10 +43,12 @@ def _heading(cell: str) -> str:
 def _columns(cells: list[str]) -> _Columns | None:
     columns: _Columns = {}
     for index, heading in enumerate(map(_heading, cells)):
-        if kind := next((k for k, own in _HEADINGS.items() if re.fullmatch(own, heading)), None):
+        if kind := next(
+            (name for name, pattern in _HEADINGS.items() if re.fullmatch(pattern, heading)), None
+        ):
             # A column that is called just that comes before a `parent name` or an `internal id`.
-            own = columns.setdefault(kind, [])
-            own.insert(0 if heading == kind else len(own), index)
+            indexes = columns.setdefault(kind, [])
+            indexes.insert(0 if heading == kind else len(indexes), index)
     # Beside another id, a taxon's says only whose gene it is.
     columns.get("id", []).sort(key=lambda index: _heading(cells[index]) in _TAXON_HEADINGS)
     return columns if columns.keys() >= {"id", "name"} else None
@@ -58,22 +60,22 @@ def _concepts(rows: Iterable[Row], source: Source, about: About) -> Iterator[Con
     for _, cells in top:
         if created := re.fullmatch(r"# Report created: (.+)", cells[0].strip()):
             about.version = created[1]
-    found = (at for at, (_, cells) in enumerate(top) if _columns(cells))
-    if (at := next(found, None)) is None:
+    header_indexes = (index for index, (_, cells) in enumerate(top) if _columns(cells))
+    if (header_index := next(header_indexes, None)) is None:
         raise source.error(
             "No row names the columns “id” and “name”. Add that header, with “synonyms” if you "
             "have any. OBO, MeSH XML, CTD, gene_info and names.dmp are read too."
         )
-    header = top[at][1]
+    header = top[header_index][1]
     if ncbi.is_gene_header(header):
         # It has been through a spreadsheet or pandas, to cut it down.
-        yield from ncbi.rows_to_genes(chain(top[at:], filled), source, about)
+        yield from ncbi.rows_to_genes(chain(top[header_index:], filled), source, about)
         return
     columns, is_ctd = _columns(header) or {}, header[0].startswith("#")
     if is_ctd and (kind := _CTD_TYPES.get(_heading(header[columns["id"][0]]))):
         about.types = [kind]
     concepts: dict[str, Concept] = {}
-    for line, cells in chain(top[at + 1 :], filled):
+    for line, cells in chain(top[header_index + 1 :], filled):
         if cells == header or (is_ctd and cells[0].startswith("#")):
             continue
         if any(map(str.strip, cells[len(header) :])):
@@ -96,10 +98,12 @@ def _concepts(rows: Iterable[Row], source: Source, about: About) -> Iterator[Con
 
 def _row_to_concept(cells: list[str], columns: _Columns, separator: str) -> Concept:
     def values(kind: str) -> list[str]:
-        return ["".join(cells[at : at + 1]).strip() for at in columns.get(kind, [])] or [""]
+        return [
+            "".join(cells[column : column + 1]).strip() for column in columns.get(kind, [])
+        ] or [""]
 
     def listed(kind: str) -> list[str]:
-        parts = (own.strip() for cell in values(kind) for own in re.split(separator, cell))
+        parts = (part.strip() for cell in values(kind) for part in re.split(separator, cell))
         return list(filter(None, parts))
 
     return Concept(

@@ -27,7 +27,8 @@ _TOKEN = regex.compile(
 _INSIDE_WORD = regex.compile(r"[[\p{L}\p{N}]--\p{Han}]{2}", regex.V1)
 _LONGEST_GAP, _LONGEST_ACRONYM = 4, 4
 _KNOWN_TYPES = {
-    name.casefold().removesuffix("s"): name for name in (NEVER, *(t.name for t in COMMON_TYPES))
+    name.casefold().removesuffix("s"): name
+    for name in (NEVER, *(entity_type.name for entity_type in COMMON_TYPES))
 }
 
 
@@ -35,7 +36,7 @@ class Term(NamedTuple):
     term: str
     type: str
     id: str = ""
-    """Or several, parted by semicolons."""
+    """One id, or several separated by semicolons."""
 
 
 @dataclass(slots=True)
@@ -46,7 +47,7 @@ class _Node:
     following: dict[str, "_Node"] = field(default_factory=dict)
 
 
-class _Found(NamedTuple):
+class _Match(NamedTuple):
     start: int
     end: int
     terms: list[Term]
@@ -115,19 +116,23 @@ class Terms:
         passed_over = document.unlabelled_ranges
         if document.mentions is None and not passed_over:
             passed_over = ranges_outside(document, DEFAULT_SECTIONS)
-        found = list(self._find(blanked(document.text, passed_over)))
+        matches = list(self._find(blanked(document.text, passed_over)))
         mentions = document.mentions or []
-        starts, ends = [each.start for each in found], [each.end for each in found]
+        starts, ends = [match.start for match in matches], [match.end for match in matches]
 
         def is_overruled(mention: Mention) -> bool:
-            touched = found[bisect_right(ends, mention.start) : bisect_left(starts, mention.end)]
-            return any(_overrules(each, mention) for each in touched)
+            touched = matches[bisect_right(ends, mention.start) : bisect_left(starts, mention.end)]
+            return any(_overrules(match, mention) for match in touched)
 
         overruled = {mention.id for mention in mentions if is_overruled(mention)}
         kept = [mention for mention in mentions if mention.id not in overruled]
         # One that a term takes over keeps its id, and so its relations.
-        ids = {(m.start, m.end, m.type): m.id for m in mentions if m.id in overruled}
-        for start, end, terms in found:
+        ids = {
+            (mention.start, mention.end, mention.type): mention.id
+            for mention in mentions
+            if mention.id in overruled
+        }
+        for start, end, terms in matches:
             for term in (term for term in terms if term.type != NEVER):
                 type_name = spelt.get(term.type.casefold(), term.type)
                 mention = Mention(start, end, type_name, id=ids.get((start, end, type_name), ""))
@@ -137,13 +142,17 @@ class Terms:
         return replace(
             document,
             mentions=sorted(kept, key=lambda mention: (mention.start, -mention.end, mention.type)),
-            relations=[r for r in document.relations if overruled.isdisjoint((r.head, r.tail))],
+            relations=[
+                relation
+                for relation in document.relations
+                if overruled.isdisjoint((relation.head, relation.tail))
+            ],
             labelled_types=None if document.labelled_types is None else known + added,
             unlabelled_ranges=passed_over,
         )
 
-    def _find(self, text: str) -> Iterator[_Found]:
-        """From the left, the longest at each place. They do not overlap."""
+    def _find(self, text: str) -> Iterator[_Match]:
+        """The longest term at each place, from left to right. Matches do not overlap."""
         tokens = [
             (_folded(token[0]), token.start(), token.end()) for token in _TOKEN.finditer(text)
         ]
@@ -152,13 +161,13 @@ class Terms:
             if word not in self._root.following or start < done or _splits_word(text, start):
                 continue
             node, longest, previous_end = self._root, None, start
-            for word, token_start, end in (tokens[at] for at in range(first, len(tokens))):
+            for word, token_start, end in (tokens[index] for index in range(first, len(tokens))):
                 if word not in node.following or token_start - previous_end > _LONGEST_GAP:
                     break
                 node, previous_end = node.following[word], end
                 if node.terms and not _splits_word(text, end):
                     terms = _in_this_case(node.terms, text[start:end])
-                    longest = _Found(start, end, terms) if terms else longest
+                    longest = _Match(start, end, terms) if terms else longest
             if longest:
                 done = longest.end
                 yield longest
@@ -170,8 +179,8 @@ def _folded(token: str) -> str:
     return greek_letter_name(plain) or plain
 
 
-def _splits_word(text: str, at: int) -> bool:
-    return at > 0 and bool(_INSIDE_WORD.match(text, at - 1))
+def _splits_word(text: str, offset: int) -> bool:
+    return offset > 0 and bool(_INSIDE_WORD.match(text, offset - 1))
 
 
 def _required_case(term: str) -> str:
@@ -185,11 +194,11 @@ def _in_this_case(terms: list[Term], written: str) -> list[Term]:
     return exact or [term for term in terms if not _required_case(term.term)]
 
 
-def _overrules(found: _Found, mention: Mention) -> bool:
-    """They overlap."""
-    is_within = found.start <= mention.start and mention.end <= found.end
-    is_around = mention.start <= found.start and found.end <= mention.end
-    return is_within or not (is_around or found.terms[0].type == NEVER)
+def _overrules(match: _Match, mention: Mention) -> bool:
+    """Whether a term's match removes a tagger's mention that it overlaps."""
+    is_within = match.start <= mention.start and mention.end <= match.end
+    is_around = mention.start <= match.start and match.end <= mention.end
+    return is_within or not (is_around or match.terms[0].type == NEVER)
 
 
 def _of_term(mention: Mention, term: Term) -> Mention:

@@ -59,7 +59,9 @@ def _rows(source: Source, head: bytes) -> Iterator[tuple[int, dict[str, str]]]:
 def _columns(cells: list[str]) -> dict[str, int] | None:
     headings, columns = list(map(heading, cells)), {}
     for column, pattern in _HEADINGS.items():
-        fitting = [at for at, written in enumerate(headings) if re.fullmatch(pattern, written)]
+        fitting = [
+            index for index, written in enumerate(headings) if re.fullmatch(pattern, written)
+        ]
         if fitting:
             columns[column] = headings.index(column) if column in headings else fitting[0]
     return columns if columns.keys() >= {"term", "type"} else None
@@ -73,7 +75,9 @@ def _below_header(rows: Iterable[Row], source: Source) -> Iterator[tuple[int, di
             "No row names the columns “term” and “type”. Add that header, and “id” for any ids.",
             line,
         )
-    unread = [cell for at, cell in enumerate(header) if cell.strip() and at not in columns.values()]
+    unread = [
+        cell for index, cell in enumerate(header) if cell.strip() and index not in columns.values()
+    ]
     if unread:
         listed = ", ".join(f"“{cell.strip()}”" for cell in unread)
         source.notice(f"Only “term”, “type”, “id” and “synonyms” are read, and not {listed}.", line)

@@ -16,7 +16,7 @@ _AFTER_GENE = re.compile(rf"[\s(\[:,-]*(?:{_KIND}[\s(\[:,-]*){{0,2}}")
 _BEFORE_GENE = re.compile(rf"[)\]]?\s*(?:{_KIND}\s+)?(?:in|of)\s+(?:the\s+)?(?:human\s+)?")
 _IN_A_LIST = re.compile(r"[\s(),/;\[\]]*(?:(?:and|or)\s+)?")
 _WORD_BEFORE = re.compile(r"([A-Z][A-Za-z\d-]+)[ :(-]{0,2}\Z")
-# Between a gene and a variant, these part two items of a list, or two clauses.
+# Between a gene and a variant, these separate two items of a list, or two clauses.
 _PARTING = re.compile(r";|,(?! (?:including|such as|namely))|\b(?:and|or|but|while|whereas|nor)\b")
 _LONGEST_GAP, _LONGEST_CLAUSE = 40, 300
 # How far each kind of evidence for the gene lowers a score.
@@ -27,16 +27,16 @@ class PlacedGene(NamedTuple):
     start: int
     end: int
     symbol: str
-    """Its official one; or nothing, if the mention has no single id."""
+    """Its official symbol, or "" if the mention has no single id."""
 
 
-class _Tie(NamedTuple):
+class _GeneGuess(NamedTuple):
     gene: str
-    sureness: float
+    confidence: float
 
 
 # An id without a gene is incomplete, so it is never sure enough to be accepted unseen.
-_NO_GENE = _Tie("", 0.85)
+_NO_GENE = _GeneGuess("", 0.85)
 
 
 def variant_candidates(
@@ -45,39 +45,39 @@ def variant_candidates(
     genes: Sequence[PlacedGene],
     symbol_of: Callable[[str], str],
 ) -> list[list[ConceptCandidate]]:
-    """For each variant, its concept, if it can be read. `symbol_of` knows a gene by a name."""
+    """For each variant, its concept if it can be read. `symbol_of` checks a word for a symbol."""
     placed = _Genes(text, genes)
     read = [read_with_gene(mention.text) for mention in variants]
     nearby, previous = [_NO_GENE] * len(variants), None
-    for at in sorted(range(len(variants)), key=lambda at: variants[at].start):
-        mention, written = variants[at], read[at][1]
+    for index in sorted(range(len(variants)), key=lambda index: variants[index].start):
+        mention, written = variants[index], read[index][1]
         word = _WORD_BEFORE.search(text, max(0, mention.start - _LONGEST_GAP), mention.start)
         beside = (written and symbol_of(written)) or placed.beside(mention)
         if beside := beside or (symbol_of(word[1]) if word else ""):
-            nearby[at] = _Tie(beside, _ADJACENT)
+            nearby[index] = _GeneGuess(beside, _ADJACENT)
         elif previous is not None and _joined_by(
             _IN_A_LIST, text, variants[previous].end, mention.start
         ):
             # As in `KRAS G12D and G13D`.
-            nearby[at] = nearby[previous]
+            nearby[index] = nearby[previous]
         else:
-            nearby[at] = placed.earlier(mention)
-        previous = at
+            nearby[index] = placed.earlier(mention)
+        previous = index
     genes_of_form = defaultdict(set)
-    for (change, _), tie in zip(read, nearby, strict=True):
-        if change and tie.sureness == _ADJACENT:
-            genes_of_form[change.form].add(tie.gene)
-    found = []
-    for (change, _), tie in zip(read, nearby, strict=True):
-        if change and tie.sureness != _ADJACENT and (gene := _only(genes_of_form[change.form])):
-            tie = _Tie(gene, _ONLY_IN_DOCUMENT)
-        found.append([_candidate(change, tie)] if change else [])
-    return found
+    for (change, _), guess in zip(read, nearby, strict=True):
+        if change and guess.confidence == _ADJACENT:
+            genes_of_form[change.form].add(guess.gene)
+    candidates = []
+    for (change, _), guess in zip(read, nearby, strict=True):
+        if change and guess.confidence != _ADJACENT and (gene := _only(genes_of_form[change.form])):
+            guess = _GeneGuess(gene, _ONLY_IN_DOCUMENT)
+        candidates.append([_candidate(change, guess)] if change else [])
+    return candidates
 
 
-def _candidate(change: Change, tie: _Tie) -> ConceptCandidate:
-    concept = change_to_concept(change, tie.gene)
-    score = change.score if change.form.startswith("rs") else change.score * tie.sureness
+def _candidate(change: Change, guess: _GeneGuess) -> ConceptCandidate:
+    concept = change_to_concept(change, guess.gene)
+    score = change.score if change.form.startswith("rs") else change.score * guess.confidence
     return ConceptCandidate(concept.id, concept.name, round(score, 3))
 
 
@@ -110,7 +110,7 @@ class _Genes:
                 return gene.symbol
         return ""
 
-    def earlier(self, variant: Mention) -> _Tie:
+    def earlier(self, variant: Mention) -> _GeneGuess:
         """The document's only gene, or the sentence's. One that merely follows is another topic."""
         if not (after := bisect_left(self._starts, variant.start)):
             return _NO_GENE
@@ -122,7 +122,7 @@ class _Genes:
         )
         is_introduced = bisect_right(self._sentence_ends, self._starts[0]) < sentence
         if self._only_in_document and (is_in_clause or is_introduced):
-            return _Tie(self._only_in_document, _ONLY_IN_DOCUMENT)
+            return _GeneGuess(self._only_in_document, _ONLY_IN_DOCUMENT)
         if is_in_clause and _only(self._in_sentence[sentence]):
-            return _Tie(gene.symbol, _ONLY_IN_SENTENCE)
+            return _GeneGuess(gene.symbol, _ONLY_IN_SENTENCE)
         return _NO_GENE

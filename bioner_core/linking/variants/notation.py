@@ -76,7 +76,7 @@ def read_change(text: str) -> Change | None:
     as_protein = "" if letter not in ("", "p") else _first_reading(_PROTEIN_RULES, rest)
     as_dna = "" if letter == "p" else _first_reading(_DNA_RULES, rest.replace("U", "T"))
     if as_protein and as_dna:
-        return _either(as_protein, as_dna)
+        return _protein_or_dna(as_protein, as_dna)
     if as_protein or as_dna:
         return Change(f"p.{as_protein}" if as_protein else f"{letter or 'c'}.{as_dna}", _CLEAR)
     return _from_prose(text)
@@ -89,7 +89,7 @@ def in_three_letters(form: str) -> str:
     return re.sub(r"[A-Z*]", lambda letter: AMINO_ACIDS.get(letter[0], letter[0])[:3], form)
 
 
-def _either(as_protein: str, as_dna: str) -> Change:
+def _protein_or_dna(as_protein: str, as_dna: str) -> Change:
     """A, C, G and T are both bases and amino acids, as in C677T and A53T."""
     pair, place = as_protein[0] + as_protein[-1], int(re.sub(r"\D", "", as_protein)[:9])
     # No single change of a base turns these amino acids into each other.
@@ -165,9 +165,12 @@ _PROTEIN_RULES = _compiled(
     (rf"{_OLD}-?(?P<start>{_NUMBER})[->]?{_NEW}", _replaced_residue),
     (rf"(?P<start>{_NUMBER})(?![ACGT][>/][ACGT]$){_OLD}[>/]{_NEW}", _replaced_residue),
     (rf"(?P<old>{_NAMED})[>/](?P<new>{_NAMED})(?P<start>{_NUMBER})", _replaced_residue),
-    (rf"{_SITE}{_RESIDUE}?-?(?i:fs)(?:(?i:X|\*|Ter|stop)[\d?]*)?\d*", lambda m: f"{_site(m)}fs"),
-    (rf"{_SITE}(?P<how>(?i:del|dup))", lambda m: _site(m) + m["how"].lower()),
-    (rf"(?i:delta|del|Δ|∆)-?{_SITE}", lambda m: f"{_site(m)}del"),
+    (
+        rf"{_SITE}{_RESIDUE}?-?(?i:fs)(?:(?i:X|\*|Ter|stop)[\d?]*)?\d*",
+        lambda match: f"{_site(match)}fs",
+    ),
+    (rf"{_SITE}(?P<how>(?i:del|dup))", lambda match: _site(match) + match["how"].lower()),
+    (rf"(?i:delta|del|Δ|∆)-?{_SITE}", lambda match: f"{_site(match)}del"),
     (rf"{_SITE}(?P<how>(?i:delins|ins))(?P<new>(?>{_RESIDUE})+)", _inserted_residues),
 )
 _OLD_BASE, _NEW_BASE, _RUN = "(?P<old>[ACGTacgt])", "(?P<new>[ACGTacgt])", "[ACGTacgt]"
@@ -184,7 +187,7 @@ _DNA_RULES = _compiled(
 
 
 def _first_reading(rules: _Rules, symbols: str) -> str:
-    return next((write(m) for rule, write in rules if (m := rule.fullmatch(symbols))), "")
+    return next((write(match) for rule, write in rules if (match := rule.fullmatch(symbols))), "")
 
 
 _PROSE_RESIDUE = re.compile(rf"(?<![A-Za-z]){_NAMED}(?![A-Za-z])")
