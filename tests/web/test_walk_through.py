@@ -62,18 +62,18 @@ def correct_in_the_editor(page, home):
         page.goto("about:blank")
 
 
-@pytest.mark.parametrize("trains", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_the_walk_through_does_what_it_says(follow, page, private_home, trains):
+@pytest.mark.slow
+def test_the_walk_through_does_what_it_says(follow, page, private_home):
     follow(ADD)
     correct_in_the_editor(page, private_home)
-    if trains:
-        assert "too few" in follow(IMPROVE).lower()
-        (tagged,) = bioner_core.load("pilot-1").tag(re.findall(r'--text "(.+)"', IMPROVE))
-        found = {mention.text: mention.type for mention in tagged.mentions}
-        assert found["dark urine"] == "Disease"
-        assert "patients" not in found
-    follow(EXPORT)
 
+    assert "too few" in follow(IMPROVE).lower()
+    (tagged,) = bioner_core.load("pilot-1").tag(re.findall(r'--text "(.+)"', IMPROVE))
+    found = {mention.text: mention.type for mention in tagged.mentions}
+    assert found["dark urine"] == "Disease"
+    assert "patients" not in found
+
+    follow(EXPORT)
     for file in re.findall(r"-o (\S+)", EXPORT):
         documents = bioner_core.read(file)
         assert len(documents) == ABSTRACTS
