@@ -10,6 +10,7 @@ from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
 from bioner_core.linking import link
 from bioner_core.linking.terms import Terms, read_terms
+from bioner_core.models.model import Model
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger
 from bioner_core.release import RELEASE
@@ -23,6 +24,7 @@ __all__ = [
     "Document",
     "EntityType",
     "Mention",
+    "Model",
     "Passage",
     "Relation",
     "RunSummary",

@@ -12,7 +12,8 @@ from bioner_core.linking.linker import Linker, linker_of
 from bioner_core.linking.store import Vocabularies
 from bioner_core.linking.terms import Terms
 from bioner_core.models.registry import load
-from bioner_core.models.tagger import Tagger, for_types, stream_selected
+from bioner_core.models.selector import Selector, as_selector
+from bioner_core.models.tagger import Tagger, as_tagger, for_types
 from bioner_core.text.section_choice import DEFAULT_SECTIONS, SectionNames, to_sections
 
 # Besides the models: Python, the libraries, and a shard's documents. Vocabularies are
@@ -23,7 +24,7 @@ _WORKER_BYTES = 400_000_000
 @dataclass(frozen=True)
 class Pipeline:
     tagger: Tagger
-    selector: Tagger | None
+    selector: Selector | None
     terms: Terms
     linker: Linker | None
     sections: tuple[str, ...]
@@ -42,11 +43,10 @@ class Pipeline:
         sections: SectionNames = None,
     ) -> Self:
         chosen_sections = to_sections(sections)
-        tagger, selector_model = for_types(load(model), types), load(selector) if selector else None
-        # With no text, so that a model of the wrong kind is refused now, and at no cost.
-        tagged = tagger.tag("")
-        if selector_model:
-            selector_model.select(tagged)
+        tagger = for_types(as_tagger(load(model)), types)
+        selector_model = as_selector(load(selector)) if selector else None
+        # An empty text, so that a tagger which cannot run is refused now, and at no cost.
+        tagger.tag("")
         manifests = (loaded.manifest for loaded in (tagger, selector_model) if loaded)
         hashes = [manifest.sha256 or manifest.name for manifest in manifests]
         if terms:
@@ -62,7 +62,7 @@ class Pipeline:
         """Terms follow the selector, which must not remove them, and are linked like the rest."""
         tagged = self.tagger.stream(documents, sections=self.sections)
         if self.selector:
-            tagged = stream_selected(self.selector, tagged)
+            tagged = self.selector.stream_selected(tagged)
         if self.terms:
             tagged = map(self.terms.applied, tagged)
         return map(self.linker.linked, tagged) if self.linker else tagged

@@ -8,7 +8,7 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from bioner_core.documents import Document, Mention
-from bioner_core.models.tagger import Tagger
+from bioner_core.models.relation_model import RelationModel
 from bioner_core.text.segments import segment
 
 TypedSpan = tuple[int, int, str]
@@ -24,7 +24,7 @@ class SuggestedRelation:
 
 
 def suggest_relations(
-    model: Tagger, document: Document
+    model: RelationModel, document: Document
 ) -> tuple[list[SuggestedRelation], list[str]]:
     """Returns the relations and the model's notices.
 
@@ -57,5 +57,5 @@ def suggest_relations(
 
 
 @cached(LRUCache(5000), key=lambda model, *rest: (model.manifest.sha256, *rest), lock=Lock())
-def _related(model: Tagger, text: str, spans: tuple[TypedSpan, ...]) -> Document:
+def _related(model: RelationModel, text: str, spans: tuple[TypedSpan, ...]) -> Document:
     return model.relate(Document(text, mentions=[Mention(*span) for span in spans]))[0]

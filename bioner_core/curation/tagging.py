@@ -20,7 +20,8 @@ from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
 from bioner_core.linking.terms import Terms
 from bioner_core.models.devices import lower_thread_priority
-from bioner_core.models.tagger import Tagger, for_types
+from bioner_core.models.model import Model
+from bioner_core.models.tagger import Tagger, as_tagger, for_types
 from bioner_core.text.plurals import counted
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.
@@ -74,14 +75,14 @@ def hurry(project: Project, document: int) -> bool:
     return True
 
 
-def tagger_for(project: Project, model: str, load: Callable[[str], Tagger]) -> Tagger:
-    tagger = load(model)
+def tagger_for(project: Project, model: str, load: Callable[[str], Model]) -> Tagger:
+    tagger = as_tagger(load(model))
     if not tagger.reads_descriptions:
         return tagger
     return for_types(tagger, types_for(project, model, tagger.manifest.types))
 
 
-def tag_next(project: Project, load: Callable[[str], Tagger]) -> int:
+def tag_next(project: Project, load: Callable[[str], Model]) -> int:
     """Tag a few waiting documents. Returns how many, which is 0 once none waits."""
     query = "SELECT document, model FROM tagging_queue ORDER BY urgency DESC, document LIMIT ?"
     with project.transaction(writing=False):
@@ -144,7 +145,7 @@ class BackgroundTagging:
         self._jobs: dict[Path, _Job] = {}
         self._lock = Lock()
 
-    def start(self, project: Project, load: Callable[[str], Tagger], *, retry: bool = True) -> None:
+    def start(self, project: Project, load: Callable[[str], Model], *, retry: bool = True) -> None:
         """Without `retry`, a project whose tagging has failed is not tried again."""
         with self._lock:
             job = self._jobs.get(project.path)
@@ -160,7 +161,7 @@ class BackgroundTagging:
         job = self._jobs.get(project.path)
         return job.failure if job else ""
 
-    def _run(self, project: Project, load: Callable[[str], Tagger], job: _Job) -> None:
+    def _run(self, project: Project, load: Callable[[str], Model], job: _Job) -> None:
         lower_thread_priority()
         try:
             while True:

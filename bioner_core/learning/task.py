@@ -18,7 +18,7 @@ from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest, MeasuredScore
 from bioner_core.models.quantisation import Tensors
 from bioner_core.models.registry import load
-from bioner_core.models.tagger import Tagger
+from bioner_core.models.tagger import Tagger, as_tagger
 from bioner_core.models.torch_encoder import Batch
 from bioner_core.models.torch_runtime import TorchRuntime
 
@@ -74,7 +74,7 @@ class Task(ABC):
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         """The model as it was saved, for its card."""
-        return measure(load(folder), dev, self.setup.descriptions)
+        return measure(as_tagger(load(folder)), dev, self.setup.descriptions)
 
     def parts(self, plan: Any) -> list[Any]:
         """Plans that are read one at a time, in one step. Their losses add up to the whole's."""

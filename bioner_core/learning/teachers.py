@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bioner_core import paths
 from bioner_core.documents import Document, EntityType
 from bioner_core.models.registry import load
-from bioner_core.models.tagger import Tagger, candidates_of
+from bioner_core.models.tagger import Tagger, as_tagger, candidates_of
 
 Guess = tuple[int, int, str, float]
 """A span of characters, its type and its probability."""
@@ -26,7 +26,7 @@ def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
     documents = list({document.text: document for document in documents}.values())
     sums: list[defaultdict[tuple[int, int, str], float]] = [defaultdict(float) for _ in documents]
     knowing: defaultdict[str, list[EntityType]] = defaultdict(list)
-    for tagger in map(load, teachers):
+    for tagger in (as_tagger(load(name)) for name in teachers):
         for entity_type in tagger.manifest.types:
             knowing[entity_type.name].append(entity_type)
         for total, guesses in zip(sums, _guesses(tagger, documents), strict=True):

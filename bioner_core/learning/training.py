@@ -33,7 +33,7 @@ from bioner_core.models.card import write_card
 from bioner_core.models.manifest import Manifest, TrainingData
 from bioner_core.models.method_table import METHODS, method_part
 from bioner_core.models.registry import check_model, is_bundled, load, trained_models_folder
-from bioner_core.models.tagger import Tagger
+from bioner_core.models.tagger import Tagger, as_tagger
 from bioner_core.models.weights import weights_hash
 from bioner_core.progress import run_to_end
 
@@ -221,11 +221,11 @@ def _compared(
         return [found for dataset in dev for found in tagged(model, dataset, setup.descriptions)]
 
     try:
-        earlier_model = load(earlier)
+        earlier_model = as_tagger(load(earlier))
         before = found_by(earlier_model)
     except BionerError as error:
         # It may be on a server that has gone away, which must not cost the new model.
         setup.notify(f"The new model could not be compared with {earlier}. {error}")
         return None
     gold = [document for dataset in dev for document in dataset.documents]
-    return compare(earlier_model.manifest.name, gold, before, found_by(load(folder)))
+    return compare(earlier_model.manifest.name, gold, before, found_by(as_tagger(load(folder))))

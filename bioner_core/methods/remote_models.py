@@ -2,12 +2,12 @@
 
 from bioner_core.errors import warn
 from bioner_core.methods.llm.served import ServedLlmTagger
+from bioner_core.models.model import Model
 from bioner_core.models.registry import load
 from bioner_core.models.remote_names import is_served
-from bioner_core.models.tagger import Tagger
 
 
-def load_remote_model(name: str) -> Tagger:
+def load_remote_model(name: str) -> Model:
     if is_served(name):
         warn((served := ServedLlmTagger(name)).sending_notice)
         return served

@@ -4,8 +4,8 @@ import os
 from collections import OrderedDict
 from threading import Lock
 
+from bioner_core.models.model import Model
 from bioner_core.models.registry import find_model, load
-from bioner_core.models.tagger import Tagger
 
 
 class ModelCache:
@@ -13,30 +13,30 @@ class ModelCache:
 
     def __init__(self, max_bytes: int = 2_000_000_000) -> None:
         self._max_bytes = max_bytes
-        self._taggers: OrderedDict[object, Tagger] = OrderedDict()
+        self._models: OrderedDict[object, Model] = OrderedDict()
         self._lock = Lock()
         # Apart from `_lock`, so that a slow download holds up no model that is already loaded.
         self._loading = Lock()
 
-    def get(self, model: str) -> Tagger:
+    def get(self, model: str) -> Model:
         folder = find_model(model)
         # Aliases share an entry, and a model trained again under its name gets a new one.
         key = (folder, os.stat(folder).st_mtime_ns) if folder else model
-        if tagger := self._recall(key):
-            return tagger
+        if loaded := self._recall(key):
+            return loaded
         with self._loading:
-            tagger = self._recall(key) or load(model)
+            loaded = self._recall(key) or load(model)
             with self._lock:
-                self._taggers[key] = tagger
-                while len(self._taggers) > 1 and self._bytes() > self._max_bytes:
-                    self._taggers.popitem(last=False)
-        return tagger
+                self._models[key] = loaded
+                while len(self._models) > 1 and self._bytes() > self._max_bytes:
+                    self._models.popitem(last=False)
+        return loaded
 
-    def _recall(self, key: object) -> Tagger | None:
+    def _recall(self, key: object) -> Model | None:
         with self._lock:
-            if key in self._taggers:
-                self._taggers.move_to_end(key)
-            return self._taggers.get(key)
+            if key in self._models:
+                self._models.move_to_end(key)
+            return self._models.get(key)
 
     def _bytes(self) -> int:
-        return sum(tagger.memory_bytes for tagger in self._taggers.values())
+        return sum(loaded.memory_bytes for loaded in self._models.values())

@@ -21,9 +21,9 @@ class Method:
     settings: str
     """The model of a recipe's `[settings]`."""
     task: str
-    """Makes its `learning.task.Task`, from a `Start` and those settings."""
+    """Makes its `learning.task.Task`, from a `TrainingSetup` and those settings."""
     loader: str
-    """A function from a model's folder and manifest to a `Tagger`."""
+    """A function from a model's folder and manifest to a `Model` of its `role`."""
     learns_from_teachers: bool = False
     reads_descriptions: bool = False
     keeps_types: bool = True

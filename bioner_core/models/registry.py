@@ -10,8 +10,8 @@ from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
 from bioner_core.models.method_table import Role, method_part
+from bioner_core.models.model import Model
 from bioner_core.models.remote_names import HUB_PREFIX, is_served
-from bioner_core.models.tagger import Tagger
 
 _ROLES = {"tags": "finds mentions", "relates": "finds relations", "selects": "filters mentions"}
 
@@ -89,19 +89,19 @@ def check_model(model: str, role: Role | None = None) -> str:
     )
 
 
-def load(model: str | os.PathLike[str] = "default") -> Tagger:
+def load(model: str | os.PathLike[str] = "default") -> Model:
     """Load a bundled or trained model by name, `hf:ORG/NAME` from the Hub, or a folder.
 
     `MODEL@ADDRESS` is a chat model on an OpenAI-compatible server, to which texts are then sent.
     """
     if folder := find_model(model):
         manifest = Manifest.read(folder)
-        tagger: Tagger = method_part(manifest.method, "loader")(folder, manifest)
-        return tagger
-    # Named, like the methods' own loaders.
+        loaded: Model = method_part(manifest.method, "loader")(folder, manifest)
+        return loaded
+    # Imported by name, because `methods` sits above this package.
     load_remote_model = resolve_name("bioner_core.methods.remote_models:load_remote_model")
-    unstored: Tagger = load_remote_model(check_model(os.fspath(model)))
-    return unstored
+    remote: Model = load_remote_model(check_model(os.fspath(model)))
+    return remote
 
 
 def _bundled_folder() -> Path:

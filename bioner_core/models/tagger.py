@@ -4,15 +4,14 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from bioner_core.documents import CURATION, Document, EntityType, Mention
-from bioner_core.errors import BionerError, InputError
+from bioner_core.documents import Document, EntityType, Mention
+from bioner_core.errors import InputError
 from bioner_core.formats.python_tables import dataframe_to_documents, mapping_to_documents
 from bioner_core.formats.types_file import Types, to_types
-from bioner_core.limits import Limits
-from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import METHODS
+from bioner_core.models.model import Model, Texts, in_chunks, without_curation_mark, wrong_role
 from bioner_core.text.scripts import unreadable_notice
 from bioner_core.text.section_choice import SectionNames, choice_notice, ranges_outside, to_sections
 from bioner_core.text.unlabelled import blanked
@@ -20,40 +19,19 @@ from bioner_core.text.unlabelled import blanked
 if TYPE_CHECKING:
     import pandas as pd
 
-# Enough to keep every core or a GPU busy, and little enough to bound memory.
-_CHUNK_CHARS = 200_000
-_CHUNK_DOCUMENTS = 512
-
-Texts: TypeAlias = "str | Document | Iterable[str | Document] | Mapping[Any, Any] | pd.DataFrame"
-
 
 class Found(NamedTuple):
     mentions: list[Mention]
     notices: Sequence[str] = ()
 
 
-class Tagger(ABC):
-    """Finds mentions. A document's result never depends on the others that come with it.
-
-    A tagger may be called from several threads at once.
-    """
-
-    sending_notice = ""
-    """Says where the text goes, for a model on a server."""
-
-    def __init__(self, manifest: Manifest, *, memory_bytes: int = 0) -> None:
-        self.manifest = manifest
-        self.memory_bytes = memory_bytes
+class Tagger(Model, ABC):
+    """Finds mentions. A document's result never depends on the others that come with it."""
 
     @property
     def reads_descriptions(self) -> bool:
         """Whether it finds any type that is described to it."""
         return METHODS[self.manifest.method].reads_descriptions
-
-    @property
-    def relative_work(self) -> float:
-        """What a character costs it, where a character costs `token` 1."""
-        return 1
 
     def tag(
         self, texts: Texts, *, types: Types | None = None, sections: SectionNames = None
@@ -79,35 +57,8 @@ class Tagger(ABC):
         """Like `tag`, but lazily and in order, so that memory does not grow with the input."""
         return for_types(self, types)._stream(texts, to_sections(sections))
 
-    def relate(self, documents: Document | Iterable[Document]) -> list[Document]:
-        """For a relation model: the documents, with relations between the mentions that they hold.
-
-        The mentions stay, and so do relations of types that the model does not find.
-        """
-        return list(
-            stream_relations(self, [documents] if isinstance(documents, Document) else documents)
-        )
-
-    def select(
-        self, documents: Document | Iterable[Document], *, threshold: float | None = None
-    ) -> list[Document]:
-        """For a selector: the documents, less the mentions that score under its threshold.
-
-        Those that stay have the selector's score in place of their own.
-        """
-        given = [documents] if isinstance(documents, Document) else documents
-        return list(stream_selected(self, given, threshold=threshold))
-
-    def _selected(self, document: Document, threshold: float | None) -> Document:
-        raise InputError(
-            f"{self.manifest.name} is not a selector. The list of models shows those that are."
-        )
-
-    def _related(self, document: Document) -> Document:
-        raise InputError(f"{self.manifest.name} does not find relations. Use the model chemprot.")
-
     def _stream(self, texts: Texts, sections: Sequence[str]) -> Iterator[Document]:
-        for chunk in _chunks(_items(texts)):
+        for chunk in in_chunks(_items(texts)):
             chosen = [_only_sections(document, sections) for document in chunk]
             found_in_chunk = self._find_mentions(chosen)
             for document, read, found in zip(chunk, chosen, found_in_chunk, strict=True):
@@ -142,9 +93,15 @@ class Tagger(ABC):
             relations=relations,
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
             unlabelled_ranges=read.unlabelled_ranges,
-            meta=_uncurated(document).meta,
+            meta=without_curation_mark(document).meta,
             notices=notices,
         )
+
+
+def as_tagger(model: Model) -> Tagger:
+    if not isinstance(model, Tagger):
+        raise wrong_role(model, "tags")
+    return model
 
 
 def for_types(tagger: Tagger, types: Types | None) -> Tagger:
@@ -152,20 +109,8 @@ def for_types(tagger: Tagger, types: Types | None) -> Tagger:
     return tagger if types is None else tagger._for_types(to_types(types))
 
 
-def stream_relations(model: Tagger, documents: Iterable[Document]) -> Iterator[Document]:
-    for chunk in _chunks(documents):
-        yield from map(model._related, chunk)
-
-
-def stream_selected(
-    selector: Tagger, documents: Iterable[Document], *, threshold: float | None = None
-) -> Iterator[Document]:
-    """One at a time, since the documents may come from a slow tagger."""
-    return (_uncurated(selector._selected(document, threshold)) for document in documents)
-
-
 def candidates_of(tagger: Tagger, documents: Iterable[Document]) -> Iterator[list[Mention]]:
-    for chunk in _chunks(documents):
+    for chunk in in_chunks(documents):
         yield from tagger._find_candidates(chunk)
 
 
@@ -181,13 +126,6 @@ def _only_sections(document: Document, sections: Sequence[str]) -> Document:
     )
 
 
-def _uncurated(document: Document) -> Document:
-    """Once a model has chosen the mentions, they are no longer those that a curator finished."""
-    if CURATION not in document.meta:
-        return document
-    return replace(document, meta={k: v for k, v in document.meta.items() if k != CURATION})
-
-
 def _items(texts: Texts) -> Iterable[str | Document]:
     """Looping over a DataFrame or a mapping would give its column names or its keys."""
     if isinstance(texts, str | Document):
@@ -200,27 +138,3 @@ def _items(texts: Texts) -> Iterable[str | Document]:
     if isinstance(texts, os.PathLike):
         raise InputError("Give texts or documents. To tag a file, give bioner_core.read(path).")
     return texts
-
-
-def _chunks(texts: Iterable[str | Document]) -> Iterator[list[Document]]:
-    limits = Limits.from_environment()
-    chunk: list[Document] = []
-    chars = 0
-    try:
-        for number, item in enumerate(texts, start=1):
-            document = Document(item, id=str(number)) if isinstance(item, str) else item
-            if not isinstance(document, Document):
-                raise InputError(f"Item {number} is {type(item).__name__}, not text or a Document.")
-            limits.check("document_chars", len(document.text), f"Document {document.id or number}")
-            chunk.append(document)
-            chars += len(document.text)
-            if chars >= _CHUNK_CHARS or len(chunk) >= _CHUNK_DOCUMENTS:
-                yield chunk
-                chunk, chars = [], 0
-    except BionerError:
-        # The documents before a bad one still get their results.
-        if chunk:
-            yield chunk
-        raise
-    if chunk:
-        yield chunk

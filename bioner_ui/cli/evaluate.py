@@ -9,7 +9,7 @@ from bioner_core.documents import Document
 from bioner_core.entity_types import common_name, mapped_name
 from bioner_core.errors import InputError
 from bioner_core.linking.linker import Linker
-from bioner_core.models.tagger import stream_relations
+from bioner_core.models.relation_model import as_relation_model
 from bioner_core.text.plurals import counted
 from bioner_core.text.ranges import difference
 from bioner_core.text.section_choice import ALL_SECTIONS
@@ -85,7 +85,7 @@ def evaluate(
     else:
         unrelated = (replace(document, relations=[]) for document in labelled)
         found = (
-            stream_relations(loaded, unrelated)
+            as_relation_model(loaded).stream_related(unrelated)
             if relations
             else loaded.stream(map(labelled_part, labelled), types=types, sections=ALL_SECTIONS)
         )

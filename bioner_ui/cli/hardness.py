@@ -6,6 +6,7 @@ from tqdm import tqdm
 from bioner_core.documents import Document, Mention
 from bioner_core.formats.reading import with_labelled_types
 from bioner_core.models.registry import load
+from bioner_core.models.tagger import as_tagger
 from bioner_core.progress import run_to_end
 from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, Inputs, Output, ToFormat, read_inputs, write_output
@@ -25,7 +26,7 @@ def hardness(
     check_output(inputs, from_format, output, to, replaces=lambda document: "its documents")
     documents = with_labelled_types(list(read_inputs(inputs, from_format)))
     with tqdm(total=100, unit="%", disable=None, leave=False, delay=1) as bar:
-        work = score_hardness(documents, load(model), notify)
+        work = score_hardness(documents, as_tagger(load(model)), notify)
         scored = run_to_end(work, lambda share: bar.update(round(100 * share) - bar.n))
     sentences = (
         Document(

@@ -28,8 +28,8 @@ from bioner_core.learning.recipe import load_recipe
 from bioner_core.linking.store import Vocabularies
 from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.method_table import Role
+from bioner_core.models.model import Model
 from bioner_core.models.registry import check_model, load
-from bioner_core.models.tagger import Tagger
 from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify, print_table, progress
 from bioner_ui.cli.files import (
@@ -320,7 +320,7 @@ def restore(
 
 def tag_waiting(opened: Project) -> None:
     @cache
-    def loaded(model: str) -> Tagger:
+    def loaded(model: str) -> Model:
         try:
             return load(model)
         except ModelError as error:

@@ -19,7 +19,7 @@ from bioner_core.formats.types_file import to_types, write_types
 from bioner_core.learning.datasets import load_documents
 from bioner_core.models.answering import language_model
 from bioner_core.models.registry import load
-from bioner_core.models.tagger import for_types
+from bioner_core.models.tagger import as_tagger, for_types
 from bioner_core.progress import run_to_end
 from bioner_ui.cli.console import notify, print_table
 from bioner_ui.cli.files import Output, output_target
@@ -94,7 +94,9 @@ def score(
     else:
         documents = load_documents(gold or "", notify)
     against = scoring.Gold.of(documents, gold_type or type_name)
-    work = scoring.score_wording(TypeSets(), type_set.id, index, against, load(type_set.model))
+    work = scoring.score_wording(
+        TypeSets(), type_set.id, index, against, as_tagger(load(type_set.model))
+    )
     compared = run_to_end(work)
     rows = [
         (*(f"{100 * value:.1f}" for value in (own.f1, own.precision, own.recall)), wording.text)
@@ -129,7 +131,7 @@ def draft(
 def send(name: SetName, project: str) -> None:
     """Add the types to a project, and tag its documents for them."""
     type_set = _named(name)
-    tagger = for_types(load(type_set.model), type_set.enabled_types())
+    tagger = for_types(as_tagger(load(type_set.model)), type_set.enabled_types())
     with Workspace().named(project) as opened:
         describe_types(opened, tagger.manifest.types, type_set.model)
         tagging.queue_all(opened, type_set.model)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bioner_core.errors import BionerError
 from bioner_core.limits import Limits
-from bioner_core.models.tagger import Tagger
+from bioner_core.models.model import Model
 from bioner_ui.web.hosting.fair_use import Lanes, Rate, Result
 from bioner_ui.web.hosting.visitors import Visitor, check_disk, size_of
 
@@ -55,7 +55,7 @@ class Quota:
             per_minute = Limits.from_environment().public_minute_requests
             _spend(self.visitor, _REQUESTS, 1, per_minute=per_minute, burst=per_minute)
 
-    def charge_work(self, chars: int, *models: Tagger, linked_names: int = 0) -> float:
+    def charge_work(self, chars: int, *models: Model, linked_names: int = 0) -> float:
         """Charges for these models reading so much text. Returns the estimate, in seconds."""
         seconds = chars * sum(model.relative_work for model in models) / _CHARS_PER_SECOND
         seconds += linked_names / _NAMES_PER_SECOND

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from bioner_core.documents import Document
-from bioner_core.models.tagger import Tagger
+from bioner_core.models.relation_model import RelationModel
 
 
-def relation_words(model: Tagger) -> dict[str, str]:
+def relation_words(model: RelationModel) -> dict[str, str]:
     return {own.name: own.description or own.name for own in model.manifest.types}
 
 

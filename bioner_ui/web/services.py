@@ -16,8 +16,11 @@ from bioner_core.linking.store import Vocabularies, Vocabulary
 from bioner_core.models.cache import ModelCache
 from bioner_core.models.hub_account import HubAccount
 from bioner_core.models.method_table import Role
+from bioner_core.models.model import Model
 from bioner_core.models.registry import StoredModel, check_model, is_bundled, list_models
-from bioner_core.models.tagger import Tagger
+from bioner_core.models.relation_model import RelationModel, as_relation_model
+from bioner_core.models.selector import Selector, as_selector
+from bioner_core.models.tagger import Tagger, as_tagger
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.identity import Identity, Right
 
@@ -92,8 +95,17 @@ class Services:
             raise BionerError("This demo runs its bundled models only. Install the app for others.")
         return check_model(model, role)
 
-    def tagger(self, model: str) -> Tagger:
+    def load_model(self, model: str) -> Model:
         return MODELS.get(self.allowed_model(model))
+
+    def tagger(self, model: str) -> Tagger:
+        return as_tagger(self.load_model(model))
+
+    def relation_model(self, model: str) -> RelationModel:
+        return as_relation_model(self.load_model(model))
+
+    def selector(self, model: str) -> Selector:
+        return as_selector(self.load_model(model))
 
     def vocabularies(self) -> list[Vocabulary]:
         """The six defaults, then the stored ones. One from a user's own file may be private."""

@@ -44,7 +44,7 @@ def linked(start, end, *concepts):
 def test_a_stored_vocabulary_takes_the_place_of_the_bundled_ones_for_its_types(tmp_path):
     stored(tmp_path, "ills", types=["Disease"])
     stored(tmp_path, "untyped")
-    offered = dict(id_choices(OWNER.vocabularies()))
+    offered = dict(id_choices(OWNER.services.vocabularies()))
 
     def ids_with(label):
         choices = Choices(["default"], vocabularies=offered[label].split())
@@ -58,7 +58,7 @@ def test_a_stored_vocabulary_takes_the_place_of_the_bundled_ones_for_its_types(t
 
 def test_only_the_bundled_vocabularies_in_use_are_credited(tmp_path):
     stored(tmp_path, "default-cell-lines")
-    _, vocabularies, sources = vocabularies_card(OWNER.vocabularies())
+    _, vocabularies, sources = vocabularies_card(OWNER.services.vocabularies())
     holdings = {name: holds for name, _, holds in vocabularies["rows"]}
     assert holdings["default-cell-lines"].startswith("own.csv, of version 20")
     credited = [source for source, *_ in sources["rows"]]
@@ -114,7 +114,7 @@ def test_a_term_that_the_selector_removes_is_marked_and_not_listed_as_removed(up
     def remove_all(documents):
         return [replace(document, mentions=[]) for document in documents]
 
-    monkeypatch.setattr(OWNER.tagger("selector"), "select", remove_all)
+    monkeypatch.setattr(OWNER.services.selector("selector"), "select", remove_all)
     upload = str(saved(uploads, "mine.csv", "term,type\ngout,Disease\n"))
     choices = Choices(["default"], selector="selector", terms_upload=upload)
     results = tagged([Document("Aspirin eased gout.")], choices)

@@ -76,7 +76,7 @@ def test_the_inputs_own_relations_are_left_out_with_a_notice(tiny_model):
 
 def test_a_set_serves_every_model_that_reads_descriptions(tiny_model, tiny_zero_shot):
     types = [EntityType("Harm", toy.DESCRIPTIONS["Disease"]), EntityType("")]
-    set_id = OWNER.type_sets.create("Mine", types).id
+    set_id = OWNER.services.type_sets.create("Mine", types).id
     documents = [Document("We saw gout after aspirin.")]
     with chat_server("Harm: We saw [gout] after aspirin.") as (address, _):
         models = [str(tiny_zero_shot), f"mock@{address}", str(tiny_model)]
@@ -85,7 +85,7 @@ def test_a_set_serves_every_model_that_reads_descriptions(tiny_model, tiny_zero_
     assert found[:2] == [[("gout", "Harm")]] * 2
     assert ("gout", "Disease") in found[2]
     assert f"{tiny_model} reads no descriptions" in results.notices[-1]
-    with OWNER.type_sets.changing(set_id) as type_set:
+    with OWNER.services.type_sets.changing(set_id) as type_set:
         type_set.at(0).description = ""
     with pytest.raises(InputError, match=r"“Mine” cannot be used\. “Harm” has no description"):
         tagged(documents, Choices(models[:1], set_id=set_id))

@@ -12,7 +12,6 @@ from torch import Tensor
 
 from bioner_core.documents import Document, Relation
 from bioner_core.entity_types import common_name
-from bioner_core.errors import InputError
 from bioner_core.learning.packed_encoder import PackedEncoder
 from bioner_core.limits import Limits
 from bioner_core.methods.autorc.candidates import SAME, Layout, Pair
@@ -24,6 +23,8 @@ from bioner_core.methods.spans import likeliest, spans_to_mentions
 from bioner_core.models.devices import chosen_device
 from bioner_core.models.encoders import read_subwords
 from bioner_core.models.manifest import Manifest
+from bioner_core.models.model import Model
+from bioner_core.models.relation_model import RelationModel
 from bioner_core.models.tagger import Found, Tagger
 from bioner_core.models.torch_encoder import WordEncoder
 from bioner_core.models.weights import (
@@ -38,7 +39,9 @@ Key = TypeVar("Key")
 _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 16, 256
 
 
-class _Classifier(Tagger):
+class _Classifier(Model):
+    """The network that both roles share."""
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         stored, source = read_encoder(folder, manifest), encoder_folder(folder, manifest)
         super().__init__(
@@ -72,7 +75,7 @@ class _Classifier(Tagger):
             yield from zip((key for key, _ in batch), scores.softmax(1), strict=True)
 
 
-class SpanClassifier(_Classifier):
+class SpanClassifier(_Classifier, Tagger):
     @property
     def relative_work(self) -> float:
         rereads = self._architecture["identification"] != "standard"
@@ -90,16 +93,10 @@ class SpanClassifier(_Classifier):
             yield Found(spans_to_mentions(chosen, layout.segments, self.manifest.types))
 
 
-class RelationClassifier(_Classifier):
+class RelationClassifier(_Classifier, RelationModel):
     @property
     def relative_work(self) -> float:
         return 10
-
-    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
-        raise InputError(
-            f"{self.manifest.name} finds relations between mentions, and no mentions. Tag with "
-            "another model first, then use bioner relate."
-        )
 
     def _related(self, document: Document) -> Document:
         notices: list[str] = []

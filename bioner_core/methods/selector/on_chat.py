@@ -10,7 +10,7 @@ from torch.nn import functional
 from bioner_core.documents import EntityType
 from bioner_core.methods.llm.prompts import judging_prompt
 from bioner_core.methods.selector.candidates import Candidate
-from bioner_core.methods.selector.selector import Selector
+from bioner_core.methods.selector.selector import ScoringSelector
 from bioner_core.methods.selector.settings import ChatSelectorSettings
 from bioner_core.models.chat import (
     ChatModel,
@@ -82,7 +82,7 @@ class ChatJudge(nn.Module):
         return functional.binary_cross_entropy_with_logits(self.logits(batch), batch["labels"])
 
 
-class ChatSelector(Selector):
+class ChatSelector(ScoringSelector):
     def __init__(self, manifest: Manifest, judge: ChatJudge) -> None:
         super().__init__(manifest, memory_bytes=judge.reader.get_memory_footprint())
         self._judge = judge

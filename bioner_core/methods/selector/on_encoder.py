@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from bioner_core.methods.selector.candidates import Candidate
-from bioner_core.methods.selector.selector import Selector
+from bioner_core.methods.selector.selector import ScoringSelector
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.quantisation import Array, Tensors
@@ -24,7 +24,7 @@ def encoder_input(candidate: Candidate, subwords: Subwords) -> EncoderInput:
     return subwords.window_input(subwords.cut(Segments(text, word_ranges(text), [0], [0])))
 
 
-class EncoderSelector(Selector):
+class EncoderSelector(ScoringSelector):
     def __init__(self, manifest: Manifest, encoder: Encoder, head: Tensors) -> None:
         super().__init__(manifest, memory_bytes=encoder.memory_bytes)
         self._encoder, self._head = encoder, head

@@ -1,32 +1,27 @@
 """A trained selector at work, whatever its network."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import common_name
-from bioner_core.errors import InputError
 from bioner_core.methods.llm.answers.reading import Span
 from bioner_core.methods.probabilities import sigmoid
 from bioner_core.methods.selector.candidates import Candidate, in_context, near_misses
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.quantisation import Array
-from bioner_core.models.tagger import Found, Tagger
+from bioner_core.models.selector import Removal, Selector
 from bioner_core.text.segments import Segments, segment
 
 _CANDIDATES_AT_ONCE = 256
 
 
-class Removal(NamedTuple):
-    mention: Mention
-    reason: str
+class ScoringSelector(Selector):
+    """Its subclasses give the network, as `logits`."""
 
-
-class Selector(Tagger):
     def __init__(self, manifest: Manifest, *, memory_bytes: int) -> None:
         super().__init__(manifest, memory_bytes=memory_bytes)
         self.threshold: float = manifest.settings["threshold"]
@@ -54,12 +49,6 @@ class Selector(Tagger):
         else:
             reason = f"“{segments.text[best.start : best.end]}” is likelier ({score:.2f})."
         return Removal(replace(mention, score=scores[0]), reason)
-
-    def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
-        raise InputError(
-            f"{self.manifest.name} filters another model's mentions, and finds none itself. "
-            f"Use --selector {self.manifest.name}."
-        )
 
     def _selected(self, document: Document, threshold: float | None) -> Document:
         if not document.mentions:

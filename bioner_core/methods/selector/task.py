@@ -22,7 +22,7 @@ from bioner_core.methods.probabilities import sigmoid
 from bioner_core.methods.selector.candidates import Candidate, drawn_examples, gold_mentions
 from bioner_core.methods.selector.on_chat import ChatJudge, ChatSelector
 from bioner_core.methods.selector.on_encoder import EncoderSelector, encoder_input
-from bioner_core.methods.selector.selector import Selector
+from bioner_core.methods.selector.selector import ScoringSelector
 from bioner_core.methods.selector.settings import (
     ChatSelectorSettings,
     ChatSelectorTraining,
@@ -76,18 +76,18 @@ class _SelectorTask(Task):
             )
 
     @abstractmethod
-    def _selector(self, manifest: Manifest) -> Selector: ...
+    def _selector(self, manifest: Manifest) -> ScoringSelector: ...
 
     def measure(self, manifest: Manifest, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         return [_score(self._selector(manifest), dataset) for dataset in dev]
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         self.network.to("cpu")
-        stored = cast(Selector, load(folder))
+        stored = cast(ScoringSelector, load(folder))
         return [_score(stored, dataset) for dataset in dev]
 
 
-def _score(selector: Selector, dataset: Dataset) -> MeasuredScore:
+def _score(selector: ScoringSelector, dataset: Dataset) -> MeasuredScore:
     gold = [mention for document in dataset.documents for mention in gold_mentions(document)]
     examples = drawn_examples(gold, _DEVELOPMENT_EXAMPLES, Random(0))
     logits = selector.logits([candidate for candidate, _ in examples]) if examples else np.zeros(0)
@@ -127,7 +127,7 @@ class EncoderSelectorTask(_SelectorTask):
             "labels": torch.tensor([float(is_right) for _, is_right in plan])
         }
 
-    def _selector(self, manifest: Manifest) -> Selector:
+    def _selector(self, manifest: Manifest) -> ScoringSelector:
         encoder = Encoder(self.setup.base.subwords, TorchRuntime(self.network.encoder))
         return EncoderSelector(manifest, encoder, self.head())
 
@@ -150,5 +150,5 @@ class ChatSelectorTask(_SelectorTask):
     def is_encoder(self, parameter_name: str) -> bool:
         return parameter_name.startswith("reader.")
 
-    def _selector(self, manifest: Manifest) -> Selector:
+    def _selector(self, manifest: Manifest) -> ScoringSelector:
         return ChatSelector(manifest, self.network)

@@ -52,7 +52,7 @@ def try_model(
     caller: Caller, model: str, text: Annotated[str, Field(max_length=_MOST_TRIED_CHARS)]
 ) -> dict[str, Any]:
     """`default` finds the mentions."""
-    relater, tagger = caller.services.tagger(model), caller.services.tagger("default")
+    relater, tagger = caller.services.relation_model(model), caller.services.tagger("default")
     seconds = caller.quota.charge_work(len(text), tagger, relater)
     (document,) = caller.quota.run_in_turn(seconds, lambda: relater.relate(tagger.tag(text)))
     return drawable(document, segment(Document(text))) | {

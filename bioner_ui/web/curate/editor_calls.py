@@ -124,7 +124,9 @@ def suggest_links(
     """The relations between the page's own mentions, and the model's notices."""
     with caller.services.project(project_id) as project:
         stored, name = stored_document(project, document), project.settings.relation_model
-    seconds = caller.quota.charge_work(len(stored.text), model := caller.services.tagger(name))
+    seconds = caller.quota.charge_work(
+        len(stored.text), model := caller.services.relation_model(name)
+    )
     marked = replace(stored, mentions=[Mention(*own) for own in mentions])
     return list(
         caller.quota.run_in_turn(

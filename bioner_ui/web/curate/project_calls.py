@@ -82,7 +82,7 @@ def create_project(caller: Caller, name: str, with_examples: bool = False) -> st
 def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
     with caller.services.project(project_id) as project:
         if tagging.waiting_count(project):
-            TAGGING.start(project, caller.services.tagger, retry=False)
+            TAGGING.start(project, caller.services.load_model, retry=False)
         stored = settings_form.read_settings(project)
         return stored.model_dump(mode="json") | {
             "id": project.id,
@@ -129,7 +129,7 @@ def save_terms(
         for model in tagging_models(project) if project.settings.terms_summary.count else ():
             _check_tagging(caller, project, model, project.chars)
         tagging.use_terms(project, terms, seen=seen)
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
     return notices
 
 
@@ -200,7 +200,7 @@ def add_documents(
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
         importer.add_files(files, format or None, upload=True)
         importer.add_pubmed(pubmed_ids)
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
     return asdict(importer.report)
 
 
@@ -222,9 +222,9 @@ def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> 
     if selector := project.settings.selector:
         caller.services.allowed_model(selector)
     if caller.quota.is_limited:
-        tagger = tagging.tagger_for(project, model, caller.services.tagger)
+        tagger = tagging.tagger_for(project, model, caller.services.load_model)
         caller.quota.charge_work(
-            chars, tagger, *([caller.services.tagger(selector)] if selector else [])
+            chars, tagger, *([caller.services.selector(selector)] if selector else [])
         )
 
 
@@ -234,14 +234,14 @@ def tag_again(caller: Caller, project_id: str, model: str) -> None:
         if TAGGING.failure(project):
             tagging.clear_queue(project)
         tagging.queue_all(project, model)
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
 
 
 @needs_no_room
 def stop_tagging(caller: Caller, project_id: str) -> None:
     with caller.services.project(project_id) as project:
         tagging.clear_queue(project)
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
 
 
 @needs_no_room

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import cast
 
 from bioner_core.describing.type_sets import TypeSet
 from bioner_core.documents import Document
@@ -13,7 +13,7 @@ from bioner_core.linking.linker import linker_of
 from bioner_core.linking.terms import Terms
 from bioner_core.methods.hgda.settings import ANY_ENTITY
 from bioner_core.methods.llm.tagger import Exchange, LlmTagger
-from bioner_core.methods.selector.selector import Removal, Selector
+from bioner_core.models.selector import Removal, Selector
 from bioner_core.models.tagger import Tagger, for_types
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.relations import relation_words
@@ -76,8 +76,10 @@ class Pipeline:
             model: _tagger(caller, model, type_set, choices.typed_types, results)
             for model in choices.models
         }
-        self._relater = caller.services.tagger(choices.relations) if choices.relations else None
-        self._selector = caller.services.tagger(choices.selector) if choices.selector else None
+        self._relater = (
+            caller.services.relation_model(choices.relations) if choices.relations else None
+        )
+        self._selector = caller.services.selector(choices.selector) if choices.selector else None
         working = list(filter(None, [*self._taggers.values(), self._relater, self._selector]))
         self._terms = terms_in_use(caller, choices.terms_upload)
         types = [name for tagger in self._taggers.values() for name in _types(tagger, self._terms)]
@@ -114,22 +116,27 @@ class Pipeline:
             # After the selector, which must not remove a term.
             marked = list(map(self._terms.applied, selected))
             if self._selector:
-                found.removed[model] = list(map(self._removals, tagged, selected, marked))
+                found.removed[model] = list(
+                    map(partial(_removals, self._selector), tagged, selected, marked)
+                )
             if self._linker:
                 marked = list(map(self._linker.linked, marked))
             found.tagged[model] = self._relater.relate(marked) if self._relater else marked
         found.seconds = time.perf_counter() - started
         return found
 
-    def _removals(self, tagged: Document, selected: Document, marked: Document) -> list[Removal]:
-        """What the selector removed, but for the mentions that a term has put back."""
-        kept = {(mention.start, mention.end, mention.type) for mention in marked.mentions or []}
-        removals = cast(Selector, self._selector).removals(tagged, selected)
-        return [
-            Removal(mention, why)
-            for mention, why in removals
-            if (mention.start, mention.end, mention.type) not in kept
-        ]
+
+def _removals(
+    selector: Selector, tagged: Document, selected: Document, marked: Document
+) -> list[Removal]:
+    """What the selector removed, but for the mentions that a term has put back."""
+    kept = {(mention.start, mention.end, mention.type) for mention in marked.mentions or []}
+    removals = selector.removals(tagged, selected)
+    return [
+        Removal(mention, why)
+        for mention, why in removals
+        if (mention.start, mention.end, mention.type) not in kept
+    ]
 
 
 def _types(tagger: Tagger, terms: Terms) -> list[str]:

@@ -11,8 +11,8 @@ from bioner_core.entity_types import common_name
 from bioner_core.entity_types.colours import type_colour
 from bioner_core.linking.scores import named_ids
 from bioner_core.methods.llm.tagger import Exchange
-from bioner_core.methods.selector.selector import Removal
 from bioner_core.methods.sru.tagger import CORPORA
+from bioner_core.models.selector import Removal
 from bioner_core.text.segments import segment
 from bioner_ui.web.page import drawable
 from bioner_ui.web.relations import drawable_relations

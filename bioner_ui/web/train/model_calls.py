@@ -47,14 +47,14 @@ def adopt(caller: Caller, project_id: str, model: str) -> None:
     caller.identity.require(Right.TRAIN)
     with caller.services.project(project_id) as project:
         improving.adopt(project, caller.services.allowed_model(model))
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
 
 
 def go_back(caller: Caller, project_id: str) -> None:
     caller.identity.require(Right.TRAIN)
     with caller.services.project(project_id) as project:
         improving.go_back(project)
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
 
 
 CALLS: list[Any] = [

@@ -50,7 +50,7 @@ class TypeFields(BaseModel):
 
 
 def describing_model(caller: Caller, model: str) -> OpenBioNerTagger:
-    tagger = caller.services.tagger(model)
+    tagger = caller.services.load_model(model)
     if not isinstance(tagger, OpenBioNerTagger):
         raise InputError(f"{model} cannot be used here. Choose zero-shot, or one like it.")
     return tagger
@@ -208,7 +208,7 @@ def send(caller: Caller, set_id: str, project_id: str) -> int:
         caller.quota.charge_work(project.chars, tagger)
         describe_types(project, tagger.manifest.types, type_set.model)
         tagging.queue_all(project, type_set.model)
-        TAGGING.start(project, caller.services.tagger)
+        TAGGING.start(project, caller.services.load_model)
         return int(project.value("SELECT count(*) FROM documents"))
 
 
