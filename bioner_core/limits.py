@@ -37,18 +37,20 @@ class Limits:
         return cls(**settings)
 
     def as_environment(self) -> dict[str, str]:
-        """Those that differ from their defaults."""
-        changed = (own.name for own in fields(self) if getattr(self, own.name) != own.default)
+        """The limits that differ from their defaults, as environment variables."""
+        changed = (
+            limit.name for limit in fields(self) if getattr(self, limit.name) != limit.default
+        )
         return {_variable(name): str(getattr(self, name)) for name in changed}
 
     def check(self, limit: str, size: int, subject: str, *, source: str | None = None) -> None:
         """Refuse `subject` ("Document 7", "The upload") if `size` is past the named limit."""
-        most = getattr(self, limit)
-        if size > most:
+        maximum = getattr(self, limit)
+        if size > maximum:
             unit = limit.rpartition("_")[2].replace("chars", "characters")
             remedy = "install the app" if NARROWED.get() else f"raise {_variable(limit)}"
             raise LimitError(
-                f"{subject} is over the limit of {most:,} {unit}. Split it, or {remedy}.",
+                f"{subject} is over the limit of {maximum:,} {unit}. Split it, or {remedy}.",
                 source=source,
             )
 

@@ -43,13 +43,13 @@ def replacing(target: Path) -> Iterator[Path]:
     A file that is replaced keeps its mode.
     """
     if _is_device(target):
-        with _blaming(target, target):
+        with _errors_naming(target, target):
             yield target
         return
     real = target.resolve()
     temporary = real.with_name(f".{uuid4().hex}.part")
     try:
-        with _blaming(target, temporary):
+        with _errors_naming(target, temporary):
             if real.exists():
                 # The old file may be private, so nobody else reads the new one meanwhile.
                 temporary.touch(0o600)
@@ -65,14 +65,14 @@ def replacing(target: Path) -> Iterator[Path]:
 def writing_whole(target: Path) -> Iterator[BinaryIO]:
     """Like `replacing`, for long work. Until the end it has no name, so a kill leaves no file."""
     if _is_device(target):
-        with _blaming(target, target), target.open("wb") as device:
+        with _errors_naming(target, target), target.open("wb") as device:
             yield device
         return
     folder = target.resolve().parent
     if not all(os.access(path, os.W_OK) for path in (target, folder) if path.exists()):
         raise BionerError(f"{target} cannot be written: it, or its folder, is read-only.")
     remove_unfinished(folder, older_than_seconds=_ABANDONED_SECONDS)
-    with _blaming(target, folder), TemporaryFile(dir=folder) as unnamed:
+    with _errors_naming(target, folder), TemporaryFile(dir=folder) as unnamed:
         yield cast(BinaryIO, unnamed)
         unnamed.seek(0)
         with replacing(target) as temporary, temporary.open("wb") as file:
@@ -106,7 +106,7 @@ def _copy_access(old: Path, new: Path) -> None:
 
 
 @contextmanager
-def _blaming(target: Path, temporary: Path) -> Iterator[None]:
+def _errors_naming(target: Path, temporary: Path) -> Iterator[None]:
     """A failed write names the file that was asked for, in place of none or a temporary one."""
     try:
         yield

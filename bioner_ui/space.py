@@ -42,7 +42,7 @@ def upload(
 
     with account.api() as api:
         chosen = SpaceHardware(hardware) if hardware else None
-        made = api.create_repo(
+        repo = api.create_repo(
             space,
             repo_type="space",
             space_sdk="gradio",
@@ -52,28 +52,28 @@ def upload(
         )
         # A Space that was there already has kept its own.
         if private:
-            api.update_repo_settings(made.repo_id, repo_type="space", private=True)
+            api.update_repo_settings(repo.repo_id, repo_type="space", private=True)
         if chosen:
-            api.request_space_hardware(made.repo_id, chosen)
+            api.request_space_hardware(repo.repo_id, chosen)
         # By default only the owner may sign in, and an organisation never does.
-        is_own = made.namespace.casefold() == (deployer := api.whoami()["name"]).casefold()
-        if not (users or is_own or "BIONER_USERS" in api.get_space_variables(made.repo_id)):
+        is_owner = repo.namespace.casefold() == (deployer := api.whoami()["name"]).casefold()
+        if not (users or is_owner or "BIONER_USERS" in api.get_space_variables(repo.repo_id)):
             users = [deployer]
         if users:
-            api.add_space_variable(made.repo_id, "BIONER_USERS", ",".join(users))
+            api.add_space_variable(repo.repo_id, "BIONER_USERS", ",".join(users))
         if bucket:
             source = api.create_bucket(bucket, private=True, exist_ok=True).bucket_id
             if not api.bucket_info(source).private:
                 raise InputError(f"The bucket {source} is public, and would hold your projects.")
             volume = Volume(type="bucket", source=source, mount_path="/data", read_only=False)
-            mounted = api.get_space_runtime(made.repo_id).volumes or []
-            others = [own for own in mounted if own.mount_path != volume.mount_path]
-            api.set_space_volumes(made.repo_id, [*others, volume])
+            mounted = api.get_space_runtime(repo.repo_id).volumes or []
+            others = [other for other in mounted if other.mount_path != volume.mount_path]
+            api.set_space_volumes(repo.repo_id, [*others, volume])
         api.upload_folder(
-            repo_id=made.repo_id,
+            repo_id=repo.repo_id,
             repo_type="space",
             folder_path=folder,
             delete_patterns=_REPLACED,
             commit_message="Deploy BioNER Workbench",
         )
-    return str(made)
+    return str(repo)

@@ -64,7 +64,7 @@ class Users:
         return self._signer().dumps([name, self._stored.users[name].salt])
 
     def of_session(self, session: str) -> str:
-        """Whose it is, or nobody's."""
+        """The name of the session's user, or "" if the session is not valid."""
         try:
             name, salt = self._signer().loads(session, max_age=SESSION_SECONDS)
         except BadData:

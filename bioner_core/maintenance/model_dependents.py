@@ -14,7 +14,7 @@ from bioner_core.models.weights import ADAPTER_FILE, find_encoder
 
 
 def dependents_of(model: str) -> list[str]:
-    """In words. One may name the model by its folder, so folders are what is compared."""
+    """A description of each. Folders are compared, since a model may be named by its folder."""
     if (folder := find_model(model)) is None:
         return []
     return [
@@ -27,14 +27,14 @@ def dependents_of(model: str) -> list[str]:
 def _needs() -> Iterator[tuple[str, Iterable[str | Path | None]]]:
     """Everything that can need a model, with the models that it needs."""
     workspace, queue = Workspace(), JobQueue()
-    for listing in workspace.projects(_pass_over):
+    for listing in workspace.projects(_ignore):
         with workspace.project(listing.id) as project:
             helpers = [project.settings.relation_model, project.settings.selector]
             models = [*tagging_models(project), *helpers]
         yield f"the project “{listing.name}”", models
-    for type_set in TypeSets().listed(_pass_over):
+    for type_set in TypeSets().listed(_ignore):
         yield f"the types “{type_set.name}”", [type_set.model]
-    for stored in list_models(_pass_over):
+    for stored in list_models(_ignore):
         if stored.manifest.base and (stored.folder / ADAPTER_FILE).exists():
             yield f"the adapter {stored.name}", [find_encoder(stored.manifest.base)]
     with queue.store(writing=False) as store:
@@ -44,5 +44,5 @@ def _needs() -> Iterator[tuple[str, Iterable[str | Path | None]]]:
             yield f"the {job.status} job {job.name}", needed_models(read_bundle(job_folder))
 
 
-def _pass_over(notice: str) -> None:
-    """What cannot be opened uses nothing."""
+def _ignore(notice: str) -> None:
+    """What cannot be opened depends on no model."""

@@ -22,9 +22,9 @@ from bioner_core.databases import WAIT_SECONDS, copy_database
 from bioner_core.errors import BionerError, Notify, warn
 
 FORMAT_VERSION = 1
-_KEPT = 10
+_KEPT_SNAPSHOTS = 10
 # Not caches, corpora or checkpoints, which can be made again.
-_SAVED = (
+_SAVED_PATTERNS = (
     *("users.json", "projects/*.sqlite", "type-sets/*.json", "models/[!.]*/*"),
     *("jobs/jobs.sqlite", "jobs/[0-9]*/*.*", "jobs/[0-9]*/data/**/*"),
     *("vocabularies/*/vocabulary.json", "vocabularies/*/index-*/[!.]*"),
@@ -130,7 +130,12 @@ class Snapshots:
         return next((listing.files[name] for listing in listings if name in listing.files), None)
 
     def _saved_files(self) -> Iterator[Path]:
-        return (path for pattern in _SAVED for path in self._home.glob(pattern) if path.is_file())
+        return (
+            path
+            for pattern in _SAVED_PATTERNS
+            for path in self._home.glob(pattern)
+            if path.is_file()
+        )
 
     def _store(self, path: Path) -> str:
         stamp = _stamp_of(path)
@@ -155,10 +160,10 @@ class Snapshots:
 
     def _prune(self) -> None:
         listed = self._listed()
-        for path in listed[_KEPT:]:
+        for path in listed[_KEPT_SNAPSHOTS:]:
             path.unlink()
         # The bucket may not show the newest yet.
-        kept = filter(None, [self._last, *map(_read, listed[:_KEPT])])
+        kept = filter(None, [self._last, *map(_read, listed[:_KEPT_SNAPSHOTS])])
         needed = {digest for listing in kept for digest in listing.files.values()}
         for path in self._contents.iterdir():
             if path.name not in needed:
@@ -180,7 +185,7 @@ def _stamp_of(path: Path) -> object:
     stats = [path.stat()]
     with suppress(FileNotFoundError):
         stats.append(Path(f"{path}-wal").stat())
-    return [(own.st_size, own.st_mtime_ns) for own in stats if own.st_size]
+    return [(status.st_size, status.st_mtime_ns) for status in stats if status.st_size]
 
 
 def _copy_database(path: Path, target: Path) -> None:

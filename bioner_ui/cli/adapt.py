@@ -28,7 +28,9 @@ def adapt(
 ) -> None:
     """Make a model for a new type from a few labelled sentences, and print its folder."""
     # `default` is another name for a bundled model, and either will do.
-    start = next((own for own in adapting.STARTS if find_model(own) == find_model(start)), start)
+    start = next(
+        (model for model in adapting.STARTS if find_model(model) == find_model(start)), start
+    )
     documents = list(read_inputs(examples, from_format))
     checked = adapting.checked_examples(documents, notify, types=only or None)
     described = read_types(types) if types else []

@@ -21,8 +21,14 @@ def list_corpora(context: typer.Context) -> None:
         print_table(
             ("Name", "Splits", "Here", "Corpus", "Terms"),
             [
-                (name, " ".join(c.splits), "yes" if is_present(c) else "no", c.title, c.terms)
-                for name, c in known_corpora().items()
+                (
+                    name,
+                    " ".join(corpus.splits),
+                    "yes" if is_present(corpus) else "no",
+                    corpus.title,
+                    corpus.terms,
+                )
+                for name, corpus in known_corpora().items()
             ],
         )
 

@@ -63,7 +63,9 @@ def evaluate(
         with_labelled_types(list(read_inputs([gold], from_format)))
         if gold == "-"
         else [
-            d for own in expand_patterns([gold]) for d in load_documents(own, notify, from_format)
+            document
+            for name in expand_patterns([gold])
+            for document in load_documents(name, notify, from_format)
         ]
     )
     labelled = [document for document in documents if document.mentions is not None]
@@ -84,14 +86,16 @@ def evaluate(
         pairs = list(pair_by_text(labelled, read_inputs([predictions or ""], None), notify))
     else:
         unrelated = (replace(document, relations=[]) for document in labelled)
-        found = (
+        predicted_documents = (
             as_relation_model(loaded).stream_related(unrelated)
             if relations
             else loaded.stream(map(labelled_part, labelled), types=types, sections=ALL_SECTIONS)
         )
-        pairs = list(zip(labelled, progress(found), strict=True))
+        pairs = list(zip(labelled, progress(predicted_documents), strict=True))
     _tell_of_passed_over_text(pairs)
-    _warn_of_idle_entries(names, [own for both in pairs for own in both], relations=relations)
+    _warn_of_unused_map_entries(
+        names, [document for pair in pairs for document in pair], relations=relations
+    )
     if relations:
         symmetric = loaded is not None and loaded.manifest.settings["pairs"] == "symmetric"
         report = score_relations(pairs, symmetric=symmetric, type_map=names)
@@ -102,11 +106,21 @@ def evaluate(
         )
         return
     linker = chosen_linker(vocabularies) if vocabularies else Linker({})
-    pairs = [(own, linker.linked(predicted)) for own, predicted in pairs] if vocabularies else pairs
+    pairs = (
+        [(expected, linker.linked(predicted)) for expected, predicted in pairs]
+        if vocabularies
+        else pairs
+    )
     report = score_documents(pairs, type_map=names)
     concepts = score_concepts(pairs, type_map=names, other_ids=linker.own_ids)
-    known = {mapped_name(n, names) for _, own in pairs for n in own.labelled_types or []}
-    if unknown := [n for n, s in report.types.items() if not s.predicted and n not in known]:
+    known = {
+        mapped_name(name, names)
+        for _, predicted in pairs
+        for name in predicted.labelled_types or []
+    }
+    if unknown := [
+        name for name, score in report.types.items() if not score.predicted and name not in known
+    ]:
         notify(
             f"Nothing was predicted as {', '.join(unknown[:10])}, so those count as missed. "
             "If a predicted type means the same, add --type-map A=B."
@@ -115,7 +129,11 @@ def evaluate(
     by_tokens = seqeval_scores(pairs, type_map=names) if flat else None
     if as_json:
         more = {"seqeval": by_tokens, "concepts": concepts and concepts.to_json()}
-        print(json.dumps(report.to_json() | {k: v for k, v in more.items() if v}, indent=2))
+        print(
+            json.dumps(
+                report.to_json() | {key: value for key, value in more.items() if value}, indent=2
+            )
+        )
         return
     print(score_table(report).to_string(index=False), end="\n\n")
     for name, count in report.errors.items():
@@ -150,18 +168,18 @@ def _tell_of_passed_over_text(pairs: list[tuple[Document, Document]]) -> None:
         )
 
 
-def _warn_of_idle_entries(
+def _warn_of_unused_map_entries(
     type_map: dict[str, str], documents: list[Document], *, relations: bool
 ) -> None:
     """A misspelt type would otherwise leave the scores as they were, with no sign."""
     if relations:
-        present = {relation.type for own in documents for relation in own.relations}
+        present = {relation.type for document in documents for relation in document.relations}
     else:
-        present = {name for own in documents for name in own.labelled_types or []}
-        present |= {mention.type for own in documents for mention in own.mentions or []}
+        present = {name for document in documents for name in document.labelled_types or []}
+        present |= {mention.type for document in documents for mention in document.mentions or []}
         present |= set(map(common_name, present))
-    if idle := [name for name in type_map if name not in present]:
-        notify(f"--type-map names {', '.join(idle)}, which neither side has as a type.")
+    if unused := [name for name in type_map if name not in present]:
+        notify(f"--type-map names {', '.join(unused)}, which neither side has as a type.")
 
 
 def _parsed_map(entries: list[str]) -> dict[str, str]:

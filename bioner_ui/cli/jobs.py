@@ -8,7 +8,7 @@ import typer
 from bioner_core import paths
 from bioner_core.learning.jobs.bundle import zip_bundle
 from bioner_core.learning.jobs.queue import JobQueue
-from bioner_core.learning.jobs.rental import Rental, leaving, offered_hardware, quote
+from bioner_core.learning.jobs.rental import Rental, describe_upload, offered_hardware, quote
 from bioner_core.learning.recipe import bundled_recipes, load_recipe, recipe_table
 from bioner_core.models.hub_account import HubAccount
 from bioner_ui.cli.console import notify, print_table
@@ -70,9 +70,11 @@ def add(
     loaded, rental = load_recipe(recipe, overrides or []), None
     if rent:
         rental = quote(HubAccount.of_this_computer(), rent, hours)
-        sent = "; ".join(f"{words} ({size:,} bytes)" for words, size in leaving(loaded))
+        sent = "; ".join(
+            f"{description} ({size:,} bytes)" for description, size in describe_upload(loaded)
+        )
         typer.echo(f"This leaves your computer, with the program itself: {sent}.", err=True)
-        _agree_to(rental, yes)
+        _confirm_cost(rental, yes)
     print(_queue().add(loaded, title=Path(recipe).stem, devices=device or [], rental=rental))
 
 
@@ -80,7 +82,7 @@ def add(
 def hardware() -> None:
     """List what Hugging Face Jobs has to rent, with today's prices."""
     offered = offered_hardware(HubAccount.of_this_computer())
-    rows = [(own.name, own.title, f"{own.usd_per_hour:.2f}") for own in offered]
+    rows = [(offer.name, offer.title, f"{offer.usd_per_hour:.2f}") for offer in offered]
     print_table(("Name", "Hardware", "US$ an hour"), rows)
 
 
@@ -88,15 +90,16 @@ def _queue() -> JobQueue:
     return JobQueue(HubAccount.of_this_computer())
 
 
-def _agreed(job_id: int, yes: bool) -> JobQueue:
+def _queue_after_consent(job_id: int, yes: bool) -> JobQueue:
+    """The queue, once the user has accepted the cost of the job, if it is a rented one."""
     with (queue := _queue()).store(writing=False) as store:
         rental = queue.rental(store.job(job_id))
     if rental:
-        _agree_to(rental, yes)
+        _confirm_cost(rental, yes)
     return queue
 
 
-def _agree_to(rental: Rental, yes: bool) -> None:
+def _confirm_cost(rental: Rental, yes: bool) -> None:
     typer.echo(
         f"{rental.hardware.title} costs US${rental.hardware.usd_per_hour:.2f} an hour. "
         f"With a limit of {rental.hours:g} h, that is at most US${rental.most_usd:.2f}.",
@@ -115,7 +118,7 @@ def cancel(job: JobId) -> None:
 @jobs.command()
 def resume(job: JobId, yes: Yes = False) -> None:
     """Queue a stopped job again. It goes on from its last checkpoint."""
-    with (queue := _agreed(job, yes)).store(writing=False) as store:
+    with (queue := _queue_after_consent(job, yes)).store(writing=False) as store:
         starts_afresh = queue.would_start_afresh(store.job(job))
     queue.resume(job)
     if starts_afresh:
@@ -125,7 +128,7 @@ def resume(job: JobId, yes: Yes = False) -> None:
 @jobs.command()
 def rerun(job: JobId, yes: Yes = False) -> None:
     """Queue a copy of a job, and print its id."""
-    print(_agreed(job, yes).rerun(job))
+    print(_queue_after_consent(job, yes).rerun(job))
 
 
 @jobs.command()
@@ -138,7 +141,7 @@ def delete(job: JobId) -> None:
 def log(job: JobId) -> None:
     """Print a job's log."""
     with (queue := JobQueue()).store(writing=False) as store:
-        print(queue.log(store.job(job).id, most_bytes=None), end="")
+        print(queue.log(store.job(job).id, max_bytes=None), end="")
 
 
 @jobs.command()

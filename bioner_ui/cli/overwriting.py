@@ -74,12 +74,13 @@ def _files(inputs: Iterable[str], format: str | None) -> Iterator[str]:
 
 
 def _lost(path: Path, from_format: str | None, to: str, replaces: Replaces) -> str | None:
-    found: set[str] = set()
-    for document in stream(path, from_format, notify=_ignore, on_format=found.add):
+    """What rewriting the file in place would lose, in words, or None if nothing."""
+    formats: set[str] = set()
+    for document in stream(path, from_format, notify=_ignore, on_format=formats.add):
         if replaced := replaces(document):
             return replaced
     # Their readers keep every key. Others, such as PubMed's, take only a part of a file.
-    is_whole = to in NATIVE and found <= {to, "doccano"} and not zipfile.is_zipfile(path)
+    is_whole = to in NATIVE and formats <= {to, "doccano"} and not zipfile.is_zipfile(path)
     if is_whole or _is_written_the_same(path, from_format, to):
         return None
     return f"its layout, and whatever a new {FORMATS[to].title} file does not hold"

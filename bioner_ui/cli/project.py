@@ -62,7 +62,10 @@ NewModel = Annotated[
 @project.command("list")
 def list_projects() -> None:
     """List the projects."""
-    rows = [(p.name, p.documents, p.finished) for p in Workspace().projects(notify)]
+    rows = [
+        (listing.name, listing.documents, listing.finished)
+        for listing in Workspace().projects(notify)
+    ]
     print_table(("Name", "Documents", "Finished"), rows)
 
 
@@ -130,7 +133,9 @@ def change(
 
 def _set_vocabulary(opened: Project, entry: str) -> None:
     type_name, _, name = (part.strip() for part in entry.rpartition("="))
-    types = {own.name.casefold(): own.id or 0 for own in active_types(opened)}
+    types = {
+        entity_type.name.casefold(): entity_type.id or 0 for entity_type in active_types(opened)
+    }
     if type_name.casefold() not in types:
         raise InputError(
             f"--vocabulary needs TYPE=NAME, with one of the project's types: {entry!r}."
@@ -191,10 +196,10 @@ def remove(name: Name, ids: Annotated[list[str], typer.Argument(metavar="ID...")
     """Remove documents, with all the work in them."""
     with Workspace().named(name) as opened, opened.transaction():
         for wanted in ids:
-            found = opened.rows("SELECT id FROM documents WHERE name = ?", wanted)
-            if len(found) != 1:
-                raise InputError(f"{len(found)} documents have the id {wanted}. None was removed.")
-            opened.remove_document(found[0]["id"])
+            rows = opened.rows("SELECT id FROM documents WHERE name = ?", wanted)
+            if len(rows) != 1:
+                raise InputError(f"{len(rows)} documents have the id {wanted}. None was removed.")
+            opened.remove_document(rows[0]["id"])
 
 
 @project.command()
@@ -268,13 +273,19 @@ def consistency(name: Name) -> None:
             (
                 item.text,
                 ", ".join(
-                    f"{names.get(t.type or 0, 'unmarked')} {t.places}" for t in item.treatments
+                    f"{names.get(treatment.type or 0, 'unmarked')} {treatment.places}"
+                    for treatment in item.treatments
                 ),
             )
             for item in find_inconsistencies(opened)
         ]
         rows += [
-            (item.text, ", ".join(f"{'+'.join(o.concept_ids)} {o.places}" for o in item.linkings))
+            (
+                item.text,
+                ", ".join(
+                    f"{'+'.join(linking.concept_ids)} {linking.places}" for linking in item.linkings
+                ),
+            )
             for item in find_id_conflicts(opened)
         ]
     print_table(("String", "Treated as"), rows)
@@ -292,9 +303,9 @@ def delete(
     name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
 ) -> None:
     """Delete a project for good."""
-    found = Workspace().named(name)
+    target = Workspace().named(name)
     if yes or typer.confirm(f"Delete “{name}” and all its work?", abort=True, err=True):
-        Workspace().delete(found.id)
+        Workspace().delete(target.id)
 
 
 @project.command()
@@ -319,6 +330,8 @@ def restore(
 
 
 def tag_waiting(opened: Project) -> None:
+    """Tag the project's queued documents, with a progress bar."""
+
     @cache
     def loaded(model: str) -> Model:
         try:

@@ -103,21 +103,27 @@ def tag(
         if sys.stdin.isatty():
             raise InputError("Give a file, or --text, or pipe text in.")
         inputs = ["-"]
-    check_output(inputs or [], from_format, output, to, replaces=_labels, also_read=[types, terms])
+    check_output(
+        inputs or [], from_format, output, to, replaces=_labels_replaced, also_read=[types, terms]
+    )
 
     def documents() -> Iterator[Document]:
-        yield from (Document(item, id=str(n)) for n, item in enumerate(text or [], start=1))
+        yield from (
+            Document(item, id=str(number)) for number, item in enumerate(text or [], start=1)
+        )
         yield from read_inputs(inputs or [], from_format)
 
-    listed = read_terms(Path(terms), notify) if terms else Terms()
-    pipeline = Pipeline.load(model, types, selector, listed, link=link, sections=sections or None)
+    user_terms = read_terms(Path(terms), notify) if terms else Terms()
+    pipeline = Pipeline.load(
+        model, types, selector, user_terms, link=link, sections=sections or None
+    )
     tagged = pipeline.stream(documents())
     if pipeline.tagger.sending_notice and output and output != "-":
         tagged = _saved_if_stopped(tagged, Path(output), to)
     write_output(with_notices_shown(tagged), Path(output) if output else None, to)
 
 
-def _labels(document: Document) -> str | None:
+def _labels_replaced(document: Document) -> str | None:
     if document.mentions:
         return "its mentions"
     return None if document.mentions is None else "that a document was checked, and has no mention"
@@ -150,7 +156,7 @@ def _sum_up(summary: RunSummary, output: str) -> None:
 def _saved_if_stopped(
     documents: Iterable[Document], output: Path, to: str | None
 ) -> Iterator[Document]:
-    """A server's answers may have been paid for. `output` is still replaced only when whole."""
+    """On an error, save what is done to another file: a server's answers may have been paid for."""
     done = []
     try:
         for document in documents:

@@ -43,14 +43,21 @@ Format = Annotated[
 def list_sets() -> None:
     """List the sets, with the types that are switched on."""
     sets = TypeSets().listed(notify)
-    rows = [(own.name, ", ".join(t.name for t in own.enabled_types())) for own in sets]
+    rows = [
+        (type_set.name, ", ".join(entity_type.name for entity_type in type_set.enabled_types()))
+        for type_set in sets
+    ]
     print_table(("Set", "Types"), rows)
 
 
 @types.command()
 def library(to: Format = None, output: Output = None) -> None:
     """Write the ready descriptions as a types file."""
-    _write([entity_type for own in ready_types().values() for entity_type in own], to, output)
+    _write(
+        [entity_type for subject_types in ready_types().values() for entity_type in subject_types],
+        to,
+        output,
+    )
 
 
 @types.command("import")
@@ -72,7 +79,7 @@ def history(name: SetName, type_name: TypeName) -> None:
     """List a type's wordings, oldest first."""
     type_set = _named(name)
     wordings = type_set.at(type_set.index_of(type_name)).wordings
-    print_table(("Saved", "Wording"), [(own.at[:19], own.text) for own in wordings])
+    print_table(("Saved", "Wording"), [(wording.at[:19], wording.text) for wording in wordings])
 
 
 @types.command()
@@ -99,9 +106,12 @@ def score(
     )
     compared = run_to_end(work)
     rows = [
-        (*(f"{100 * value:.1f}" for value in (own.f1, own.precision, own.recall)), wording.text)
+        (
+            *(f"{100 * value:.1f}" for value in (result.f1, result.precision, result.recall)),
+            wording.text,
+        )
         for wording in _named(name).at(index).wordings
-        if (own := wording.scores.get(compared.key))
+        if (result := wording.scores.get(compared.key))
     ]
     print_table(("F1", "Precision", "Recall", "Wording"), rows)
     for change, places in (("gained", compared.gained), ("lost", compared.lost)):
@@ -143,15 +153,15 @@ def delete(
     name: SetName, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
 ) -> None:
     """Delete a set, with its history."""
-    found = _named(name)
-    if yes or typer.confirm(f"Delete “{found.name}” and its history?", abort=True, err=True):
-        TypeSets().delete(found.id, revision=found.revision)
+    type_set = _named(name)
+    if yes or typer.confirm(f"Delete “{type_set.name}” and its history?", abort=True, err=True):
+        TypeSets().delete(type_set.id, revision=type_set.revision)
 
 
 def _named(name: str) -> TypeSet:
-    if found := TypeSets().find(name):
-        return found
-    known = ", ".join(own.name for own in TypeSets().listed(notify)) or "none yet"
+    if type_set := TypeSets().find(name):
+        return type_set
+    known = ", ".join(other.name for other in TypeSets().listed(notify)) or "none yet"
     raise InputError(f"There is no set “{name}”. Sets: {known}.")
 
 

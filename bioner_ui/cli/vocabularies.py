@@ -25,8 +25,11 @@ vocabularies = typer.Typer(rich_markup_mode=None)
 
 
 def built(building: Building) -> Vocabulary:
+    """Run a download or an indexing to its end, and show its progress."""
     with closing(building), tqdm(bar_format="{desc}", delay=1, disable=None, leave=False) as line:
-        return run_to_end(building, lambda said: (line.set_description_str(said), line.update()))
+        return run_to_end(
+            building, lambda status: (line.set_description_str(status), line.update())
+        )
 
 
 @vocabularies.callback(invoke_without_command=True)
@@ -41,7 +44,7 @@ def list_vocabularies(context: typer.Context) -> None:
             state, title, terms = "bundled", bundled[name].title, ""
         else:
             public = next(
-                (each for each in known.values() if each.urls == vocabulary.sources), None
+                (entry for entry in known.values() if entry.urls == vocabulary.sources), None
             )
             public = public or (known.get(name) if vocabulary.is_known else None)
             state = f"of {vocabulary.version}"
@@ -50,14 +53,21 @@ def list_vocabularies(context: typer.Context) -> None:
             )
         state = f"{vocabulary.concepts:,} concepts, {state}" if vocabulary.concepts else state
         rows.append((name, " ".join(vocabulary.types) or "any", state, title, terms))
-    absent = (each for name, each in known.items() if name not in here)
-    rows += [(each.name, " ".join(each.types), "no", each.title, each.terms) for each in absent]
+    absent = (entry for name, entry in known.items() if name not in here)
+    rows += [
+        (entry.name, " ".join(entry.types), "no", entry.title, entry.terms) for entry in absent
+    ]
     print_table(("Name", "Types", "Here", "Vocabulary", "Terms"), rows)
-    credits = {credit.source: credit for each in bundled.values() for credit in each.credits}
+    credits = {
+        credit.source: credit for vocabulary in bundled.values() for credit in vocabulary.credits
+    }
     print("\nThe bundled vocabularies hold names and ids from these sources.")
     print_table(
         ("Source", "Version", "Credit", "Terms"),
-        [(each.source, each.version, each.owner, each.terms) for each in credits.values()],
+        [
+            (credit.source, credit.version, credit.owner, credit.terms)
+            for credit in credits.values()
+        ],
     )
 
 
@@ -99,8 +109,8 @@ def add(
 @vocabularies.command()
 def search(vocabulary: Annotated[str, typer.Argument(metavar="FILE|NAME")], text: str) -> None:
     """Print the concepts that best fit a name or an id."""
-    found = search_index(built(find_vocabulary(vocabulary, notify)).open(), text)
-    print_table(("Id", "Name"), [(concept.id, concept.name) for concept in found])
+    concepts = search_index(built(find_vocabulary(vocabulary, notify)).open(), text)
+    print_table(("Id", "Name"), [(concept.id, concept.name) for concept in concepts])
 
 
 @vocabularies.command()

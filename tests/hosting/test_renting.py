@@ -81,7 +81,7 @@ def test_a_rented_job_is_refound_cancelled_and_resumed_from_its_checkpoint(
     LocalRunner().stop(queue.folder(job_id))
     assert job_of(queue, job_id).status == "interrupted"
     on_hub("jobs", "resume", job_id, "--yes")
-    wait_for(lambda: queue.log(job_id, most_bytes=None).count("Following") == 2)
+    wait_for(lambda: queue.log(job_id, max_bytes=None).count("Following") == 2)
     assert "wrong or has expired" in on_hub("jobs", "cancel", job_id, HF_TOKEN="hf_no").stderr
     assert (len(hub.jobs), job_of(queue, job_id).status) == (1, "running")
     on_hub("jobs", "cancel", job_id)

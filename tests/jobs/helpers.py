@@ -1,7 +1,7 @@
 import shutil
 import time
 
-from bioner_core.learning.jobs.local import MADE_FOLDER
+from bioner_core.learning.jobs.local import NEW_MODEL_FOLDER
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.registry import trained_models_folder
 from tests import toy
@@ -45,7 +45,7 @@ def store_copy(model, name, **changes):
 
 def finish(queue, job_id, model):
     """As if the running job had trained this model."""
-    shutil.copytree(model, queue.folder(job_id) / MADE_FOLDER)
+    shutil.copytree(model, queue.folder(job_id) / NEW_MODEL_FOLDER)
     queue.complete(job_id)
 
 

@@ -25,11 +25,12 @@ def write_bundle(recipe: Recipe, folder: Path) -> None:
     copies: dict[Path, str] = {}
 
     def copied(name: str) -> str:
+        """Copy the file into the bundle, once, and return its path there."""
         source = Path(name).expanduser().absolute()
         if not source.exists():
             raise InputError("There is no such file or corpus.", source=name)
         if source not in copies:
-            # A folder for each, as two may share a name, which goes on the model's card.
+            # A folder for each file: two may share a name, and the name goes on the model's card.
             target = folder / DATA_FOLDER / str(len(copies) + 1) / source.name
             target.parent.mkdir(parents=True)
             (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
@@ -50,11 +51,11 @@ def write_bundle(recipe: Recipe, folder: Path) -> None:
             name if descriptions_file(name) != Path(name).expanduser() else copied(name)
             for name in recipe.descriptions
         ]
-    table["base"] = _from_anywhere(recipe.base)
+    table["base"] = _portable_model_name(recipe.base)
     if recipe.compare_with:
-        table["compare_with"] = _from_anywhere(recipe.compare_with)
+        table["compare_with"] = _portable_model_name(recipe.compare_with)
     if recipe.teachers:
-        table["teachers"] = list(map(_from_anywhere, recipe.teachers))
+        table["teachers"] = list(map(_portable_model_name, recipe.teachers))
     table["settings"] = {key: value for key, value in recipe.settings.items() if value is not None}
     # Not copied, as word vectors can take gigabytes.
     for key in FILE_SETTINGS & table["settings"].keys():
@@ -63,7 +64,8 @@ def write_bundle(recipe: Recipe, folder: Path) -> None:
     _write_recipe({"format_version": recipe.format_version} | table, folder)
 
 
-def _from_anywhere(model: str) -> str:
+def _portable_model_name(model: str) -> str:
+    """A model's folder as an absolute path, since the job runs in another directory."""
     path = Path(model).expanduser()
     is_folder = path.is_dir() and find_model(model) in (None, path)
     return str(path.absolute()) if is_folder else model

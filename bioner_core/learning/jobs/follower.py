@@ -1,4 +1,4 @@
-"""A rented job's process on this computer: it sends the files, follows the log, fetches the model.
+"""The local process of a rented job: it sends the files, follows the log and fetches the model.
 
 It is given the token on standard input, and outlives the app.
 """
@@ -20,10 +20,10 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 
 from bioner_core.errors import BionerError, ModelError
 from bioner_core.learning.jobs.bundle import RECIPE_FILE, read_bundle
-from bioner_core.learning.jobs.local import MADE_FOLDER
+from bioner_core.learning.jobs.local import NEW_MODEL_FOLDER
 from bioner_core.learning.jobs.program_files import engine_files
 from bioner_core.learning.jobs.queue import JobQueue
-from bioner_core.learning.jobs.rental import Rental, cargo, renting_lock
+from bioner_core.learning.jobs.rental import Rental, files_to_send, renting_lock
 from bioner_core.learning.jobs.rented import ACTIVE_STAGES, RentedRunner
 from bioner_core.learning.jobs.rented_worker import FAILURE, PROGRESS, RESULT_FILE
 from bioner_core.models.hub_account import HubAccount, HubError
@@ -53,12 +53,12 @@ class _Follower:
 
     def run(self) -> None:
         try:
-            if not (self._folder / MADE_FOLDER).exists():
+            if not (self._folder / NEW_MODEL_FOLDER).exists():
                 self._train()
             self._queue.complete(self._id)
         except (BionerError, OSError) as error:
             print(error)
-            # Out of touch, it may well be running still.
+            # If contact was lost, the remote job may well be running still.
             lost = isinstance(error, HubError) and self._rental.remote_id
             with self._queue.store() as store:
                 store.move(self._id, "running", "interrupted" if lost else "failed", str(error))
@@ -88,7 +88,7 @@ class _Follower:
             return api.inspect_job(job_id=rental.remote_id, namespace=rental.namespace).status
 
     def _send(self) -> None:
-        rental, (recipe, files) = self._rental, cargo(self._folder)
+        rental, (recipe, files) = self._rental, files_to_send(self._folder)
         files |= {f"program/{name}": path for name, path in engine_files().items()}
         with self._account.api() as api:
             with renting_lock(self._folder):
@@ -119,7 +119,7 @@ class _Follower:
             rental.write(self._folder)
 
     def _follow(self) -> Any:
-        """Gives the job's status from before the log was read, so that no last line is missed."""
+        """Read the log, and return the job's status from before that, so no last line is missed."""
         status, rental = self._status(), self._rental
         with self._account.api() as api:
             lines = api.fetch_job_logs(
@@ -129,12 +129,12 @@ class _Follower:
             )
             for line in islice(lines, self._lines_read, None):
                 self._lines_read += 1
-                self._take(line)
+                self._handle_log_line(line)
         return status
 
-    def _take(self, line: str) -> None:
+    def _handle_log_line(self, line: str) -> None:
         if line.startswith(PROGRESS):
-            # A line that other output has run into is only one point of a curve.
+            # A line that other output has garbled costs only one point of a curve.
             with suppress(ValueError), self._queue.store() as store:
                 store.report(self._id, **json.loads(line.removeprefix(PROGRESS)))
         elif line.startswith(FAILURE):
@@ -147,8 +147,8 @@ class _Follower:
         with self._account.api() as api, TemporaryDirectory(dir=self._folder) as staging:
             wanted = [(RESULT_FILE, packed := Path(staging, RESULT_FILE))]
             api.download_bucket_files(self._rental.bucket, [*wanted], raise_on_missing_files=True)
-            shutil.unpack_archive(packed, made := Path(staging, MADE_FOLDER))
-            made.rename(self._folder / MADE_FOLDER)
+            shutil.unpack_archive(packed, unpacked := Path(staging, NEW_MODEL_FOLDER))
+            unpacked.rename(self._folder / NEW_MODEL_FOLDER)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from threading import Thread
 
 import psutil
 
-LOG_FILE, MADE_FOLDER, CHECKPOINTS_FOLDER = "log.txt", "model", "checkpoints"
+LOG_FILE, NEW_MODEL_FOLDER, CHECKPOINTS_FOLDER = "log.txt", "model", "checkpoints"
 STOP_FILE = "stop"
 """Asks training to write a checkpoint and end. Windows has no signal that could ask that."""
 _MODULES = [f"{__package__}.{name}" for name in ("supervisor", "worker", "follower")]
@@ -25,29 +25,29 @@ class LocalRunner:
         return bool(processes_of(folder))
 
     def stop(self, folder: Path) -> None:
-        """Again and again, as one may have started another meanwhile."""
+        """Kill the job's processes until none is left, as one may start another meanwhile."""
         # The supervisor calls this too. On Windows, a virtual environment's python.exe is its
         # parent, has its command line, and takes it along when it is killed.
         spared = [psutil.Process(), *psutil.Process().parents()]
-        while found := [process for process in processes_of(folder) if process not in spared]:
-            for process in list(found):
+        while processes := [process for process in processes_of(folder) if process not in spared]:
+            for process in list(processes):
                 with suppress(psutil.NoSuchProcess):
-                    found += process.children(recursive=True)
+                    processes += process.children(recursive=True)
                     process.kill()
-            for process in found:
+            for process in processes:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
-            psutil.wait_procs(found, timeout=0.2)
+            psutil.wait_procs(processes, timeout=0.2)
 
     def discard(self, folder: Path) -> None:
-        """All that it has is in its folder."""
+        """Nothing to do: a local job keeps nothing outside its folder."""
 
 
 def start_detached(module: str, folder: Path, *, secret: str = "") -> None:
     """The secret goes to its standard input, where no list of processes shows it."""
     # A job works in its own folder, and a checkout need not be installed.
-    found = [str(Path(__file__).parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    environment = {"PYTHONPATH": os.pathsep.join(found), "PYTHONUTF8": "1"}
+    import_paths = [str(Path(__file__).parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = {"PYTHONPATH": os.pathsep.join(import_paths), "PYTHONUTF8": "1"}
     environment["PYTHONUNBUFFERED"] = "1"
     environment["BIONER_HOME"] = str(folder.parents[1])
     if corpora := os.environ.get("BIONER_CORPORA"):
@@ -73,11 +73,11 @@ def start_detached(module: str, folder: Path, *, secret: str = "") -> None:
 
 
 def processes_of(folder: Path) -> list[psutil.Process]:
-    """A stored process id could be another program's by now, and would miss an orphan."""
+    """Found by command line: a stored process id could be reused, and would miss an orphan."""
     endings = [[module, str(folder)] for module in _MODULES]
-    found = []
+    processes = []
     for pid in psutil.pids():
         with suppress(psutil.Error):
             if (process := psutil.Process(pid)).cmdline()[-2:] in endings:
-                found.append(process)
-    return found
+                processes.append(process)
+    return processes

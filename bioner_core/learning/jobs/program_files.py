@@ -1,4 +1,4 @@
-"""The program's own files, for running it somewhere else. They are named, so no data goes along."""
+"""The program's files, for running it elsewhere. They are listed, so no user data goes along."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,15 +17,17 @@ _BUNDLED = (
 
 
 def engine_files() -> dict[str, Path]:
-    """By their paths in a checkout."""
+    """The engine's code and bundled files, by their paths in a checkout."""
     root = paths.bundled("")
     models = (model.folder for model in list_models(lambda notice: None) if model.bundled)
-    weights = {path.relative_to(root).as_posix(): path for m in models for path in model_files(m)}
+    weights = {
+        path.relative_to(root).as_posix(): path for folder in models for path in model_files(folder)
+    }
     code = matching(Path(__file__).parents[3], ["bioner_core/**/*.py"])
     code = {name: path for name, path in code.items() if "/_bundled/" not in name}
     return code | matching(root, _BUNDLED) | weights
 
 
 def matching(root: Path, patterns: Iterable[str]) -> dict[str, Path]:
-    found = (path for pattern in patterns for path in sorted(root.glob(pattern)) if path.is_file())
-    return {path.relative_to(root).as_posix(): path for path in found}
+    files = (path for pattern in patterns for path in sorted(root.glob(pattern)) if path.is_file())
+    return {path.relative_to(root).as_posix(): path for path in files}

@@ -16,7 +16,7 @@ from bioner_core.learning.jobs.bundle import copy_bundle, read_bundle, write_bun
 from bioner_core.learning.jobs.local import (
     CHECKPOINTS_FOLDER,
     LOG_FILE,
-    MADE_FOLDER,
+    NEW_MODEL_FOLDER,
     STOP_FILE,
     LocalRunner,
 )
@@ -43,7 +43,7 @@ class Runner(Protocol):
 LOCAL, RENTED = "local", "hugging-face"
 RESUMABLE = ("failed", "cancelled", "interrupted")
 _LOG_BYTES = 20_000
-# Training hears a request to stop between two steps, and not while it scores or saves a model.
+# Training sees a request to stop between two steps, but not while it scores or saves a model.
 _CHECKPOINT_GRACE_SECONDS = 120
 
 
@@ -61,10 +61,12 @@ class JobQueue:
         return self._folder / str(job_id)
 
     def jobs(self) -> list[Job]:
-        """Newest first. It notes those that have vanished, and starts those whose turn it is."""
+        """All jobs, newest first. Marks any that died as interrupted, and starts those now due."""
         with self.store() as store:
             busy: set[tuple[str, str]] = set()
-            for job in sorted(store.jobs(), key=lambda j: (j.status != "running", j.queued_at)):
+            for job in sorted(
+                store.jobs(), key=lambda job: (job.status != "running", job.queued_at)
+            ):
                 runner, folder = self._runners[job.runner], self.folder(job.id)
                 wanted = {(job.runner, device) for device in job.devices}
                 if job.status == "running" and not runner.is_alive(folder):
@@ -92,7 +94,7 @@ class JobQueue:
         with TemporaryDirectory(prefix=".adding-", dir=self._folder) as staging:
             (bundle := Path(staging, "job")).mkdir()
             write_bundle(recipe, bundle)
-            return self._enter(bundle, recipe.name, title, project, devices, rental)
+            return self._enqueue(bundle, recipe.name, title, project, devices, rental)
 
     def rerun(self, job_id: int) -> int:
         """From the start, on the same copy of the data, under a new name."""
@@ -104,7 +106,7 @@ class JobQueue:
             copy_bundle(self.folder(job_id), bundle := Path(staging, "job"), name=name)
             terms = self.rental(job)
             rental = terms and Rental(hardware=terms.hardware, hours=terms.hours)
-            return self._enter(bundle, name, job.title, job.project, job.devices, rental)
+            return self._enqueue(bundle, name, job.title, job.project, job.devices, rental)
 
     def rental(self, job: Job) -> Rental | None:
         return Rental.read(self.folder(job.id)) if job.runner == RENTED else None
@@ -119,7 +121,7 @@ class JobQueue:
                     f"Another model or job has taken the name {job.name}. Delete that first, or "
                     "run this job again, under a new name."
                 )
-            # Only what is left of it here: a rented job that still runs is followed again.
+            # Only its local processes: a rented job that still runs is followed again.
             self._runners[LOCAL].stop(self.folder(job_id))
             store.move(job_id, job.status, "queued")
             self._start_if_rented(store, job_id)
@@ -146,7 +148,7 @@ class JobQueue:
     def _await_stop(self, job_id: int) -> None:
         """Outside any transaction, since the job writes to the store until it ends."""
         runner, folder = self._runners[LOCAL], self.folder(job_id)
-        # The request goes if someone resumes or deletes the job meanwhile.
+        # The stop file is removed if someone resumes or deletes the job meanwhile.
         is_asked = (folder / STOP_FILE).exists
         deadline = time.monotonic() + _CHECKPOINT_GRACE_SECONDS
         while is_asked() and runner.is_alive(folder) and time.monotonic() < deadline:
@@ -163,7 +165,7 @@ class JobQueue:
         """Whether resuming has no checkpoint to go on from. A rented job's is not kept here."""
         folder = self.folder(job.id)
         is_saved = (
-            any(folder.glob(f"{CHECKPOINTS_FOLDER}/*/*.pt")) or (folder / MADE_FOLDER).exists()
+            any(folder.glob(f"{CHECKPOINTS_FOLDER}/*/*.pt")) or (folder / NEW_MODEL_FOLDER).exists()
         )
         return job.runner == LOCAL and job.status in RESUMABLE and not is_saved
 
@@ -178,7 +180,7 @@ class JobQueue:
         self.jobs()
 
     def complete(self, job_id: int) -> None:
-        """The model in its folder joins the user's own."""
+        """Mark the job done, and move its model among the user's trained models."""
         with self.store() as store:
             target = trained_models_folder() / (name := store.job(job_id).name)
             if target.exists():
@@ -186,24 +188,24 @@ class JobQueue:
             target.parent.mkdir(parents=True, exist_ok=True)
             if store.move(job_id, "running", "done"):
                 keep_result(self.folder(job_id))
-                (self.folder(job_id) / MADE_FOLDER).rename(target)
+                (self.folder(job_id) / NEW_MODEL_FOLDER).rename(target)
         # An attempt with other data or another base has left a run that will never finish.
         shutil.rmtree(self.folder(job_id) / CHECKPOINTS_FOLDER, ignore_errors=True)
 
-    def log(self, job_id: int, *, most_bytes: int | None = _LOG_BYTES) -> str:
+    def log(self, job_id: int, *, max_bytes: int | None = _LOG_BYTES) -> str:
         path = self.folder(job_id) / LOG_FILE
         if not path.is_file():
             return ""
         with path.open("rb") as file:
-            skipped = file.seek(max(0, path.stat().st_size - most_bytes) if most_bytes else 0)
-            return "…" * bool(skipped) + file.read().decode(errors="replace")
+            skipped = file.seek(max(0, path.stat().st_size - max_bytes) if max_bytes else 0)
+            return ("…" if skipped else "") + file.read().decode(errors="replace")
 
     def being_made(self) -> set[str]:
         with self.store(writing=False) as store:
             return store.being_made()
 
     def check_name(self, name: str) -> None:
-        """Refuses one that a new job could not have."""
+        """Raise an error if a new job could not have this name."""
         with self.store(writing=False) as store:
             _check_name(name, store)
 
@@ -214,7 +216,7 @@ class JobQueue:
         names = (f"{stem}-{number}" if number > 1 else wanted for number in count(1))
         return next(name for name in names if name not in taken and not _is_a_model(name))
 
-    def _enter(
+    def _enqueue(
         self,
         bundle: Path,
         name: str,

@@ -20,7 +20,7 @@ from bioner_core.models.registry import find_model, is_bundled
 from bioner_core.models.weights import ADAPTER_FILE, find_encoder
 
 MODELS_FOLDER = "models"
-MOST_HOURS = 72
+MAX_HOURS = 72
 _RENTAL_FILE = "rental.json"
 _UNITS_IN_AN_HOUR = {"second": 3600, "minute": 60, "hour": 1}
 
@@ -63,7 +63,7 @@ class Rental(BaseModel):
 
 
 def renting_lock(folder: Path) -> FileLock:
-    """Held while something is made there and noted here, so that a cancel cannot miss it."""
+    """Held while a remote job or bucket is created and recorded, so a cancel cannot miss it."""
     return FileLock(folder / ".renting")
 
 
@@ -72,40 +72,46 @@ def offered_hardware(account: HubAccount) -> list[Hardware]:
     with account.api() as api:
         offered = [
             Hardware(
-                name=own.name,
-                title=own.pretty_name + (f", {own.accelerator.vram}" if own.accelerator else ""),
-                usd_per_hour=own.unit_cost_micro_usd * _UNITS_IN_AN_HOUR[own.unit_label] / 1e6,
-                has_gpu=bool(own.accelerator),
+                name=offer.name,
+                title=offer.pretty_name
+                + (f", {offer.accelerator.vram}" if offer.accelerator else ""),
+                usd_per_hour=offer.unit_cost_micro_usd * _UNITS_IN_AN_HOUR[offer.unit_label] / 1e6,
+                has_gpu=bool(offer.accelerator),
             )
-            for own in api.list_jobs_hardware()
+            for offer in api.list_jobs_hardware()
         ]
-    return sorted(offered, key=lambda own: (not own.has_gpu, own.usd_per_hour))
+    return sorted(offered, key=lambda hardware: (not hardware.has_gpu, hardware.usd_per_hour))
 
 
 def quote(account: HubAccount, hardware: str, hours: float) -> Rental:
-    if not 0.1 <= hours <= MOST_HOURS:
-        raise InputError(f"The time limit must be from 0.1 to {MOST_HOURS} hours.")
-    offered = {own.name: own for own in offered_hardware(account)}
+    if not 0.1 <= hours <= MAX_HOURS:
+        raise InputError(f"The time limit must be from 0.1 to {MAX_HOURS} hours.")
+    offered = {offer.name: offer for offer in offered_hardware(account)}
     if hardware not in offered:
         raise InputError(f"There is no hardware {hardware!r}. Choose from {', '.join(offered)}.")
     return Rental(hardware=offered[hardware], hours=hours)
 
 
-def cargo(folder: Path) -> tuple[bytes, dict[str, Path]]:
-    """A job's recipe as it will read there, and the user's files that it needs, by their places."""
+def files_to_send(folder: Path) -> tuple[bytes, dict[str, Path]]:
+    """A job's recipe, rewritten for the rented machine, and the user's files by remote path."""
     table = read_bundle(folder)
     files = matching(folder, [f"{DATA_FOLDER}/**/*"])
 
     def sent(name: Any) -> Any:
+        """Add the file or model that `name` refers to, and return what it is called there."""
         if not isinstance(name, str) or is_bundled(name):
             return name
         if (path := Path(name)).is_absolute() and path.exists():
             place = f"files/{len(files)}/{path.name}"
             inside = matching(path, ["**/*"]) if path.is_dir() else {"": path}
-            files.update({f"{place}/{own}".rstrip("/"): file for own, file in inside.items()})
+            files.update(
+                {f"{place}/{relative}".rstrip("/"): file for relative, file in inside.items()}
+            )
             return place
         if stored := find_model(name):
-            files.update({f"{MODELS_FOLDER}/{name}/{own.name}": own for own in model_files(stored)})
+            files.update(
+                {f"{MODELS_FOLDER}/{name}/{file.name}": file for file in model_files(stored)}
+            )
             base = Manifest.read(stored).base if (stored / ADAPTER_FILE).exists() else None
             if base and (encoder := find_encoder(base)):
                 sent(encoder.name)
@@ -120,14 +126,14 @@ def cargo(folder: Path) -> tuple[bytes, dict[str, Path]]:
     return tomli_w.dumps(table).encode(), files
 
 
-def leaving(recipe: Recipe) -> list[tuple[str, int]]:
-    """What of the user's would be sent, in words, with its bytes."""
+def describe_upload(recipe: Recipe) -> list[tuple[str, int]]:
+    """A description and the size in bytes of each thing of the user's that would be sent."""
     with TemporaryDirectory() as folder:
         write_bundle(recipe, Path(folder))
-        sent, files = cargo(Path(folder))
+        sent, files = files_to_send(Path(folder))
         sizes = {"The recipe": len(sent)}
         for place, file in files.items():
             kind, *parts = place.split("/")
-            words = f"Your model {parts[0]}" if kind == MODELS_FOLDER else parts[1]
-            sizes[words] = sizes.get(words, 0) + file.stat().st_size
+            description = f"Your model {parts[0]}" if kind == MODELS_FOLDER else parts[1]
+            sizes[description] = sizes.get(description, 0) + file.stat().st_size
     return list(sizes.items())

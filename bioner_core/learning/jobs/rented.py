@@ -17,7 +17,7 @@ class RentedRunner(LocalRunner):
         start_detached(FOLLOWER, folder, secret=self._account.checked_token())
 
     def stop(self, folder: Path) -> None:
-        """There first: if that is refused, the job is still running and still followed."""
+        """Cancel the remote job first: if that is refused, it is still running and followed."""
         with renting_lock(folder):
             if (rental := Rental.read(folder)).remote_id:
                 job = {"job_id": rental.remote_id, "namespace": rental.namespace}

@@ -26,28 +26,33 @@ def main(bucket: Path) -> None:
 
     from bioner_core.learning.jobs.worker import failure_of, train_in
 
-    made = Path(gettempdir(), "bioner-model")
+    model_folder = Path(gettempdir(), "bioner-model")
     # A bucket takes only writes from start to end, so all is made on the disk and then copied.
-    checkpoints, kept = made.with_name("bioner-checkpoints"), bucket / CHECKPOINTS_FOLDER
+    checkpoints, bucket_checkpoints = (
+        model_folder.with_name("bioner-checkpoints"),
+        bucket / CHECKPOINTS_FOLDER,
+    )
     copied: dict[Path, int] = {}
 
     def report(figures: dict[str, Any]) -> None:
         if os.environ.get("RANK", "0") == "0":
-            _copy_if_newer(checkpoints, kept, copied)
+            _copy_if_newer(checkpoints, bucket_checkpoints, copied)
         print(PROGRESS + json.dumps(figures))
 
     os.chdir(bucket)
     try:
         _refuse_an_unusable_gpu()
-        with FileLock(f"{made}.lock"):
+        with FileLock(f"{model_folder}.lock"):
             for source, target in (
                 (bucket / MODELS_FOLDER, trained_models_folder()),
-                (kept, checkpoints),
+                (bucket_checkpoints, checkpoints),
             ):
                 if source.is_dir() and not target.exists():
                     shutil.copytree(source, target)
-        if train_in(bucket, made, checkpoints, report):
-            shutil.copyfile(shutil.make_archive(str(made), "zip", made), bucket / RESULT_FILE)
+        if train_in(bucket, model_folder, checkpoints, report):
+            shutil.copyfile(
+                shutil.make_archive(str(model_folder), "zip", model_folder), bucket / RESULT_FILE
+            )
     except Exception as error:
         print(FAILURE + " ".join(failure_of(error).split()))
         raise SystemExit(1) from None
@@ -68,11 +73,13 @@ def _refuse_an_unusable_gpu() -> None:
     )
 
 
-def _copy_if_newer(checkpoints: Path, kept: Path, copied: dict[Path, int]) -> None:
-    """Each new checkpoint goes after its record, which may run ahead of it but not lag."""
+def _copy_if_newer(checkpoints: Path, bucket_checkpoints: Path, copied: dict[Path, int]) -> None:
+    """Copy each new checkpoint after its record, since the record must never be behind it."""
     for checkpoint in checkpoints.glob("*/*.pt"):
         if copied.get(checkpoint) != (saved := checkpoint.stat().st_mtime_ns):
-            (folder := kept / checkpoint.parent.name).mkdir(parents=True, exist_ok=True)
+            (folder := bucket_checkpoints / checkpoint.parent.name).mkdir(
+                parents=True, exist_ok=True
+            )
             for file in filter(Path.exists, (checkpoint.with_name(RECORD_FILE), checkpoint)):
                 with paths.replacing(folder / file.name) as temporary:
                     shutil.copyfile(file, temporary)

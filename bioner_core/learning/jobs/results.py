@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bioner_core.errors import ModelError
 from bioner_core.learning.jobs.bundle import read_bundle
-from bioner_core.learning.jobs.local import MADE_FOLDER
+from bioner_core.learning.jobs.local import NEW_MODEL_FOLDER
 from bioner_core.learning.jobs.store import Job
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
 from bioner_core.models.registry import trained_models_folder
@@ -23,7 +23,9 @@ class JobResult:
 
 def keep_result(folder: Path) -> None:
     (folder / _RESULT_FOLDER).mkdir(exist_ok=True)
-    shutil.copyfile(folder / MADE_FOLDER / MANIFEST_FILE, folder / _RESULT_FOLDER / MANIFEST_FILE)
+    shutil.copyfile(
+        folder / NEW_MODEL_FOLDER / MANIFEST_FILE, folder / _RESULT_FOLDER / MANIFEST_FILE
+    )
 
 
 def job_result(job: Job, folder: Path, jobs: list[Job]) -> JobResult | None:

@@ -56,7 +56,7 @@ _RECENT_REPORTS = 150
 class Job:
     id: int
     name: str
-    """That of the model that it makes."""
+    """The name of the model that it trains."""
     title: str
     project: str
     runner: str
@@ -106,7 +106,7 @@ class JobStore:
         return added.lastrowid or 0
 
     def move(self, job_id: int, before: Status, after: Status, failure: str = "") -> bool:
-        """Only from `before`, so that of two processes with news, the first one wins."""
+        """Change the status if it is still `before`, so that of two processes the first wins."""
         stamp = {"queued": "queued_at", "running": "started_at"}.get(after, "ended_at")
         query = f"UPDATE jobs SET status = ?, failure = ?, {stamp} = ? WHERE id = ? AND status = ?"
         return self._db.execute(query, (after, failure, time.time(), job_id, before)).rowcount > 0
@@ -141,13 +141,13 @@ class JobStore:
         query = "SELECT * FROM progress WHERE job = ? ORDER BY step DESC LIMIT ?"
         if not (rows := self._db.execute(query, (job.id, _RECENT_REPORTS)).fetchall()):
             return None
-        last, left = rows[0], None
+        last, seconds_left = rows[0], None
         recent = [row for row in rows if row["at"] >= (job.started_at or 0)]
         if job.status == "running" and len(recent) > 1:
             seconds, steps = (last[key] - recent[-1][key] for key in ("at", "step"))
-            left = (last["steps"] - last["step"]) * seconds / steps
+            seconds_left = (last["steps"] - last["step"]) * seconds / steps
         rate = median(row["subwords_per_second"] for row in rows)
-        return Pace(last["step"], last["steps"], rate, last["memory_bytes"], left)
+        return Pace(last["step"], last["steps"], rate, last["memory_bytes"], seconds_left)
 
     def curves(self, job_id: int) -> dict[str, list[Any]]:
         """`loss` as (step, mean), thinned; `dev_f1` as (step, scores by data set)."""

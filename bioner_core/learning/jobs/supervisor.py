@@ -48,7 +48,7 @@ def launch_command(folder: Path, devices: list[str]) -> list[str]:
 
 def main(folder: Path) -> None:
     queue, job_id = JobQueue(), int(folder.name)
-    # Curators go on working beside it.
+    # The lowest priority, so that the app stays quick for curators.
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

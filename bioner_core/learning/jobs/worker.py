@@ -13,7 +13,7 @@ import torch
 
 from bioner_core.errors import BionerError
 from bioner_core.learning.jobs.bundle import RECIPE_FILE, without_copy_folders
-from bioner_core.learning.jobs.local import CHECKPOINTS_FOLDER, MADE_FOLDER, STOP_FILE
+from bioner_core.learning.jobs.local import CHECKPOINTS_FOLDER, NEW_MODEL_FOLDER, STOP_FILE
 from bioner_core.learning.jobs.queue import JobQueue
 from bioner_core.learning.loop import TrainingStopped
 from bioner_core.learning.recipe import load_recipe
@@ -22,9 +22,9 @@ from bioner_core.learning.training import train
 
 
 def train_in(
-    folder: Path, made: Path, checkpoints: Path, report: Callable[[dict[str, Any]], None]
+    folder: Path, model_folder: Path, checkpoints: Path, report: Callable[[dict[str, Any]], None]
 ) -> bool:
-    """Trains a job's recipe. Says whether this is the process that saved the model."""
+    """Train a job's recipe, and return whether this is the process that saved the model."""
     is_first = os.environ.get("RANK", "0") == "0"
 
     def on_progress(progress: Progress) -> None:
@@ -34,8 +34,8 @@ def train_in(
         if progress.dev_f1 or progress.step == progress.steps:
             print(progress)
 
-    recipe = load_recipe(str(folder / RECIPE_FILE), changes={"output": str(made)})
-    if not made.exists():
+    recipe = load_recipe(str(folder / RECIPE_FILE), changes={"output": str(model_folder)})
+    if not model_folder.exists():
         notify = _log if is_first else lambda notice: None
         train(
             recipe,
@@ -68,7 +68,7 @@ def main(folder: Path) -> None:
 
     try:
         # It is made in the job's folder, so a kill leaves nothing among the user's models.
-        if train_in(folder, folder / MADE_FOLDER, folder / CHECKPOINTS_FOLDER, report):
+        if train_in(folder, folder / NEW_MODEL_FOLDER, folder / CHECKPOINTS_FOLDER, report):
             queue.complete(job_id)
     except Exception as error:
         print(failure := failure_of(error))

@@ -151,7 +151,7 @@ def quote(caller: Caller, launch: Launch, token: str = "") -> dict[str, Any]:
     with account.api() as api:
         payer = api.whoami()["name"]
     with _prepared(caller, launch) as recipe:
-        return {"rental": terms, "payer": payer, "leaving": rental.leaving(recipe)}
+        return {"rental": terms, "payer": payer, "leaving": rental.describe_upload(recipe)}
 
 
 def start(caller: Caller, launch: Launch, token: str = "", agreed_usd: float = 0) -> int:
