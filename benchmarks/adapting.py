@@ -28,7 +28,7 @@ RESULTS = Path(__file__).parents[1] / "assets/runs/adapting.json"
 def draws(count=DRAWS, seed="test"):
     test = HeldOutText(dataset("anatem/test").documents)
     sentences = dataset(Data(source="anatem/train", rare=True)).documents
-    sentences = [own for own in sentences if not test.overlaps(own)]
+    sentences = [sentence for sentence in sentences if not test.overlaps(sentence)]
     return [Random(f"{seed} {draw}").sample(sentences, SENTENCES) for draw in range(count)]
 
 

@@ -38,7 +38,8 @@ def anatem_documents(sentences, *, seed=0):
         text, mentions = "", []
         for sentence in drawn[first : first + 5]:
             mentions += [
-                Mention(len(text) + m.start, len(text) + m.end, m.type) for m in sentence.mentions
+                Mention(len(text) + mention.start, len(text) + mention.end, mention.type)
+                for mention in sentence.mentions
             ]
             text += sentence.text + " "
         documents.append(Document(text.rstrip(), mentions=mentions, labelled_types=["Anatomy"]))
@@ -80,6 +81,8 @@ def record(model, scores):
     """Put test scores on a model's card, in place of any on the same data."""
     manifest = Manifest.read(folder := find_model(model))
     replaced = {(score.data, score.split) for score in scores}
-    manifest.scores = scores + [s for s in manifest.scores if (s.data, s.split) not in replaced]
+    manifest.scores = scores + [
+        score for score in manifest.scores if (score.data, score.split) not in replaced
+    ]
     manifest.write(folder)
     write_card(manifest, folder)

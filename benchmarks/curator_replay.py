@@ -33,6 +33,7 @@ class Curator:
         self.page.keyboard.press(key)
 
     def look(self):
+        """The marks on the page, as (start, end, type id). It also notes which is selected."""
         marks = self.page.evaluate(MARKS)
         self.selected = next((tuple(mark[:3]) for mark in marks if mark[3]), None)
         return {tuple(mark[:3]) for mark in marks}
@@ -46,15 +47,17 @@ class Curator:
 
     def curate(self, document):
         ids = {entity_type.name: entity_type.id for entity_type in self.types}
-        gold = {(m.start, m.end, ids[m.type]) for m in document.mentions}
+        gold = {(mention.start, mention.end, ids[mention.type]) for mention in document.mentions}
         edges = {edge for word in word_ranges(document.text) for edge in word}
         while (shown := self.look()) != gold:
             # In reading order. Adding a mention also clears the suggestions that it rivals.
-            start, end, kind = first = min(shown ^ gold)
+            start, end, type_id = first = min(shown ^ gold)
             rivals = [
-                m
-                for m in gold - shown
-                if m[0] < end and start < m[1] and (m[2] == kind or m[:2] == first[:2])
+                mark
+                for mark in gold - shown
+                if mark[0] < end
+                and start < mark[1]
+                and (mark[2] == type_id or mark[:2] == first[:2])
             ]
             if adding := min(rivals, default=None):
                 self.add(adding, exact=not edges >= {*adding[:2]})
@@ -78,11 +81,14 @@ class Curator:
         shown = self.look()
         places = {(*place, mark[2]) for place in find_whole_words(text, text[mark[0] : mark[1]])}
         if adding:
+            # Places that a longer mark overlaps, which the editor leaves alone.
             longer = {
-                p
-                for p in places
-                for s in shown
-                if s[0] < p[1] and p[0] < s[1] and (s[0] < p[0] or s[1] > p[1])
+                (start, end, type_id)
+                for start, end, type_id in places
+                for shown_start, shown_end, _ in shown
+                if shown_start < end
+                and start < shown_end
+                and (shown_start < start or shown_end > end)
             }
             touched = places - shown - longer
         else:
@@ -106,10 +112,15 @@ def replay(server, browser, documents, name, *, model):
         wait_until_saved(page)
         page.close()
         exporting.export(project, output := io.BytesIO(), "jsonl", unfinished=False, notify=print)
-    for gold, made in zip(documents, bioner_core.read(io.BytesIO(output.getvalue())), strict=True):
-        expected, found = ({(m.start, m.end, m.type) for m in d.mentions} for d in (gold, made))
-        if expected != found:
-            raise RuntimeError(f"Document {gold.id} differs from its gold: {expected ^ found}")
+    for gold, exported in zip(
+        documents, bioner_core.read(io.BytesIO(output.getvalue())), strict=True
+    ):
+        expected, actual = (
+            {(mention.start, mention.end, mention.type) for mention in document.mentions}
+            for document in (gold, exported)
+        )
+        if expected != actual:
+            raise RuntimeError(f"Document {gold.id} differs from its gold: {expected ^ actual}")
     return curator.actions / len(documents)
 
 

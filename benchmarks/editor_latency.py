@@ -40,7 +40,11 @@ def timed(page, key):
 
 def abstracts():
     """BC5CDR's abstracts, each numbered to make it distinct. Their mentions become suggestions."""
-    originals = [d for d in dataset("bc5cdr-pubtator/dev").documents if len(d.mentions) >= 6]
+    originals = [
+        document
+        for document in dataset("bc5cdr-pubtator/dev").documents
+        if len(document.mentions) >= 6
+    ]
     for number, document in enumerate(islice(cycle(originals), ABSTRACTS)):
         yield replace(document, id=str(number), text=f"{document.text} ({number})")
 

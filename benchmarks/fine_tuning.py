@@ -52,7 +52,11 @@ def anatomy(home):
 
 
 def beside(home):
-    abstracts = [d for d in dataset("bc5cdr-pubtator/dev").documents if len(d.mentions) >= 6]
+    abstracts = [
+        document
+        for document in dataset("bc5cdr-pubtator/dev").documents
+        if len(document.mentions) >= 6
+    ]
     with Workspace().create("Abstracts", model="") as project:
         Importer(project, "suggestions").add(abstracts, source="gold")
     with Server(home) as server, chromium() as browser:

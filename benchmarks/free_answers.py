@@ -19,9 +19,13 @@ class Prewritten(LocalLlmTagger):
 
     def __init__(self, tagger, documents):
         super().__init__(tagger.manifest, tagger.chat)
-        most = self.settings.sentence_bytes
-        texts = {piece.text for d in documents for piece in document_pieces(d, max_bytes=most)}
-        sentences, self._answers = sorted(texts, key=lambda own: (len(own), own)), {}
+        max_bytes = self.settings.sentence_bytes
+        texts = {
+            piece.text
+            for document in documents
+            for piece in document_pieces(document, max_bytes=max_bytes)
+        }
+        sentences, self._answers = sorted(texts, key=lambda text: (len(text), text)), {}
         for first in tqdm(range(0, len(sentences), _SENTENCES_AT_ONCE), "Writing"):
             batch = sentences[first : first + _SENTENCES_AT_ONCE]
             self._answers |= zip(batch, self._written(batch), strict=True)
@@ -38,24 +42,26 @@ class Prewritten(LocalLlmTagger):
     @torch.inference_mode()
     def _written(self, sentences):
         chat = self.chat
-        prompts = [chat.prompt_tokens(self._prompt(own)) for own in sentences]
-        limits = [self._max_answer_tokens(len(chat.text_tokens(own))) for own in sentences]
+        prompts = [chat.prompt_tokens(self._prompt(sentence)) for sentence in sentences]
+        limits = [
+            self._max_answer_tokens(len(chat.text_tokens(sentence))) for sentence in sentences
+        ]
         inputs = chat.answering_inputs(left_padded(prompts, self._opening(prompts)))
         answers, rows = [[] for _ in sentences], list(range(len(sentences)))
         while rows:
             output = chat.network(**inputs | {"use_cache": True}, logits_to_keep=last_columns(1))
-            tokens, going = output.logits.argmax(-1), []
+            tokens, unfinished = output.logits.argmax(-1), []
             for place, (row, (token,)) in enumerate(zip(rows, tokens.tolist(), strict=True)):
                 answers[row].append(token)
                 if token not in chat.stops and len(answers[row]) < limits[row]:
-                    going.append(place)
-            if 0 < len(going) < len(rows):
-                output.cache.reorder_cache(torch.tensor(going, device=tokens.device))
-            rows, mask = [rows[place] for place in going], inputs["attention_mask"][going]
+                    unfinished.append(place)
+            if 0 < len(unfinished) < len(rows):
+                output.cache.reorder_cache(torch.tensor(unfinished, device=tokens.device))
+            rows, mask = [rows[place] for place in unfinished], inputs["attention_mask"][unfinished]
             inputs = {
-                "input_ids": tokens[going],
+                "input_ids": tokens[unfinished],
                 "attention_mask": torch.nn.functional.pad(mask, (0, 1), value=1),
-                "position_ids": inputs["position_ids"][going, -1:] + 1,
+                "position_ids": inputs["position_ids"][unfinished, -1:] + 1,
                 "cache": output.cache,
             }
         return answers

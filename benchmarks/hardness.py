@@ -22,8 +22,10 @@ CORPORA = ("anatem", "bionlp11id")
 def corrupted(mention, document, random):
     """What stands in its place: nothing, or a wrong mention."""
     words = word_ranges(document.text, 0, len(document.text))
-    taken = [(own.start, own.end) for own in document.mentions]
-    free = [w for w in words if not any(start < w[1] and w[0] < end for start, end in taken)]
+    taken = [(other.start, other.end) for other in document.mentions]
+    free = [
+        word for word in words if not any(start < word[1] and word[0] < end for start, end in taken)
+    ]
     inside = [word for word in words if mention.start <= word[0] < mention.end]
     before = [word for word in words if word[1] <= mention.start][-1:]
     nouns = [word for word in free if document.text[slice(*word)].isalpha()]
@@ -43,24 +45,30 @@ def corrupted(mention, document, random):
 
 def with_faults(documents, random):
     """The documents, and the place of each fault as a document's index and an offset."""
-    places = [(index, own) for index, d in enumerate(documents) for own in d.mentions]
+    places = [
+        (index, mention)
+        for index, document in enumerate(documents)
+        for mention in document.mentions
+    ]
     chosen = random.sample(places, round(SHARE * len(places)))
     changed = list(documents)
     for index, mention in chosen:
-        kept = [own for own in changed[index].mentions if own.id != mention.id]
+        kept = [other for other in changed[index].mentions if other.id != mention.id]
         wrong = corrupted(mention, changed[index], random)
         changed[index] = replace(changed[index], mentions=kept + wrong)
     return changed, [(index, mention.start) for index, mention in chosen]
 
 
 def times_its_share(ranked, documents, faults):
-    def holds(own, index, offset):
-        sentence = own.sentence
+    """How many times its fair share of the faults the top tenth of `ranked` holds."""
+
+    def holds(item, index, offset):
+        sentence = item.sentence
         within = 0 <= offset - sentence.start_char < len(sentence.segments.text)
         return sentence.document is documents[index] and within
 
     tenth = ranked[: len(ranked) // 10]
-    return 10 * sum(any(holds(own, *fault) for own in tenth) for fault in faults) / len(faults)
+    return 10 * sum(any(holds(item, *fault) for item in tenth) for fault in faults) / len(faults)
 
 
 if __name__ == "__main__":
@@ -74,7 +82,7 @@ if __name__ == "__main__":
             scored = run_to_end(score_hardness(documents, model, lambda notice: None))
             hardest, fullest = (
                 times_its_share(sorted(scored, key=key, reverse=True), documents, faults)
-                for key in (lambda own: own.hardness, lambda own: len(own.gold))
+                for key in (lambda item: item.hardness, lambda item: len(item.gold))
             )
             print(
                 f"{corpus}, {len(scored):,} sentences, {len(faults)} faults: the hardest tenth "

@@ -57,7 +57,9 @@ def waits(server, texts, seconds):
         return waited
 
     with ThreadPoolExecutor(VISITORS) as pool:
-        waited = [own for each in pool.map(visit, range(VISITORS)) for own in each]
+        waited = [
+            wait for visitor_waits in pool.map(visit, range(VISITORS)) for wait in visitor_waits
+        ]
     return f"{len(waited)} answers, median {median(waited):.2f} s, 95% within {p95(waited):.2f} s"
 
 
@@ -69,7 +71,7 @@ def latency(server, texts, arguments):
     def be_heavy():
         visitor, done = Browser(server), 0
         while not stop.is_set():
-            # Another text each time, since `zero-shot` remembers what it has read.
+            # Another text each time, since `zero-shot` caches what it has read.
             press_tag(visitor, long_text.replace(". ", f" {done}. "), model="zero-shot")
             done += 1
         return done
@@ -93,7 +95,7 @@ def memory(server, texts, arguments):
 
     threading.Thread(target=watch, daemon=True).start()
     choice = {"tags": "model", "relates": "relations", "selects": "selector"}
-    for model in (own.manifest for own in list_models(print) if own.bundled):
+    for model in (stored.manifest for stored in list_models(print) if stored.bundled):
         visitor = Browser(server)
         assert visitor.run("list_menus", [""])[-1]["success"]
         press_tag(visitor, text, **{choice[model.role]: model.name})
@@ -119,8 +121,8 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=["latency", "memory"])
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--visitors", type=int, default=1000)
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     abstracts = [document.text for document in dataset(HELD_OUT_BC5CDR).documents]
     print(machine())
     with TemporaryDirectory() as home, Server(Path(home), "--public", **ALLOWANCES) as running:
-        (latency if given.measure == "latency" else memory)(running, abstracts, given)
+        (latency if arguments.measure == "latency" else memory)(running, abstracts, arguments)

@@ -16,18 +16,20 @@ from bioner_core.learning.recipe import Data
 def measured(label, work, gold, *, after_seconds=0):
     """What `work` found, its report, and its seconds for each abstract."""
     started = time.perf_counter()
-    found = work()
+    predicted = work()
     seconds = after_seconds + (time.perf_counter() - started) / len(gold)
-    report = score_documents(zip(gold, found, strict=True))
-    troubled = sum(bool(document.notices) for document in found)
-    print(f"{label}: {figures(report)}; {seconds:.2f} s each; {troubled} with notices", flush=True)
-    return found, report, seconds
+    report = score_documents(zip(gold, predicted, strict=True))
+    with_notices = sum(bool(document.notices) for document in predicted)
+    print(
+        f"{label}: {figures(report)}; {seconds:.2f} s each; {with_notices} with notices", flush=True
+    )
+    return predicted, report, seconds
 
 
 def accuracy(model, gold, arguments):
     selector = bioner_core.load(arguments.selector)
-    found, report, seconds = measured("Alone", lambda: model.tag(gold), gold)
-    measured("With the selector", lambda: selector.select(found), gold, after_seconds=seconds)
+    predicted, report, seconds = measured("Alone", lambda: model.tag(gold), gold)
+    measured("With the selector", lambda: selector.select(predicted), gold, after_seconds=seconds)
     if arguments.record:
         record(arguments.model, [to_measured(report, arguments.test, "test")])
 
@@ -36,20 +38,23 @@ def decoding(model, gold, arguments):
     for size in arguments.batches:
         seconds = {}
         for name in ("constrained", "free"):
-            own = model.with_settings(constrained=name == "constrained", sentences_at_once=size)
-            *_, seconds[name] = measured(f"{name}, {size}", lambda own=own: own.tag(gold), gold)
+            tagger = model.with_settings(constrained=name == "constrained", sentences_at_once=size)
+            *_, seconds[name] = measured(
+                f"{name}, {size}", lambda tagger=tagger: tagger.tag(gold), gold
+            )
         print(f"In batches of {size}: {seconds['free'] / seconds['constrained']:.1f} times as fast")
 
 
 def quality(model, gold, arguments):
     """Their F1 alone, on more abstracts than there is time for in `decoding`."""
     for label, tagger in (("Constrained", model), ("Free", Prewritten(model, gold))):
-        found = [tagger.tag([document])[0] for document in tqdm(gold, label)]
-        report = score_documents(zip(gold, found, strict=True))
-        print(f"{label}: {figures(report)}; {sum(bool(d.notices) for d in found)} with notices")
+        predicted = [tagger.tag([document])[0] for document in tqdm(gold, label)]
+        report = score_documents(zip(gold, predicted, strict=True))
+        with_notices = sum(bool(document.notices) for document in predicted)
+        print(f"{label}: {figures(report)}; {with_notices} with notices")
 
 
-MEASURES = {own.__name__: own for own in (accuracy, decoding, quality)}
+MEASURES = {measure.__name__: measure for measure in (accuracy, decoding, quality)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -62,12 +67,12 @@ if __name__ == "__main__":
     corpus.add_argument("--test", default="bc5cdr-pubtator/test")
     corpus.add_argument("--dev", action="store_true", help="BC5CDR's held-out part, for tuning.")
     parser.add_argument("--record", action="store_true", help="Put the score on the model's card.")
-    given = parser.parse_args()
-    if given.dev and given.record:
+    parsed = parser.parse_args()
+    if parsed.dev and parsed.record:
         parser.error("Only a test score is recorded.")
-    data = HELD_OUT_BC5CDR if given.dev else Data(source=given.test)
-    sample = dataset(data.model_copy(update={"most_documents": given.abstracts})).documents
-    loaded = bioner_core.load(given.model)
+    data = HELD_OUT_BC5CDR if parsed.dev else Data(source=parsed.test)
+    sample = dataset(data.model_copy(update={"most_documents": parsed.abstracts})).documents
+    loaded = bioner_core.load(parsed.model)
     loaded.tag("Aspirin eased gout.")
     print(machine())
-    MEASURES[given.measure](loaded, sample, given)
+    MEASURES[parsed.measure](loaded, sample, parsed)

@@ -53,7 +53,9 @@ _REFERENCE = (
 
 
 def record(number, document):
-    title, *rest = (escape(document.text[own.start : own.end]) for own in document.passages)
+    title, *rest = (
+        escape(document.text[passage.start : passage.end]) for passage in document.passages
+    )
     return (
         f"<PubmedArticle><MedlineCitation><PMID>{number}</PMID><Article>"
         f"<ArticleTitle>{title}</ArticleTitle>"
@@ -67,8 +69,12 @@ def record(number, document):
 
 def write_files(folder, count):
     """BC5CDR's 1,000 training and development abstracts, over and over."""
-    texts = [d for s in ("train", "dev") for d in dataset(f"bc5cdr-pubtator/{s}").documents]
-    records = (record(*own) for own in enumerate(islice(cycle(texts), count), start=1))
+    texts = [
+        document
+        for split in ("train", "dev")
+        for document in dataset(f"bc5cdr-pubtator/{split}").documents
+    ]
+    records = (record(*numbered) for numbered in enumerate(islice(cycle(texts), count), start=1))
     folder.mkdir()
     for first in range(0, count, FILE_ABSTRACTS):
         with gzip.open(folder / f"{first:09d}.xml.gz", "wt", encoding="utf-8") as file:
@@ -78,16 +84,19 @@ def write_files(folder, count):
     return folder
 
 
-def profile(folder, given):
+def profile(folder, arguments):
     """On one core, as a worker is."""
     os.environ["BIONER_THREADS"] = "1"
-    inputs, tagger = write_files(folder / "in", given.abstracts), bioner_core.load(given.model)
+    inputs, tagger = (
+        write_files(folder / "in", arguments.abstracts),
+        bioner_core.load(arguments.model),
+    )
     seconds = Counter()
 
     def timed(stage, function):
-        def call(*arguments, **options):
+        def call(*positional, **options):
             started = time.perf_counter()
-            result = function(*arguments, **options)
+            result = function(*positional, **options)
             seconds[stage] += time.perf_counter() - started
             return result
 
@@ -102,9 +111,9 @@ def profile(folder, given):
         timed("writing", bioner_core.write)(tagger.tag(documents), folder / "out.jsonl")
         total = time.perf_counter() - started
     seconds["the rest"] = total - seconds.total()
-    print(f"{1000 * total / given.abstracts:.0f} ms for each abstract, on one core")
-    for stage, own in seconds.most_common():
-        print(f"{stage}: {own / total:.1%}")
+    print(f"{1000 * total / arguments.abstracts:.0f} ms for each abstract, on one core")
+    for stage, stage_seconds in seconds.most_common():
+        print(f"{stage}: {stage_seconds / total:.1%}")
 
 
 def measured(label, count, *arguments):
@@ -115,7 +124,7 @@ def measured(label, count, *arguments):
     while process.poll() is None:
         with suppress(psutil.Error):
             tree = [process, *process.children(recursive=True)]
-            sizes.append(sum(own.memory_info().rss for own in tree) / 1e6)
+            sizes.append(sum(member.memory_info().rss for member in tree) / 1e6)
         time.sleep(0.5)
     if process.returncode:
         raise RuntimeError(f"{command} failed.")
@@ -125,28 +134,30 @@ def measured(label, count, *arguments):
     return seconds
 
 
-def engines(folder, given):
-    count, inputs = given.abstracts, write_files(folder / "in", given.abstracts)
-    options = [inputs, "--model", given.model, "-o"]
+def engines(folder, arguments):
+    count, inputs = arguments.abstracts, write_files(folder / "in", arguments.abstracts)
+    options = [inputs, "--model", arguments.model, "-o"]
     measured("Threads, to one file", count, *options, folder / "out.jsonl")
     seconds = {
-        own: measured(f"Shards, {own}", count, *options, f"{folder / own}/", "--engine", own)
-        for own in ("local", "ray")
+        engine: measured(
+            f"Shards, {engine}", count, *options, f"{folder / engine}/", "--engine", engine
+        )
+        for engine in ("local", "ray")
     }
-    for own in seconds:
-        shards = b"".join(path.read_bytes() for path in sorted((folder / own).glob("*.jsonl")))
-        print(f"{own} equals the one file: {shards == (folder / 'out.jsonl').read_bytes()}")
+    for engine in seconds:
+        shards = b"".join(path.read_bytes() for path in sorted((folder / engine).glob("*.jsonl")))
+        print(f"{engine} equals the one file: {shards == (folder / 'out.jsonl').read_bytes()}")
     print(f"Ray has {seconds['local'] / seconds['ray']:.0%} of the local rate")
     core_hours = seconds["local"] * usable_cores() * PUBMED_ABSTRACTS / count / 3600
     print(f"An estimate for PubMed on 64 such cores: {core_hours / 64:.0f} hours")
 
 
-def scale(folder, given):
+def scale(folder, arguments):
     """The small run comes before and after, since a machine's speed drifts."""
-    few, many, seconds = given.abstracts, 10 * given.abstracts, []
+    few, many, seconds = arguments.abstracts, 10 * arguments.abstracts, []
     inputs = {count: write_files(folder / f"in-{count}", count) for count in (few, many)}
     for run, count in enumerate((few, many, few)):
-        options = ["--model", given.model, "-o", f"{folder}/out-{run}/"]
+        options = ["--model", arguments.model, "-o", f"{folder}/out-{run}/"]
         seconds.append(measured(f"{count:,} abstracts", count, inputs[count], *options))
     print(f"{seconds[1] / mean(seconds[::2]):.2f} times as long")
 

@@ -56,7 +56,10 @@ def without_ids(mentions):
 def gold_ids(linker, mention):
     """Bare. OMIM's id for a disease counts as the MeSH id that Mondo gives for it."""
     index = linker.index_for(mention.type)
-    return {bare_id(in_vocabulary(index, each) or each) for each in mention.concept_ids}
+    return {
+        bare_id(in_vocabulary(index, concept_id) or concept_id)
+        for concept_id in mention.concept_ids
+    }
 
 
 def is_scored(mention):
@@ -72,10 +75,13 @@ def outcomes(linker, documents):
                 gold, best = gold_ids(linker, mention), link.candidates[: max(1, len(link.ids))]
                 outcome = Outcome(
                     is_given=bool(link.ids),
-                    score=float(np.prod([each.score for each in best])) if best else 0,
-                    is_right={bare_id(each.id) for each in best} == gold,
-                    is_listed=gold <= {bare_id(each.id) for each in link.candidates},
-                    is_current=all(linker.own_ids(mention.type, i) for i in mention.concept_ids),
+                    score=float(np.prod([candidate.score for candidate in best])) if best else 0,
+                    is_right={bare_id(candidate.id) for candidate in best} == gold,
+                    is_listed=gold <= {bare_id(candidate.id) for candidate in link.candidates},
+                    is_current=all(
+                        linker.own_ids(mention.type, concept_id)
+                        for concept_id in mention.concept_ids
+                    ),
                 )
                 yield mention, link, outcome
 
@@ -85,27 +91,28 @@ def percent(flags):
     return f"{100 * np.mean(flags):.1f}" if flags else "-"
 
 
-def summary(found):
-    given = [each for each in found if each.is_given]
-    likely = [each for each in given if each.score >= LIKELY_SCORE]
-    current = [each.is_given and each.is_right for each in found if each.is_current]
+def summary(results):
+    given = [outcome for outcome in results if outcome.is_given]
+    likely = [outcome for outcome in given if outcome.score >= LIKELY_SCORE]
+    current = [outcome.is_given and outcome.is_right for outcome in results if outcome.is_current]
     return (
-        f"{len(found):,} mentions: right {percent(e.is_given and e.is_right for e in found)}, "
-        f"of those given {percent(each.is_right for each in given)}, "
-        f"among five {percent(each.is_listed for each in found)}; "
-        f"gold in the vocabulary {100 * len(current) / len(found):.1f}, right there "
-        f"{percent(current)}; likely {100 * len(likely) / len(found):.1f}, "
-        f"right there {percent(each.is_right for each in likely)}"
+        f"{len(results):,} mentions: "
+        f"right {percent(outcome.is_given and outcome.is_right for outcome in results)}, "
+        f"of those given {percent(outcome.is_right for outcome in given)}, "
+        f"among five {percent(outcome.is_listed for outcome in results)}; "
+        f"gold in the vocabulary {100 * len(current) / len(results):.1f}, right there "
+        f"{percent(current)}; likely {100 * len(likely) / len(results):.1f}, "
+        f"right there {percent(outcome.is_right for outcome in likely)}"
     )
 
 
-def print_calibration(found):
+def print_calibration(results):
     bands, error = defaultdict(list), 0.0
-    scored = [each for each in found if each.score > 0]
-    for each in scored:
-        bands[int(np.searchsorted(SCORE_EDGES, each.score, "right"))].append(each)
+    scored = [outcome for outcome in results if outcome.score > 0]
+    for outcome in scored:
+        bands[int(np.searchsorted(SCORE_EDGES, outcome.score, "right"))].append(outcome)
     for band, members in sorted(bands.items()):
-        score, right = np.mean([(each.score, each.is_right) for each in members], axis=0)
+        score, right = np.mean([(outcome.score, outcome.is_right) for outcome in members], axis=0)
         error += abs(score - right) * len(members) / len(scored)
         low = (0, *SCORE_EDGES)[band]
         print(f"  from {low}: {len(members):,}, mean score {score:.3f}, right {right:.3f}")
@@ -119,13 +126,13 @@ def accuracy(sources, linker):
         by_type = defaultdict(list)
         for mention, _, outcome in outcomes(linker, gold_documents(source)):
             by_type[mention.type].append(outcome)
-        for name, found in sorted(by_type.items()):
-            print(f"{source}, {name}, {summary(found)}", flush=True)
-            everything += found
+        for name, type_results in sorted(by_type.items()):
+            print(f"{source}, {name}, {summary(type_results)}", flush=True)
+            everything += type_results
     print(f"All, {summary(everything)}\nCalibration of the best candidate:")
     print_calibration(everything)
     print("Where the vocabulary has the gold id:")
-    print_calibration([each for each in everything if each.is_current])
+    print_calibration([outcome for outcome in everything if outcome.is_current])
 
 
 def taken_out(sources, linker):
@@ -199,18 +206,20 @@ def from_text(sources, linker):
         types = {
             mention.type for document in gold for mention in filter(is_scored, document.mentions)
         }
-        wanted, found = defaultdict(set), defaultdict(set)
+        wanted, predicted = defaultdict(set), defaultdict(set)
         # By id, since a full text comes as many passages.
         for document, tagged in zip(gold, tagger.stream(gold), strict=True):
             for mention in filter(is_scored, document.mentions):
                 wanted[document.id, mention.type] |= gold_ids(linker, mention)
             for mention in linker.linked(tagged).mentions:
-                found[document.id, mention.type].update(map(bare_id, mention.concept_ids))
-        for key in wanted.keys() | found.keys():
-            right = len(wanted[key] & found[key])
-            counts[key[1]].update(gold=len(wanted[key]), found=len(found[key]), right=right)
+                predicted[document.id, mention.type].update(map(bare_id, mention.concept_ids))
+        for key in wanted.keys() | predicted.keys():
+            right = len(wanted[key] & predicted[key])
+            counts[key[1]].update(gold=len(wanted[key]), found=len(predicted[key]), right=right)
         for name in sorted(types):
-            gold_count, found_count, right = (counts[name][k] for k in ("gold", "found", "right"))
+            gold_count, found_count, right = (
+                counts[name][key] for key in ("gold", "found", "right")
+            )
             precision, recall = 100 * right / max(1, found_count), 100 * right / gold_count
             f1 = 200 * right / (gold_count + found_count)
             print(f"{source}, {name}: P {precision:.1f}, R {recall:.1f}, F1 {f1:.1f}", flush=True)
@@ -251,16 +260,18 @@ def cost(sources, linker):
         list(map(linker.linked, tagged))
         times.append((time.perf_counter(), time.process_time()))
         tagging, linking = 1000 * np.diff(times, axis=0) / len(documents)
-        for at, clock in enumerate(("wall", "processor")):
+        for column, clock in enumerate(("wall", "processor")):
             print(
-                f"{source}, {clock} time an abstract: tagging {tagging[at]:.1f} ms, "
-                f"linking {linking[at]:.1f} ms, which adds {linking[at] / tagging[at]:.2f}"
+                f"{source}, {clock} time an abstract: tagging {tagging[column]:.1f} ms, "
+                f"linking {linking[column]:.1f} ms, "
+                f"which adds {linking[column] / tagging[column]:.2f}"
             )
 
 
 if __name__ == "__main__":
     measures = {
-        each.__name__: each for each in (accuracy, taken_out, variants, families, from_text, cost)
+        measure.__name__: measure
+        for measure in (accuracy, taken_out, variants, families, from_text, cost)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
@@ -269,7 +280,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--dev", action="store_true", help="Development sets, for tuning.")
     parser.add_argument("--vocabulary", help="In place of the bundled ones.")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     print(machine())
-    chosen = choose_linker([("", given.vocabulary)] if given.vocabulary else [], print)
-    measures[given.measure](given.corpora or (DEV if given.dev else TEST), chosen)
+    chosen = choose_linker([("", arguments.vocabulary)] if arguments.vocabulary else [], print)
+    measures[arguments.measure](arguments.corpora or (DEV if arguments.dev else TEST), chosen)

@@ -21,7 +21,9 @@ def gold_documents(source):
         return replace(
             mention,
             type=common_name(mention.type),
-            concept_ids=[each for each in dict.fromkeys(ids) if each not in ("-", "-1")],
+            concept_ids=[
+                concept_id for concept_id in dict.fromkeys(ids) if concept_id not in ("-", "-1")
+            ],
             meta={FAMILY: True} if mention.type == "FamilyName" else {},
         )
 
@@ -47,15 +49,15 @@ class Without(Index):
     def has_genes_of(self, taxon):
         return self._index.has_genes_of(taxon)
 
-    def exact(self, keys, most, species=()):
-        return self._others(self._index.exact(keys, most, species))
+    def exact(self, keys, limit, species=()):
+        return self._others(self._index.exact(keys, limit, species))
 
-    def similar(self, words, most):
+    def similar(self, words, limit):
         # Its names would have left room for others.
-        return self._others(self._index.similar(words, 2 * most))[:most]
+        return self._others(self._index.similar(words, 2 * limit))[:limit]
 
     def with_id(self, concept_id):
         return self._others(self._index.concepts(concept_id))
 
-    def _others(self, found):
-        return [each for each in found if each.id not in self._ids]
+    def _others(self, items):
+        return [item for item in items if item.id not in self._ids]

@@ -39,9 +39,9 @@ def diseases(source):
         replace(
             document,
             mentions=[
-                replace(own, type="Disease")
-                for own in document.mentions
-                if common_name(own.type) == "Disease"
+                replace(mention, type="Disease")
+                for mention in document.mentions
+                if common_name(mention.type) == "Disease"
             ],
             labelled_types=["Disease"],
         )
@@ -50,7 +50,9 @@ def diseases(source):
 
 
 def without_ids(document):
-    return replace(document, mentions=[replace(m, concept_ids=[]) for m in document.mentions])
+    return replace(
+        document, mentions=[replace(mention, concept_ids=[]) for mention in document.mentions]
+    )
 
 
 def medic():
@@ -75,9 +77,9 @@ def accuracy(folder, split):
         for label, linker in (("alone", Linker(remembering.indexes)), ("remembered", remembering)):
             on_gold, on_tagged = (
                 score_concepts(
-                    zip(gold, map(linker.linked, own), strict=True), other_ids=linker.own_ids
+                    zip(gold, map(linker.linked, documents), strict=True), other_ids=linker.own_ids
                 )
-                for own in (map(without_ids, gold), tagged)
+                for documents in (map(without_ids, gold), tagged)
             )
             print(
                 f"{corpus}, {label}: of {on_gold.mentions:,}, top 1 {100 * on_gold.top_1:.1f}, "
@@ -94,7 +96,10 @@ def replay(folder, _):
         for number, document in enumerate(gold, start=1):
             linker = project_linker(project, lambda name: vocabulary, print)
             links = linker.links(document.text, without_ids(document).mentions)
-            wanted = {(m.start, m.end): tuple(m.concept_ids) for m in document.mentions}
+            wanted = {
+                (mention.start, mention.end): tuple(mention.concept_ids)
+                for mention in document.mentions
+            }
             decided, searched = {}, 0
             for mention, link in zip(document.mentions, links, strict=True):
                 ids = set(map(bare_id, mention.concept_ids))
@@ -104,17 +109,17 @@ def replay(folder, _):
                         index, link.name, linker.memories.get("Disease"), first=link.ids
                     )
                     searched += 1
-                    typed += not ids <= {bare_id(own.id) for own in listed}
+                    typed += not ids <= {bare_id(concept.id) for concept in listed}
                 decided.setdefault(link.name_key, ids)
             searches.append(searched)
             changes = [
                 Change(
-                    before=own,
-                    after=own.model_copy(
+                    before=decision,
+                    after=decision.model_copy(
                         update={"concept_ids": wanted[key[:2]] or (NO_ID,), "how": "direct"}
                     ),
                 )
-                for key, own in read_decisions(project, number).items()
+                for key, decision in read_decisions(project, number).items()
             ]
             save_edit(project, Edit(name=str(number), document=number, changes=changes))
     count = len(gold)
@@ -128,7 +133,9 @@ def replay(folder, _):
 def generated_names(random):
     """An invented word, then real ones at their real frequencies, since common ones are slow."""
     ontology = fetch_file(find_corpus("disease-ontology"), "HumanDO.obo")
-    words = [w for own in read_concepts(ontology, About(), print) for w in own.name.split()]
+    words = [
+        word for concept in read_concepts(ontology, About(), print) for word in concept.name.split()
+    ]
     while True:
         invented = random.choice(words)[:5] + random.choice(words)[-5:]
         yield " ".join([invented, *random.choices(words, k=random.randint(1, 4))])
@@ -147,7 +154,7 @@ def scale(folder, _):
         time.perf_counter() - started,
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
     )
-    size = sum(own.stat().st_size for own in (million.folder / million.index).iterdir())
+    size = sum(file.stat().st_size for file in (million.folder / million.index).iterdir())
     print(
         f"{million.names:,} names: {seconds:.0f} s, {peak / 1e6:.2f} GB, {size / 1e6:.0f} MB stored"
     )
@@ -155,7 +162,7 @@ def scale(folder, _):
     index = TantivyIndex(million.folder / million.index)
     print(f"Opened in {time.perf_counter() - started:.3f} s")
     documents, waits = diseases(HELD_OUT_BC5CDR), []
-    for text in sorted({own.text for document in documents for own in document.mentions}):
+    for text in sorted({mention.text for document in documents for mention in document.mentions}):
         started = time.perf_counter()
         search(index, text, Memory())
         waits.append(1000 * (time.perf_counter() - started))
@@ -179,11 +186,11 @@ def scale(folder, _):
 
 
 if __name__ == "__main__":
-    measures = {own.__name__: own for own in (accuracy, replay, scale)}
+    measures = {measure.__name__: measure for measure in (accuracy, replay, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--dev", action="store_true", help="Development abstracts, for tuning.")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     print(machine())
     with TemporaryDirectory() as temporary:
-        measures[given.measure](temporary, "dev" if given.dev else "test")
+        measures[arguments.measure](temporary, "dev" if arguments.dev else "test")

@@ -14,8 +14,8 @@ TIMED_ABSTRACTS = 60
 
 
 def accuracy(model, gold, *, on_card):
-    found = model.relate(replace(document, relations=[]) for document in gold)
-    print(figures(report := score_relations(zip(gold, found, strict=True))))
+    predicted = model.relate(replace(document, relations=[]) for document in gold)
+    print(figures(report := score_relations(zip(gold, predicted, strict=True))))
     if on_card:
         record("chemprot", [to_measured(report, "chemprot/test", "test")])
 

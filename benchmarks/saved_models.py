@@ -21,7 +21,10 @@ def anatomy(sentences):
 
 def abstracts(corpus, count):
     parts = (("train", 12), ("dev", count))
-    return [dataset(Data(source=f"{corpus}/{s}", most_documents=n)).documents for s, n in parts]
+    return [
+        dataset(Data(source=f"{corpus}/{split}", most_documents=size)).documents
+        for split, size in parts
+    ]
 
 
 RECIPES = {

@@ -33,7 +33,9 @@ def main():
     print(f"Cold start: {cold:.2f} s (median of 5)")
     texts = [document.text for document in dataset("bc5cdr-pubtator/dev").documents[:SMALL]]
     shapes = {
-        "abstracts.jsonl": lambda own: "\n".join(json.dumps({"text": text}) for text in own),
+        "abstracts.jsonl": lambda abstracts: "\n".join(
+            json.dumps({"text": text}) for text in abstracts
+        ),
         "one-document.txt": " ".join,
     }
     with TemporaryDirectory() as folder:
@@ -42,10 +44,11 @@ def main():
             for times in (1, 10):
                 Path(folder, name).write_text(join(texts * times), encoding="utf-8")
                 results.append(run(Path(folder, name)))
-            (short, little), (long, much) = results
+            (small_seconds, small_mb), (large_seconds, large_mb) = results
             print(
-                f"{name}: {SMALL} abstracts {short:.1f} s, {little:.0f} MB; ten times as many "
-                f"{long:.1f} s, {much:.0f} MB: {long / short:.1f} times as long"
+                f"{name}: {SMALL} abstracts {small_seconds:.1f} s, {small_mb:.0f} MB; "
+                f"ten times as many {large_seconds:.1f} s, {large_mb:.0f} MB: "
+                f"{large_seconds / small_seconds:.1f} times as long"
             )
 
 

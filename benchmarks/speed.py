@@ -20,18 +20,18 @@ def round_rates(ours, baseline, documents, baseline_count):
     chars, seconds = [0, 0], [0.0, 0.0]
     for first in range(0, len(documents), OURS):
         for side, (work, count) in enumerate([(ours, OURS), (baseline, baseline_count)]):
-            own, started = documents[first : first + count], time.perf_counter()
-            work(own)
+            batch, started = documents[first : first + count], time.perf_counter()
+            work(batch)
             seconds[side] += time.perf_counter() - started
-            chars[side] += sum(len(document.text) for document in own)
+            chars[side] += sum(len(document.text) for document in batch)
     return chars[0] / seconds[0], chars[1] / seconds[1]
 
 
 def bert_pipeline(device):
     bert = pipeline("ner", "dslim/bert-base-NER", aggregation_strategy="simple", device=device)
 
-    def baseline(own):
-        for document in own:
+    def baseline(documents):
+        for document in documents:
             for start, end in sentence_ranges(document.text, document.passages):
                 bert(document.text[start:end])
 
@@ -51,7 +51,9 @@ def main():
     # Each round has abstracts of its own, so no cache has seen them.
     size = TURNS * OURS
     rounds = [documents[index * size : (index + 1) * size] for index in range(ROUNDS)]
-    rates = [round_rates(tagger.tag, baseline, own, OURS if model else BASELINE) for own in rounds]
+    rates = [
+        round_rates(tagger.tag, baseline, batch, OURS if model else BASELINE) for batch in rounds
+    ]
     print(f"{machine()}; on {device}")
     for ours, theirs in rates:
         print(f"{ours:,.0f} against {theirs:,.0f} characters a second: {ours / theirs:.3g} times")

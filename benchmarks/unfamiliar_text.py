@@ -45,9 +45,12 @@ def suite() -> list[Data]:
 def where_labelled(gold: Document, predicted: Document) -> Document:
     """Only the predictions that overlap a gold mention, for a corpus that marks part of a type."""
     mentions = [
-        found
-        for found in predicted.mentions or []
-        if any(found.start < m.end and m.start < found.end for m in gold.mentions or [])
+        mention
+        for mention in predicted.mentions or []
+        if any(
+            mention.start < expected.end and expected.start < mention.end
+            for expected in gold.mentions or []
+        )
     ]
     return replace(predicted, mentions=mentions)
 

@@ -28,7 +28,8 @@ def accuracy(tagger, recording):
         Data(source="medmentions/test", types=list(NAMES.values()), type_map=NAMES, rare=True)
     )
     described = {
-        NAMES[t.name]: t.description for t in read_types(descriptions_file("medmentions-rare"))
+        NAMES[entity_type.name]: entity_type.description
+        for entity_type in read_types(descriptions_file("medmentions-rare"))
     }
     bare = {name: text.partition(", such as")[0] + "." for name, text in described.items()}
     for title, types in (("With examples", described), ("Without examples", bare)):
@@ -43,9 +44,9 @@ def speed(tagger):
     reworded = types | {"Drug": library_type("Treatment").description}
     first, again = [], []
     for document in dataset("bc5cdr-pubtator/dev").documents[:TIMED_ABSTRACTS]:
-        for times, own in ((first, types), (again, reworded)):
+        for times, descriptions in ((first, types), (again, reworded)):
             started = time.perf_counter()
-            tagger.tag(document, types=own)
+            tagger.tag(document, types=descriptions)
             times.append(time.perf_counter() - started)
     print(machine())
     for title, times in (("Five types", first), ("After one description changes", again)):

@@ -19,5 +19,5 @@ if __name__ == "__main__":
     for name in parser.parse_args().runs:
         recipe, seed = RUNS[name]
         bundle_record(folder := trained_folder(recipe, name, seed=seed))
-        for own in search_in_brief(folder / RECORD_FILE)["trained"]:
-            print(name, own["origin"], own["f1"], own["architecture"], flush=True)
+        for trial in search_in_brief(folder / RECORD_FILE)["trained"]:
+            print(name, trial["origin"], trial["f1"], trial["architecture"], flush=True)

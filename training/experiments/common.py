@@ -24,7 +24,9 @@ def trained_folder(recipe, name, **changes):
     if not folder.exists():
         settings = table.get("settings", {}) | changes.pop("settings", {})
         table = table | changes | {"name": name, "output": str(folder), "settings": settings}
-        training.train(Recipe.model_validate(table), notify=lambda n: print(n, file=sys.stderr))
+        training.train(
+            Recipe.model_validate(table), notify=lambda notice: print(notice, file=sys.stderr)
+        )
     return folder
 
 

@@ -24,18 +24,25 @@ IMAGE = Path(__file__).parents[2] / "docs/images/retraining.png"
 
 
 def corrections(gold, suggested):
-    expected, found = (
-        {(m.start, m.end, m.type) for m in d.mentions if m.type in TYPES} for d in (gold, suggested)
+    expected, predicted = (
+        {
+            (mention.start, mention.end, mention.type)
+            for mention in document.mentions
+            if mention.type in TYPES
+        }
+        for document in (gold, suggested)
     )
-    missing, count = expected - found, 0
-    for start, end, _ in sorted(found - expected):
-        missing -= set(sorted(own for own in missing if own[0] < end and start < own[1])[:1])
+    missing, count = expected - predicted, 0
+    for start, end, _ in sorted(predicted - expected):
+        # Mending this suggestion supplies the first missing mention that it overlaps.
+        if overlapped := [span for span in missing if span[0] < end and start < span[1]]:
+            missing.remove(min(overlapped))
         count += 1
     return count + len(missing)
 
 
 def uncertainty(document):
-    return uncertainty_of(m.score for m in document.mentions if m.type in TYPES)
+    return uncertainty_of(mention.score for mention in document.mentions if mention.type in TYPES)
 
 
 def replay(documents, name, *, least_certain_first):
@@ -48,7 +55,7 @@ def replay(documents, name, *, least_certain_first):
         batch, waiting = waiting[:ROUND], waiting[ROUND:]
         for title, model in (("retrained", tagger), ("never retrained", first)):
             means[title].append(mean(map(corrections, batch, model.tag(batch))))
-        print(name, {title: round(own[-1], 1) for title, own in means.items()}, flush=True)
+        print(name, {title: round(values[-1], 1) for title, values in means.items()}, flush=True)
         if not waiting:
             return means
         finished += batch

@@ -66,7 +66,7 @@ class Scale:
 
 PAPER = Scale(
     "paper",
-    {name: ("hgda-paper", own) for name, own in VARIANTS.items() if own is not None}
+    {name: ("hgda-paper", settings) for name, settings in VARIANTS.items() if settings is not None}
     | {f"{name}*": ("hgda-bert-paper", VARIANTS[name]) for name in ("HGDA", "HGDA-NEs")}
     | {"Fine-tuning": ("hgda-bert-paper", None)},
     adapting={size: {"epochs": 100, "decay": False} for size in SIZES},
@@ -74,7 +74,7 @@ PAPER = Scale(
 )
 REDUCED = Scale(
     "reduced",
-    {name: ("hgda-small", own) for name, own in VARIANTS.items()},
+    {name: ("hgda-small", settings) for name, settings in VARIANTS.items()},
     adapting={
         size: {
             "epochs": epochs,
@@ -93,11 +93,11 @@ REDUCED = Scale(
 
 def sources_without(domain, most_sentences=None):
     sources = []
-    for name, (own, data) in CORPORA.items():
+    for name, (corpus_domain, data) in CORPORA.items():
         # JNLPBA's documents are abstracts, of about ten sentences. The others' are sentences.
-        most = most_sentences and most_sentences // (10 if name == "JNLPBA" else 1)
-        if own != domain:
-            sources.append(data.model_copy(update={"most_documents": most}))
+        max_documents = most_sentences and most_sentences // (10 if name == "JNLPBA" else 1)
+        if corpus_domain != domain:
+            sources.append(data.model_copy(update={"most_documents": max_documents}))
     return sources
 
 
@@ -125,15 +125,19 @@ def documents_of(corpus, split, *, rare=False):
 
 
 @cache
-def scored_sentences(corpus, split, most):
+def scored_sentences(corpus, split, limit):
     sentences = labelled_sentences(documents_of(corpus, split), lambda notice: None)
-    return sorted(sentences, key=lambda own: text_position(own.segments.text))[:most]
+    return sorted(sentences, key=lambda sentence: text_position(sentence.segments.text))[:limit]
 
 
 @cache
 def _drawable(corpus):
     test = HeldOutText(documents_of(corpus, "test"))
-    return [own for own in documents_of(corpus, "train", rare=True) if not test.overlaps(own)]
+    return [
+        document
+        for document in documents_of(corpus, "train", rare=True)
+        if not test.overlaps(document)
+    ]
 
 
 def drawn(corpus, size, draw):
@@ -148,9 +152,13 @@ def adapting_recipe(recipe, base, changes):
 
 
 def adapted(recipe, base, documents):
-    """A network of its own, trained in memory. Only frozen weights are shared with `base`."""
+    """A fresh network, trained in memory. Only frozen weights are shared with `base`."""
     if base.pretrained:
-        frozen = {id(own): own for own in base.encoder.parameters() if not own.requires_grad}
+        frozen = {
+            id(parameter): parameter
+            for parameter in base.encoder.parameters()
+            if not parameter.requires_grad
+        }
         base = replace(base, pretrained=(deepcopy(base.encoder, frozen), base.subwords))
     torch.manual_seed(recipe.seed)
     datasets = [Dataset(Data(source="drawn"), documents)]
@@ -166,13 +174,18 @@ def adapted(recipe, base, documents):
 def scores(network, accelerator, sentences, entity_bias=0):
     """Precision, recall and F1, by exact match."""
     (domain,) = network.chains
-    ordered, found = sorted(sentences, key=len), []
+    ordered, predicted_spans = sorted(sentences, key=len), []
     for first in range(0, len(ordered), 32):
         with accelerator.autocast():
-            found += network.model(ordered[first : first + 32], network.chains).spans(entity_bias)
-    gold = [own.spans[domain] for own in ordered]
-    right = sum(len(spans.keys() & own) for spans, own in zip(found, gold, strict=True))
-    predicted, expected = sum(map(len, found)), sum(map(len, gold))
+            predicted_spans += network.model(ordered[first : first + 32], network.chains).spans(
+                entity_bias
+            )
+    gold = [sentence.spans[domain] for sentence in ordered]
+    right = sum(
+        len(spans.keys() & gold_spans)
+        for spans, gold_spans in zip(predicted_spans, gold, strict=True)
+    )
+    predicted, expected = sum(map(len, predicted_spans)), sum(map(len, gold))
     return [right / max(1, predicted), right / expected, 2 * right / (predicted + expected)]
 
 
@@ -183,8 +196,12 @@ def results_file(scale, method, corpus, size):
 
 def run(scale, domains):
     for domain, method, size in product(domains, scale.methods, SIZES):
-        corpora = [corpus for corpus, (own, _) in CORPORA.items() if own == domain]
-        missing = [c for c in corpora if not results_file(scale, method, c, size).exists()]
+        corpora = [
+            corpus for corpus, (corpus_domain, _) in CORPORA.items() if corpus_domain == domain
+        ]
+        missing = [
+            corpus for corpus in corpora if not results_file(scale, method, corpus, size).exists()
+        ]
         if not missing:
             continue
         folder = meta_trained(scale, method, domain, size)
@@ -193,23 +210,29 @@ def run(scale, domains):
         for corpus in missing:
             test = scored_sentences(corpus, "test", scale.test_sentences)
             draws = [drawn(corpus, size, draw) for draw in range(scale.draws)]
-            found = [scores(*adapted(recipe, base, documents), test) for documents in draws]
+            draw_scores = [scores(*adapted(recipe, base, documents), test) for documents in draws]
             (file := results_file(scale, method, corpus, size)).parent.mkdir(exist_ok=True)
             with paths.replacing(file) as temporary:
-                temporary.write_text(json.dumps(found))
-            print(f"{method}, {corpus}, K = {size}: {100 * np.mean(found, 0)[2]:.1f}", flush=True)
+                temporary.write_text(json.dumps(draw_scores))
+            print(
+                f"{method}, {corpus}, K = {size}: {100 * np.mean(draw_scores, 0)[2]:.1f}",
+                flush=True,
+            )
 
 
 def f1_scores(scale):
     """By method: [sizes, corpora, draws], from 0 to 100."""
     files = {
-        method: [[results_file(scale, method, c, size) for c in CORPORA] for size in SIZES]
+        method: [
+            [results_file(scale, method, corpus, size) for corpus in CORPORA] for size in SIZES
+        ]
         for method in scale.methods
     }
     if not all(file.exists() for rows in files.values() for row in rows for file in row):
         sys.exit("Other domains are still to run.")
     return {
-        method: 100 * np.array([[json.loads(f.read_text()) for f in row] for row in rows])[..., 2]
+        method: 100
+        * np.array([[json.loads(file.read_text()) for file in row] for row in rows])[..., 2]
         for method, rows in files.items()
     }
 
@@ -221,7 +244,9 @@ def paired_difference(first, second):
     resampled = differences[random.integers(corpora, size=(10_000, corpora))]
     picks = random.integers(draws, size=(10_000, corpora, sizes, draws))
     means = np.take_along_axis(resampled, picks, axis=3).mean(axis=(1, 2, 3))
-    return [round(float(v), 2) for v in (differences.mean(), *np.percentile(means, [2.5, 97.5]))]
+    return [
+        round(float(value), 2) for value in (differences.mean(), *np.percentile(means, [2.5, 97.5]))
+    ]
 
 
 def summary(scale):
@@ -231,10 +256,10 @@ def summary(scale):
         "scale": scale.name,
         "sizes": SIZES,
         "corpora": list(CORPORA),
-        "f1": {method: own.round(1).tolist() for method, own in f1.items()},
+        "f1": {method: values.round(1).tolist() for method, values in f1.items()},
         "hgda_minus": {
-            method: paired_difference(f1["HGDA"], own)
-            for method, own in f1.items()
+            method: paired_difference(f1["HGDA"], values)
+            for method, values in f1.items()
             if method != "HGDA"
         },
     }
@@ -244,7 +269,10 @@ def report(results):
     print("Mean F1 over corpora, with its standard deviation over draws; K =", *SIZES)
     for method, f1 in results["f1"].items():
         by_draw = np.mean(f1, axis=1)
-        print(f"{method:22}", *(f"{own.mean():5.1f} ± {own.std(ddof=1):.1f}" for own in by_draw))
+        print(
+            f"{method:22}",
+            *(f"{values.mean():5.1f} ± {values.std(ddof=1):.1f}" for values in by_draw),
+        )
     for method, (mean, low, high) in results["hgda_minus"].items():
         print(f"HGDA less {method}: {mean:+.1f} ({low:+.1f} to {high:+.1f})")
 
@@ -257,10 +285,10 @@ if __name__ == "__main__":
     parser.add_argument("--record", action="store_true", help="Show them in the Hardness tab.")
     arguments = parser.parse_args()
     chosen = REDUCED if arguments.reduced else PAPER
-    for name, (recipe_name, own_settings) in chosen.methods.items():
+    for name, (recipe_name, method_settings) in chosen.methods.items():
         if arguments.word_vectors and recipe_name == "hgda-paper":
             vectors = {"word_vectors": arguments.word_vectors}
-            chosen.methods[name] = recipe_name, own_settings | vectors
+            chosen.methods[name] = recipe_name, method_settings | vectors
     (paths.home() / "experiments").mkdir(parents=True, exist_ok=True)
     run(chosen, arguments.domains or dict.fromkeys(_DOMAINS))
     report(results := summary(chosen))

@@ -46,7 +46,7 @@ HELD_OUT = (
     *("nlm-gene/test", "gnormplus/train", "gnormplus/test"),
 )
 INDEXES = {kind: open_bundled(default_vocabulary_name(kind)) for kind in KINDS}
-FOLDS, FOLD_RUN, LEAST_DOCUMENTS = 5, 40, 2
+FOLDS, FOLD_RUN, MIN_DOCUMENTS = 5, 40, 2
 AS_BUNDLED, AS_OWN, TAKEN_OUT, AS_OWN_TAKEN_OUT = VIEWS = range(4)
 # What an example counts for, beside one with the bundled vocabulary whole.
 TAKEN_OUT_WEIGHTS = dict(zip(KINDS, (0.2, 0.03, 0.02, 0.07, 0.1), strict=True))
@@ -135,9 +135,9 @@ def counts_to_usage(counts):
     """What only one document shows is left out."""
     by_kind = defaultdict(Usage)
     for (kind, table, key, *concept_id), count in sorted(counts.items()):
-        if count >= LEAST_DOCUMENTS and concept_id:
+        if count >= MIN_DOCUMENTS and concept_id:
             by_kind[kind].meanings.setdefault(key, {})[concept_id[0]] = count
-        elif count >= LEAST_DOCUMENTS:
+        elif count >= MIN_DOCUMENTS:
             getattr(by_kind[kind], table)[key] = count
     # Other types' mentions are phrases too, with the same words to spare.
     by_kind[""] = Usage(words=by_kind["Disease"].words, dropped=by_kind["Disease"].dropped)
@@ -186,14 +186,19 @@ def examples_of(document, usage):
     mentions = [mention for mention in document.mentions if mention.type in KINDS]
     indexes = {mention.type: INDEXES[mention.type] for mention in mentions}
     taxa = {
-        m.end: bare_id(m.concept_ids[0]) for m in mentions if m.type == "Species" and m.concept_ids
+        mention.end: bare_id(mention.concept_ids[0])
+        for mention in mentions
+        if mention.type == "Species" and mention.concept_ids
     }
     without_meanings = {kind: replace(counts, meanings={}) for kind, counts in usage.items()}
     for view, known in ((AS_BUNDLED, usage), (AS_OWN, without_meanings)):
         links = DocumentLinks(document.text, mentions, indexes, {}, 0, usage=known)
         links.set_species(taxa)
         queries = [links.query(mention) for mention in mentions]
-        labelled = Counter((q, right_id(m, q.name)) for q, m in zip(queries, mentions, strict=True))
+        labelled = Counter(
+            (query, right_id(mention, query.name))
+            for query, mention in zip(queries, mentions, strict=True)
+        )
         for query in dict.fromkeys(queries):
             links.generator.note(indexes[query.type], query.type, query)
         for (query, concept_id), count in labelled.items():
@@ -202,22 +207,22 @@ def examples_of(document, usage):
                 continue
             if concept_id not in ("", OTHER_SPECIES):
                 shown[view + TAKEN_OUT] = taken_out(kind, concept_id)
-            for each_view, index in shown.items():
-                found = links.generator.candidates(index, kind, query, Memory())
-                about = KINDS.index(kind), each_view, count**0.5, query.name
-                teaches_species = found.species and each_view == AS_BUNDLED
-                if teaches_species and (example := species_example(found, concept_id)):
+            for shown_view, index in shown.items():
+                candidates = links.generator.candidates(index, kind, query, Memory())
+                about = KINDS.index(kind), shown_view, count**0.5, query.name
+                teaches_species = candidates.species and shown_view == AS_BUNDLED
+                if teaches_species and (example := species_example(candidates, concept_id)):
                     yield "species", *about, *example
                 if teaches_species and concept_id not in ("", OTHER_SPECIES):
                     # The gene is taken out for its own species only, and its orthologues remain.
                     others = links.generator.candidates(without(concept_id), kind, query, Memory())
                     if example := species_example(others, OTHER_SPECIES):
                         yield "species", about[0], TAKEN_OUT, *about[2:], *example
-                if not found.matches or concept_id == OTHER_SPECIES:
+                if not candidates.matches or concept_id == OTHER_SPECIES:
                     continue
-                if (right := concept_example(kind, each_view, found, concept_id)) is not None:
-                    places = range(-1, len(found.rows))
-                    yield "concepts", *about, found.rows, [place == right for place in places]
+                if (right := concept_example(kind, shown_view, candidates, concept_id)) is not None:
+                    places = range(-1, len(candidates.rows))
+                    yield "concepts", *about, candidates.rows, [place == right for place in places]
 
 
 def synonym_documents(path):
@@ -238,7 +243,9 @@ def gather(labelled, machine_labelled, cell_line_synonyms):
         for place, document in enumerate(gold_documents(source)):
             if source in machine_labelled:
                 # Those labels give every cell line the id of the nearest name.
-                document.mentions = [each for each in document.mentions if each.type != "CellLine"]
+                document.mentions = [
+                    mention for mention in document.mentions if mention.type != "CellLine"
+                ]
             if not held_out.overlaps(document):
                 # An article's passages stay together, as do one abstract's copies in two corpora.
                 fold = fold_by_text.setdefault(document.text[:40], place // FOLD_RUN % FOLDS)
@@ -253,7 +260,9 @@ def gather(labelled, machine_labelled, cell_line_synonyms):
     for document in synonym_documents(cell_line_synonyms) if cell_line_synonyms else ():
         documents.append((document, len(sources), 0))
     counts_of_names = Counter(
-        name for each, *_ in documents for name in {(m.type, m.text) for m in each.mentions}
+        name
+        for document, *_ in documents
+        for name in {(mention.type, mention.text) for mention in document.mentions}
     )
     examples = defaultdict(list)
     for document, source, fold in documents:
@@ -280,26 +289,33 @@ def with_views(examples):
     def hide(rows, names, which):
         rows[np.ix_(which, [INPUTS.index(name) for name in names])] = 0
 
-    is_own, is_taken_out = np.isin(views, (AS_OWN, AS_OWN_TAKEN_OUT)), views >= TAKEN_OUT
+    is_user_vocabulary, is_taken_out = (
+        np.isin(views, (AS_OWN, AS_OWN_TAKEN_OUT)),
+        views >= TAKEN_OUT,
+    )
     when_taken_out = np.array([TAKEN_OUT_WEIGHTS[kind] for kind in KINDS])[kinds]
     # A user's vocabulary lacks more, but is mostly too small for two concepts to share a name.
     has_namesake = any_of_each(rows[:, INPUTS.index("same_core")] > 0)
     own_factor = np.where(has_namesake, OWN_NAMESAKE_FACTOR, OWN_TAKEN_OUT_FACTOR)
-    when_taken_out = when_taken_out * np.where(is_own, own_factor, 1)
-    weights = weights * np.where(is_own, OWN_WEIGHT, 1) * np.where(is_taken_out, when_taken_out, 1)
-    hide(rows, Priors._fields, np.repeat(is_own, sizes))
+    when_taken_out = when_taken_out * np.where(is_user_vocabulary, own_factor, 1)
+    weights = (
+        weights
+        * np.where(is_user_vocabulary, OWN_WEIGHT, 1)
+        * np.where(is_taken_out, when_taken_out, 1)
+    )
+    hide(rows, Priors._fields, np.repeat(is_user_vocabulary, sizes))
     # Many a user's table has neither synonyms nor parents.
-    is_bare = is_own & (np.random.default_rng(0).random(len(views)) < 0.5)
+    is_bare = is_user_vocabulary & (np.random.default_rng(0).random(len(views)) < 0.5)
     hide(rows, ("many_names", "many_children", "general_and_wider"), np.repeat(is_bare, sizes))
     # Chemicals and diseases together stand for every other type.
-    again = is_own & (kinds <= KINDS.index("Disease"))
+    is_reused = is_user_vocabulary & (kinds <= KINDS.index("Disease"))
     # Such a type may be of drugs, so a look-alike is never to be taken there.
     is_alike = examples.is_right & (rows[:, INPUTS.index("look_alike")] > 0)
-    again &= ~any_of_each(is_alike)
+    is_reused &= ~any_of_each(is_alike)
     examples = examples._replace(weights=weights)
     others = Examples(
         *(
-            values[np.repeat(again, sizes) if name in BY_CANDIDATE else again]
+            values[np.repeat(is_reused, sizes) if name in BY_CANDIDATE else is_reused]
             for name, values in examples._asdict().items()
         )
     )
@@ -324,11 +340,11 @@ def fit(examples, inputs, *, hidden_size, epochs):
     drawn = np.random.default_rng(0).choice(len(sizes), (steps, BATCH), p=weights / weights.sum())
     for batch in drawn:
         example, place = np.nonzero(np.arange(sizes[batch].max()) < sizes[batch, None])
-        at, shape = starts[batch][example] + place, (BATCH, place.max() + 2)
+        row, shape = starts[batch][example] + place, (BATCH, place.max() + 2)
         log_odds, is_right = torch.full(shape, -1e4), np.zeros(shape, bool)
         log_odds[:, 0], is_right[:, 0] = 0, examples.none_is_right[batch]
-        log_odds[example, place + 1] = output(hidden(rows[at].float()).relu())[:, 0]
-        is_right[example, place + 1] = examples.is_right[at]
+        log_odds[example, place + 1] = output(hidden(rows[row].float()).relu())[:, 0]
+        is_right[example, place + 1] = examples.is_right[row]
         of_right = log_odds.masked_fill(torch.from_numpy(~is_right), -1e4)
         optimizer.zero_grad()
         (log_odds.logsumexp(1) - of_right.logsumexp(1)).mean().backward()
@@ -354,20 +370,22 @@ def main():
     parser.add_argument("--machine-labelled", nargs="*", default=[], help="They count for less.")
     parser.add_argument("--cell-line-synonyms", type=Path, help="A TSV of names and accessions.")
     parser.add_argument("--cache", type=Path, help="An .npz of examples, to fit again in seconds.")
-    given = parser.parse_args()
-    if given.cache and given.cache.exists():
-        arrays = dict(np.load(given.cache))
+    arguments = parser.parse_args()
+    if arguments.cache and arguments.cache.exists():
+        arrays = dict(np.load(arguments.cache))
     else:
-        usage, arrays = gather(given.labelled, given.machine_labelled, given.cell_line_synonyms)
+        usage, arrays = gather(
+            arguments.labelled, arguments.machine_labelled, arguments.cell_line_synonyms
+        )
         write_usage(usage, paths.bundled(USAGE_FILE))
-        if given.cache:
-            np.savez(given.cache, **arrays)
+        if arguments.cache:
+            np.savez(arguments.cache, **arrays)
     concepts, species = (
         Examples(*(arrays[f"{network}.{field}"] for field in Examples._fields))
         for network in ("concepts", "species")
     )
-    by_source = [*CORPORA.values(), *[1] * len(given.labelled)]
-    by_source = np.array(by_source + [MACHINE_WEIGHT] * len(given.machine_labelled) + [1])
+    by_source = [*CORPORA.values(), *[1] * len(arguments.labelled)]
+    by_source = np.array(by_source + [MACHINE_WEIGHT] * len(arguments.machine_labelled) + [1])
     concepts.weights[:] *= by_source[concepts.sources] * concepts.repeats**REPEAT_EXPONENT
     species.weights[species.views == TAKEN_OUT] *= TAKEN_OUT_OF_ONE_SPECIES_WEIGHT
     networks = {

@@ -45,8 +45,8 @@ class Scale:
         return self.train("llm", name, data, base=self.base, settings=settings)
 
     def gold(self, test):
-        most = self.abstracts * (_CMEEE_TEXTS_IN_AN_ABSTRACT if test == "cmeee" else 1)
-        return dataset(TESTS[test].model_copy(update={"most_documents": most}))
+        max_documents = self.abstracts * (_CMEEE_TEXTS_IN_AN_ABSTRACT if test == "cmeee" else 1)
+        return dataset(TESTS[test].model_copy(update={"most_documents": max_documents}))
 
     def tagged(self, tagger, test):
         """The model is given the test set's types, with their definitions."""
@@ -60,11 +60,13 @@ class Scale:
             bioner_core.write(tagger.tag(gold.documents, types=types), path)
         return bioner_core.read(path)
 
-    def show(self, arm, test, found):
-        report = score_documents(zip(self.gold(test).documents, found, strict=True))
+    def show(self, arm, test, predicted):
+        report = score_documents(zip(self.gold(test).documents, predicted, strict=True))
         errors = ", ".join(f"{name} {count}" for name, count in report.errors.items())
-        troubled = sum(bool(document.notices) for document in found)
-        print(f"{arm}, on {test}: {figures(report)}. Errors: {errors}. With notices: {troubled}.")
+        with_notices = sum(bool(document.notices) for document in predicted)
+        print(
+            f"{arm}, on {test}: {figures(report)}. Errors: {errors}. With notices: {with_notices}."
+        )
 
 
 def formats(scale):
@@ -78,8 +80,8 @@ def formats(scale):
 
 
 def selectors(scale):
-    found = scale.tagged(scale.tagger("genia-symbolic", [GENIA], answers="symbolic"), "genia")
-    scale.show("No selector", "genia", found)
+    predicted = scale.tagged(scale.tagger("genia-symbolic", [GENIA], answers="symbolic"), "genia")
+    scale.show("No selector", "genia", predicted)
     on_chat = recipe_table("selector-paper") | {"base": scale.base, "recompute": False}
     on_chat |= {"learning_rate": 5e-4, "head_learning_rate": 5e-4}
     on_chat |= {key: recipe_table("llm")[key] for key in ("frozen_layers", "lora_rank")}
@@ -92,7 +94,7 @@ def selectors(scale):
     ):
         settings = {"examples": scale.examples, "batch_examples": 8} | settings
         selector = scale.train(recipe, arm.lower(), [GENIA], epochs=1, settings=settings)
-        scale.show(arm, "genia", selector.select(found))
+        scale.show(arm, "genia", selector.select(predicted))
 
 
 def joint(scale):
@@ -119,7 +121,9 @@ def bilingual(scale):
             scale.show(arm, test, scale.tagged(tagger, test))
 
 
-EXPERIMENTS = {own.__name__: own for own in (formats, selectors, joint, bilingual)}
+EXPERIMENTS = {
+    experiment.__name__: experiment for experiment in (formats, selectors, joint, bilingual)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -22,10 +22,12 @@ FLAT = {
 
 
 def kinds(span, spans):
+    """Which of “inner”, “outer”, and “nested” or “flat” the span is among `spans`."""
     others = [other for other in spans if other != span]
     inner = any(start <= span[0] and span[1] <= end for start, end, _ in others)
     outer = any(span[0] <= start and end <= span[1] for start, end, _ in others)
-    return ["inner"] * inner + ["outer"] * outer + ["nested" if inner or outer else "flat"]
+    names = [name for name, holds in (("inner", inner), ("outer", outer)) if holds]
+    return [*names, "nested" if names else "flat"]
 
 
 def spans_of(document):
@@ -37,10 +39,14 @@ if __name__ == "__main__":
     taggers = {"flat": trained(FLAT, "genia-flat"), "sru-genia": bioner_core.load("sru-genia")}
     for name, tagger in taggers.items():
         pairs = list(zip(test, tagger.stream(test), strict=True))
-        totals, found = Counter(), Counter()
+        totals, recalled = Counter(), Counter()
         for gold, predicted in (map(spans_of, pair) for pair in pairs):
             for span in gold:
-                totals.update(own := kinds(span, gold))
-                found.update(own * (span in predicted))
-        recalls = (f"{k} {100 * found[k] / n:.1f} of {n:,}" for k, n in sorted(totals.items()))
+                totals.update(span_kinds := kinds(span, gold))
+                if span in predicted:
+                    recalled.update(span_kinds)
+        recalls = (
+            f"{kind} {100 * recalled[kind] / total:.1f} of {total:,}"
+            for kind, total in sorted(totals.items())
+        )
         print(f"{name}: {figures(score_documents(pairs))}; recall: {', '.join(recalls)}")

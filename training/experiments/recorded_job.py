@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bioner_core
+from benchmarks.common import jnlpba_genes
 from benchmarks.fine_tuning import queued
 from bioner_core import paths
 from bioner_ui.web.caller import Caller
@@ -20,7 +21,7 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ.setdefault("BIONER_CORPORA", str(bioner_core.paths.home() / "corpora"))
         os.environ["BIONER_HOME"] = folder
-        job_id = queued(Path(folder))
+        job_id = queued(Path(folder), jnlpba_genes("train").documents[:100])
         while (shown := watch(Caller(Hosting()), job_id, []))["jobs"][0]["status"] == "running":
             time.sleep(2)
     if not shown["result"]:

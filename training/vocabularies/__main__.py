@@ -28,19 +28,22 @@ def main() -> None:
     parser.add_argument("sources", type=Path)
     parser.add_argument("names", nargs="*", help=f"Of {', '.join(BUILDS)} and background.")
     parser.add_argument("--output", type=Path, default=paths.bundled("assets/vocabularies"))
-    given = parser.parse_args()
-    if unknown := set(given.names) - {*BUILDS, "background"}:
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - {*BUILDS, "background"}:
         parser.error(f"There is nothing to build called {', '.join(sorted(unknown))}.")
-    sources = Sources(given.sources)
+    sources = Sources(arguments.sources)
     for name, (concepts, matching) in BUILDS.items():
-        if name in given.names or not given.names:
-            read, folder = concepts(sources), given.output / name
+        if name in arguments.names or not arguments.names:
+            read, folder = concepts(sources), arguments.output / name
             shutil.rmtree(folder, ignore_errors=True)
             write_compact(folder, read, matching)
-            layout, size = Layout.read(folder), sum(p.stat().st_size for p in folder.iterdir())
+            layout, size = (
+                Layout.read(folder),
+                sum(file.stat().st_size for file in folder.iterdir()),
+            )
             print(f"{name}: {layout.concepts:,} concepts, {layout.names:,} names, {size:,} bytes")
-    if "background" in given.names or not given.names:
-        background.write(sources, given.output)
+    if "background" in arguments.names or not arguments.names:
+        background.write(sources, arguments.output)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from bioner_core.linking.names import words_of
 from training.vocabularies import genes, species
 from training.vocabularies.sources import Sources, key_of
 
-COMMON_WORDS, MOST_PAPERS = 6000, 5000
-LEAST_PAPERS = 20
+COMMON_WORDS, MAX_PAPERS = 6000, 5000
+MIN_PAPERS = 20
 
 
 def write(sources: Sources, folder: Path) -> None:
@@ -36,14 +36,16 @@ def _gene_prominence(sources: Sources, folder: Path) -> dict[str, float]:
     for mouse, human in genes.orthologues(sources, bundled, papers):
         papers[mouse.id] = papers[human.id]
     return {
-        gene_id: round(math.log(count / LEAST_PAPERS, MOST_PAPERS / LEAST_PAPERS), 1)
+        gene_id: round(math.log(count / MIN_PAPERS, MAX_PAPERS / MIN_PAPERS), 1)
         for gene_id, count in papers.items()
-        if count > 1.5 * LEAST_PAPERS and gene_id in bundled
+        if count > 1.5 * MIN_PAPERS and gene_id in bundled
     }
 
 
 def _species_prominence(sources: Sources, folder: Path) -> dict[str, float]:
-    taxa = {t.id.removeprefix("NCBITaxon:"): t for t in CompactIndex(folder / "species")}
+    taxa = {
+        taxon.id.removeprefix("NCBITaxon:"): taxon for taxon in CompactIndex(folder / "species")
+    }
     listed = species.in_mesh(sources, taxa)
     return {f"NCBITaxon:{number}": 1.0 for number, record in listed if record.is_descriptor}
 

@@ -12,7 +12,7 @@ PREFIX = re.compile(r"^(?:[A-Z]{2,4}[-: ]|h[A-Z]+[- ]|[A-Z]{3}(?=\d{3}))(?=.*\d)
 SUFFIX = re.compile(r"(?<=\w)(?: [A-Za-z]+|(?<=\d)-?[A-Z]{2}|[ ./](?:clone )?\w+)$")
 # A subline goes by its own part of the name, as C4-2B does of LNCaP C4-2B.
 SUBLINE = re.compile(r" ([A-Za-z]+-?\d\S*)$")
-LEAST_LETTERS = 3
+MIN_LETTERS = 3
 
 
 def concepts(sources: Sources) -> list[Concept]:
@@ -29,4 +29,4 @@ def concepts(sources: Sources) -> list[Concept]:
 def _short_forms(name: str) -> list[str]:
     once = SUFFIX.sub("", name)
     forms = [PREFIX.sub("", name), once, SUFFIX.sub("", once), *SUBLINE.findall(name)]
-    return [form for form in forms if len(re.sub(r"\W", "", form)) >= LEAST_LETTERS]
+    return [form for form in forms if len(re.sub(r"\W", "", form)) >= MIN_LETTERS]

@@ -18,7 +18,7 @@ SYNONYM = re.compile(r'synonym: "(.+)" (?:EXACT|RELATED) (\w*) ?\[')
 # ChEBI tells the forms of a substance apart, where texts and MeSH do not.
 FORM = re.compile(r"\(\d*[+-]\)$| (?:atom|zwitterion|anion|cation|molecular entity)$")
 INORGANIC_FORMULA = re.compile(r"(?:(?!C[^a-z]|R[^a-z]|R$)[A-Z][a-z]?\d?){2,3}")
-LEAST_TELLING_LETTERS = 7
+MIN_TELLING_LETTERS = 7
 
 
 def concepts(sources: Sources) -> list[Concept]:
@@ -103,13 +103,13 @@ def _chebi_to_mesh(
     mesh: dict[str, Concept],
     owners: dict[str, list[Concept]],
 ) -> dict[str, Concept]:
-    """By the surest evidence that each has."""
+    """The MeSH concept for each ChEBI number, by the most reliable evidence that it has."""
     matched: dict[str, Concept] = {}
 
     def named(key: str) -> Concept | None:
-        found = owners.get(key, [])
-        preferred = [concept for concept in found if key_of(concept.name) == key]
-        return next(iter(preferred or found)) if len(preferred or found) == 1 else None
+        holders = owners.get(key, [])
+        preferred = [concept for concept in holders if key_of(concept.name) == key]
+        return next(iter(preferred or holders)) if len(preferred or holders) == 1 else None
 
     def match(code: str, target: Concept | None) -> None:
         if target and code in chebi:
@@ -122,7 +122,7 @@ def _chebi_to_mesh(
     for code, concept in chebi.items():
         if code not in matched:
             keys = dict.fromkeys(map(key_of, concept.synonyms + concept.related))
-            targets = [named(key) for key in keys if len(key) >= LEAST_TELLING_LETTERS]
+            targets = [named(key) for key in keys if len(key) >= MIN_TELLING_LETTERS]
             if votes := Counter(target.id for target in targets if target).most_common(1):
                 match(code, mesh[votes[0][0].removeprefix("MESH:")])
     for code, concept in chebi.items():

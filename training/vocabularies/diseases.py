@@ -9,7 +9,7 @@ from training.vocabularies.sources import Sources, owners_of_names
 
 BRANCHES = ("C", "F03")
 HUMAN_DISEASE = "MONDO:0700096"
-MOST_WORDS = 8
+MAX_WORDS = 8
 # Mondo's templates, which no author writes.
 TEMPLATE = re.compile(r"caused by mutation|\((?:disease|disorder|morphologic)|disease or disorder")
 # Mondo tells these apart, where MeSH files them together.
@@ -17,7 +17,7 @@ GENERAL_WORDS = dict.fromkeys(("cancer", "carcinoma", "tumor"), "neoplasm") | {
     "disorder": "disease"
 }
 # A heading with more than this many descriptors under it is a class, and no stand-in for one.
-MOST_DESCENDANTS = 25
+MAX_DESCENDANTS = 25
 
 
 def concepts(sources: Sources) -> list[Concept]:
@@ -30,19 +30,19 @@ def concepts(sources: Sources) -> list[Concept]:
     }
     older = {f"MONDO:{term['id']}": term for term in sources.json("mondo.json")}
     doid = {term["id"]: term for term in sources.json("doid.json")}
-    found, in_mesh = {}, {}
+    mondo_concepts, in_mesh = {}, {}
     for mondo_id, term in mondo.items():
         old = older.get(mondo_id, {})
         twins = [doid[key] for code in _xrefs(old, "DOID") if (key := f"DOID:{code}") in doid]
         names = [name for twin in (old, *twins) for name in _names(twin)]
         omim = [f"OMIM:{code}" for code in _xrefs(old, "OMIM")]
         concept = Concept(mondo_id, term["label"], term.get("synonyms", []), names, other_ids=omim)
-        found[mondo_id] = concept
+        mondo_concepts[mondo_id] = concept
         codes = [code for twin in (old, *twins) for code in _xrefs(twin, "MESH")]
-        if target := _same_in_mesh(concept, [mesh[c] for c in codes if c in mesh], owners):
+        if target := _same_in_mesh(concept, [mesh[code] for code in codes if code in mesh], owners):
             in_mesh[mondo_id] = target
     unmatched = []
-    for mondo_id, concept in found.items():
+    for mondo_id, concept in mondo_concepts.items():
         # Where MeSH has a name, it says what that name means.
         names, related = (
             [name for name in listed if _is_written(name) and _key(name) not in owners]
@@ -70,7 +70,9 @@ def _mesh(sources: Sources) -> tuple[dict[str, Concept], Counter[str]]:
     """By code; and how many descriptors lie under each, by id."""
     records = [record for record in sources.mesh if record.is_under(*BRANCHES)]
     mesh = {record.code: record.to_concept() for record in records}
-    at_place = {tree: r.code for r in records if r.is_descriptor for tree in r.trees}
+    at_place = {
+        tree: record.code for record in records if record.is_descriptor for tree in record.trees
+    }
     below = defaultdict(set)
     for tree, code in at_place.items():
         if parent := at_place.get(tree.rpartition(".")[0]):
@@ -104,7 +106,7 @@ def _covering(
         if (heading := in_mesh.get(ancestor)) and distance <= 3:
             names = map(_general_words, (heading.name, *heading.synonyms))
             held = [len(name) for name in names if any(name <= words for words in written)]
-            is_narrow = descendants[heading.id] <= MOST_DESCENDANTS
+            is_narrow = descendants[heading.id] <= MAX_DESCENDANTS
             if (held and (is_narrow or max(held) > 1)) or (is_narrow and distance == 1):
                 choices.append((not held, distance, descendants[heading.id], heading.id, heading))
     return min(choices, key=lambda choice: choice[:4])[-1] if choices else None
@@ -123,7 +125,7 @@ def _names(term: dict) -> list[str]:
 
 
 def _is_written(name: str) -> bool:
-    return 0 < len(name.split()) <= MOST_WORDS and not TEMPLATE.search(name)
+    return 0 < len(name.split()) <= MAX_WORDS and not TEMPLATE.search(name)
 
 
 def _key(name: str) -> str:

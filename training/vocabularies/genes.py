@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from bioner_core.linking.concepts import Concept
-from training.vocabularies.sources import Sources, key_of, owners_of_names, parted
+from training.vocabularies.sources import Sources, key_of, owners_of_names, split_cell
 
 HUMAN, MOUSE, FLY = "9606", "10090", "7227"
 NCBI_ID = "NCBI Gene ID(supplied by NCBI)"
@@ -24,19 +24,19 @@ UNWRITTEN = re.compile(
     r"|\b(?:uncharacterized|predicted gene|hypothetical|expressed sequence|cDNA|DNA segment)\b"
 )
 FIELD = re.compile(r"""(\w+)=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\d+)""")
-LEAST_PAPERS = 3
+MIN_PAPERS = 3
 
 
 def concepts(sources: Sources) -> list[Concept]:
     genes, papers = _human(sources), papers_by_gene(sources)
     for row in _rows_of_2016(sources):
-        names = [row["Symbol"], *parted(row["Aliases"], ", "), row["description"]]
+        names = [row["Symbol"], *split_cell(row["Aliases"], ", "), row["description"]]
         if (species := row["tax_id"]) != HUMAN:
             new = Concept(f"NCBIGene:{row['GeneID']}", row["Symbol"], species=species)
             genes.setdefault(new.id, new)
         if gene := genes.get(f"NCBIGene:{row['GeneID']}"):
             gene.synonyms += names
-            gene.related += parted(row["other_designations"])
+            gene.related += split_cell(row["other_designations"])
     for gene, name in _protein_names(sources, genes):
         gene.synonyms.append(name)
     for gene in genes.values():
@@ -51,7 +51,7 @@ def concepts(sources: Sources) -> list[Concept]:
             [name for name in names if len(name) <= LONGEST_NAME and not UNWRITTEN.search(name)]
             for names in (gene.synonyms, gene.related)
         )
-        if gene.species == HUMAN and papers[gene.id] < LEAST_PAPERS:
+        if gene.species == HUMAN and papers[gene.id] < MIN_PAPERS:
             gene.synonyms, gene.related = [name for name in gene.synonyms if " " not in name], []
         if gene.synonyms or not UNWRITTEN.search(gene.name):
             kept.append(gene)
@@ -62,7 +62,7 @@ def _human(sources: Sources) -> dict[str, Concept]:
     genes = {}
     for row in sources.records("hgnc_entries.tsv"):
         if row["Status"] == "Approved" and row[NCBI_ID]:
-            symbols = parted(f"{row['Alias symbols']},{row['Previous symbols']}", ",")
+            symbols = split_cell(f"{row['Alias symbols']},{row['Previous symbols']}", ",")
             names = [row["Approved name"].strip('"'), *symbols]
             gene = Concept(f"NCBIGene:{row[NCBI_ID]}", row["Approved symbol"], names, species=HUMAN)
             genes[gene.id] = gene
@@ -74,7 +74,7 @@ def _human(sources: Sources) -> dict[str, Concept]:
             new = Concept(f"NCBIGene:{number}", symbol, species=HUMAN)
             genes.setdefault(new.id, new)
         if gene := genes.get(f"NCBIGene:{number}"):
-            gene.synonyms += [name, *sorted(parted(aliases))]
+            gene.synonyms += [name, *sorted(split_cell(aliases))]
     return genes
 
 
@@ -86,7 +86,7 @@ def _protein_names(sources: Sources, genes: dict[str, Concept]) -> Iterator[tupl
     for row in sources.records("hgnc_entries.tsv"):
         if gene := genes.get(f"NCBIGene:{row[NCBI_ID]}"):
             by_id[row["HGNC ID"]] = gene
-            for protein in parted(row[UNIPROT_ID], ","):
+            for protein in split_cell(row[UNIPROT_ID], ","):
                 by_id.setdefault(f"UP:{protein}", gene)
     mapped = {row[1]: by_id.get(f"{row[3]}:{row[4]}") for row in sources.rows("mesh_mappings.tsv")}
     for record in sources.mesh:
@@ -133,13 +133,13 @@ def _listed_orthologues(
 ) -> Iterator[tuple[Concept, Concept]]:
     mice = {gene.name: gene for gene in genes.values() if gene.species == MOUSE}
     symbols = {
-        f"MGI:{row['ID']}": [row["symbol"], *parted(row["synonyms"].replace(",", ";"), ";")]
+        f"MGI:{row['ID']}": [row["symbol"], *split_cell(row["synonyms"].replace(",", ";"), ";")]
         for row in sources.records("mgi_entries.tsv")
     }
     current = {names[0] for names in symbols.values()}
     for row in sources.records("hgnc_entries.tsv"):
         if human := genes.get(f"NCBIGene:{row[NCBI_ID]}"):
-            for mgi_id in parted(row[MGI_ID], ","):
+            for mgi_id in split_cell(row[MGI_ID], ","):
                 symbol, *former = symbols.get(mgi_id, [""])
                 names = [symbol, *(name for name in former if name not in current)]
                 if mouse := next(filter(None, map(mice.get, names)), None):
@@ -165,4 +165,6 @@ def _rows_of_2016(sources: Sources) -> Iterator[dict[str, str]]:
 
 
 def _literal(value: str) -> str:
-    return value if value.isdecimal() else ast.literal_eval(value) if "\\" in value else value[1:-1]
+    if value.isdecimal():
+        return value
+    return ast.literal_eval(value) if "\\" in value else value[1:-1]

@@ -39,12 +39,12 @@ class Sources:
 
     def path(self, pattern: str) -> Path:
         """The last file that fits: the newest, where names hold dates. It may be gzipped."""
-        found = sorted([*self.folder.glob(pattern), *self.folder.glob(f"{pattern}.gz")])
-        if not found:
+        paths = sorted([*self.folder.glob(pattern), *self.folder.glob(f"{pattern}.gz")])
+        if not paths:
             raise SystemExit(
                 f"{self.folder} has no {pattern}. See training/vocabularies/README.md."
             )
-        return found[-1]
+        return paths[-1]
 
     def open(self, pattern: str) -> TextIO:
         path = self.path(pattern)
@@ -66,18 +66,18 @@ class Sources:
     @cached_property
     def mesh(self) -> list[MeshRecord]:
         descriptors = {
-            code: MeshRecord(code, name, parted(terms), parted(trees), parted(taxa))
+            code: MeshRecord(code, name, split_cell(terms), split_cell(trees), split_cell(taxa))
             for code, name, terms, trees, taxa in self.rows("mesh_id_label_mappings.tsv")
         }
         records = list(descriptors.values())
         for code, name, terms, headings in self.rows("mesh_supp_id_label_mappings.tsv"):
             known = filter(None, map(descriptors.get, headings.split(",")))
             trees = [tree for heading in known for tree in heading.trees]
-            records.append(MeshRecord(code, name, parted(terms), trees, []))
+            records.append(MeshRecord(code, name, split_cell(terms), trees, []))
         return records
 
 
-def parted(cell: str, separator: str = "|") -> list[str]:
+def split_cell(cell: str, separator: str = "|") -> list[str]:
     return [part for written in cell.split(separator) if (part := written.strip())]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bioner_core.linking.concepts import Concept
-from training.vocabularies.sources import Sources, key_of, parted
+from training.vocabularies.sources import Sources, key_of, split_cell
 
 RANKS = ("species", "subspecies", "genus", "family", "order", "class", "phylum", "superkingdom")
 VIRUSES = "9"
@@ -39,7 +39,7 @@ def concepts(sources: Sources) -> list[Concept]:
                 wanted.add(number)
     for row in sources.records("animal-synonyms-*.tsv"):
         if (number := row["id"].removeprefix("NCBITaxon:")) in written:
-            taxa[number].synonyms += [row["label"], *parted(row["synonyms"])]
+            taxa[number].synonyms += [row["label"], *split_cell(row["synonyms"])]
             wanted.add(number)
     for number, name, kind in _older_names(sources):
         if (taxon := taxa.get(number)) and _is_written(name):
@@ -72,8 +72,12 @@ def in_mesh(sources: Sources, taxa: dict[str, Concept]):
     by_name |= {taxon.name: number for number, taxon in taxa.items()}
     for record in sources.mesh:
         if record.is_under("B"):
-            numbers = [n for old in record.taxa if (n := merged.get(old, old)) in taxa]
-            named = [n for n in numbers if key_of(taxa[n].name) == key_of(record.name)]
+            numbers = [current for old in record.taxa if (current := merged.get(old, old)) in taxa]
+            named = [
+                candidate
+                for candidate in numbers
+                if key_of(taxa[candidate].name) == key_of(record.name)
+            ]
             if number := next(iter(named or numbers), by_name.get(record.name)):
                 yield number, record
 
