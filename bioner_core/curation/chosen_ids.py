@@ -47,7 +47,7 @@ def _given_in_bulk(project: Project, document: int) -> dict[tuple[Key, tuple[str
     in_bulk = {}
     for (stored,) in project.rows(_FIRST_HAND_EDITS, document, project.layer):
         edit = Edit.model_validate_json(stored)
-        is_finish = bool(edit.finished) or edit.label == _FINISHED_AGAIN
+        is_finish = bool(edit.finished or edit.sections) or edit.label == _FINISHED_AGAIN
         for change in edit.changes:
             earlier_ids = change.before.concept_ids if change.before else ()
             if change.after and change.after.concept_ids != earlier_ids:

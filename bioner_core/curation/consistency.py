@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
+from bioner_core.curation import gold
 from bioner_core.curation.decisions import Key
 from bioner_core.curation.project import Project
 from bioner_core.curation.suggestions import KeyIndex
@@ -49,13 +50,15 @@ def find_inconsistencies(project: Project) -> list[Inconsistency]:
                     shown_as.setdefault(string, written)
                     counts[string][key.type][document] += 1
         finder = _StringFinder(counts)
-        query = "SELECT document FROM progress WHERE layer = ? AND status = 'finished'"
-        finished = {row[0] for row in project.rows(query, project.layer)}
+        finished = set(gold.gold_document_ids(project))
         for document in sorted(finished | rejected.keys()):
             text, marked = project.text(document), KeyIndex(accepted.get(document, ()))
             places = {(key.start, key.end) for key in rejected.get(document, ())}
             if document in finished:
-                places.update(finder.places(text))
+                sign_off = gold.read_gold(project, document)
+                places.update(
+                    place for place in finder.places(text) if gold.is_gold_at(sign_off, *place)
+                )
             for start, end in places:
                 string = spellings(text[start:end])[0]
                 is_covered = any(

@@ -14,8 +14,17 @@ from bioner_core.curation.relations import (
     read_relation_decisions,
     write_relation_decision,
 )
+from bioner_core.curation.sections import (
+    SectionChange,
+    finished_sections,
+    passed_over,
+    set_finished,
+)
+from bioner_core.curation.stored_documents import stored_document
+from bioner_core.curation.suggestions import current_taggings
 from bioner_core.documents import Document, Mention
 from bioner_core.errors import BionerError, InputError
+from bioner_core.text.ranges import Range, union
 
 _UNDO_DEPTH = 300
 # A longer pause is a break, and does not count towards the pace.
@@ -55,10 +64,14 @@ class Edit(BaseModel):
     changes: list[Change] = []
     links: list[RelationChange] = []
     """Changes to relations."""
+    sections: list[SectionChange] = []
+    """Sections that it finishes, or opens again."""
     finished: bool | None = None
     """Finishes the document, or opens it again."""
     types: list[int] | None = None
     """The type ids on screen when finishing. The project may have gained others meanwhile."""
+    passed_over: list[Range] | None = None
+    """Likewise, the sections that were shown as passed over."""
     sign_off: SignOff | None = None
     """Filled in when the edit is saved, for undo and redo."""
     batch: str | None = None
@@ -102,6 +115,12 @@ def _apply(project: Project, edit: Edit) -> None:
             raise ConflictError(f"“{quoted}” was changed in another tab or window.")
         write_decision(project, edit.document, key, change.after)
     _apply_relation_changes(project, edit, document)
+    for start, end in edit.passed_over or []:
+        document.check(Mention(start, end, "any"))
+    for section in edit.sections:
+        document.check(Mention(section.start, section.end, "any"))
+        kept = section.after and tuple(type_id for type_id in types if type_id in section.after)
+        set_finished(project, edit.document, section.start, section.end, kept)
     sign_off = _sign_off_of(project, edit, types)
     status = read_progress(project, edit.document).status
     if edit.finished is not None:
@@ -156,8 +175,18 @@ def _sign_off_of(project: Project, edit: Edit, active: list[int]) -> SignOff | N
         recorded = replayed[-1].sign_off if replayed else None
         if earlier := recorded or read_sign_off(project, edit.document, reopened=True):
             return earlier
-    seen = active if edit.types is None else edit.types
-    return SignOff(types=tuple(type_id for type_id in active if type_id in seen))
+    # A section that was finished before the project gained a type was not checked for it.
+    seen = set(active if edit.types is None else edit.types).intersection(
+        *(section.types for section in finished_sections(project, edit.document))
+    )
+    unlabelled = edit.passed_over
+    if unlabelled is None:
+        taggings = current_taggings(project, edit.document)
+        unlabelled = passed_over(project, stored_document(project, edit.document), taggings)
+    return SignOff(
+        types=tuple(type_id for type_id in active if type_id in seen),
+        passed_over=tuple(union(unlabelled)),
+    )
 
 
 def undo_stacks(project: Project, document: int) -> tuple[list[Edit], list[Edit]]:

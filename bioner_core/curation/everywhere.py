@@ -10,9 +10,11 @@ from pydantic import BaseModel, Field
 
 from bioner_core.curation import gold
 from bioner_core.curation.decisions import Decision, Key, read_decision, read_decisions
-from bioner_core.curation.edits import Change, Edit, read_progress, save_edit
+from bioner_core.curation.edits import Change, Edit, save_edit
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types
+from bioner_core.curation.sections import finished_sections, passed_over, ranges_of
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import (
     KeyIndex,
     Suggestion,
@@ -20,6 +22,7 @@ from bioner_core.curation.suggestions import (
     shown_suggestions,
 )
 from bioner_core.text.plurals import counted
+from bioner_core.text.ranges import overlaps
 from bioner_core.text.words import find_whole_words, spellings
 
 _PREVIEWED = 40
@@ -78,7 +81,7 @@ class Reversal:
     changed_since: int = 0
     """The number of mentions that were changed again since, and so are left."""
     finished_since: int = 0
-    """The number of documents that were finished since, and so are left."""
+    """The number of documents that were finished since, wholly or in part, and so are left."""
 
 
 def plan(project: Project, rule: Rule) -> Plan:
@@ -104,14 +107,25 @@ def _plan_document(
 ) -> None:
     """Adds to `result` what the rule does at these spans of one document."""
     decisions = read_decisions(project, document)
-    finished = read_progress(project, document).status == "finished"
+    gold_part = gold.read_gold(project, document)
     suggested = {}
-    if not finished:
-        suggested = shown_suggestions(current_taggings(project, document), decisions)
+    if sign_off := gold.read_sign_off(project, document):
+        unlabelled = list(sign_off.passed_over)
+    else:
+        taggings = current_taggings(project, document)
+        unlabelled = passed_over(project, stored_document(project, document), taggings)
+        suggested = {
+            key: suggestion
+            for key, suggestion in shown_suggestions(taggings, decisions).items()
+            if not gold.is_gold_at(gold_part, key.start, key.end)
+        }
     rejected = {key for key, decision in decisions.items() if decision.status == "rejected"}
     on_screen = KeyIndex((decisions.keys() | suggested.keys()) - rejected)
     for start, end in spans:
         overlapping = on_screen.overlapping(start, end)
+        finished = gold.is_gold_at(gold_part, start, end)
+        if overlaps(unlabelled, start, end) and not (finished or overlapping):
+            continue
         inside = [key for key in overlapping if start <= key.start and key.end <= end]
         exact = sorted(key for key in inside if key[:2] == (start, end) and not key.fragments)
         if len(inside) < len(overlapping) and not exact and not rule.only_ids:
@@ -258,8 +272,8 @@ def last_mend(project: Project) -> tuple[str, str] | None:
 
 def _plan_reversal(project: Project, batch: str, *, home: int | None, redo: bool) -> Reversal:
     reversal, types = Reversal(), {entity_type.id for entity_type in active_types(project)}
-    query = "SELECT id, edit FROM edits WHERE batch = ? AND layer = ?"
-    for edit_id, stored in project.rows(query, batch, project.layer):
+    query = "SELECT id, edit, at FROM edits WHERE batch = ? AND layer = ?"
+    for edit_id, stored, edited_at in project.rows(query, batch, project.layer):
         edit, possible = Edit.model_validate_json(stored), []
         for done in edit.changes:
             change = done if redo else Change(before=done.after, after=done.before)
@@ -270,11 +284,26 @@ def _plan_reversal(project: Project, batch: str, *, home: int | None, redo: bool
                 reversal.changed_since += 1
         if not possible:
             continue
-        if edit.document != home and gold.was_finished_after(project, edit.document, edit_id):
-            reversal.finished_since += 1
-        else:
+        if edit.document != home:
+            allowed = _not_finished_since(project, edit.document, possible, edit_id, edited_at)
+            reversal.finished_since += len(allowed) < len(possible)
+            possible = allowed
+        if possible:
             reversal.changes[edit.document] = possible
     return reversal
+
+
+def _not_finished_since(
+    project: Project, document: int, changes: list[Change], edit_id: int, edited_at: str
+) -> list[Change]:
+    """The changes that lie in text which the curator has not finished since that edit."""
+    if gold.was_finished_after(project, document, edit_id):
+        return []
+    sections = finished_sections(project, document)
+    finished = ranges_of(section for section in sections if section.at > edited_at)
+    return [
+        change for change in changes if not overlaps(finished, change.key.start, change.key.end)
+    ]
 
 
 def _save(

@@ -15,27 +15,27 @@ from bioner_core.curation.relations import (
     read_relation_decisions,
     with_decided_relations,
 )
+from bioner_core.curation.sections import partly_finished_count, passed_over
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
-from bioner_core.documents import CURATION, FINISHED, SUGGESTED, UNFINISHED, Document, Mention
+from bioner_core.documents import (
+    CURATION,
+    FINISHED,
+    PARTLY_FINISHED,
+    SUGGESTED,
+    UNFINISHED,
+    Document,
+    Mention,
+)
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats import FORMATS, format_function
 from bioner_core.formats.decisions_only import DecisionsOnly
-from bioner_core.formats.jsonl import json_to_document
 from bioner_core.formats.writing import Output, output_format, write
 from bioner_core.linking.concepts import NO_CONCEPT
 from bioner_core.linking.store import Vocabularies, Vocabulary
+from bioner_core.text.unlabelled import labelled_part
 
 _FORMATS_WITH_CONCEPT_NAMES = ("csv", "tsv", "xlsx")
-_PROGRESS = """SELECT id, status IS 'finished' AS finished FROM documents
-    LEFT JOIN progress ON document = id AND layer = ? ORDER BY id"""
-
-
-def stored_document(project: Project, document_id: int) -> Document:
-    """Its text, passages, relations and meta, with no mentions."""
-    text = project.text(document_id)
-    query = "SELECT name, details FROM documents JOIN texts ON id = document WHERE id = ?"
-    name, details = project.rows(query, document_id)[0]
-    return json_to_document({"id": name, "text": text, **json.loads(details)})
 
 
 def export(
@@ -47,19 +47,24 @@ def export(
     notify: Notify,
     find_vocabulary: Callable[[str], Vocabulary] | None = None,
 ) -> int:
-    """Write the finished documents, or all. Returns how many."""
+    """Write the documents that are finished, wholly or in part, or all. Returns how many."""
     format = output_format(target, format)
     format_function(format, "writer")
     with project.transaction(writing=False):
-        rows = project.rows(_PROGRESS, project.layer)
-        chosen = [row["id"] for row in rows if unfinished or row["finished"]]
+        all_ids = [row["id"] for row in project.rows("SELECT id FROM documents ORDER BY id")]
+        chosen = all_ids if unfinished else gold.gold_document_ids(project)
         if not chosen:
             raise InputError(
                 "No document is finished yet. Finish some, or export the unfinished ones too."
-                if rows
+                if all_ids
                 else "The project has no documents."
             )
-        documents = (curated_document(project, document_id, notify) for document_id in chosen)
+        documents = (
+            curated_document(project, document_id, notify, only_finished=not unfinished)
+            for document_id in chosen
+        )
+        if not unfinished and (partly := partly_finished_count(project)):
+            notify(f"Unfinished documents, whose finished sections are in the export: {partly:,}.")
         if format in _FORMATS_WITH_CONCEPT_NAMES:
             find_vocabulary = find_vocabulary or Vocabularies().named
             indexes = project_indexes(project, find_vocabulary, lambda notice: None)
@@ -73,7 +78,7 @@ def export(
             for notice in decisions.notices():
                 notify(notice)
             written = len(chosen) - decisions.documents_left_out
-    if left := len(rows) - len(chosen):
+    if left := len(all_ids) - len(chosen):
         notify(f"Unfinished documents, which are not in the export: {left:,}.")
     return written
 
@@ -81,20 +86,23 @@ def export(
 def finished_documents(project: Project, *, for_relations: bool = False) -> list[Document]:
     """As gold: decisions only, and each labelled for the types that it was finished with.
 
+    A full text is included once one of its sections is finished. The others are unlabelled.
+
     `for_relations` leaves out those whose relations nobody has checked: any with relations that are
     still suggestions, and any with none that was finished before the project had relation types.
     """
     since = project.settings.relations_since if for_relations else ""
     documents = []
     with project.transaction(writing=False):
-        for document_id, _ in project.rows(_PROGRESS, project.layer):
-            if not (sign_off := gold.read_sign_off(project, document_id)):
-                continue
-            document = curated_document(project, document_id, lambda notice: None)
+        for document_id in gold.gold_document_ids(project):
+            document = curated_document(
+                project, document_id, lambda notice: None, only_finished=True
+            )
             if for_relations and _awaits_relations(document):
                 continue
             document = gold.only_decisions(document)
-            if document.relations or sign_off.at >= since:
+            sign_off = gold.read_gold(project, document_id)
+            if document.relations or (sign_off and sign_off.at >= since):
                 documents.append(document)
     if not documents:
         raise InputError(f"No document in “{project.settings.name}” is finished yet.")
@@ -107,12 +115,24 @@ def _awaits_relations(document: Document) -> bool:
     return any(relation.head in mention_ids for relation in gold.suggested_relations(document))
 
 
-def curated_document(project: Project, document_id: int, notify: Notify) -> Document:
-    """An unfinished document keeps its suggestions, with scores, and is labelled for no type."""
-    names, sign_off = type_names(project), gold.read_sign_off(project, document_id)
+def curated_document(
+    project: Project, document_id: int, notify: Notify, *, only_finished: bool = False
+) -> Document:
+    """What is unfinished keeps its suggestions, with scores, and does not count as labelled.
+
+    With `only_finished`, the unfinished sections of a partly finished document have no mention.
+    """
+    names, sign_off = type_names(project), gold.read_gold(project, document_id)
+    is_finished = gold.read_sign_off(project, document_id) is not None
     document = stored_document(project, document_id)
     origin_rows = project.rows("SELECT * FROM origins WHERE document = ?", document_id)
-    mentions = _mentions(project, document_id, origin_rows, with_suggestions=not sign_off)
+    mentions = _mentions(project, document_id, origin_rows, with_suggestions=not is_finished)
+    mentions = [
+        mention
+        for mention in mentions
+        if mention.meta[CURATION] != SUGGESTED
+        or not gold.is_gold_at(sign_off, mention.start, mention.end)
+    ]
     removed_ids = {row["mention_id"] for row in origin_rows} - {mention.id for mention in mentions}
     relations = [
         relation
@@ -124,17 +144,27 @@ def curated_document(project: Project, document_id: int, notify: Notify) -> Docu
     relations = with_decided_relations(
         relations, mentions, read_relation_decisions(project, document_id)
     )
-    if sign_off:
-        labelled_types: list[str] | None = [names[type_id] for type_id in sign_off.types]
-    else:
-        labelled_types = [] if mentions else None
-    return replace(
+    if not sign_off:
+        taggings = current_taggings(project, document_id)
+        return replace(
+            document,
+            mentions=mentions or None,
+            relations=relations,
+            labelled_types=[] if mentions else None,
+            unlabelled_ranges=passed_over(project, document, taggings) if mentions else [],
+            meta=document.meta | {CURATION: UNFINISHED},
+        )
+    document = replace(
         document,
-        mentions=None if labelled_types is None else mentions,
+        mentions=mentions,
         relations=relations,
-        labelled_types=labelled_types,
-        meta=document.meta | {CURATION: FINISHED if sign_off else UNFINISHED},
+        labelled_types=[names[type_id] for type_id in sign_off.types],
+        unlabelled_ranges=list(sign_off.passed_over),
+        meta=document.meta | {CURATION: FINISHED if is_finished else PARTLY_FINISHED},
     )
+    if only_finished and not is_finished:
+        return replace(labelled_part(document), text=document.text)
+    return document
 
 
 def _mentions(

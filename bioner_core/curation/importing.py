@@ -15,6 +15,7 @@ from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import ids_for_import
 from bioner_core.curation.record_versions import PUBMED_FORMATS, stored_version
 from bioner_core.curation.relations import add_imported_types
+from bioner_core.curation.sections import set_finished
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.documents import CURATION, Document, Mention
 from bioner_core.errors import InputError
@@ -25,10 +26,13 @@ from bioner_core.formats.reading import SeenIds, stream
 from bioner_core.limits import Limits
 from bioner_core.linking.concepts import NO_CONCEPT
 from bioner_core.linking.scores import LIKELY_SCORE
+from bioner_core.text.outline import outline
 from bioner_core.text.plurals import counted
+from bioner_core.text.ranges import overlaps, union
 
 _DOCUMENTS_AT_ONCE = 200
 _OPENING_CHARS = 160
+_STORED_DETAILS = ("passages", "relations", "unlabelled_ranges", "meta")
 # Each remark is reported once for a file, with the number of documents that it applies to.
 _NOT_FINISHED = "stayed unfinished, having suggestions or being marked as unfinished"
 _SCORED_CONFIRMED = "had mentions with a model's scores. They are confirmed, as you asked"
@@ -170,9 +174,16 @@ class Importer:
             add_imported_types(self.project, document.relations)
 
     def _sign_off(self, document_id: int, document: Document) -> None:
+        types = tuple(self._type_ids[name.strip()] for name in document.labelled_types or [])
         if gold.is_finished(document, self.mentions_are):
-            ids = (self._type_ids[name.strip()] for name in document.labelled_types or [])
-            gold.mark_finished(self.project, document_id, gold.SignOff(types=tuple(ids)))
+            passed_over = tuple(union(document.unlabelled_ranges))
+            sign_off = gold.SignOff(types=types, passed_over=passed_over)
+            gold.mark_finished(self.project, document_id, sign_off)
+        elif ranges := gold.finished_ranges(document, self.mentions_are):
+            for section in outline(document, ranges):
+                if overlaps(ranges, section.start, section.start + 1):
+                    set_finished(self.project, document_id, section.start, section.end, types)
+            gold.mark_started(self.project, document_id)
         elif document.mentions is not None and gold.is_said_finished(document, self.mentions_are):
             self._remarks[_NOT_FINISHED] += 1
         if any(
@@ -245,7 +256,7 @@ class Importer:
         whole = document_to_json(
             replace(document, mentions=None, meta=_meta_without_mark(document))
         )
-        details = {key: whole[key] for key in ("passages", "relations", "meta") if key in whole}
+        details = {key: whole[key] for key in _STORED_DETAILS if key in whole}
         project.insert(
             "texts",
             document=document_id,

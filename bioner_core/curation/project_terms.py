@@ -12,7 +12,9 @@ from bioner_core.curation.project_types import (
     ids_for_model,
     type_names,
 )
+from bioner_core.curation.sections import passed_over
 from bioner_core.curation.settings import TermsSummary
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import (
     KeyIndex,
     Suggestion,
@@ -80,7 +82,10 @@ def apply_terms(project: Project, document_id: int, terms: Terms) -> None:
         Mention(suggestion.key.start, suggestion.key.end, names[suggestion.key.type], id=mention_id)
         for mention_id, suggestion in from_models.items()
     ]
-    marked = terms.applied(Document(project.text(document_id), mentions=mentions)).mentions or []
+    stored = stored_document(project, document_id)
+    unlabelled = passed_over(project, stored, taggings)
+    suggested = Document(stored.text, mentions=mentions, unlabelled_ranges=unlabelled)
+    marked = terms.applied(suggested).mentions or []
     kept_ids = {mention.id for mention in marked if mention.score is None}
     for mention_id in from_models.keys() - kept_ids:
         overruled = from_models[mention_id]

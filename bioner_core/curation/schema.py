@@ -172,7 +172,23 @@ CREATE TABLE IF NOT EXISTS remembered_concepts (
 CREATE INDEX IF NOT EXISTS remembered_by_document ON remembered_concepts (document);
 """
 
-MIGRATIONS = [_VERSION_1, _VERSION_2, _VERSION_3]
+_VERSION_4 = """
+-- A JSON list of the [start, end] of the text that a finished document is not labelled in.
+ALTER TABLE progress ADD COLUMN passed_over TEXT NOT NULL DEFAULT '[]';
+
+-- Ranges of a text that a curator has finished. They do not overlap. `types` is as in `progress`.
+CREATE TABLE finished_sections (
+    layer INTEGER NOT NULL REFERENCES layers,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    types TEXT NOT NULL,
+    at TEXT NOT NULL,
+    PRIMARY KEY (document, layer, start)
+) WITHOUT ROWID;
+"""
+
+MIGRATIONS = [_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4]
 
 
 def has_our_tables(connection: sqlite3.Connection) -> bool:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from bioner_core.databases import StorageError
 from bioner_core.models.method_table import Role
+from bioner_core.text.section_choice import DEFAULT_SECTIONS
 
 Value = TypeVar("Value")
 MAX_RELATION_TYPE_CHARS = 200
@@ -114,6 +115,9 @@ class ProjectSettings:
     described_type_ids: _Json[tuple[int, ...]] = _Json(
         tuple[int, ...], default=(), key="described_types"
     )
+
+    sections: _Json[tuple[str, ...]] = _Json(tuple[str, ...], default=DEFAULT_SECTIONS)
+    """The sections of a paper that get suggestions, and that finishing it covers."""
 
     earlier_models: _Json[tuple[str | tuple[Role, str], ...]] = _Json(
         tuple[str | tuple[Role, str], ...], default=()

@@ -17,7 +17,9 @@ from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
 from bioner_core.curation.relations import save_relation_types
 from bioner_core.curation.settings import RelationType
+from bioner_core.curation.tagging import use_sections
 from bioner_core.curation.workspace import Workspace
+from bioner_core.text.section_choice import DEFAULT_SECTIONS
 
 Keep = Literal["mine", "theirs"]
 """Which version the curator keeps of whatever was changed in both places."""
@@ -39,6 +41,7 @@ class SettingsForm(BaseModel):
     model: str = ""
     selector: str = ""
     relation_model: str = ""
+    sections: tuple[str, ...] = DEFAULT_SECTIONS
     types: list[ProjectType] = []
     relation_types: list[RelationType] = []
     vocabularies: dict[int, str] = {}
@@ -54,6 +57,7 @@ def read_settings(project: Project) -> SettingsForm:
     with project.transaction(writing=False):
         return SettingsForm(
             **{name: getattr(project.settings, name) for name in _TEXT_FIELDS},
+            sections=project.settings.sections,
             types=active_types(project),
             relation_types=list(project.settings.relation_types),
             vocabularies=vocabulary_names(project),
@@ -75,6 +79,7 @@ def save_settings(
             field: merge.value(subject, *(getattr(version, field) for version in versions))
             for field, subject in _TEXT_FIELDS.items()
         }
+        sections = merge.value("the sections to curate", *(form.sections for form in versions))
         types = merge.items("type", *(_types_by_id(version, stored) for version in versions))
         relations = merge.items("relation type", *map(_relation_types_by_name, versions))
         vocabularies = {
@@ -97,6 +102,7 @@ def save_settings(
         save_types(project, types)
         save_relation_types(project, relations)
         set_vocabularies(project, vocabularies)
+        use_sections(project, sections)
 
 
 def _types_by_id(settings: SettingsForm, stored: SettingsForm) -> dict[Hashable, ProjectType]:

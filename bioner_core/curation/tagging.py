@@ -7,7 +7,6 @@ from pathlib import Path
 from threading import Lock, Thread
 
 from bioner_core.curation.described_types import tagging_models, types_for
-from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import (
     TERMS,
@@ -16,6 +15,7 @@ from bioner_core.curation.project_terms import (
     stored_terms,
 )
 from bioner_core.curation.project_types import ids_for_model
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.errors import BionerError
 from bioner_core.linking.terms import Terms
@@ -23,6 +23,7 @@ from bioner_core.models.devices import lower_thread_priority
 from bioner_core.models.model import Model
 from bioner_core.models.tagger import Tagger, as_tagger, for_types
 from bioner_core.text.plurals import counted
+from bioner_core.text.section_choice import SectionNames, ranges_outside, to_sections
 
 # Few, so that a document which a curator has just opened waits only a moment for its turn.
 _DOCUMENTS_AT_ONCE = 4
@@ -47,6 +48,21 @@ def use_terms(project: Project, terms: Terms, *, seen: str | None = None) -> Non
                 queue_all(project, model)
         if terms:
             queue_all(project, TERMS)
+
+
+def use_sections(project: Project, names: SectionNames) -> None:
+    """Chooses the sections to curate, and queues the documents in which that changes anything."""
+    sections = to_sections(names)
+    with project.transaction():
+        if sections == (earlier := project.settings.sections):
+            return
+        project.settings.sections = sections
+        models = tagging_models(project) or ([TERMS] if stored_terms(project) else [])
+        for (document_id,) in project.rows("SELECT id FROM documents"):
+            document = stored_document(project, document_id)
+            if ranges_outside(document, sections) != ranges_outside(document, earlier):
+                for model in models:
+                    project.insert("tagging_queue", replace=True, document=document_id, model=model)
 
 
 def waiting_count(project: Project) -> int:
@@ -103,7 +119,7 @@ def tag_next(project: Project, load: Callable[[str], Model]) -> int:
     tagger = tagger_for(project, model, load)
     if tagger.relative_work > _SLOW_WORK:
         ids, documents = ids[:1], documents[:1]
-    results, manifest = tagger.tag(documents), tagger.manifest
+    results, manifest = tagger.tag(documents, sections=project.settings.sections), tagger.manifest
     if selector := project.settings.selector:
         results = load(selector).select(results, threshold=0)
     with project.transaction():

@@ -16,6 +16,7 @@ from bioner_core import paths
 from bioner_core.curation.project import OWNER, Project
 from bioner_core.curation.project_types import ProjectType, save_types
 from bioner_core.curation.schema import has_our_tables
+from bioner_core.curation.sections import partly_finished_count
 from bioner_core.curation.tagging import drop_waiting
 from bioner_core.databases import (
     StorageError,
@@ -40,6 +41,8 @@ class ProjectListing:
     name: str
     documents: int
     finished: int
+    partly_finished: int
+    """Unfinished documents that have a finished section."""
 
 
 class Workspace:
@@ -59,9 +62,8 @@ class Workspace:
                         "SELECT count(*) FROM progress WHERE layer = ? AND status = 'finished'",
                         project.layer,
                     )
-                    listings.append(
-                        ProjectListing(path.stem, project.settings.name, total, finished)
-                    )
+                    name, partly = project.settings.name, partly_finished_count(project)
+                    listings.append(ProjectListing(path.stem, name, total, finished, partly))
             except BionerError as error:
                 notify(f"{path} cannot be opened. {error}")
         return sorted(listings, key=lambda listing: listing.name.casefold())

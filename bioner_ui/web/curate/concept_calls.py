@@ -8,8 +8,8 @@ from pydantic import Field
 from bioner_core.curation.concepts import project_linker, vocabulary_names
 from bioner_core.curation.consistency import find_id_conflicts
 from bioner_core.curation.decisions import NO_ID, Key
-from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.project_types import type_names
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.documents import Mention
 from bioner_core.errors import InputError
 from bioner_core.linking.bundled import bundled_vocabularies

@@ -10,11 +10,11 @@ from pydantic import Field
 from bioner_core.curation import everywhere, gold, relation_suggestions, relations, tagging
 from bioner_core.curation.decisions import read_decisions
 from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_edit, undo_stacks
-from bioner_core.curation.exporting import stored_document
 from bioner_core.curation.hard_sentences import hard_sentences
 from bioner_core.curation.project import Project
 from bioner_core.curation.queue import Queue, QueueFilter
 from bioner_core.curation.settings_form import read_settings
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
 from bioner_core.curation.touched_relations import touched_relations
 from bioner_core.documents import Mention

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from bioner_core.curation import exporting
+from bioner_core.curation.stored_documents import stored_document
 from bioner_core.describing import scoring
 from bioner_core.documents import Document
 from bioner_core.errors import InputError
@@ -34,7 +34,7 @@ def preview(
                 raise InputError("This project has no documents yet.")
             position = min(position, total - 1)
             query = "SELECT id FROM documents ORDER BY id LIMIT 1 OFFSET ?"
-            document = exporting.stored_document(project, project.value(query, position))
+            document = stored_document(project, project.value(query, position))
     notices = []
     if len(document.text) > _PREVIEW_CHARS:
         notices.append(f"The preview shows only the first {_PREVIEW_CHARS:,} characters.")

@@ -1,0 +1,98 @@
+"""A full text's outline: the sections that a reader goes to, and that a curator finishes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from bioner_core.documents import Document, Passage
+from bioner_core.passages import (
+    ABSTRACT,
+    CAPTION,
+    HEADING,
+    OTHER,
+    TITLE,
+    heading_level,
+    kind_of,
+    section_of,
+)
+from bioner_core.text.ranges import Range
+from bioner_core.text.section_choice import has_sections, section_starts
+
+_FRONT = (TITLE, ABSTRACT)
+_LONGEST_TITLE = 80
+_NOT_SPACE = re.compile(r"\S")
+
+
+@dataclass(frozen=True, slots=True)
+class Subheading:
+    start: int
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class OutlineSection:
+    start: int
+    end: int
+    title: str
+    subheadings: list[Subheading] = field(default_factory=list)
+
+
+def outline(document: Document, ranges: Iterable[Range] = ()) -> list[OutlineSection]:
+    """Sections that cover the text, or none if it is only a title and an abstract, or plain.
+
+    One starts at each top-level heading, and wherever `meta.section` changes. Each lies wholly
+    inside or outside every one of `ranges`, so its first character speaks for all of it.
+    """
+    text = document.text
+    passages = sorted(document.passages, key=lambda passage: passage.start)
+    headings = [passage for passage in passages if kind_of(passage) == HEADING]
+    top_level = min(map(heading_level, headings), default=1)
+    cuts = {edge for edges in ranges for edge in edges}
+    cuts.update(
+        heading.start
+        for heading in headings
+        if heading_level(heading) == top_level and section_of(heading) not in _FRONT
+    )
+    if has_sections(document):
+        cuts.update(
+            start
+            for (_, previous), (start, name) in pairwise(section_starts(document))
+            if not (previous in _FRONT and name in _FRONT)
+        )
+    # Each moves on to the next word, so that no section is only white space.
+    word_starts = {match.start() for cut in {0, *cuts} if (match := _NOT_SPACE.search(text, cut))}
+    if len(word_starts) < 2:
+        return []
+    edges = [0, *sorted(word_starts)[1:], len(text)]
+    waiting, sections = passages[::-1], []
+    for start, end in pairwise(edges):
+        inside = []
+        while waiting and waiting[-1].start < end:
+            inside.append(waiting.pop())
+        subheadings = [
+            Subheading(passage.start, _shortened(text, passage.start, passage.end))
+            for passage in inside[1:]
+            if kind_of(passage) == HEADING and section_of(passage) not in _FRONT
+        ]
+        sections.append(OutlineSection(start, end, _title(text, start, end, inside), subheadings))
+    return sections
+
+
+def _title(text: str, start: int, end: int, passages: list[Passage]) -> str:
+    if not passages:
+        return _shortened(text, start, end)
+    first = passages[0]
+    name = section_of(first) or OTHER
+    if name == TITLE and ABSTRACT in map(section_of, passages):
+        return "Title and abstract"
+    if kind_of(first) == HEADING:
+        return _shortened(text, first.start, first.end)
+    if name != OTHER:
+        return name.capitalize()
+    return "Figures and tables" if kind_of(first) == CAPTION else _shortened(text, start, end)
+
+
+def _shortened(text: str, start: int, end: int) -> str:
+    words = " ".join(text[start : min(end, start + 2 * _LONGEST_TITLE)].split())
+    return words if len(words) <= _LONGEST_TITLE else f"{words[:_LONGEST_TITLE]}…"
