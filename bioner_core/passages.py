@@ -12,6 +12,8 @@ The `meta` of a paper itself may have `pmid`, `pmcid`, `doi`, `year` and `journa
 and `authors`, a list of strings.
 """
 
+import re
+
 from bioner_core.documents import Passage
 
 TITLE = "title"
@@ -40,6 +42,14 @@ _BIOC_SECTIONS = {
     "CONCL": DISCUSSION,
     "REF": REFERENCES,
 }
+# Their passages' types.
+_BIOC_HEADING = re.compile(r"(abstract_)?title_\d|(footnote|abbr|ack|appendix)_title")
+_BIOC_KINDS = {
+    "front": TITLE,
+    "ref": REFERENCE,
+    **dict.fromkeys(("fig_caption", "fig_title_caption"), CAPTION),
+    **dict.fromkeys(("table_caption", "table_title_caption", "table_footnote"), CAPTION),
+}
 
 
 def section_of(passage: Passage) -> str | None:
@@ -49,3 +59,17 @@ def section_of(passage: Passage) -> str | None:
         if isinstance(name, str) and name.lower() in SECTIONS:
             return name.lower()
     return None
+
+
+def kind_of(passage: Passage) -> str:
+    """Its type, with BioC's names for these kinds taken as ours."""
+    name = passage.type.lower()
+    # Such a text calls the heading of its references a title.
+    if _BIOC_HEADING.fullmatch(name) or (name == TITLE and section_of(passage) != TITLE):
+        return HEADING
+    return _BIOC_KINDS.get(name, name)
+
+
+def heading_level(passage: Passage) -> int:
+    level = str(passage.meta.get("level") or passage.type.rpartition("_")[2])
+    return int(level) if re.fullmatch("[1-9]", level) else 1

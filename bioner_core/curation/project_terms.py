@@ -62,12 +62,10 @@ def apply_terms(project: Project, document_id: int, terms: Terms) -> None:
 
     Suggestions that came in a file stay, since no tagging could bring them back.
     """
-    suggestions = [
-        suggestion
-        for tagging in current_taggings(project, document_id)
-        if tagging.model != TERMS
-        for suggestion in tagging.suggestions
+    taggings = [
+        tagging for tagging in current_taggings(project, document_id) if tagging.model != TERMS
     ]
+    suggestions = [suggestion for tagging in taggings for suggestion in tagging.suggestions]
     from_file = KeyIndex(
         suggestion.key for suggestion in suggestions if suggestion.origin is not None
     )

@@ -72,7 +72,8 @@ def set_finished(
 ) -> None:
     """Finishes the range with these types, or reopens it. The rest of a wider one stays."""
     query = """DELETE FROM finished_sections
-        WHERE document = ? AND layer = ? AND start < ? AND end > ? RETURNING start, end, types, at"""
+        WHERE document = ? AND layer = ? AND start < ? AND end > ?
+        RETURNING start, end, types, at"""
     rows = [
         (*remainder, row["types"], row["at"])
         for row in project.rows(query, document, project.layer, end, start)
@@ -101,11 +102,10 @@ def passed_over(project: Project, stored: Document, taggings: Iterable[Tagging])
         for tagging in taggings
         for suggestion in tagging.suggestions
     )
-    # A text with no outline is one section.
-    sections = [(section.start, section.end) for section in outline(stored, ranges)]
+    sections = ((section.start, section.end) for section in outline(stored, ranges))
     return union(
         (start, end)
-        for start, end in sections or [(0, len(stored.text))]
+        for start, end in sections
         if overlaps(ranges, start, start + 1) and not overlaps(suggested, start, end)
     )
 

@@ -1,7 +1,7 @@
 """A full text's outline: the sections that a reader goes to, and that a curator finishes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -38,7 +38,7 @@ class OutlineSection:
     subheadings: list[Subheading] = field(default_factory=list)
 
 
-def outline(document: Document, ranges: Iterable[Range] = ()) -> list[OutlineSection]:
+def outline(document: Document, ranges: Sequence[Range] = ()) -> list[OutlineSection]:
     """Sections that cover the text, or none if it is only a title and an abstract, or plain.
 
     One starts at each top-level heading, and wherever `meta.section` changes. Each lies wholly
@@ -62,7 +62,7 @@ def outline(document: Document, ranges: Iterable[Range] = ()) -> list[OutlineSec
         )
     # Each moves on to the next word, so that no section is only white space.
     word_starts = {match.start() for cut in {0, *cuts} if (match := _NOT_SPACE.search(text, cut))}
-    if len(word_starts) < 2:
+    if len(word_starts) < 2 and not ranges:
         return []
     edges = [0, *sorted(word_starts)[1:], len(text)]
     waiting, sections = passages[::-1], []

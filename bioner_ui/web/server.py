@@ -32,6 +32,7 @@ _STYLES = (
     "controls.css",
     "curate/views.css",
     "curate/workbench.css",
+    "paper.css",
     "zero_shot/tab.css",
     "train/tab.css",
     "hardness/tab.css",

@@ -2,6 +2,7 @@
 
 import { CodePoints, firstIndex } from "./code_points.js";
 import { el, fill } from "./dom.js";
+import { blockElement, withTables } from "./paper_layout.js";
 
 const DEEPEST_PADDING = 3;
 
@@ -12,14 +13,15 @@ export class MarkedText {
     this.blocks = drawable.blocks.map((block, index, all) => ({
       start: block.start,
       end: all[index + 1]?.start ?? this.text.length,
-      node: el(block.title ? ".passage.passage-title" : ".passage", {
-        "data-section": block.label,
-      }),
+      node: blockElement(block, all[index + 1]?.start ?? this.text.length),
       drawn: null,
     }));
     this.node = el(
-      ".marked-text",
-      this.blocks.map((block) => block.node),
+      drawable.is_paper ? ".marked-text.paper" : ".marked-text",
+      withTables(
+        drawable.blocks,
+        this.blocks.map((block) => block.node),
+      ),
     );
   }
 

@@ -3,17 +3,25 @@
 import { counted, el, fill, messages, table } from "./dom.js";
 import { showTopOf } from "./in_view.js";
 import { MarkedText } from "./marked_text.js";
+import { PaperView } from "./paper_view.js";
 import { drawRelated } from "./relations.js";
 
 export function mount(root, { props, watch }) {
   let last = null;
+  let papers = [];
   const draw = () => {
     const view = props.value;
     if (!view) return;
+    const places = view.run === last?.run && view.page === last.page ? papers : [];
+    papers = view.documents.map(
+      ({ sections, mentions }) => sections.length > 0 && new PaperView(sections, mentions),
+    );
     fill(
       root,
-      view.documents.map((shown) => article(shown, view)),
+      view.documents.map((shown, index) => article(shown, view, papers[index])),
     );
+    // A filter redraws the page, and must not lose the reader's place in a paper.
+    places.forEach(({ place }, index) => place && papers[index].goTo(place));
     if (view.run === last?.run && view.page !== last.page) showTopOf(root);
     last = { run: view.run, page: view.page };
   };
@@ -21,7 +29,7 @@ export function mount(root, { props, watch }) {
   draw();
 }
 
-function article(shown, { models, colours, named }) {
+function article(shown, { models, colours, named }, paper) {
   const columns = models.map((model, index) => {
     const mentions = shown.mentions[index];
     const disputed = mentions.filter((mention) => mention.disputed).length;
@@ -37,7 +45,7 @@ function article(shown, { models, colours, named }) {
     return el(
       "section",
       heading,
-      drawn(shown, index, new Map(colours)),
+      drawn(shown, index, new Map(colours), paper),
       empty,
       removals(shown.removed[index]),
     );
@@ -46,7 +54,9 @@ function article(shown, { models, colours, named }) {
     "article.card",
     named && el("h3", `Document ${shown.name}`),
     messages("notice", shown.notices),
-    el(".columns", columns),
+    paper
+      ? el(".with-outline", paper.outline.node, el(".columns", columns))
+      : el(".columns", columns),
   );
 }
 
@@ -64,7 +74,7 @@ function conceptText({ id, name, score }) {
   return `${name} (${id}${score === null ? "" : `, id score ${score.toFixed(2)}`})`;
 }
 
-function drawn(shown, index, colours) {
+function drawn(shown, index, colours, paper) {
   const text = new MarkedText(shown);
   const marks = shown.mentions[index].map(
     ({ ranges, type, score, concepts, corpora, disputed }) => ({
@@ -91,7 +101,8 @@ function drawn(shown, index, colours) {
       classes: "removed",
       title: `Removed. ${why}`,
     });
-  if (shown.relations) return [text.node, drawRelated(text, marks, shown.relations[index])];
+  const node = paper ? paper.column(text) : text.node;
+  if (shown.relations) return [node, drawRelated(text, marks, shown.relations[index])];
   text.draw(marks);
-  return text.node;
+  return node;
 }

@@ -2,6 +2,7 @@
 
 import { counted } from "../dom.js";
 import { NO_ID } from "./concepts.js";
+import { sectionChange } from "./sections.js";
 import { keyOf, ruleOf, Step } from "./sheet.js";
 
 /** `keys` are `event.key` values in lower case. A command that `needs` a mention gets it. */
@@ -114,14 +115,14 @@ export const COMMANDS = [
     name: "nextMention",
     help: "Next mention",
     keys: ["j", "arrowdown"],
-    run: (editor) => stepMention(editor, 1),
+    run: (editor, _, held) => stepMention(editor, 1, held),
   },
   {
     group: "Move",
     name: "previousMention",
     help: "Previous mention",
     keys: ["k", "arrowup"],
-    run: (editor) => stepMention(editor, -1),
+    run: (editor, _, held) => stepMention(editor, -1, held),
   },
   {
     group: "Move",
@@ -156,7 +157,7 @@ export const COMMANDS = [
     name: "finish",
     help: "Finish, and open the next unfinished",
     keys: ["f"],
-    run: finish,
+    run: (editor, _, { shift }) => finish(editor, shift ? null : editor.outline.current),
   },
   {
     group: "Document",
@@ -230,12 +231,15 @@ function decided(editor, step, decision, label, { onward = false } = {}) {
   const { sheet } = editor;
   const place = sheet.mentions.indexOf(editor.mention);
   const later = onward ? sheet.mentions.slice(place + 1).find((other) => !other.confirmed) : null;
+  // Going on into the next section would make it the one that F finishes.
+  const next = later && sheet.sections.areTogether(later.start, decision.start) ? later : null;
   editor.commit({ label, changes: step.changes(), links: step.links });
-  editor.select(later ?? sheet.byKey.get(keyOf(decision)) ?? null, { at: decision.start });
+  editor.select(next ?? sheet.byKey.get(keyOf(decision)) ?? null, { at: decision.start });
   editor.lastRule = ruleOf(sheet, decision);
-  const others = editor.lastRule ? new Step(sheet).repeat(editor.lastRule) : 0;
+  const others = editor.lastRule ? new Step(sheet).repeat(editor.lastRule, editor.cursor) : 0;
+  const ending = later && !next ? " That is this section's last suggestion. F finishes it." : "";
   editor.say(
-    `${label}.${others ? ` Press A to do the same in ${counted(others, "other place")}.` : ""}`,
+    `${label}.${others ? ` Press A to do the same in ${counted(others, "other place")}.` : ""}${ending}`,
   );
 }
 
@@ -248,13 +252,14 @@ function withRule(editor, use) {
 function repeat(editor) {
   withRule(editor, (rule) => {
     const step = new Step(editor.sheet, "repeated");
-    const places = step.repeat(rule);
+    const places = step.repeat(rule, editor.cursor);
     const verb = rule.status === "rejected" ? "Rejected" : "Marked";
     const label = `${verb} “${rule.text}” in ${counted(places, "more place")}`;
     editor.commit({ label, changes: step.changes() });
     const left = `Left alone, as you decided otherwise: ${counted(step.contrary, "place")}.`;
     const done = places ? `${label}.` : `No other “${rule.text}” here needs that.`;
-    editor.say(step.contrary ? `${done} ${left}` : done);
+    const kept = `Left alone in finished sections: ${counted(step.inFinished, "place")}.`;
+    editor.say([done, step.contrary && left, step.inFinished && kept].filter(Boolean).join(" "));
   });
 }
 
@@ -290,7 +295,8 @@ function moveEdge(editor, move) {
   decided(editor, step, decision, `Resized to “${sheet.textOf(decision)}”`);
 }
 
-function stepMention(editor, direction) {
+function stepMention(editor, direction, { shift }) {
+  if (shift && editor.outline.current) return editor.outline.step(direction);
   const { mentions } = editor.sheet;
   const from = editor.range?.[0] ?? editor.cursor;
   const fallback =
@@ -327,8 +333,10 @@ function stepWord(editor, direction, { shift, alt }) {
   if (word) editor.select(word);
 }
 
-function finish(editor) {
+/** Finishes a full text's `section`, or else the whole document. So does its last open section. */
+function finish(editor, section) {
   const { sheet } = editor;
+  if (sheet.finished && section && editor.outline.isFinished(section)) return finish(editor, null);
   if (sheet.waiting && !sheet.finished)
     return editor.say("Its suggestions are still on their way.");
   const asking = editor.links.suggest();
@@ -337,28 +345,36 @@ function finish(editor) {
     const seen = new Set(editor.links.shown.map(({ key }) => key));
     return asking.then(() =>
       editor.links.shown.every(({ key }) => seen.has(key))
-        ? finish(editor)
+        ? finish(editor, section)
         : editor.say("More relations have been suggested. Press F again to accept them."),
     );
   }
   // A concept that is still on its way has not been seen, and is left out.
   const step = new Step(sheet, "bulk");
-  for (const mention of sheet.mentions) {
+  const isCovered = (start) => !section || sheet.sections.areTogether(start, section.start);
+  for (const mention of sheet.mentions.filter(({ start }) => isCovered(start))) {
     const ids = editor.concepts.likelyIds(mention);
     step.accept(ids.length ? { ...mention, concept_ids: ids } : mention);
   }
   // The server knows ids that nobody chose by this label: see curation/chosen_ids.py.
-  if (sheet.finished) editor.commit({ label: "Accepted its concepts", changes: step.changes() });
+  const types = [...sheet.types.keys()];
+  const finishesSection = Boolean(section) && !section.finished_types;
+  const isLast = !section || sheet.sections.open.every((other) => other === section);
+  const finishesDocument = !sheet.finished && isLast;
+  if (!finishesSection && !finishesDocument)
+    editor.commit({ label: "Accepted its concepts", changes: step.changes() });
   else {
-    const open = editor.links.shown.filter((link) => !link.confirmed);
-    const links = open.map((link) => sheet.links.change(link, "accepted"));
+    const open = editor.links.shown.filter((link) => !link.confirmed && isCovered(link.head[0]));
     editor.commit({
-      label: "Finished the document",
+      label: finishesDocument ? "Finished the document" : `Finished “${section.title}”`,
       changes: step.changes(),
-      links,
-      finished: true,
-      types: [...sheet.types.keys()],
+      links: open.map((link) => sheet.links.change(link, "accepted")),
+      sections: finishesSection ? [sectionChange(section, types)] : [],
+      finished: finishesDocument || null,
+      types,
     });
   }
-  return editor.open({ move: "unfinished" });
+  if (!section || finishesDocument) return editor.open({ move: "unfinished" });
+  if (!sheet.finished) editor.outline.goToOpen();
+  editor.say(`“${section.title}” is finished.`);
 }

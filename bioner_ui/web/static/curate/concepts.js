@@ -149,7 +149,10 @@ export class Concepts {
       ids[0] === NO_ID ? `Gave ${subject} no id` : `Linked ${subject} to ${this.words(ids)}`;
     editor.commit({ label, changes: step.changes() });
     const later = sheet.mentions.slice(sheet.mentions.findIndex(({ key }) => key === mention.key));
-    editor.select((!mouse && later.find((own) => this.lacksId(own))) || later[0]);
+    const isNext = (other) =>
+      this.lacksId(other) &&
+      (sheet.finished || sheet.sections.areTogether(other.start, mention.start));
+    editor.select((!mouse && later.find(isNext)) || later[0]);
     editor.lastRule = ruleOf(sheet, decision);
     editor.say(
       `${label}${others.length ? `, here and in ${counted(others.length, "other place")}` : ""}.`,

@@ -3,6 +3,8 @@
 import { counted, el, fill, messages } from "../dom.js";
 import { MarkedText } from "../marked_text.js";
 import { stored } from "../api.js";
+import { stopSettling } from "../text_scrolling.js";
+import { Bookmarks } from "./bookmarks.js";
 import { COMMANDS, giveType } from "./commands.js";
 import { Concepts } from "./concepts.js";
 import { leftAlone, previewEverywhere } from "./everywhere.js";
@@ -11,6 +13,7 @@ import { Inspector } from "./inspector.js";
 import { LinkPanel } from "./link_panel.js";
 import { spanOf } from "./links.js";
 import { watchMouse } from "./mouse.js";
+import { SectionPanel } from "./section_panel.js";
 import { keyOf, Sheet } from "./sheet.js";
 import { Toolbar } from "./toolbar.js";
 
@@ -34,12 +37,14 @@ export class Editor {
       role: "group",
       "aria-label": "The document. Press ? for keys.",
     });
+    this.outline = new SectionPanel(this);
+    this.bookmarks = new Bookmarks(this);
     this.node = el(
       ".editor",
       this.toolbar.node,
       this.notices,
       this.concepts.problems,
-      this.page,
+      el(".reading", this.page, this.outline.node),
       this.links.node,
       this.inspector.node,
     );
@@ -135,6 +140,7 @@ export class Editor {
     const { mentions } = this.sheet;
     const unlinked = mentions.find((mention) => this.concepts.lacksId(mention));
     this.select(mentions.find((mention) => !mention.confirmed) ?? unlinked ?? null, { at: 0 });
+    this.bookmarks.restore();
     this.wantsScroll = false;
     this.lastActionAt = performance.now();
     this.say("");
@@ -224,8 +230,9 @@ export class Editor {
     this.draw();
   }
 
-  commit({ kind = "do", label, changes, links = [], finished = null, types = null }) {
-    if (kind === "do" && !changes.length && !links.length && finished === null) return;
+  commit({ kind = "do", label, changes, links = [], sections = [], finished = null, types = null }) {
+    const isEmpty = !changes.length && !links.length && !sections.length && finished === null;
+    if (kind === "do" && isEmpty) return;
     const now = performance.now();
     const name = crypto.getRandomValues(new BigUint64Array(2)).join("-");
     const seconds = (now - this.lastActionAt) / 1000;
@@ -237,8 +244,10 @@ export class Editor {
       label: shortLabel,
       changes,
       links,
+      sections,
       finished,
       types,
+      passed_over: finished ? this.sheet.sections.passedOverRanges : null,
       seconds,
     };
     this.lastActionAt = now;
@@ -257,6 +266,7 @@ export class Editor {
     const keys = replayed.changes.map(({ before, after }) => keyOf(before ?? after));
     const touched = keys.map((key) => this.sheet.byKey.get(key)).find(Boolean);
     this.select(edit.finished === null ? (touched ?? null) : null);
+    if (edit.sections?.length) this.outline.goTo(edit.sections[0].start);
     this.say(done + leftAlone({ changed_since: edit.changes.length - replayed.changes.length }));
   }
 
@@ -294,6 +304,7 @@ export class Editor {
     this.selectedKey = target?.key ?? null;
     this.links.selectedKey = null;
     this.cursor = this.range?.[0] ?? target?.start ?? at;
+    this.outline.readingAt = this.cursor;
     this.say("");
     this.lastRule = null;
     this.growingLeft = false;
@@ -315,9 +326,13 @@ export class Editor {
       this.sheet.mentions.map((mention) => this.mark(mention, ends)),
       this.range,
     );
+    this.outline.draw();
     this.toolbar.draw();
     this.links.draw();
     this.inspector.draw();
+    this.bookmarks.finishRestoring();
+    this.bookmarks.save();
+    if (this.wantsScroll) stopSettling(this.page);
     if (this.wantsScroll)
       this.page
         .querySelector(".selected, .highlight, .related")

@@ -12,6 +12,12 @@ const MODIFIERS = [
   [["Alt", "drag"], "Select part of a word"],
 ];
 
+const IN_FULL_TEXTS = [
+  [["F"], "Finish this section, and go on"],
+  [["Shift", "F"], "Finish every section"],
+  [["Shift", "J K"], "Next or previous section"],
+];
+
 export function helpDialog(app, types) {
   const section = (title, rows) =>
     el(
@@ -42,6 +48,7 @@ export function helpDialog(app, types) {
     section("Mark or retype", typeRows),
     groups,
     section("Held together", MODIFIERS),
+    section("In a full text", IN_FULL_TEXTS),
   );
   const { node } = openDialog(app, "Keys", content);
   node.classList.add("wide");

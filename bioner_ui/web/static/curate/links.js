@@ -16,7 +16,7 @@ export class Links {
   }
 
   /** What is shown, in the text's order. A relation is hidden while one of its ends is gone. */
-  list({ mentions, finished }) {
+  list({ mentions, finished, sections }) {
     if (!this.imported.length && !this.suggested.length && !this.decisions.size) return [];
     const origins = new Map(mentions.map((own) => [own.origin, spanOf(own)]));
     const spans = new Set(mentions.map((own) => String(spanOf(own))));
@@ -38,7 +38,9 @@ export class Links {
     );
     const suggested = finished
       ? []
-      : this.suggested.filter(({ head, tail }) => !taken.has(`${head}>${tail}`));
+      : this.suggested.filter(
+          ({ head, tail }) => !taken.has(`${head}>${tail}`) && !sections.isFinishedAt(head[0]),
+        );
     const shown = new Map();
     for (const own of [...settled, ...suggested]) {
       const [key, status] = [linkKey(own), this.statusOf(own)];

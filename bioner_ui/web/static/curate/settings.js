@@ -3,6 +3,7 @@
 import { el, messages } from "../dom.js";
 import { attempt, dangerDialog, field, openDialog, select } from "../dialog.js";
 import { relationSettings } from "./link_settings.js";
+import { sectionSettings } from "./section_settings.js";
 import { termSettings } from "./term_settings.js";
 import { vocabularySettings } from "./vocabulary_settings.js";
 
@@ -37,6 +38,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
     .filter(({ id }) => project.described.includes(id))
     .map(({ name }) => name);
   const [relations, vocabularies] = [relationSettings(app), await vocabularySettings(app)];
+  const sections = sectionSettings(app);
   const [problems, otherProblems] = [el(""), el("")];
   const saved = el("span.quiet", { role: "status" }, justSaved && "Saved.");
   const saveButton = el("button.primary", "Save settings");
@@ -49,6 +51,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
     ...relations.read(),
     selector: selector.value,
     vocabularies: vocabularies.read(),
+    sections: sections.read(),
   });
   const seen = read();
   const isChanged = () => JSON.stringify(read()) !== JSON.stringify(seen);
@@ -123,6 +126,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
       el(".group", el("button", { type: "button", onclick: addType }, "Add a type")),
       vocabularies.nodes,
       relations.nodes,
+      sections.nodes,
       problems,
       el(".buttons.group", saved, saveButton),
     ),

@@ -3,6 +3,7 @@
 
 import { CodePoints, firstIndex } from "../code_points.js";
 import { Links } from "./links.js";
+import { reversed, Sections } from "./sections.js";
 import { Words } from "./words.js";
 
 export function keyOf({ start, end, type, fragments }) {
@@ -27,16 +28,18 @@ export class Sheet {
     this.suggestions = new Map(view.suggestions.map((item) => [keyOf(item), item]));
     this.decisions = new Map(view.decisions.map((item) => [keyOf(item), item]));
     this.links = new Links(view);
+    this.sections = new Sections(view.sections);
     this.listMentions();
   }
 
-  /** What is shown: confirmed mentions, and suggestions while the document is unfinished. */
+  /** What is shown: confirmed mentions, and suggestions while their document and section are unfinished. */
   listMentions() {
     this.byKey = new Map();
     for (const key of new Set([...this.suggestions.keys(), ...this.decisions.keys()])) {
       const [suggestion, decision] = [this.suggestions.get(key), this.decisions.get(key)];
       const confirmed = decision?.status === "accepted";
-      const suggested = !this.finished && decision?.status !== "rejected";
+      const isOpen = !this.finished && !this.sections.isFinishedAt((decision ?? suggestion).start);
+      const suggested = isOpen && decision?.status !== "rejected";
       const mention = Object.assign(
         { note: "", doubt: false, key, confirmed },
         suggestion,
@@ -69,6 +72,7 @@ export class Sheet {
       else this.decisions.delete(keyOf(before));
     }
     this.links.apply(edit.links ?? []);
+    this.sections.apply(edit.sections ?? []);
     this.finished = edit.finished ?? this.finished;
     if (edit.finished) this.labelledTypes = edit.types ?? this.labelledTypes;
     // So that undoing a Reopen shows the types that the document was finished with.
@@ -93,13 +97,16 @@ export class Sheet {
     const finished = edit.finished === null ? null : edit.finished !== undoing;
     const links = this.links.replayed(edit.links ?? [], undoing);
     const types = edit.sign_off?.types ?? edit.types ?? null;
-    return { kind, label: edit.label, changes, links, finished, types };
+    const sections = undoing ? reversed(edit.sections ?? []) : edit.sections;
+    return { kind, label: edit.label, changes, links, sections, finished, types };
   }
 
-  /** The project's types that it gained after this document was finished. */
+  /** The project's types that it gained after this document, or a section of it, was finished. */
   uncheckedTypes() {
-    if (!this.finished || !this.labelledTypes) return [];
-    return [...this.types.values()].filter(({ id }) => !this.labelledTypes.includes(id));
+    const signOffs = this.sections.all.map((section) => section.finished_types);
+    if (this.finished) signOffs.push(this.labelledTypes);
+    const isUnchecked = ({ id }) => signOffs.some((types) => types && !types.includes(id));
+    return [...this.types.values()].filter(isUnchecked);
   }
 
   /** What was decided about a mention that stood at this span, and is rejected. Its own type first. */
@@ -153,6 +160,8 @@ export class Step {
     this.differences = 0;
     /** Places that `repeat` left alone, as the curator had decided otherwise there. */
     this.contrary = 0;
+    /** And those in a finished section. */
+    this.inFinished = 0;
   }
 
   decide(mention, values) {
@@ -233,13 +242,24 @@ export class Step {
     return this.add(next);
   }
 
-  /** Give every occurrence of a string one decision. Returns how many places that changes. */
-  repeat({ text, type, status, concept_ids }) {
+  /**
+   * Give every occurrence of a string one decision. Returns how many places that changes. It leaves
+   * sections that are finished or passed over, except the one at the offset `from`.
+   */
+  repeat({ text, type, status, concept_ids }, from) {
+    const { sections, finished } = this.sheet;
     const isChosen = (decision, wanted) => decision?.how === "direct" && decision.status === wanted;
     let changed = 0;
     for (const [start, end] of this.sheet.words.occurrences(text)) {
       const place = { start, end, type, fragments: [] };
       const here = this.sheet.overlapping(place);
+      const section = sections.areTogether(start, from) ? null : sections.at(start);
+      if (section?.passed_over && !section.finished_types && !here.length) continue;
+      if (section?.finished_types && !finished) {
+        const isMarked = here.some((other) => sameSpan(other, place) && other.type === type);
+        this.inFinished += isMarked === (status === "rejected");
+        continue;
+      }
       const exact = here.filter((other) => sameSpan(other, place) && !other.fragments.length);
       if (!exact.length && here.some((other) => !within(other, place))) continue;
       const own = exact.find((other) => other.type === type);

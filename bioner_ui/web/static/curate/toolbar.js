@@ -61,11 +61,31 @@ export class Toolbar {
     });
     const reopen = () =>
       editor.perform(() =>
-        editor.commit({ label: "Reopened the document", changes: [], finished: false }),
+        editor.commit({
+          label: "Reopened the document",
+          changes: [],
+          sections: editor.sheet.sections.reopenAll(),
+          finished: false,
+        }),
       );
     this.reopen = editorButton(editor, "button", { hidden: true }, reopen, "Reopen");
+    this.reopenSection = editorButton(
+      editor,
+      "button",
+      { hidden: true },
+      () => editor.perform(() => editor.outline.reopenCurrent()),
+      "Reopen section",
+    );
+    this.finishAll = editorButton(
+      editor,
+      "button",
+      { hidden: true, title: "Accept what is left in every section, and finish (Shift F)" },
+      () => editor.run("finish", { shift: true }),
+      "Finish all",
+    );
+    this.finishTitle = this.finish.title;
     // By the second click, the button may be the next document's, or the other of the two.
-    for (const button of [this.finish, this.reopen])
+    for (const button of [this.finish, this.reopen, this.finishAll, this.reopenSection])
       button.onclick = oncePerDoubleClick(button.onclick);
     this.node = el(
       ".toolbar",
@@ -77,6 +97,8 @@ export class Toolbar {
           commandButton(editor, "back", "Back"),
           commandButton(editor, "next", "Next"),
           this.reopen,
+          this.finishAll,
+          this.reopenSection,
           this.finish,
         ),
       ),
@@ -117,7 +139,20 @@ export class Toolbar {
     this.drawnTypes = sheet.types;
     this.undo.disabled = !sheet.done.length;
     this.redo.disabled = !sheet.undone.length;
-    this.finish.hidden = sheet.finished;
+    this.drawSectionButtons();
+  }
+
+  /** In a full text, Finish is for the section that is being read. */
+  drawSectionButtons() {
+    const { sheet, outline } = this.editor;
+    const section = outline.current;
+    const isFinished = section ? outline.isFinished(section) : sheet.finished;
+    this.finish.hidden = isFinished;
+    this.finish.firstChild.textContent = section ? "Finish section" : "Finish";
+    this.finish.title = section ? `Finish “${section.title}” (F)` : this.finishTitle;
+    this.finishAll.hidden = !section || sheet.finished;
+    this.reopenSection.hidden = !section || !isFinished;
     this.reopen.hidden = !sheet.finished;
+    this.reopen.textContent = section ? "Reopen all" : "Reopen";
   }
 }

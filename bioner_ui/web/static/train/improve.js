@@ -43,7 +43,7 @@ export class ImprovePanel {
       async () => app.jobs.show(await app.call("improve", values)),
       "button.primary",
     );
-    improve.disabled = !project.finished;
+    improve.disabled = !project.finished && !project.partly_finished;
     const goBack = async () => {
       await app.call("go_back", values);
       projectChanged(project.id);
@@ -53,7 +53,7 @@ export class ImprovePanel {
       this.projectId = target.value;
       this.refresh();
     };
-    const progress = `${project.finished.toLocaleString("en")} of ${counted(project.documents, "document")} finished.`;
+    const progress = `${project.finished.toLocaleString("en")} of ${counted(project.documents, "document")} finished${project.partly_finished ? `, and ${project.partly_finished} in part` : ""}.`;
     fill(
       this.node,
       heading,
@@ -87,7 +87,7 @@ export class ImprovePanel {
       problems,
       data,
     );
-    if (!project.finished) return;
+    if (improve.disabled) return;
     try {
       fill(data, dataCheck(await app.call("check", { launch: values })));
     } catch (error) {
