@@ -119,7 +119,7 @@ FORMATS = {
         "HTML report",
         (".html", ".htm"),
         writer="html_report:write",
-        lacks=Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.MENTION_DETAILS,
+        lacks=Feature.DOCUMENT_DETAILS | Feature.MENTION_DETAILS,
     ),
     "text": Format("Plain text", (".txt", ".text", ".md"), "plain_text:read"),
     "lines": Format("Plain text, a document a line", reader="plain_text:read_lines"),

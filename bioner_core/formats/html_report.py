@@ -1,5 +1,6 @@
 """A report to read in any browser: one file, with no script and nothing to fetch."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,8 +10,12 @@ from typing import BinaryIO
 from bioner_core import paths
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types.colours import type_colour
+from bioner_core.formats.html_layout import blocks_markup, outline_markup
 from bioner_core.formats.losses import Losses
+from bioner_core.text.layout import DRAWN_DETAILS, is_paper, layout
+from bioner_core.text.outline import outline
 from bioner_core.text.plurals import counted
+from bioner_core.text.segments import segment
 
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -24,6 +29,7 @@ body { display: flex; flex-direction: column; max-width: 54rem; margin: 2rem aut
 header { order: -1; }
 article { padding-bottom: 1.2rem; border-top: 1px solid #8884; }
 h2, li, summary, article > p { font-size: 0.85rem; opacity: 0.75; }
+nav ol { display: flex; flex-wrap: wrap; gap: 0.2rem 1.2rem; padding: 0; list-style: none; }
 %s</style></head><body>
 """
 _MAX_DEPTH = 12
@@ -36,7 +42,7 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
     for document in documents:
         count += 1
         totals.update(mention.type for mention in document.mentions or [])
-        output.write(_article(document, losses).encode())
+        output.write(_article(document, f"document-{count}", losses).encode())
     legend = " ".join(
         f'<mark style="--colour:{type_colour(name)}" data-label="{escape(name)}">{total:,}</mark>'
         for name, total in totals.most_common()
@@ -48,7 +54,7 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
     )
 
 
-def _article(document: Document, losses: Losses) -> str:
+def _article(document: Document, anchor: str, losses: Losses) -> str:
     names = {mention.id: mention.text for mention in document.mentions or []}
     relations = "".join(
         f"<li>{escape(names.get(relation.head, relation.head))} <b>{escape(relation.type)}</b> "
@@ -64,13 +70,34 @@ def _article(document: Document, losses: Losses) -> str:
         [
             f"<article><h2>Document {escape(document.id)}</h2>",
             *(f"<p>{escape(notice)}</p>" for notice in notices),
-            '<div class="marked-text">',
-            *_marked(document, losses),
-            "</div>",
+            *_text(document, anchor, losses),
             relations,
             "</article>\n",
         ]
     )
+
+
+def _text(document: Document, anchor: str, losses: Losses) -> Iterator[str]:
+    details = (key for passage in document.passages for key in passage.meta)
+    losses.add_details("passages", (key for key in details if key not in DRAWN_DETAILS))
+    sections = outline(document, document.unlabelled_ranges)
+    blocks = layout(document, segment(document), (section.start for section in sections))
+    edges = [*(block.start for block in blocks), len(document.text)]
+    pieces: list[list[tuple[int, int, Mention]]] = [[] for _ in blocks]
+    for mention in document.mentions or []:
+        for start, end in mention.ranges:
+            for index in range(bisect_right(edges, start) - 1, bisect_right(edges, end - 1)):
+                pieces[index].append(
+                    (max(start, edges[index]), min(end, edges[index + 1]), mention)
+                )
+    contents = [
+        "".join(_marked(document, edges[index], edges[index + 1], pieces[index], losses))
+        for index in range(len(blocks))
+    ]
+    yield outline_markup(document, sections, anchor)
+    yield '<div class="marked-text paper">' if is_paper(blocks) else '<div class="marked-text">'
+    yield from blocks_markup(document, blocks, contents, sections, anchor)
+    yield "</div>"
 
 
 @dataclass
@@ -82,16 +109,21 @@ class _OpenMark:
     """How many levels of marks it holds."""
 
 
-def _marked(document: Document, losses: Losses) -> Iterator[str]:
+def _marked(
+    document: Document,
+    block_start: int,
+    block_end: int,
+    pieces: list[tuple[int, int, Mention]],
+    losses: Losses,
+) -> Iterator[str]:
     """Nested marks. Where two mentions cross, the inner mark is closed and opened again."""
     opening: defaultdict[int, list[tuple[int, Mention]]] = defaultdict(list)
-    edges = {len(document.text)}
-    for mention in document.mentions or []:
-        for start, end in mention.ranges:
-            opening[start].append((end, mention))
-            edges.update((start, end))
+    edges = {block_end}
+    for start, end, mention in pieces:
+        opening[start].append((end, mention))
+        edges.update((start, end))
     stack: list[_OpenMark] = []
-    position = 0
+    position = block_start
     top: list[str] = []
     for edge in sorted(edges):
         (stack[-1].content if stack else top).append(escape(document.text[position:edge]))

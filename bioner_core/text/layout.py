@@ -19,6 +19,18 @@ from bioner_core.passages import (
 from bioner_core.text.blocks import block_starts
 from bioner_core.text.segments import Segments
 
+DRAWN_DETAILS = (
+    "section",
+    "label",
+    "level",
+    "table",
+    "row",
+    "column",
+    "header",
+    "row_span",
+    "column_span",
+)
+"""The keys of a passage's `meta` that a page shows."""
 _DRAWN_KINDS = (TITLE, HEADING, PARAGRAPH, CAPTION, TABLE_CELL, REFERENCE)
 # A file could otherwise ask for any number of empty cells.
 _MOST_COLUMNS = 200
@@ -51,11 +63,10 @@ class Block:
 
 def layout(document: Document, segments: Segments, cuts: Iterable[int] = ()) -> list[Block]:
     """Blocks that cover the text. One starts at each of `cuts`, unless that is inside a cell."""
-    text = document.text
     passages = [
         passage
         for passage in sorted(document.passages, key=lambda passage: passage.start)
-        if text[passage.start : passage.end].strip()
+        if range(*segments.chars_to_words(passage.start, passage.end))
     ]
     cells = dict(_cells(passages))
     blocks, index = [], -1

@@ -60,11 +60,10 @@ def outline(document: Document, ranges: Sequence[Range] = ()) -> list[OutlineSec
             for (_, previous), (start, name) in pairwise(section_starts(document))
             if not (previous in _FRONT and name in _FRONT)
         )
-    # Each moves on to the next word, so that no section is only white space.
-    word_starts = {match.start() for cut in {0, *cuts} if (match := _NOT_SPACE.search(text, cut))}
+    word_starts = _next_words(text, {0, *cuts})
     if len(word_starts) < 2 and not ranges:
         return []
-    edges = [0, *sorted(word_starts)[1:], len(text)]
+    edges = [0, *word_starts[1:], len(text)]
     waiting, sections = passages[::-1], []
     for start, end in pairwise(edges):
         inside = []
@@ -77,6 +76,17 @@ def outline(document: Document, ranges: Sequence[Range] = ()) -> list[OutlineSec
         ]
         sections.append(OutlineSection(start, end, _title(text, start, end, inside), subheadings))
     return sections
+
+
+def _next_words(text: str, cuts: set[int]) -> list[int]:
+    """Each cut moves on to a word, so that no section is only white space."""
+    starts: list[int] = []
+    for cut in sorted(cuts):
+        if not starts or cut > starts[-1]:
+            if not (match := _NOT_SPACE.search(text, cut)):
+                break
+            starts.append(match.start())
+    return starts
 
 
 def _title(text: str, start: int, end: int, passages: list[Passage]) -> str:

@@ -40,7 +40,7 @@ from bioner_ui.cli.files import (
     output_target,
     read_inputs,
 )
-from bioner_ui.cli.tag import MODEL_HELP
+from bioner_ui.cli.tag import MODEL_HELP, Sections
 from bioner_ui.cli.train import Overrides, train_and_report
 
 project = typer.Typer(
@@ -104,9 +104,10 @@ def change(
             metavar="FILE", help="Terms to suggest, or never to, in CSV or Excel; or none."
         ),
     ] = None,
+    sections: Sections = None,
 ) -> None:
-    """Change a project's types, guideline, models, vocabularies or terms."""
-    if not (types or guideline or model or relation_model or selector or vocabulary or terms):
+    """Change a project's types, guideline, models, vocabularies, terms or sections."""
+    if not any((types, guideline, model, relation_model, selector, vocabulary, terms, sections)):
         raise InputError("Say what to change. `bioner project set --help` lists the options.")
     with Workspace().named(name) as opened, opened.transaction():
         if types:
@@ -126,7 +127,9 @@ def change(
             _set_vocabulary(opened, entry)
         if terms:
             tagging.use_terms(opened, Terms() if terms == "none" else read_terms(terms, notify))
-    if terms:
+        if sections:
+            tagging.use_sections(opened, sections)
+    if terms or sections:
         with Workspace().named(name) as opened:
             tag_waiting(opened)
 

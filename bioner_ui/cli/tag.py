@@ -26,6 +26,14 @@ TypesFile = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Names and descriptions, for a model that reads them."),
 ]
+Sections = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help=f"Tag only these sections of a paper: {', '.join(SECTIONS)}, or {ALL_SECTIONS}. "
+        "Repeat it, or use commas. By default, all but the references.",
+    ),
+]
 
 
 def tag(
@@ -45,14 +53,7 @@ def tag(
     link: Annotated[
         bool, typer.Option("--link", help="Add concept ids, from the bundled vocabularies.")
     ] = False,
-    sections: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help=f"Tag only these sections of a paper: {', '.join(SECTIONS)}, or {ALL_SECTIONS}. "
-            "Repeat it, or use commas. By default, all but the references.",
-        ),
-    ] = None,
+    sections: Sections = None,
     to: ToFormat = None,
     output: Annotated[
         str | None,

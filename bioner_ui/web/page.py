@@ -1,6 +1,8 @@
 """What the tabs share: components drawn by a script, and texts in the shape that scripts draw."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 import gradio as gr
@@ -8,7 +10,7 @@ import gradio as gr
 from bioner_core import paths
 from bioner_core.documents import Document
 from bioner_core.formats.sections import abstract_to_document
-from bioner_core.text.blocks import block_starts
+from bioner_core.text.layout import is_paper, layout
 from bioner_core.text.segments import Segments
 
 STATIC_ROUTE = "/bioner/static"
@@ -30,16 +32,14 @@ def scripted(module: str, **options: Any) -> gr.HTML:
     )
 
 
-def drawable(document: Document, segments: Segments) -> dict[str, Any]:
-    """The text, and its blocks with the kind and label of the passage that each opens."""
-    opened = {passage.start: passage for passage in document.passages}
-    blocks = []
-    for start in block_starts(segments):
-        passage = opened.get(start)
-        is_title = passage is not None and passage.type.lower().startswith(("title", "front"))
-        label = str(passage.meta.get("label", "")) if passage else ""
-        blocks.append({"start": start, "title": is_title, "label": label})
-    return {"text": document.text, "blocks": blocks}
+def drawable(document: Document, segments: Segments, cuts: Iterable[int] = ()) -> dict[str, Any]:
+    """The text and its blocks, as `MarkedText` takes them. A block starts at each of `cuts`."""
+    blocks = layout(document, segments, cuts)
+    return {
+        "text": document.text,
+        "blocks": list(map(asdict, blocks)),
+        "is_paper": is_paper(blocks),
+    }
 
 
 def examples() -> dict[str, Document]:

@@ -13,6 +13,7 @@ from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_
 from bioner_core.curation.hard_sentences import hard_sentences
 from bioner_core.curation.project import Project
 from bioner_core.curation.queue import Queue, QueueFilter
+from bioner_core.curation.sections import finished_sections, passed_over, section_states
 from bioner_core.curation.settings_form import read_settings
 from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
@@ -80,11 +81,16 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
         done, undone = undo_stacks(project, document_id)
         settings, hard = read_settings(project), hard_sentences(project, document_id)
         sign_off = gold.read_sign_off(project, document_id)
+        sections = section_states(
+            document,
+            list(sign_off.passed_over) if sign_off else passed_over(project, document, taggings),
+            finished_sections(project, document_id),
+        )
         decided = relations.read_relation_decisions(project, document_id)
         query = "SELECT mention_id, id FROM origins WHERE document = ?"
         origins = dict(map(tuple, project.rows(query, document_id))) if document.relations else {}
     segments = segment(document)
-    return drawable(document, segments) | {
+    return drawable(document, segments, (section.start for section in sections)) | {
         "id": document_id,
         "name": document.id,
         "word_edges": list(chain.from_iterable(segments.words)),
@@ -109,6 +115,7 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
             if own.head in origins and own.tail in origins
         ],
         "hard": hard,
+        "sections": sections,
         "finished": progress.status == "finished",
         "labelled_types": sign_off and list(sign_off.types),
         "revision": progress.revision,

@@ -27,6 +27,7 @@ from bioner_core.limits import Limits
 from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.method_table import Role
 from bioner_core.models.registry import find_model
+from bioner_core.passages import SECTIONS
 from bioner_core.text.sentences import paragraph_ranges
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
@@ -67,6 +68,7 @@ def list_projects(caller: Caller) -> dict[str, Any]:
         "readable": [[name, FORMATS[name].title] for name in READABLE],
         "writable": [[name, FORMATS[name].title] for name in WRITABLE],
         "type_keys": TYPE_KEYS,
+        "sections": SECTIONS,
         "upload_bytes": Limits.from_environment().upload_bytes,
     }
 
@@ -114,7 +116,12 @@ def save_settings(
         if model and model != getattr(seen, key):
             caller.services.allowed_model(model, role)
     with caller.services.project(project_id) as project:
+        if wanted.sections != seen.sections:
+            for model in tagging_models(project):
+                _check_tagging(caller, project, model, project.chars)
         settings_form.save_settings(caller.services.workspace, project, seen, wanted, keep)
+        if wanted.sections != seen.sections:
+            TAGGING.start(project, caller.services.tagger)
 
 
 def save_terms(

@@ -23,8 +23,10 @@ const SLIVER_PX = 24;
 export function scrollPlace({ blocks }, scroller) {
   const { top } = scroller.getBoundingClientRect();
   /** @param {number} index */
-  const reachesView = (index) => blocks[index].node.getBoundingClientRect().bottom > top + SLIVER_PX;
-  const { start, node } = blocks[Math.min(firstIndex(blocks.length, reachesView), blocks.length - 1)];
+  const reachesView = (index) =>
+    blocks[index].node.getBoundingClientRect().bottom > top + SLIVER_PX;
+  const { start, node } =
+    blocks[Math.min(firstIndex(blocks.length, reachesView), blocks.length - 1)];
   return { offset: start, below: node.getBoundingClientRect().top - top };
 }
 

@@ -73,6 +73,7 @@ def tag_input(
     set_id: str,
     typed_types: str,
     terms_upload: str,
+    sections: list[str] | None,
 ) -> Iterator[tuple[Any, ...]]:
     def given_documents(notify: Notify) -> list[Document]:
         if text.strip():
@@ -84,7 +85,14 @@ def tag_input(
     visit.has_given_input |= bool(text or uploads)
     documents = given_documents if visit.has_given_input else _opening_example
     choices = Choices(
-        models, relations, selector, vocabularies.split(), set_id, typed_types, terms_upload
+        models,
+        relations,
+        selector,
+        vocabularies.split(),
+        set_id,
+        typed_types,
+        terms_upload,
+        sections or [],
     )
     yield from _tagging(caller, visit, documents, choices)
 

@@ -15,6 +15,7 @@ from bioner_core.methods.hgda.settings import ANY_ENTITY
 from bioner_core.methods.llm.tagger import Exchange, LlmTagger
 from bioner_core.models.selector import Removal, Selector
 from bioner_core.models.tagger import Tagger, for_types
+from bioner_core.text.section_choice import DEFAULT_SECTIONS, to_sections
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.relations import relation_words
 from bioner_ui.web.tag.prompts import typed_types
@@ -30,7 +31,7 @@ _CHARS_TO_A_NAME = 150
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    """All but the models may be empty."""
+    """All but the models and the sections may be empty."""
 
     models: Sequence[str]
     relations: str = ""
@@ -41,6 +42,7 @@ class Choices:
     typed_types: str = ""
     """For the language models, unless there is a set."""
     terms_upload: str = ""
+    sections: Sequence[str] = DEFAULT_SECTIONS
 
 
 @dataclass
@@ -72,6 +74,7 @@ class Pipeline:
         caller.quota.check_size(size)
         type_set = caller.services.type_sets.read(choices.set_id) if choices.set_id else None
         self._caller, self._documents = caller, documents
+        self._sections = to_sections(choices.sections)
         self._taggers = {
             model: _tagger(caller, model, type_set, choices.typed_types, results)
             for model in choices.models
@@ -109,7 +112,7 @@ class Pipeline:
     def _tag(self, documents: Sequence[Document]) -> Round:
         found, started = Round(), time.perf_counter()
         for model, tagger in self._taggers.items():
-            tagged = tagger.tag(documents)
+            tagged = tagger.tag(documents, sections=self._sections)
             if isinstance(tagger, LlmTagger):
                 found.exchanges = found.exchanges or tagger.first_exchanges
             selected = self._selector.select(tagged) if self._selector else tagged

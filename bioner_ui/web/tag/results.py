@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 from uuid import uuid4
 
@@ -13,6 +13,8 @@ from bioner_core.linking.scores import named_ids
 from bioner_core.methods.llm.tagger import Exchange
 from bioner_core.methods.sru.tagger import CORPORA
 from bioner_core.models.selector import Removal
+from bioner_core.text.outline import outline
+from bioner_core.text.ranges import overlaps
 from bioner_core.text.segments import segment
 from bioner_ui.web.page import drawable
 from bioner_ui.web.relations import drawable_relations
@@ -129,8 +131,19 @@ class Selection:
         found = (tagged[position].mentions or [] for tagged in self.results.tagged.values())
         agreed = set.intersection(*(set(map(_span, mentions)) for mentions in found))
         words = self.results.relation_words
-        return drawable(versions[0], segment(versions[0])) | {
-            "name": versions[0].id,
+        first = versions[0]
+        sections = outline(first, first.unlabelled_ranges)
+        return drawable(first, segment(first), (section.start for section in sections)) | {
+            "sections": [
+                asdict(section)
+                | {
+                    "passed_over": overlaps(
+                        first.unlabelled_ranges, section.start, section.start + 1
+                    )
+                }
+                for section in sections
+            ],
+            "name": first.id,
             "notices": list(
                 dict.fromkeys(notice for version in versions for notice in version.notices)
             ),

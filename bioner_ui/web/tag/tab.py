@@ -10,6 +10,7 @@ from bioner_ui.web.hosting.fair_use import MOST_HEAVY
 from bioner_ui.web.page import examples, imported, scripted
 from bioner_ui.web.tag import api, handlers, menus, prompts, showing, terms
 from bioner_ui.web.tag.pipeline import MOST_MODELS
+from bioner_ui.web.tag.sections import sections_row, show_row
 from bioner_ui.web.tag.steps import show_steps
 from bioner_ui.web.tag.vocabularies import default_ids
 
@@ -109,6 +110,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     descriptions = scripted("model_menu.js")
     # Counts up once the controls have settled, and each change of it redraws the results.
     redraws = gr.Number(0, visible="hidden")
+    sections_shown, sections, with_sections = sections_row()
     # Below both columns, so that in a narrow window it is beside the button and the results.
     status = scripted("status.js", elem_id="tag-status")
 
@@ -164,9 +166,15 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
         cards = scripted("model_cards.js", elem_id="tag-cards")
 
     model_menus = [models, relations, selector, vocabulary]
-    run_inputs = [visit, text, uploads, *model_menus, type_set, typed_types, terms_upload]
+    run_inputs = [visit, text, uploads, *model_menus, type_set, typed_types, terms_upload, sections]
     run_outputs = [status, stop_button, results, types, chosen_model, page, pager]
-    run_triggers = [tag_button.click, text.submit, again.click, with_terms.click]
+    run_triggers = [
+        tag_button.click,
+        text.submit,
+        again.click,
+        with_terms.click,
+        with_sections.click,
+    ]
     cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
     runs = [
         app.load(handlers.tag_example, visit, run_outputs, **_RUN),
@@ -198,6 +206,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
 
     steps, exchanged = [fold_out, sentence, stepper], [prompt_fold_out, asked, exchange]
     for run in runs:
+        run.then(show_row, [results, sections], sections_shown, **_QUICK)
         run.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
         run.then(prompts.show_types, [results, typed_types], typed_types, **_QUICK).then(
             prompts.show_exchange, [results, gr.State(1)], exchanged, **_QUICK

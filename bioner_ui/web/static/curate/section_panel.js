@@ -139,7 +139,9 @@ export class SectionPanel {
     const passedOverStarts = String(passedOver.map(({ start }) => start));
     if (passedOverStarts !== this.drawnPassedOver) greyOut(marked, passedOver, "Passed over");
     this.drawnPassedOver = passedOverStarts;
-    const suggested = sheet.mentions.filter(({ confirmed }) => !confirmed).map(({ start }) => start);
+    const suggested = sheet.mentions
+      .filter(({ confirmed }) => !confirmed)
+      .map(({ start }) => start);
     this.outline.drawStates((section) => {
       if (this.isFinished(section)) return { text: "✓", description: "finished", look: "finished" };
       if (section.passed_over) {
