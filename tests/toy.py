@@ -23,7 +23,7 @@ SENTENCES = [
 
 def documents(count=60, *, seed=0, types=tuple(NAMES), names=NAMES):
     random = Random(seed)
-    made = []
+    generated = []
     for number in range(count):
         text, mentions = f"Case {seed}-{number}.", []
         for part in re.split(r"\{(\w+)\}", " " + " ".join(random.sample(SENTENCES, 3))):
@@ -31,8 +31,8 @@ def documents(count=60, *, seed=0, types=tuple(NAMES), names=NAMES):
             if part in types:
                 mentions.append(Mention(len(text), len(text) + len(word), part))
             text += word
-        made.append(Document(text, id=f"case-{number}", mentions=mentions))
-    return made
+        generated.append(Document(text, id=f"case-{number}", mentions=mentions))
+    return generated
 
 
 def write_corpus(path, *arguments, **options):
@@ -48,7 +48,9 @@ def save_bert(folder, model_class="BertModel", **config):
     letters = string.ascii_lowercase + string.digits
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters, *string.punctuation]
     vocabulary = list(dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters)]))
-    transformers.BertTokenizer({p: i for i, p in enumerate(vocabulary)}).save_pretrained(folder)
+    transformers.BertTokenizer({piece: i for i, piece in enumerate(vocabulary)}).save_pretrained(
+        folder
+    )
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
     model_class = getattr(transformers, model_class)
     torch.manual_seed(0)
@@ -74,7 +76,7 @@ def train(base, data, *, notify=lambda notice: None, on_progress=lambda progress
     return training.train(recipe(base, data, **changes), notify=notify, on_progress=on_progress)
 
 
-def found(tagger, text):
+def mentions_found(tagger, text):
     return [(mention.text, mention.type) for mention in tagger.tag(text)[0].mentions]
 
 
@@ -91,8 +93,8 @@ SRU = {
 def train_sru(base, folder, **settings):
     """On two corpora, each labelled for one type."""
     halves = [
-        str(write_corpus(folder / f"{name}.jsonl", 40, seed=n, types=[name]))
-        for n, name in enumerate(NAMES)
+        str(write_corpus(folder / f"{name}.jsonl", 40, seed=number, types=[name]))
+        for number, name in enumerate(NAMES)
     ]
     return train(base, halves, name="tiny-sru", **SRU | {"settings": SRU["settings"] | settings})
 
@@ -101,7 +103,14 @@ DESCRIPTIONS = {"Chemical": "we gave aspirin", "Disease": "gout came back"}
 
 
 def write_types(path, descriptions):
-    path.write_text(json.dumps([{"name": n, "description": d} for n, d in descriptions.items()]))
+    path.write_text(
+        json.dumps(
+            [
+                {"name": name, "description": description}
+                for name, description in descriptions.items()
+            ]
+        )
+    )
     return str(path)
 
 
@@ -112,8 +121,8 @@ def train_zero_shot(base, folder):
     return train(
         base,
         [
-            str(write_corpus(folder / f"{n}.jsonl", 20, seed=n, types=t))
-            for n, t in enumerate(asked)
+            str(write_corpus(folder / f"{number}.jsonl", 20, seed=number, types=types))
+            for number, types in enumerate(asked)
         ],
         method="openbioner",
         name="tiny-zero-shot",

@@ -23,7 +23,7 @@ TEMPLATE = (
 
 
 def documents():
-    names = [own.name for own in TYPES]
+    names = [entity_type.name for entity_type in TYPES]
     return [
         Document(
             text,

@@ -24,19 +24,19 @@ def related(frame, chemical="aspirin", disease="gout", name=""):
 
 
 def documents(count=90):
-    random, made = Random(0), []
+    random, generated = Random(0), []
     for number in range(count):
         name, frame = random.choice(list(FRAMES.items()))
-        words = (random.choice(own) for own in toy.NAMES.values())
-        made.append(related(f"{frame} Case {number}.", *words, name))
-    return made
+        words = (random.choice(names) for names in toy.NAMES.values())
+        generated.append(related(f"{frame} Case {number}.", *words, name))
+    return generated
 
 
 def recipe(base, folder, settings=(), **changes):
     bioner_core.write(documents(), data := folder / "related.jsonl")
     table = {"method": "autorc", "epochs": 8, "learning_rate": 3e-3, "head_learning_rate": 1e-2}
-    own = {"batch_pairs": 8, "architecture": "r-bert"} | dict(settings)
-    return toy.recipe(base, data, **table | {"settings": own} | changes)
+    all_settings = {"batch_pairs": 8, "architecture": "r-bert"} | dict(settings)
+    return toy.recipe(base, data, **table | {"settings": all_settings} | changes)
 
 
 SEARCH = {

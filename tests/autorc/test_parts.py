@@ -38,7 +38,9 @@ def test_the_sizes_of_the_spaces():
     for architecture in (*BASELINES.values(), controller.sample(Random(0))[0]):
         assert controller.log_probability(architecture).item() == pytest.approx(-21.400436)
     tied = Controller(SPACES["as-listed"]).sample(Random(1))[0]
-    assert [tied[f"e1_c{n}"] for n in range(3)] == [tied[f"e2_c{n}"] for n in range(3)]
+    assert [tied[f"e1_c{number}"] for number in range(3)] == [
+        tied[f"e2_c{number}"] for number in range(3)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -62,10 +64,10 @@ def rewrite(tiny_base):
 
     def rewritten(text, first, second, identification="entity_markers", **settings):
         rewriter = Rewriter(subwords, AutoRcSettings(markers=list("()<>@&"), **settings))
-        made = rewriter(
+        rewritten = rewriter(
             Instance(subwords.cut(segment(Document(text))), first, second), identification
         )
-        return " ".join(map(subwords.tokenizer.id_to_token, made.input.ids)), made.pieces
+        return " ".join(map(subwords.tokenizer.id_to_token, rewritten.input.ids)), rewritten.pieces
 
     return rewritten
 
@@ -109,10 +111,10 @@ def test_trimming_keeps_both_entities_and_gives_up_the_outer_contexts_first(rewr
 
 @pytest.fixture
 def poolers():
-    made = Poolers(2, 2)
-    made.dense.load_state_dict({"weight": torch.eye(2), "bias": torch.zeros(2)})
-    made.attention.load_state_dict({"weight": torch.tensor([[1.0, 0]]), "bias": torch.zeros(1)})
-    return made
+    poolers = Poolers(2, 2)
+    poolers.dense.load_state_dict({"weight": torch.eye(2), "bias": torch.zeros(2)})
+    poolers.attention.load_state_dict({"weight": torch.tensor([[1.0, 0]]), "bias": torch.zeros(1)})
+    return poolers
 
 
 TOKENS, BOTH = torch.tensor([[[1.0, 4], [3, 0]]]), torch.ones(1, 2, dtype=torch.bool)
@@ -135,7 +137,7 @@ def test_routing():
     capsules = torch.tensor([[[0.8, 0.2], [0.6, -0.4]]])[..., None]
     rounds = [routed(capsules, BOTH, count).flatten().tolist() for count in (1, 2, 3)]
     expected = [(0.328859, -0.009901), (0.379240, -0.008740), (0.432373, -0.007447)]
-    assert rounds == [pytest.approx(own, abs=2e-6) for own in expected]
+    assert rounds == [pytest.approx(values, abs=2e-6) for values in expected]
     assert routed(torch.rand(3, 40, 4, 8), torch.ones(3, 40)).norm(dim=-1).max() < 1
 
 
@@ -177,7 +179,7 @@ def test_the_controller_rests_in_warm_up_and_then_prefers_what_is_rewarded():
             learner.observe(architecture, reward, warming_up=warming_up)
         return probabilities["positions"]
 
-    before = [own.clone() for own in learner.controller.parameters()]
+    before = [parameter.clone() for parameter in learner.controller.parameters()]
     learn(20, True)
     assert all(map(torch.equal, before, learner.controller.parameters()))
     assert learn(80, False)[2] > 0.9

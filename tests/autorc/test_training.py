@@ -23,9 +23,10 @@ from tests.autorc.helpers import FRAMES, SEARCH, documents, recipe, related, tas
 RICH = {name: choices[-1] for name, choices in DECISIONS.items()}
 
 
-def found(model, document):
+def predicted_relations(model, document):
     return [
-        (r.type, r.head, r.tail) for r in model.relate(replace(document, relations=[]))[0].relations
+        (relation.type, relation.head, relation.tail)
+        for relation in model.relate(replace(document, relations=[]))[0].relations
     ]
 
 
@@ -44,13 +45,13 @@ def test_an_architecture_learns_and_is_stored_as_it_was_scored(
     tiny_base, tmp_path, architecture, changes
 ):
     seen = []
-    own = recipe(tiny_base, tmp_path, {"architecture": architecture}, **changes)
-    training.train(own, notify=id, on_progress=seen.append)
+    run_recipe = recipe(tiny_base, tmp_path, {"architecture": architecture}, **changes)
+    training.train(run_recipe, notify=id, on_progress=seen.append)
     export_model("toy", tmp_path / "toy.zip")
     model = bioner_core.load(import_model(tmp_path / "toy.zip", "copy"))
     assert model.manifest.scores[0].f1 == seen[-1].dev_f1["related.jsonl"] == 1
     for name, frame in FRAMES.items():
-        assert found(model, related(frame)) == [(name, "T1", "T2")] * bool(name)
+        assert predicted_relations(model, related(frame)) == [(name, "T1", "T2")] * bool(name)
     scores = [
         model.relate(related(FRAMES["treats"], word))[0].relations[0].score
         for word in ("aspirin", "x y z")
@@ -65,8 +66,10 @@ def test_an_architecture_learns_and_is_stored_as_it_was_scored(
 def test_a_child_changes_one_copy_of_its_family_and_only_the_blocks_that_it_uses(
     tiny_base, tmp_path, identification
 ):
-    own = recipe(tiny_base, tmp_path, SEARCH | {"child_batches": 99}, max_steps=3, weight_decay=0.5)
-    network = (task := task_of(own)).network
+    run_recipe = recipe(
+        tiny_base, tmp_path, SEARCH | {"child_batches": 99}, max_steps=3, weight_decay=0.5
+    )
+    network = (task := task_of(run_recipe)).network
     network.architecture = BASELINES["r-bert"] | {"identification": identification}
     family = network.copies_for(network.architecture)
     assert family == ([2, 3] if identification == "entity_tokens" else [0, 1])
@@ -74,11 +77,17 @@ def test_a_child_changes_one_copy_of_its_family_and_only_the_blocks_that_it_uses
     before = {name: parameter.clone() for name, parameter in network.named_parameters()}
     list(
         Loop(
-            task, own, make_accelerator(own), checkpoint=tmp_path / "run/c.pt", evaluate=dict
+            task,
+            run_recipe,
+            make_accelerator(run_recipe),
+            checkpoint=tmp_path / "run/c.pt",
+            evaluate=dict,
         ).run()
     )
     changed = {
-        n for n, parameter in network.named_parameters() if not torch.equal(parameter, before[n])
+        name
+        for name, parameter in network.named_parameters()
+        if not torch.equal(parameter, before[name])
     }
     assert {name.split(".")[1] for name in changed if "poolers" not in name} == {str(family[1])}
     assert {name.rpartition(".")[2] for name in changed if "blocks" in name} == {"c0", "e1", "e2"}
@@ -94,7 +103,7 @@ def test_a_child_changes_one_copy_of_its_family_and_only_the_blocks_that_it_uses
 def test_sharing_can_be_switched_off_and_start_and_routing_share_a_matrix(tiny_base, tmp_path):
     copies = task_of(recipe(tiny_base, tmp_path, SEARCH)).network.copies
     poolers = copies[0].poolers
-    assert all(own.poolers is poolers for own in copies)
+    assert all(child.poolers is poolers for child in copies)
     assert poolers["entity"].dense.weight is not poolers["context"].dense.weight
     for kind in ("start", "dr"):
         pooled = poolers["entity"](kind, torch.randn(1, 2, 56), torch.ones(1, 2, dtype=torch.bool))
@@ -112,14 +121,16 @@ class Stopped(Exception):
 
 
 def test_a_search_resumes_in_either_phase_and_ends_with_its_best_finalist(tiny_base, tmp_path):
-    own = recipe(tiny_base, tmp_path, SEARCH | {"space": "m3"}, epochs=3, checkpoint_seconds=0)
+    run_recipe = recipe(
+        tiny_base, tmp_path, SEARCH | {"space": "m3"}, epochs=3, checkpoint_seconds=0
+    )
     steps = []
     whole = training.train(
-        own.model_copy(update={"output": str(tmp_path / "whole")}),
+        run_recipe.model_copy(update={"output": str(tmp_path / "whole")}),
         notify=id,
         on_progress=steps.append,
     )
-    assert [p.step for p in steps] == list(range(1, steps[-1].steps + 1))
+    assert [progress.step for progress in steps] == list(range(1, steps[-1].steps + 1))
     for stop_at in (15, 56):
 
         def stop(progress, stop_at=stop_at):
@@ -127,8 +138,8 @@ def test_a_search_resumes_in_either_phase_and_ends_with_its_best_finalist(tiny_b
                 raise Stopped
 
         with pytest.raises(Stopped):
-            training.train(own, notify=id, on_progress=stop)
-    resumed = training.train(own, notify=id)
+            training.train(run_recipe, notify=id, on_progress=stop)
+    resumed = training.train(run_recipe, notify=id)
     entries = list(read_entries(resumed / RECORD_FILE))
     assert entries == list(read_entries(whole / RECORD_FILE))
     children = [entry for entry in entries if entry["kind"] == "child"]
@@ -139,8 +150,8 @@ def test_a_search_resumes_in_either_phase_and_ends_with_its_best_finalist(tiny_b
         != children[-1]["probabilities"]
     )
     trained = search_in_brief(resumed / RECORD_FILE)["trained"]
-    assert sorted(own["origin"] for own in trained) == ["r-bert", "random", "search", "search"]
-    best = next(own for own in trained if own["origin"] == "search")
+    assert sorted(trial["origin"] for trial in trained) == ["r-bert", "random", "search", "search"]
+    best = next(trial for trial in trained if trial["origin"] == "search")
     manifest = bioner_core.load(resumed).manifest
     assert manifest.settings["architecture"] == best["architecture"]
     assert manifest.sha256 == bioner_core.load(whole).manifest.sha256
@@ -152,14 +163,20 @@ def test_no_test_label_reaches_a_search(monkeypatch, name):
         split = source.partition("/")[2]
         return [
             replace(
-                related(f"{split} {n}: {{0}} and {{1}}", name=split), labelled_types=["Chemical"]
+                related(f"{split} {number}: {{0}} and {{1}}", name=split),
+                labelled_types=["Chemical"],
             )
-            for n in range(3)
+            for number in range(3)
         ]
 
     monkeypatch.setattr(datasets, "load_documents", load)
     train, dev = datasets.load_datasets(load_recipe(name), id)
-    assert {r.type for own in train + dev for d in own.documents for r in d.relations} == {
+    assert {
+        relation.type
+        for split in train + dev
+        for document in split.documents
+        for relation in document.relations
+    } == {
         "train",
         "dev",
     }
@@ -175,7 +192,7 @@ def test_spans_are_classified_as_mentions(tiny_base, tmp_path):
     }
     settings = {"architecture": architecture, "span_words": 2, "batch_pairs": 32, "negatives": 0.5}
     folder = training.train(recipe(tiny_base, tmp_path, settings, method="autorc-spans"), notify=id)
-    assert toy.found(bioner_core.load(folder), "Here folic acid eased gout.") == [
+    assert toy.mentions_found(bioner_core.load(folder), "Here folic acid eased gout.") == [
         ("folic acid", "Chemical"),
         ("gout", "Disease"),
     ]
@@ -196,29 +213,31 @@ def test_coreference_links_a_mention_to_its_best_earlier_one(tiny_base, tmp_path
             text += "."
         return Document(text, mentions=mentions)
 
-    random, own = (
+    random, run_recipe = (
         Random(0),
         recipe(tiny_base, tmp_path, {"pairs": "coreference", "architecture": {"e1_e2": "minus"}}),
     )
     bioner_core.write(
-        [story(random.choices(["gout", "fever", "asthma"], k=3), n) for n in range(40)],
-        own.data[0].source,
+        [story(random.choices(["gout", "fever", "asthma"], k=3), number) for number in range(40)],
+        run_recipe.data[0].source,
     )
-    model = bioner_core.load(training.train(own, notify=id))
-    assert found(model, story(["gout", "fever", "gout"])) == [("same", "T3", "T1")]
+    model = bioner_core.load(training.train(run_recipe, notify=id))
+    assert predicted_relations(model, story(["gout", "fever", "gout"])) == [("same", "T3", "T1")]
 
 
 def test_relations_between_concepts_teach_their_mentions_and_none_is_an_error(tiny_base, tmp_path):
-    own, made = recipe(tiny_base, tmp_path), documents()
-    direct = task_of(own).resources.train.labels
-    for document in made:
+    run_recipe, generated = recipe(tiny_base, tmp_path), documents()
+    direct = task_of(run_recipe).resources.train.labels
+    for document in generated:
         concepts = [mention.concept_ids[0] for mention in document.mentions]
         document.relations = [Relation(relation.type, *concepts) for relation in document.relations]
-    bioner_core.write(made, own.data[0].source)
-    assert task_of(own).resources.train.labels == direct
-    bioner_core.write([replace(document, relations=[]) for document in made], own.data[0].source)
+    bioner_core.write(generated, run_recipe.data[0].source)
+    assert task_of(run_recipe).resources.train.labels == direct
+    bioner_core.write(
+        [replace(document, relations=[]) for document in generated], run_recipe.data[0].source
+    )
     with pytest.raises(BionerError, match="No training document holds a relation"):
-        task_of(own)
+        task_of(run_recipe)
 
 
 def test_relate_keeps_mentions_and_other_relations_and_refuses_a_crowded_sentence(
@@ -230,7 +249,10 @@ def test_relate_keeps_mentions_and_other_relations_and_refuses_a_crowded_sentenc
         Mention(20, 25, "Gene", id="g"),
     ]
     relations = [Relation("near", "c", "g"), Relation("CPR:3", "c", "g")]
-    crowd = [Mention(4 * n, 4 * n + 3, ["Chemical", "Gene"][n % 2]) for n in range(100)]
+    crowd = [
+        Mention(4 * number, 4 * number + 3, ["Chemical", "Gene"][number % 2])
+        for number in range(100)
+    ]
     given = [
         Document(text, mentions=mentions, relations=relations),
         Document("abc " * 100, mentions=crowd),
@@ -242,7 +264,9 @@ def test_relate_keeps_mentions_and_other_relations_and_refuses_a_crowded_sentenc
     first, crowded, _ = map(json.loads, output.splitlines())
     assert status == 0
     assert first["mentions"] == json.loads(file.read_text().splitlines()[0])["mentions"]
-    assert [(r["type"], r["head"], r["tail"]) for r in first["relations"]] == [
+    assert [
+        (relation["type"], relation["head"], relation["tail"]) for relation in first["relations"]
+    ] == [
         ("near", "c", "g"),
         ("CPR:4", "c", "g"),
     ]

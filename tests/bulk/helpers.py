@@ -10,10 +10,10 @@ from tests import toy
 
 def write_pubmed(path, documents):
     articles = "".join(
-        f"<PubmedArticle><MedlineCitation><PMID>{own.id}</PMID><Article><ArticleTitle>A case."
-        f"</ArticleTitle><Abstract><AbstractText>{escape(own.text)}</AbstractText></Abstract>"
+        f"<PubmedArticle><MedlineCitation><PMID>{document.id}</PMID><Article><ArticleTitle>A case."
+        f"</ArticleTitle><Abstract><AbstractText>{escape(document.text)}</AbstractText></Abstract>"
         "</Article></MedlineCitation></PubmedArticle>\n"
-        for own in documents
+        for document in documents
     )
     path.write_bytes(gzip.compress(f"<PubmedArticleSet>\n{articles}</PubmedArticleSet>".encode()))
 
@@ -51,8 +51,8 @@ def start(*arguments, **options):
 
 def wait_for(condition, process):
     deadline = time.monotonic() + 240
-    while not (found := condition()):
+    while not (result := condition()):
         assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.02)
-    return found
+    return result

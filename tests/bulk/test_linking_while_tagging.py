@@ -17,14 +17,17 @@ def terms(tmp_path):
     return path
 
 
-def found(output):
-    return [(m["text"], m["type"], m.get("concept_ids")) for m in json.loads(output)["mentions"]]
+def linked_mentions(output):
+    return [
+        (mention["text"], mention["type"], mention.get("concept_ids"))
+        for mention in json.loads(output)["mentions"]
+    ]
 
 
 def test_ids_are_added_only_when_asked_for(bioner, tiny_model):
     command = ("tag", "--text", TEXT, "--model", tiny_model)
-    assert [ids for *_, ids in found(bioner(*command)[1])] == [None] * 3
-    linked = [ids for *_, ids in found(bioner(*command, "--link")[1])]
+    assert [ids for *_, ids in linked_mentions(bioner(*command)[1])] == [None] * 3
+    linked = [ids for *_, ids in linked_mentions(bioner(*command, "--link")[1])]
     assert linked == [["MESH:D001241"], ["MESH:D006073"], ["MESH:D008687"]]
 
 
@@ -37,7 +40,7 @@ def test_a_table_has_the_name_and_score_of_each_id(bioner, tiny_model):
 
 def test_terms_are_always_or_never_marked(bioner, tiny_model, terms):
     output = bioner("tag", "--text", TEXT, "--model", tiny_model, "--terms", terms, "--link")[1]
-    assert found(output) == [
+    assert linked_mentions(output) == [
         ("aspirin", "Chemical", ["MESH:D001241"]),
         ("metformin", "Chemical", ["MESH:D008687"]),
         ("daily", "Dose", ["DOSE:1"]),

@@ -18,8 +18,12 @@ pytestmark = pytest.mark.slow
 def settings():
     """Ray's sockets need a shorter path than pytest's folders have."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        own = {"RAY_TMPDIR": folder, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": uuid4().hex}
-        yield os.environ | own | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        environment = {
+            "RAY_TMPDIR": folder,
+            "RAY_AUTH_MODE": "token",
+            "RAY_AUTH_TOKEN": uuid4().hex,
+        }
+        yield os.environ | environment | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
 @pytest.fixture
@@ -33,11 +37,12 @@ def cluster(settings):
 
 
 def below(process, named):
-    found = []
+    processes = []
     for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] * (named in " ".join(child.cmdline()))
-    return found
+            if named in " ".join(child.cmdline()):
+                processes.append(child)
+    return processes
 
 
 def test_two_nodes_give_the_single_process_output_though_a_worker_is_killed(
@@ -47,13 +52,15 @@ def test_two_nodes_give_the_single_process_output_though_a_worker_is_killed(
     options = ["--model", tiny_model, "-o", f"{out}/", "--engine", "ray", "--shard-size", 5]
     process = start(inputs, *options, env=settings)
     # A node's workers are its raylet's children.
-    wait_for(lambda: len({own.ppid() for own in below(cluster, "ray::MapWorker")}) == 2, process)
+    wait_for(
+        lambda: len({worker.ppid() for worker in below(cluster, "ray::MapWorker")}) == 2, process
+    )
     wait_for(lambda: shards(out), process)
     wait_for(lambda: below(cluster, "(_Actor)).submit"), process)[0].kill()
     # Of 900, so there was work left.
     assert len(shards(out)) < 800
-    said = process.communicate()[1]
-    assert process.returncode == 0, said
+    errors = process.communicate()[1]
+    assert process.returncode == 0, errors
     assert joined(out) == in_one_process(bioner, inputs, tiny_model)
     assert not list(out.rglob("*.part"))
 
@@ -70,7 +77,7 @@ def test_without_a_cluster_a_private_one_writes_parquet_and_the_report(
     assert "--node_ip_address=127.0.0.1" in raylet.cmdline()
     # It would ask the clouds' metadata addresses.
     assert not below(process, "dashboard.py")
-    said = process.communicate()[1]
-    assert "Documents tagged: 60," in said
+    errors = process.communicate()[1]
+    assert "Documents tagged: 60," in errors
     assert bioner_core.read(out) == expected
     assert "z.jsonl, line 1" in (out / "_report.log").read_text()

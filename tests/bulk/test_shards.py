@@ -38,8 +38,8 @@ def out(tmp_path):
 @pytest.fixture
 def run(bioner, inputs, out, tiny_model):
     def run(*options, given=inputs):
-        status, _, said = bioner("tag", given, "--model", tiny_model, "-o", f"{out}/", *options)
-        return status, said
+        status, _, errors = bioner("tag", given, "--model", tiny_model, "-o", f"{out}/", *options)
+        return status, errors
 
     return run
 
@@ -114,15 +114,15 @@ def test_bad_documents_and_files_are_reported_and_the_rest_is_tagged(run, inputs
     (inputs / "z.csv").write_text("id,text\nz1,a,b\nz2,Gout.\n")
     (inputs / "zz.xml.gz").write_bytes((inputs / "a.xml.gz").read_bytes()[:80])
     (inputs / "picture.png").write_bytes(b"\0")
-    status, said = run()
+    status, errors = run()
     assert (status, ids(out)[60:]) == (0, ["x1", "x2", "y2", "z2"])
-    assert "not tagged: 7. Other warnings: 1." in said
+    assert "not tagged: 7. Other warnings: 1." in errors
     report = (out / "_report.log").read_text().replace(f"{inputs}/", "").splitlines()
     assert [line.split(": ")[1] for line in report] == [
         *("x.jsonl, line 1", "x.jsonl, line 3", "x.jsonl, line 4", "x.jsonl"),
         *("y.pubtator, line 3", "z.csv, line 2", "zz.xml.gz", "picture.png"),
     ]
-    assert run() == (status, said)
+    assert run() == (status, errors)
 
     monkeypatch.delenv("BIONER_MAX_DOCUMENT_CHARS")
     (inputs / "zz.xml.gz").unlink()
@@ -146,9 +146,9 @@ def test_a_record_that_a_later_file_revises_is_reported(run, inputs, out, monkey
     monkeypatch.setattr(parts, "_PART_BYTES", part_bytes)
     write_pubmed(inputs / "x.xml.gz", [Document("Old.", id="17"), Document("Once.", id="18")])
     write_pubmed(inputs / "y.xml.gz", [Document("New.", id="17"), Document("New.", id="case-1")])
-    told = "Repeated in more than one file: 2 document ids, such as 17. Every version is kept."
-    assert told in run("--workers", 1)[1]
-    assert told in (out / "_report.log").read_text()
+    notice = "Repeated in more than one file: 2 document ids, such as 17. Every version is kept."
+    assert notice in run("--workers", 1)[1]
+    assert notice in (out / "_report.log").read_text()
     write_pubmed(inputs / "y.xml.gz", [Document("Another.", id="19")])
     assert "Repeated" not in run("--workers", 1)[1]
 
@@ -177,16 +177,16 @@ def test_a_document_that_breaks_the_model_costs_only_itself(inputs, out, tiny_mo
     summary = tag_files(inputs, out, model=tiny_model)
     assert (summary.documents, summary.failures) == (59, 1)
     assert "a.xml.gz: Document case-7: IndexError('odd')" in summary.report.read_text()
-    assert ids(out) == [f"case-{n}" for n in range(60) if n != 7]
+    assert ids(out) == [f"case-{number}" for number in range(60) if number != 7]
 
 
 @pytest.mark.parametrize("error", [ModelError("The server is down."), RuntimeError("No GPU.")])
 def test_a_model_that_fails_stops_the_run_and_blames_no_document(run, out, monkeypatch, error):
     with monkeypatch.context() as patch:
         failing_on(patch, "Case 0-5", error)
-        status, said = run("--shard-size", 10)
+        status, errors = run("--shard-size", 10)
     assert status == 1
-    assert str(error) in said
+    assert str(error) in errors
     assert run()[0] == 0
     assert "case-50" in ids(out)
 
@@ -198,14 +198,14 @@ def test_new_files_are_added_and_changed_ones_done_again(run, inputs, out, monke
     (inputs / "0.txt").write_text("Gout.")
     toy.write_corpus(inputs / "more/c.jsonl", 1)
     assert "c.jsonl has changed" in run()[1]
-    assert ids(out) == [*(f"case-{n}" for n in range(40)), "case-0", "0"]
+    assert ids(out) == [*(f"case-{number}" for number in range(40)), "case-0", "0"]
     assert len(stamps(out).items() & before.items()) == 2
 
 
 def test_shards_inside_the_input_folder_are_no_input(bioner, inputs, tiny_model):
     for _ in range(2):
-        said = bioner("tag", inputs, "--model", tiny_model, "-o", f"{inputs}/out/")[2]
-        assert said.startswith("Documents tagged: 60,")
+        errors = bioner("tag", inputs, "--model", tiny_model, "-o", f"{inputs}/out/")[2]
+        assert errors.startswith("Documents tagged: 60,")
 
 
 @pytest.mark.parametrize(
@@ -225,9 +225,9 @@ def test_shards_inside_the_input_folder_are_no_input(bioner, inputs, tiny_model)
 def test_another_job_is_refused_and_changes_nothing(run, out, options, cause):
     run()
     before = stamps(out)
-    status, said = run(*options)
+    status, errors = run(*options)
     assert (status, stamps(out)) == (1, before)
-    assert cause in said
+    assert cause in errors
 
 
 def test_other_inputs_and_other_peoples_folders_are_refused(run, inputs, out, tiny_model):
@@ -250,9 +250,9 @@ def test_one_run_at_a_time(inputs, out, tiny_model):
 
 
 def test_a_run_with_nothing_to_show_fails(run, inputs, out):
-    status, said = run("--from", "bioc-json", given=inputs / "a.xml.gz")
+    status, errors = run("--from", "bioc-json", given=inputs / "a.xml.gz")
     assert status == 1
-    assert "_report.log says why" in said
+    assert "_report.log says why" in errors
     assert run()[0] == 0
 
 
@@ -271,18 +271,20 @@ def test_a_folder_of_format_1_goes_on(run, inputs, out):
 
 @given(st.lists(st.integers(0, 5_000_000)), st.integers(1, 70))
 def test_every_shard_of_every_file_is_in_exactly_one_task(sizes, workers):
-    files = [parts.InputFile(str(n), size, "") for n, size in enumerate(sizes)]
+    files = [parts.InputFile(str(number), size, "") for number, size in enumerate(sizes)]
     planned = list(parts.files_to_parts(files, first_number=3))
     assert [file for part in planned for file in part.files] == files
     tasks = parts.parts_to_tasks(planned, workers)
     for part in planned:
-        own = [task for task in tasks if task.part == part]
-        assert [(t.turn, t.turns) for t in own] == [(n, len(own)) for n in range(len(own) or 1)]
+        part_tasks = [task for task in tasks if task.part == part]
+        assert [(task.turn, task.turns) for task in part_tasks] == [
+            (number, len(part_tasks)) for number in range(len(part_tasks) or 1)
+        ]
 
 
 @pytest.mark.parametrize(("sizes", "workers"), [([30, 30, 30, 10], 2), ([30] * 1300, 64)])
 def test_no_worker_is_left_alone_with_the_last_files(sizes, workers):
-    files = [parts.InputFile(str(n), size * 10**6, "") for n, size in enumerate(sizes)]
+    files = [parts.InputFile(str(number), size * 10**6, "") for number, size in enumerate(sizes)]
     busy = [0] * workers
     for task in parts.parts_to_tasks(list(parts.files_to_parts(files, first_number=0)), workers):
         heapq.heapreplace(busy, busy[0] + task.part.size / task.turns)

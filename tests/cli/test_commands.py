@@ -17,7 +17,9 @@ def test_tag_a_text(bioner):
     status, output, errors = bioner("tag", "--text", "Aspirin eased gout.")
     (document,) = lines(output)
     assert (status, errors) == (0, "")
-    assert [(m["start"], m["end"], m["type"]) for m in document["mentions"]] == [
+    assert [
+        (mention["start"], mention["end"], mention["type"]) for mention in document["mentions"]
+    ] == [
         (0, 7, "Chemical"),
         (14, 18, "Disease"),
     ]
@@ -137,9 +139,9 @@ def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
         "finished",
     )
     project("tag", "Pilot")
-    assert [m["text"] for m in lines(project("export", "Pilot", "--all"))[0]["mentions"]] == [
-        "gout"
-    ]
+    assert [
+        mention["text"] for mention in lines(project("export", "Pilot", "--all"))[0]["mentions"]
+    ] == ["gout"]
     (record,) = json.loads(project("summary", "Pilot"))["models"]
     assert record["kept"] == record["suggested"] > 0
     assert project("consistency", "Pilot").count("\n") == 1
@@ -162,9 +164,9 @@ def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
 )
 def test_a_project_refuses_a_model_of_the_wrong_kind_at_once(bioner, option, model, fitting):
     bioner("project", "create", "Mine")
-    status, _, said = bioner("project", "set", "Mine", option, model)
+    status, _, stderr = bioner("project", "set", "Mine", option, model)
     assert status == 1
-    assert f"Choose a model that {fitting}" in said
+    assert f"Choose a model that {fitting}" in stderr
 
 
 @pytest.fixture

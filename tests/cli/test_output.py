@@ -40,9 +40,9 @@ def refused(bioner, tmp_path):
             return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
         before = contents()
-        status, _, said = bioner(*arguments)
+        status, _, stderr = bioner(*arguments)
         assert (status, contents()) == (1, before)
-        return said
+        return stderr
 
     return run
 
@@ -147,9 +147,9 @@ def test_standard_output_by_its_path_is_not_replaced(gold):
 
 def test_ids_are_compared_and_numbered_across_the_inputs(bioner, gold):
     gold.with_name("bare.jsonl").write_text('{"text": "Gout."}')
-    _, output, said = bioner("convert", gold, "in/bare.jsonl", gold)
+    _, output, stderr = bioner("convert", gold, "in/bare.jsonl", gold)
     assert [json.loads(line)["id"] for line in output.splitlines()] == ["1", "2", "1"]
-    assert "id 1 is repeated" in said
+    assert "id 1 is repeated" in stderr
 
 
 def test_an_error_names_the_file_and_not_its_temporary_copy(tmp_path):

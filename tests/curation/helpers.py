@@ -17,22 +17,26 @@ from bioner_core.curation.suggestions import (
 )
 
 
-def marked(text, *found, score=None, **fields):
+def marked(text, *entities, score=None, **fields):
     """A document with each (string, type) marked at its first place."""
     mentions = [
-        Mention(text.index(s), text.index(s) + len(s), kind, score=score) for s, kind in found
+        Mention(text.index(string), text.index(string) + len(string), kind, score=score)
+        for string, kind in entities
     ]
     return Document(text, mentions=mentions, **fields)
 
 
 def add(project, *documents, mentions_are="auto", source="model"):
     importer = Importer(project, mentions_are)
-    importer.add([Document(d) if isinstance(d, str) else d for d in documents], source=source)
+    importer.add(
+        [Document(document) if isinstance(document, str) else document for document in documents],
+        source=source,
+    )
     return importer.report
 
 
 def type_id(project, name):
-    return next(key for key, own in type_names(project).items() if own == name)
+    return next(key for key, type_name in type_names(project).items() if type_name == name)
 
 
 def edit_for(project, document, string, kind, status="accepted", *, after=0, **values):
@@ -48,9 +52,12 @@ def decide(project, *arguments, **values):
     save_edit(project, edit_for(project, *arguments, **values))
 
 
-def suggest(project, document, model, *found, score=0.9, concept_ids=()):
+def suggest(project, document, model, *entities, score=0.9, concept_ids=()):
     text = project.text(document)
-    keys = [Key(text.index(s), text.index(s) + len(s), type_id(project, kind)) for s, kind in found]
+    keys = [
+        Key(text.index(string), text.index(string) + len(string), type_id(project, kind))
+        for string, kind in entities
+    ]
     types = [entity_type.id for entity_type in active_types(project)]
     suggestions = [Suggestion(key, score, list(concept_ids)) for key in keys]
     store_tagging(project, document, Tagging(model, types, suggestions))
@@ -76,9 +83,9 @@ def shown(project, document):
     )
     statuses |= {key: decision.status for key, decision in decisions.items()}
     return [
-        (text[k.start : k.end], names[k.type], s)
-        for k, s in sorted(statuses.items())
-        if s != "rejected"
+        (text[key.start : key.end], names[key.type], status)
+        for key, status in sorted(statuses.items())
+        if status != "rejected"
     ]
 
 

@@ -82,8 +82,8 @@ def test_no_id_is_a_decision_that_exports_as_none_and_comes_back(project):
     decide(project, 2, "Gout", "Disease")
     finish(project, 1)
     lacking = QueueFilter(status="unlinked")
-    assert [own.id for own in Queue(project, lacking).page(offset=0, size=9)] == [2]
-    assert [own.concept_ids for own in exported(project, "csv")[0].mentions] == [[], []]
+    assert [entry.id for entry in Queue(project, lacking).page(offset=0, size=9)] == [2]
+    assert [mention.concept_ids for mention in exported(project, "csv")[0].mentions] == [[], []]
     with Workspace().create("Copy", model="") as copy:
         add(copy, *exported(project))
         set_vocabularies(copy, {type_id(copy, "Disease"): "illnesses"})
@@ -95,7 +95,7 @@ def test_a_string_with_two_ids_is_listed_and_mended_without_marking_more(project
     for document, name, chosen in ((1, "Gout", "MESH:D6"), (2, "gout", "D6"), (3, "gout", "X:9")):
         decide(project, document, name, "Disease", concept_ids=(chosen,))
     (conflict,) = find_id_conflicts(project)
-    assert [(own.concept_ids, own.places) for own in conflict.linkings] == [
+    assert [(linking.concept_ids, linking.places) for linking in conflict.linkings] == [
         (["MESH:D6"], 2),
         (["X:9"], 1),
     ]
@@ -103,9 +103,11 @@ def test_a_string_with_two_ids_is_listed_and_mended_without_marking_more(project
         text="gout", type=conflict.type, status="accepted", concept_ids=("X:6",), only_ids=True
     )
     batch, _ = everywhere.apply(project, rule)
-    assert [m.concept_ids for d in exported(project, unfinished=True) for m in d.mentions] == [
-        ["X:6"]
-    ] * 3
+    assert [
+        mention.concept_ids
+        for document in exported(project, unfinished=True)
+        for mention in document.mentions
+    ] == [["X:6"]] * 3
     everywhere.revert(project, batch)
     assert find_id_conflicts(project) == [conflict]
 
@@ -114,7 +116,7 @@ def test_a_missing_vocabulary_is_named(project, bioner):
     assert bioner("project", "set", "Test", "--vocabulary", "gene=illnesses")[0] == 0
     Vocabularies().delete("illnesses")
     assert not project_linker(project, Vocabularies().named, (notices := []).append).indexes
-    assert [own.partition(".")[0][-4:] for own in notices] == ["ease", "Gene"]
+    assert [notice.partition(".")[0][-4:] for notice in notices] == ["ease", "Gene"]
 
 
 def test_a_new_projects_common_types_have_bundled_vocabularies_until_one_is_chosen(bioner, project):
@@ -138,7 +140,7 @@ def test_a_new_projects_common_types_have_bundled_vocabularies_until_one_is_chos
 
 def test_a_files_doubtful_id_is_not_kept_and_only_a_suggested_id_has_a_score(project):
     document = marked(
-        "Gout, acne, MM.", *((s, "Disease") for s in ("Gout", "acne", "MM")), score=0.9
+        "Gout, acne, MM.", *((string, "Disease") for string in ("Gout", "acne", "MM")), score=0.9
     )
     for mention, concept_id, score in zip(
         document.mentions, ("X:6", "Y:1", "Y:2"), (0.95, 0.95, 0.6), strict=True
@@ -151,7 +153,10 @@ def test_a_files_doubtful_id_is_not_kept_and_only_a_suggested_id_has_a_score(pro
     decide(project, 1, "Gout", "Disease", concept_ids=("X:6",), origin=1)
     indexes = project_indexes(project, Vocabularies().named, print)
     named = with_concept_names(curated_document(project, 1, print), indexes)
-    assert [[(c.id, c.name, c.score) for c in m.candidates] for m in named.mentions] == [
+    assert [
+        [(candidate.id, candidate.name, candidate.score) for candidate in mention.candidates]
+        for mention in named.mentions
+    ] == [
         [("X:6", "Gout", None)],
         [("Y:1", "Given", 0.95)],
         [],
@@ -162,7 +167,7 @@ def test_a_files_doubtful_id_is_not_kept_and_only_a_suggested_id_has_a_score(pro
 def linked_file(path, **fields):
     """A sure guess, a doubtful one, and an id that has no score."""
     document = marked(
-        "Gout, acne, MM.", *((s, "Disease") for s in ("Gout", "acne", "MM")), **fields
+        "Gout, acne, MM.", *((string, "Disease") for string in ("Gout", "acne", "MM")), **fields
     )
     for mention, score in zip(document.mentions, (0.95, 0.503, None), strict=True):
         mention.concept_ids = [f"Y:{mention.text}"]
@@ -189,7 +194,7 @@ def test_a_doubtful_id_stays_open_however_it_comes_in(
     importer.add_files([linked_file(tmp_path / f"linked.{suffix}", **fields)])
     assert "ids of 1 mention scored under 0.9" in " ".join(importer.report.notices)
     (document,) = exported(project, unfinished=True)
-    assert [m.concept_ids for m in document.mentions] == [["Y:Gout"], [], ["Y:MM"]]
+    assert [mention.concept_ids for mention in document.mentions] == [["Y:Gout"], [], ["Y:MM"]]
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv", "bioc-xml"])

@@ -42,7 +42,7 @@ def test_tagging_again_never_overwrites_a_decision_or_brings_back_a_rejection(pr
         assert shown(project, 1) == expected
     hashes = [row[0] for row in project.rows("SELECT model_sha256 FROM taggings ORDER BY id")]
     assert hashes == [
-        bioner_core.load(m).manifest.sha256 for m in (tiny_model, tiny_model, "default")
+        bioner_core.load(model).manifest.sha256 for model in (tiny_model, tiny_model, "default")
     ]
 
 
@@ -150,15 +150,19 @@ def test_inconsistent_strings_are_listed_and_mended(project):
     ]
     add(project, *documents, mentions_are="finished")
     add(project, "Unread gout.")
-    (found,) = find_inconsistencies(project)
+    (inconsistency,) = find_inconsistencies(project)
     disease, gene = type_id(project, "Disease"), type_id(project, "Gene")
-    assert [(t.type, t.places, t.example) for t in found.treatments] == [
+    assert [
+        (treatment.type, treatment.places, treatment.example)
+        for treatment in inconsistency.treatments
+    ] == [
         (disease, 2, 1),
         (gene, 1, 3),
         (None, 1, 4),
     ]
     everywhere.apply(
-        project, everywhere.Rule(text=found.text, status="accepted", type=disease, overrule=True)
+        project,
+        everywhere.Rule(text=inconsistency.text, status="accepted", type=disease, overrule=True),
     )
     assert find_inconsistencies(project) == []
 

@@ -82,7 +82,9 @@ def test_unfinished_work_reads_back_as_unfinished_where_a_format_can_say_so(proj
 def test_any_other_format_gets_no_suggestion_and_the_curator_is_told(project, format):
     add(project, marked(TEXT, *BOTH, score=0.5), marked("Bad acne.", BOTH[1], score=0.5))
     documents = exported(project, format, unfinished=True, notices=(notices := []))
-    assert [(d.mentions or None, d.labelled_types) for d in documents] == [(None, None)] * 2
+    assert [(document.mentions or None, document.labelled_types) for document in documents] == [
+        (None, None)
+    ] * 2
     assert "left out 3 unconfirmed mentions" in " ".join(notices)
 
     decide(project, 1, "acne", "Disease")
@@ -205,7 +207,7 @@ def test_an_import_that_is_cut_short_and_run_again_is_as_if_whole(
         assert ending == "killed"
     assert (len(statuses(project)), importer.report.stopped) == (2, ending == "stopped")
     Importer(project, "finished").add_files([path])
-    assert [d.labelled_types for d in exported(project)] == [["Disease", "Organ"]] * 7
+    assert [document.labelled_types for document in exported(project)] == [["Disease", "Organ"]] * 7
 
 
 def test_finished_documents_before_a_fault_in_their_file_are_kept(project, tmp_path):

@@ -49,7 +49,7 @@ def pick(items, number):
 
 
 def places(document):
-    return {(m.start, m.end, m.type) for m in document.mentions or []}
+    return {(mention.start, mention.end, mention.type) for mention in document.mentions or []}
 
 
 class Curating(RuleBasedStateMachine):
@@ -203,7 +203,9 @@ class Curating(RuleBasedStateMachine):
 
     @rule(at=picks, redo=st.booleans())
     def undo_or_redo(self, at, redo):
-        possible = [d for d in self.documents if undo_stacks(self.project, d)[redo]]
+        possible = [
+            document for document in self.documents if undo_stacks(self.project, document)[redo]
+        ]
         if possible:
             self.replay(pick(possible, at), redo=redo)
 
@@ -214,8 +216,15 @@ class Curating(RuleBasedStateMachine):
             self.named |= {document, *self.overruled[edit.batch]}
             everywhere.revert(self.project, edit.batch, home=document, redo=redo)
             return
-        wanted = (c if redo else Change(before=c.after, after=c.before) for c in edit.changes)
-        changes = [c for c in wanted if read_decision(self.project, document, c.key) == c.before]
+        wanted = (
+            change if redo else Change(before=change.after, after=change.before)
+            for change in edit.changes
+        )
+        changes = [
+            change
+            for change in wanted
+            if read_decision(self.project, document, change.key) == change.before
+        ]
         finished = None if edit.finished is None else edit.finished == redo
         self.save(document, kind="redo" if redo else "undo", changes=changes, finished=finished)
         if finished:
@@ -252,7 +261,9 @@ class Curating(RuleBasedStateMachine):
     def accepted(self, document):
         names, decisions = type_names(self.project), read_decisions(self.project, document)
         return {
-            (k.start, k.end, names[k.type]) for k, d in decisions.items() if d.status == "accepted"
+            (key.start, key.end, names[key.type])
+            for key, decision in decisions.items()
+            if decision.status == "accepted"
         }
 
     @invariant()

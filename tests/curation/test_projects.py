@@ -30,14 +30,20 @@ GOLD = marked(
 
 
 def essence(document):
-    mentions = {(m.id, tuple(m.ranges), m.type, tuple(m.concept_ids)) for m in document.mentions}
+    mentions = {
+        (mention.id, tuple(mention.ranges), mention.type, tuple(mention.concept_ids))
+        for mention in document.mentions
+    }
     return document.id, document.text, mentions, document.relations, document.passages
 
 
 @settings(max_examples=30)
 @given(
     strategies.documents().filter(
-        lambda d: len({(*m.ranges, m.type) for m in d.mentions}) == len(d.mentions)
+        lambda document: (
+            len({(*mention.ranges, mention.type) for mention in document.mentions})
+            == len(document.mentions)
+        )
     )
 )
 def test_our_own_export_imported_into_an_empty_project_is_the_same(document):
@@ -58,7 +64,10 @@ def test_notes_doubts_and_unfinished_suggestions_survive_export_and_import(proje
     )
     decide(project, 1, "gout", "Disease", note="see table", doubt=True, concept_ids=("D1",))
     (document,) = exported(project, format, unfinished=True)
-    assert (document.labelled_types, [m.score for m in document.mentions]) == ([], [0.5, None])
+    assert (document.labelled_types, [mention.score for mention in document.mentions]) == (
+        [],
+        [0.5, None],
+    )
     with Workspace().create("Copy") as copy:
         add(copy, document)
         assert shown(copy, 1) == shown(project, 1)
@@ -93,12 +102,16 @@ def test_a_relation_follows_a_resized_mention_and_goes_with_a_rejected_one(proje
 def test_a_files_types_join_the_project_without_doubling_the_common_ones(project):
     add(project, GOLD, mentions_are="finished")
     types = active_types(project)
-    assert [t.name for t in [*types[:2], types[-1]]] == [
+    assert [entity_type.name for entity_type in [*types[:2], types[-1]]] == [
         "ChemicalEntity",
         "Disease",
         "Illness",
     ]
-    assert len({t.key for t in types}) == len({t.colour for t in types}) == 7
+    assert (
+        len({entity_type.key for entity_type in types})
+        == len({entity_type.colour for entity_type in types})
+        == 7
+    )
     assert exported(project)[0].labelled_types == ["ChemicalEntity", "Illness"]
 
 
@@ -171,13 +184,13 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         assert old.settings.guideline == "Mark whole names."
         assert [edit.label for edit in undo_stacks(old, 2)[0]] == ["Rejected"]
     assert (finished.id, finished.relations) == ("7", GOLD.relations)
-    assert [(m.text, m.type) for m in finished.mentions] == [
+    assert [(mention.text, mention.type) for mention in finished.mentions] == [
         ("Aspirin", "ChemicalEntity"),
         ("gout", "Illness"),
     ]
-    assert [(m.text, m.score, m.meta.get("note")) for m in started.mentions] == [
-        ("BRCA1", 0.75, "unsure")
-    ]
+    assert [
+        (mention.text, mention.score, mention.meta.get("note")) for mention in started.mentions
+    ] == [("BRCA1", 0.75, "unsure")]
 
 
 def test_a_migration_happens_whole_or_not_at_all(project, monkeypatch):

@@ -26,7 +26,10 @@ def decide(project, link, before, after):
 
 
 def relations(project):
-    return [(r.type, r.head, r.tail) for r in finished_documents(project)[0].relations]
+    return [
+        (relation.type, relation.head, relation.tail)
+        for relation in finished_documents(project)[0].relations
+    ]
 
 
 def test_decisions_lie_over_the_imported_relations(project):
@@ -50,13 +53,15 @@ def test_decisions_lie_over_the_imported_relations(project):
 
 def test_a_document_finished_before_relations_began_is_no_negative(project, monkeypatch):
     # On a fast disk, all three steps fall within one millisecond.
-    ticks = (datetime(2030, 1, 1, tzinfo=UTC) + timedelta(microseconds=n) for n in count())
+    ticks = (
+        datetime(2030, 1, 1, tzinfo=UTC) + timedelta(microseconds=number) for number in count()
+    )
     clock = SimpleNamespace(now=lambda zone: next(ticks))
     monkeypatch.setattr("bioner_core.curation.project.datetime", clock)
     add(project, Document("Aspirin eased gout.", mentions=MENTIONS), mentions_are="finished")
     save_relation_types(project, [RelationType(name="treats")])
     add(project, Document("Aspirin after gout.", mentions=MENTIONS), mentions_are="finished")
-    assert [d.text for d in finished_documents(project, for_relations=True)] == [
+    assert [document.text for document in finished_documents(project, for_relations=True)] == [
         "Aspirin after gout."
     ]
     assert len(finished_documents(project)) == 2
@@ -81,5 +86,8 @@ def test_a_relation_model_brings_its_types(bioner, project):
     name = project.settings.name
     assert "finds mentions" in bioner("project", "set", name, "--relation-model", "default")[2]
     assert bioner("project", "set", name, "--relation-model", "chemprot")[0] == 0
-    assert [own.words for own in project.settings.relation_types][:2] == ["blocks", "activates"]
+    assert [relation_type.words for relation_type in project.settings.relation_types][:2] == [
+        "blocks",
+        "activates",
+    ]
     assert dependents_of("chemprot") == [f"the project “{name}”"]

@@ -96,7 +96,9 @@ def test_a_types_file_updates_the_visible_type_and_not_a_removed_namesake(
         json.dumps([{"name": "gene", "description": "New."}])
     )
     assert bioner("project", "set", "Test", "--types", path)[0] == 0
-    assert [(t.id, t.description) for t in active_types(project)] == [(visible, "New.")]
+    assert [(entity_type.id, entity_type.description) for entity_type in active_types(project)] == [
+        (visible, "New.")
+    ]
 
 
 def test_a_models_own_description_serves_a_type_that_has_none(project):

@@ -117,13 +117,17 @@ def test_described_types_are_suggested_beside_the_projects_own(tiny_model, tiny_
         for document, (disease, drug) in enumerate(
             [("gout", "aspirin"), ("fever", "metformin")], 1
         ):
-            assert [own[:2] for own in shown(project, document)] == [
+            assert [row[:2] for row in shown(project, document)] == [
                 (disease, "Disease"),
                 (disease, "Harm"),
                 (drug, "Chemical"),
             ]
         save_types(
-            project, [t.model_copy(update={"description": ""}) for t in active_types(project)]
+            project,
+            [
+                entity_type.model_copy(update={"description": ""})
+                for entity_type in active_types(project)
+            ],
         )
         assert tagging_models(project) == [str(tiny_model)]
 
@@ -158,7 +162,8 @@ def test_the_command_line_keeps_scores_and_sends_wordings(bioner, tiny_zero_shot
     bioner("project", "add", "P", "--text", "We saw gout after aspirin.")
     assert bioner("types", "send", "Mine", "P")[0] == 0
     assert [
-        m["text"] for m in json.loads(bioner("project", "export", "P", "--all")[1])["mentions"]
+        mention["text"]
+        for mention in json.loads(bioner("project", "export", "P", "--all")[1])["mentions"]
     ] == ["gout"]
     bioner("types", "delete", "Mine", "--yes")
     assert "Sets: none yet" in bioner("types", "export", "Mine")[2]

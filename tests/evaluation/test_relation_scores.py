@@ -24,8 +24,8 @@ GOLD = Document(TEXT, mentions=MENTIONS, relations=[NEAR, DISTANT])
 def test_concepts_that_share_no_sentence_are_one_missed_relation(bioner, tmp_path):
     bioner_core.write([GOLD], gold := tmp_path / "gold.jsonl")
     predicted = replace(GOLD, relations=[Relation("affects", "T1", "T2")])
-    bioner_core.write([predicted], found := tmp_path / "found.jsonl")
-    output = bioner("evaluate", gold, "--predictions", found, "--relations", "--json")[1]
+    bioner_core.write([predicted], predictions_file := tmp_path / "found.jsonl")
+    output = bioner("evaluate", gold, "--predictions", predictions_file, "--relations", "--json")[1]
     overall = json.loads(output)
     assert (overall["gold"], overall["precision"], overall["recall"]) == (2, 1, 0.5)
 

@@ -29,30 +29,32 @@ def from_tags(sentences):
 
 @given(st.lists(st.lists(st.tuples(TAGS, TAGS), min_size=1, max_size=8), min_size=1, max_size=4))
 def test_the_span_scorer_agrees_with_seqeval(sentences):
-    gold, found = ([[pair[side] for pair in sentence] for sentence in sentences] for side in (0, 1))
-    pairs = list(zip(from_tags(gold), from_tags(found), strict=True))
+    gold, predicted = (
+        [[pair[side] for pair in sentence] for sentence in sentences] for side in (0, 1)
+    )
+    pairs = list(zip(from_tags(gold), from_tags(predicted), strict=True))
     ours, by_tokens = score_documents(pairs).overall, seqeval_scores(pairs, type_map={})
     for name in ("precision", "recall", "f1"):
-        theirs = getattr(metrics, f"{name}_score")(gold, found, zero_division=0)
-        assert getattr(ours, name) == pytest.approx(theirs) == by_tokens[name]
+        reference = getattr(metrics, f"{name}_score")(gold, predicted, zero_division=0)
+        assert getattr(ours, name) == pytest.approx(reference) == by_tokens[name]
 
 
 def test_each_wrong_prediction_falls_into_the_first_class_that_fits():
     gold = labelled((0, 5, "A"), (10, 15, "A"), (12, 20, "B"), (30, 35, "A"), (50, 55, "A"))
-    found = labelled((0, 5, "B"), (10, 14, "A"), (31, 36, "B"), (35, 40, "A"), (50, 55, "A"))
-    report = score_documents([(gold, found)])
+    predicted = labelled((0, 5, "B"), (10, 14, "A"), (31, 36, "B"), (35, 40, "A"), (50, 55, "A"))
+    report = score_documents([(gold, predicted)])
     assert report.errors == {"type": 1, "span": 1, "type_and_span": 1, "spurious": 1, "missed": 4}
     assert (report.overall.correct, report.types["A"].recall) == (1, 0.25)
 
 
 def test_only_labelled_types_and_documents_are_scored():
-    found = labelled((0, 5, "Disease"), (10, 15, "Gene"))
+    predicted = labelled((0, 5, "Disease"), (10, 15, "Gene"))
     gold = labelled((0, 5, "SpecificDisease"), types=["SpecificDisease"])
-    report = score_documents([(gold, found), (Document(gold.text), found)])
+    report = score_documents([(gold, predicted), (Document(gold.text), predicted)])
     assert (report.overall.f1, report.documents, report.unscored_types) == (1, 1, ["Gene"])
     assert (
         score_documents(
-            [(labelled((0, 5, "Ill")), found)], type_map={"Ill": "Disease"}
+            [(labelled((0, 5, "Ill")), predicted)], type_map={"Ill": "Disease"}
         ).overall.recall
         == 1
     )

@@ -20,4 +20,4 @@ def export(documents, format):
 
 
 def spans(document):
-    return [(m.start, m.end, m.type) for m in document.mentions]
+    return [(mention.start, mention.end, mention.type) for mention in document.mentions]

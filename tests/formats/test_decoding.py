@@ -58,8 +58,10 @@ def test_a_large_file_is_streamed_and_its_first_odd_letter_may_come_last(encodin
     next(documents)
     assert binary.tell() < 300_000
     assert list(documents)[-1].text == "Behçet"
-    told = "a.txt, line 2001: The text is read as Windows-1252: “Behçet”."
-    assert [notice[: len(told)] for notice in notices] == ([told] if encoding == "cp1252" else [])
+    expected = "a.txt, line 2001: The text is read as Windows-1252: “Behçet”."
+    assert [notice[: len(expected)] for notice in notices] == (
+        [expected] if encoding == "cp1252" else []
+    )
 
 
 def test_a_row_in_windows_1252_does_not_spoil_those_in_utf8():

@@ -46,7 +46,10 @@ RELATED = Document(
 def test_webanno_stacked_nested_and_sub_token_spans_with_utf16_offsets():
     (document,), notices = parse(INCEPTION, "export/annotation/paper.txt/ana.tsv")
     assert (document.id, document.text) == ("paper", "🧬 BRCA1 loss\nand hTNF  No aspirin")
-    assert [(m.text, m.type, m.concept_ids, m.meta) for m in document.mentions] == [
+    assert [
+        (mention.text, mention.type, mention.concept_ids, mention.meta)
+        for mention in document.mentions
+    ] == [
         ("BRCA1", "Gene", ["672"], {}),
         ("BRCA1 loss", "Gene_defect", [], {}),
         ("TNF", "Gene", [], {}),
@@ -78,8 +81,11 @@ def test_several_documents_read_back_apart(format):
     content, losses = export(documents, format)
     back, _ = parse(content)
     assert losses == []
-    assert [(d.id, d.text, d.mentions, d.relations) for d in back] == [
-        (d.id, d.text, d.mentions, d.relations) for d in documents
+    assert [
+        (document.id, document.text, document.mentions, document.relations) for document in back
+    ] == [
+        (document.id, document.text, document.mentions, document.relations)
+        for document in documents
     ]
 
 

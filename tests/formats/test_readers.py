@@ -94,7 +94,11 @@ def test_a_workbook_with_a_title_numbers_and_a_second_sheet():
 
 def test_pubtator_keeps_relations_pipes_extra_columns_and_mentions_without_ids():
     (document,), notices = parse(PUBTATOR)
-    assert [m.concept_ids for m in document.mentions] == [["c|SUB|A|12|G"], [], ["D1", "D2"]]
+    assert [mention.concept_ids for mention in document.mentions] == [
+        ["c|SUB|A|12|G"],
+        [],
+        ["D1", "D2"],
+    ]
     assert document.relations == [
         Relation("Association", "D001241", "D005334", meta={"novel": "Novel"})
     ]
@@ -313,7 +317,10 @@ def test_other_tools_labels_never_vanish(record):
 
 
 def test_doccano_relations_join_its_numbered_entities():
-    entities = [{"id": n, "label": "X", "start_offset": n, "end_offset": n + 1} for n in (1, 2)]
+    entities = [
+        {"id": number, "label": "X", "start_offset": number, "end_offset": number + 1}
+        for number in (1, 2)
+    ]
     record = {
         "text": TEXT,
         "entities": entities,
@@ -321,7 +328,7 @@ def test_doccano_relations_join_its_numbered_entities():
     }
     (document,), _ = parse(json.dumps(record))
     assert [document.relations[0].head, document.relations[0].tail] == [
-        m.id for m in document.mentions
+        mention.id for mention in document.mentions
     ]
 
 

@@ -39,8 +39,13 @@ def test_chemprot_is_read_from_its_abstracts_a_folder_or_a_zip(tmp_path, change)
         shutil.make_archive(folder, "zip", folder),
     ):
         first, second = bioner_core.read(source, notify=(notices := []).append)
-        assert [(m.text, m.id) for m in first.mentions] == [("Zinc", "T1"), ("ZZ1", "T2")]
-        assert [(r.type, r.head, r.tail) for r in first.relations] == [("CPR:4", "T1", "T2")]
+        assert [(mention.text, mention.id) for mention in first.mentions] == [
+            ("Zinc", "T1"),
+            ("ZZ1", "T2"),
+        ]
+        assert [(relation.type, relation.head, relation.tail) for relation in first.relations] == [
+            ("CPR:4", "T1", "T2")
+        ]
         assert (second.text, second.mentions) == ("Nothing At all.", [])
         assert ["CPR:2, which the task does not score" in notice for notice in notices] == [True]
 
@@ -69,12 +74,14 @@ def test_a_fault_in_chemprot_is_placed(tmp_path, old, new, message):
 
 def test_ddi_has_inclusive_offsets_fragments_and_only_true_pairs(tmp_path):
     (document,) = bioner_core.read(saved(tmp_path / "set", {"a.xml": DDI}))
-    assert [m.text for m in document.mentions] == [
+    assert [mention.text for mention in document.mentions] == [
         "Loop diuretics",
         "thiazide diuretics",
         "lithium",
     ]
-    assert [(r.type, r.head, r.tail) for r in document.relations] == [("mechanism", "e0", "e2")]
+    assert [(relation.type, relation.head, relation.tail) for relation in document.relations] == [
+        ("mechanism", "e0", "e2")
+    ]
     for old, new, message in (
         ("33-39", "33-99", "s1: .*outside"),
         ('e2="e2"', 'e2="e7"', "“e7”, which is no entity"),

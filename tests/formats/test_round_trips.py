@@ -21,11 +21,13 @@ BOTH_WAYS = [name for name in WRITABLE if name in READABLE]
 
 # For each thing that a document holds: how to see it, and the words that may excuse its loss.
 ASPECTS = {
-    "text": (lambda d: d.text, ["line breaks", "control characters", "spacing"]),
-    "id": (lambda d: d.id, ["document id"]),
-    "meta": (lambda d: d.meta, ["fields of documents"]),
+    "text": (lambda document: document.text, ["line breaks", "control characters", "spacing"]),
+    "id": (lambda document: document.id, ["document id"]),
+    "meta": (lambda document: document.meta, ["fields of documents"]),
     "spans": (
-        lambda d: sorted((m.ranges, m.type) for m in d.mentions or []),
+        lambda document: sorted(
+            (mention.ranges, mention.type) for mention in document.mentions or []
+        ),
         [
             "discontinuous",
             "overlap",
@@ -37,20 +39,27 @@ ASPECTS = {
         ],
     ),
     "scores": (
-        lambda d: sorted(m.score for m in d.mentions or [] if m.score is not None),
+        lambda document: sorted(
+            mention.score for mention in document.mentions or [] if mention.score is not None
+        ),
         ["scores"],
     ),
     "concept ids": (
-        lambda d: sorted(m.concept_ids for m in d.mentions or [] if m.concept_ids),
+        lambda document: sorted(
+            mention.concept_ids for mention in document.mentions or [] if mention.concept_ids
+        ),
         ["concept id", "discontinuous", "mentions of white space"],
     ),
     "mention meta": (
-        lambda d: sorted(
-            str(i) for m in d.mentions or [] for i in m.meta.items() if i[0] != WRITTEN_AS
+        lambda document: sorted(
+            str(item)
+            for mention in document.mentions or []
+            for item in mention.meta.items()
+            if item[0] != WRITTEN_AS
         ),
         ["fields of mentions", "discontinuous", "mentions of white space"],
     ),
-    "relations": (lambda d: d.relations, ["relation"]),
+    "relations": (lambda document: document.relations, ["relation"]),
 }
 
 
@@ -90,15 +99,15 @@ def test_unlabelled_is_not_negative(format):
         Document("Gout.", id="3", mentions=[Mention(0, 4, "Disease")]),
     ]
     back = bioner_core.read(io.BytesIO(export(documents, format)[0]))
-    assert [d.mentions for d in back] == [d.mentions for d in documents]
-    assert [d.labelled_types for d in back] == [None, ["Disease"], ["Disease"]]
+    assert [document.mentions for document in back] == [document.mentions for document in documents]
+    assert [document.labelled_types for document in back] == [None, ["Disease"], ["Disease"]]
 
 
 @given(st.lists(st.sampled_from(["O", "B-X", "I-X", "B-Y", "I-Y", "S-X", "E-X"]), max_size=12))
 def test_tags_and_spans_convert_both_ways(tags):
-    found = tags_to_spans(tags)
-    assert tags_to_spans(spans_to_tags(found, len(tags))) == found
-    assert sum(end - start for start, end, _ in found) == sum(tag != "O" for tag in tags)
+    decoded = tags_to_spans(tags)
+    assert tags_to_spans(spans_to_tags(decoded, len(tags))) == decoded
+    assert sum(end - start for start, end, _ in decoded) == sum(tag != "O" for tag in tags)
 
 
 CRLF = Document("Fever.\r\nAspirin helped.", id="1", mentions=[Mention(8, 15, "Chemical")])
@@ -121,7 +130,7 @@ def test_the_bioc_library_finds_our_passages_and_offsets(format, library):
     content, _ = export([document], format)
     opened = io.BytesIO(content) if library is biocxml else io.StringIO(content.decode())
     title, abstract = library.load(opened).documents[0].passages
-    assert [(p.offset, p.text) for p in (title, abstract)] == [
+    assert [(passage.offset, passage.text) for passage in (title, abstract)] == [
         (0, "Gout."),
         (6, "Colchicine works."),
     ]
@@ -161,7 +170,7 @@ def test_a_conll_export_reads_back_though_its_spaces_pass_the_limit(text, monkey
     content, losses = export([document], "conll")
     back, _ = parse(content)
     assert "".join(part.text for part in back).replace(" ", "") == text.replace(" ", "")
-    assert [m.text for part in back for m in part.mentions] == ["IL - 6"] * len(starts)
+    assert [mention.text for part in back for mention in part.mentions] == ["IL - 6"] * len(starts)
     assert "that a text is one document" in losses[-1]
 
 
@@ -175,9 +184,11 @@ def test_brat_cuts_a_mention_at_a_line_break_and_joins_it_again(tmp_path):
 
 
 def test_brat_file_names_stay_inside_the_folder_and_apart(tmp_path):
-    documents = [Document(f"Text {n}", id=name) for n, name in enumerate(["../x", "A", "a"])]
+    documents = [
+        Document(f"Text {number}", id=name) for number, name in enumerate(["../x", "A", "a"])
+    ]
     losses = bioner_core.write(documents, tmp_path / "out", "brat", notify=lambda notice: None)
-    assert sorted(d.text for d in bioner_core.read(tmp_path / "out")) == [
+    assert sorted(document.text for document in bioner_core.read(tmp_path / "out")) == [
         "Text 0",
         "Text 1",
         "Text 2",
@@ -210,7 +221,9 @@ def test_a_mention_table_may_be_sorted_in_a_spreadsheet():
     )
     csv.writer(shuffled := io.StringIO()).writerows([header, rows[1], rows[2], rows[0]])
     back, _ = parse(shuffled.getvalue(), "a.csv")
-    assert [(d.text, set(spans(d))) for d in back] == [(d.text, set(spans(d))) for d in documents]
+    assert [(document.text, set(spans(document))) for document in back] == [
+        (document.text, set(spans(document))) for document in documents
+    ]
 
 
 class Report(HTMLParser):
@@ -235,7 +248,9 @@ class Report(HTMLParser):
 def test_the_html_report_shows_the_text_once_and_labels_every_mention(document):
     report = Report(export([document], "html")[0].decode())
     assert report.text == document.text
-    assert sorted(report.labels) == sorted(m.type for m in document.mentions for _ in m.ranges)
+    assert sorted(report.labels) == sorted(
+        mention.type for mention in document.mentions for _ in mention.ranges
+    )
 
 
 def test_markup_stays_text_in_the_html_report():

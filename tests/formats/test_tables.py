@@ -81,7 +81,9 @@ def test_text_under_an_unknown_name_is_kept_and_named(kind, column):
 
 
 def test_warnings_on_rows_do_not_crowd_out_the_notice_on_columns():
-    notices = parse("id,text,remark\n" + "".join(f"{n},,{ABSTRACT}\n" for n in range(30)))[1]
+    notices = parse(
+        "id,text,remark\n" + "".join(f"{number},,{ABSTRACT}\n" for number in range(30))
+    )[1]
     assert sum("“remark”" in notice for notice in notices) == 1
 
 

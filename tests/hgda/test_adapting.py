@@ -32,10 +32,12 @@ def test_meta_training_then_adapting_gives_a_tagger(tiny_base, tmp_path, is_bils
     toy.train(meta, examples, method="hgda", name="adapted", epochs=40, settings=adapt)
     export_model("adapted", tmp_path / "adapted.zip")
     tagger = bioner_core.load(import_model(tmp_path / "adapted.zip", "copy"))
-    assert toy.found(tagger, "Here aspirin eased lung cancer.") == BOTH
+    assert toy.mentions_found(tagger, "Here aspirin eased lung cancer.") == BOTH
     assert tagger.manifest.settings["crf"] is is_bilstm
     texts = ["", "We gave aspirin daily " * 150, "We saw gout after folic acid."]
-    assert [own.mentions for own in tagger.tag(texts)] == [tagger.tag(t)[0].mentions for t in texts]
+    assert [document.mentions for document in tagger.tag(texts)] == [
+        tagger.tag(text)[0].mentions for text in texts
+    ]
     assert len(tagger.tag(texts[1])[0].mentions) > 100
 
 
@@ -54,7 +56,7 @@ def test_word_vectors_are_read_from_text_or_binary_and_cover_unseen_words(tmp_pa
     (binary := tmp_path / "v.bin").write_bytes(b"2 3\n" + b"\n".join(rows))
     for file in (text, binary):
         vectors = read_word_vectors(file, id)
-        assert {w: v.tolist() for w, v in vectors.items()} == {
+        assert {word: vector.tolist() for word, vector in vectors.items()} == {
             "gout": [1, 2, 3],
             "unseen": [4, 5, 6],
         }
@@ -93,9 +95,11 @@ def test_only_chosen_types_are_learnt_and_more_sentences_are_read_less_often(tmp
         assert recipe.base == start
         assert recipe.epochs <= 10
     assert "Disease, such as " in (tmp_path / "types.json").read_text()
-    assert {m.type for d in bioner_core.read(recipe.data[0].source) for m in d.mentions} == {
-        "Disease"
-    }
+    assert {
+        mention.type
+        for document in bioner_core.read(recipe.data[0].source)
+        for mention in document.mentions
+    } == {"Disease"}
     with pytest.raises(BionerError, match="types that are marked: "):
         adapting.checked_examples(documents, id, types=["Gene"])
 
@@ -105,15 +109,17 @@ def test_adapt_makes_a_named_model_from_the_bundled_start(bioner, tmp_path):
     assert bioner("adapt", file, "--name", "organs")[0] == 0
     tagger = bioner_core.load("organs")
     assert tagger.manifest.base.name == "few-shot"
-    assert toy.found(tagger, "A biopsy of the pancreas was taken.") == [("pancreas", "Organ")]
+    assert toy.mentions_found(tagger, "A biopsy of the pancreas was taken.") == [
+        ("pancreas", "Organ")
+    ]
 
 
 def test_hardness_on_a_few_sentences_does_not_mark_every_word(bioner, tmp_path):
     documents = bioner_core.load("default").tag(list(examples().values())[:2])
     bioner_core.write(documents, file := tmp_path / "few.jsonl")
     listed = [json.loads(line) for line in bioner("hardness", file)[1].splitlines()]
-    found = sum(len(own["meta"]["found"]) for own in listed)
-    assert 0 < found < 1.5 * sum(len(own.mentions) for own in documents)
+    predicted_count = sum(len(row["meta"]["found"]) for row in listed)
+    assert 0 < predicted_count < 1.5 * sum(len(document.mentions) for document in documents)
 
 
 def test_the_mislabelled_sentences_are_the_hardest(bioner, tmp_path):
@@ -123,7 +129,7 @@ def test_the_mislabelled_sentences_are_the_hardest(bioner, tmp_path):
     documents[20] = replace(documents[20], mentions=[*documents[20].mentions, wrong])
     bioner_core.write(with_labelled_types(documents), file := tmp_path / "organs.jsonl")
     listed = [json.loads(line) for line in bioner("hardness", file)[1].splitlines()]
-    assert {own["id"] for own in listed[:2]} == {"s7@0", "s20@0"}
-    assert sum(own["meta"]["hardness"] for own in listed) == pytest.approx(36, abs=0.05)
+    assert {row["id"] for row in listed[:2]} == {"s7@0", "s20@0"}
+    assert sum(row["meta"]["hardness"] for row in listed) == pytest.approx(36, abs=0.05)
     bioner_core.write(documents[:4], file)
     assert "at least 10 labelled ones. There are 4." in bioner("hardness", file)[2]

@@ -35,26 +35,28 @@ def test_weights_are_shares_whatever_the_scale(losses, scale):
     assert hardness_weights([scale * loss for loss in losses]) == pytest.approx(weights)
 
 
-def combined(losses, found):
+def combined(losses, episode_gradients):
     result = WeightedGradient()
-    for loss, gradient in zip(losses, found, strict=True):
+    for loss, gradient in zip(losses, episode_gradients, strict=True):
         result.add({"encoder.x": gradient}, dict.fromkeys(GROUPS, loss))
     return result.mean["encoder.x"]
 
 
 @given(LOSSES)
 def test_the_running_form_equals_stored_gradients(losses):
-    found = torch.randn(len(losses), 5, generator=torch.Generator().manual_seed(0))
-    stored = torch.tensor(hardness_weights(losses)) @ found
-    assert torch.allclose(combined(losses, found), stored, atol=1e-5)
+    episode_gradients = torch.randn(len(losses), 5, generator=torch.Generator().manual_seed(0))
+    stored = torch.tensor(hardness_weights(losses)) @ episode_gradients
+    assert torch.allclose(combined(losses, episode_gradients), stored, atol=1e-5)
 
 
 def test_equal_losses_give_the_uniform_update_exactly_and_one_episode_has_it_all():
-    found = torch.randn(4, 50)
+    episode_gradients = torch.randn(4, 50)
     for loss in (0.37, 0):
-        assert torch.equal(combined([loss] * 4, found), combined([1] * 4, found))
+        assert torch.equal(
+            combined([loss] * 4, episode_gradients), combined([1] * 4, episode_gradients)
+        )
     assert hardness_weights([0.2]) == [1]
-    assert torch.equal(combined([0.2], found[:1]), found[0])
+    assert torch.equal(combined([0.2], episode_gradients[:1]), episode_gradients[0])
 
 
 @pytest.mark.parametrize(("uniform", "gradient"), [(False, -1.4), (True, -0.5)])
@@ -66,13 +68,15 @@ def test_the_scalar_example_is_first_order(uniform, gradient):
     )
 
     def loss_for(target):
-        return lambda own: (own["encoder.x"] - target) ** 2 / 2
+        return lambda parameters: (parameters["encoder.x"] - target) ** 2 / 2
 
     for support, query in ((2, 3), (-2, -2)):
-        own = adapted(shared, loss_for(support), steps=1, rates={"encoder": 0.5}, clip=5)
-        loss = loss_for(query)(own)
-        seen.append((own["encoder.x"].item(), loss.item()))
-        result.add(gradients(loss, own), dict.fromkeys(GROUPS, 1 if uniform else loss.item()))
+        parameters = adapted(shared, loss_for(support), steps=1, rates={"encoder": 0.5}, clip=5)
+        loss = loss_for(query)(parameters)
+        seen.append((parameters["encoder.x"].item(), loss.item()))
+        result.add(
+            gradients(loss, parameters), dict.fromkeys(GROUPS, 1 if uniform else loss.item())
+        )
     assert seen == [(1, 2), (-1, 0.5)]
     (loss := result.as_loss(shared, 1.25)).backward()
     torch.optim.SGD(shared.values(), lr=0.1).step()
@@ -83,8 +87,14 @@ def test_the_scalar_example_is_first_order(uniform, gradient):
 def test_the_inner_loop_clips_by_norm():
     shared = {"encoder.x": torch.zeros(2, requires_grad=True)}
     slope = torch.tensor([30.0, 40.0])
-    own = adapted(shared, lambda p: p["encoder.x"] @ slope, steps=1, rates={"encoder": 1}, clip=5)
-    assert own["encoder.x"].tolist() == pytest.approx([-3, -4])
+    parameters = adapted(
+        shared,
+        lambda parameters: parameters["encoder.x"] @ slope,
+        steps=1,
+        rates={"encoder": 1},
+        clip=5,
+    )
+    assert parameters["encoder.x"].tolist() == pytest.approx([-3, -4])
 
 
 def test_the_papers_rates():

@@ -13,15 +13,17 @@ from bioner_core.methods.hgda.decoding import BEGIN, EDGE, FORBIDDEN, INSIDE, de
 @pytest.mark.parametrize(("forbidden", "loss"), [(0 * FORBIDDEN, 1.790989), (FORBIDDEN, 0.696357)])
 def test_the_worked_example(forbidden, loss):
     emissions, tags = torch.tensor([[[1.0, 0, 0], [0, 0, 2]]]), torch.tensor([[BEGIN, INSIDE]])
-    found = crf_losses(emissions, tags, tags > 0, torch.tensor(forbidden)[None])
-    assert found.item() == pytest.approx(loss, abs=1e-5)
+    actual = crf_losses(emissions, tags, tags > 0, torch.tensor(forbidden)[None])
+    assert actual.item() == pytest.approx(loss, abs=1e-5)
     (spans,) = decode([emissions[0].numpy()], [np.zeros((4, 4))])
     assert spans == {(0, 2): pytest.approx(np.exp(-0.696357), abs=1e-5)}
 
 
 def spans_of(path):
     starts = [word for word, tag in enumerate(path) if tag == BEGIN]
-    ends = (next(e for e in range(s + 1, 99) if (*path, 0)[e] != INSIDE) for s in starts)
+    ends = (
+        next(end for end in range(start + 1, 99) if (*path, 0)[end] != INSIDE) for start in starts
+    )
     return list(zip(starts, ends, strict=True))
 
 
@@ -31,9 +33,11 @@ def test_loss_viterbi_and_scores_match_enumeration(lengths, seed):
     emissions = 2 * random.normal(size=(len(lengths), max(lengths), 3))
     transitions = random.normal(size=(len(lengths), 4, 4))
     transitions[:, EDGE, EDGE] = 0
-    decoded = decode([own[:n] for own, n in zip(emissions, lengths, strict=True)], transitions)
+    decoded = decode(
+        [scores[:length] for scores, length in zip(emissions, lengths, strict=True)], transitions
+    )
     mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
-    best = torch.tensor(np.stack([spans_to_tags(list(own), max(lengths)) for own in decoded]))
+    best = torch.tensor(np.stack([spans_to_tags(list(spans), max(lengths)) for spans in decoded]))
     losses = crf_losses(torch.tensor(emissions), best, mask, torch.tensor(transitions + FORBIDDEN))
     for row, length in enumerate(lengths):
         moves = transitions[row] + FORBIDDEN
@@ -48,7 +52,8 @@ def test_loss_viterbi_and_scores_match_enumeration(lengths, seed):
         assert losses[row].item() == pytest.approx(np.log(total / odds[likeliest]), abs=1e-6)
         assert decoded[row] == {
             span: pytest.approx(
-                sum(p for path, p in odds.items() if span in spans_of(path)) / total
+                sum(probability for path, probability in odds.items() if span in spans_of(path))
+                / total
             )
             for span in spans_of(likeliest)
         }

@@ -23,7 +23,7 @@ from training.experiments import hgda_protocol
 def drawn_episodes(task, seed=0):
     batch = task.batch(0, Random(seed))
     pairs = zip(batch["sources"], batch["drawn"].tolist(), strict=True)
-    return [episodes.to_episode(task.network.sources[source], own) for source, own in pairs]
+    return [episodes.to_episode(task.network.sources[source], indexes) for source, indexes in pairs]
 
 
 @pytest.mark.parametrize("entities_only", [False, True])
@@ -32,9 +32,13 @@ def test_an_episode_is_k_and_k_distinct_sentences_of_one_domain(tiny_base, tmp_p
     drawn = [episode for seed in range(30) for episode in drawn_episodes(task, seed)]
     for source, support, query in drawn:
         assert len(support) == len(query) == 4
-        assert len({own.segments.text for own in support + query}) == 8
+        assert len({sentence.segments.text for sentence in support + query}) == 8
         assert set(support + query) <= set(source.sentences)
-    holding = {bool(s.spans[e.source.domain]) for e in drawn for s in e.support + e.query}
+    holding = {
+        bool(sentence.spans[episode.source.domain])
+        for episode in drawn
+        for sentence in episode.support + episode.query
+    }
     assert holding == ({True} if entities_only else {True, False})
 
 
@@ -54,7 +58,11 @@ def test_too_few_sentences_and_shared_text_are_named(tiny_base, tmp_path):
 
 
 def update(network, played):
-    shared = {n: p for n, p in network.model.named_parameters() if p.requires_grad}
+    shared = {
+        name: parameter
+        for name, parameter in network.model.named_parameters()
+        if parameter.requires_grad
+    }
     return gradients(network.loss(played), shared)
 
 
@@ -63,17 +71,21 @@ def test_inner_loops_leave_the_model_alone_and_their_order_is_nothing(
     tiny_base, tmp_path, is_bilstm
 ):
     task = task_of(meta_recipe("none" if is_bilstm else tiny_base, tmp_path, {"crf": is_bilstm}))
-    before = {name: own.clone() for name, own in task.network.state_dict().items()}
+    before = {name: tensor.clone() for name, tensor in task.network.state_dict().items()}
     played = drawn_episodes(task)
     forwards, backwards = update(task.network, played), update(task.network, played[::-1])
-    assert all(torch.equal(own, before[name]) for name, own in task.network.state_dict().items())
+    assert all(
+        torch.equal(tensor, before[name]) for name, tensor in task.network.state_dict().items()
+    )
     assert all(torch.allclose(forwards[name], backwards[name], atol=1e-5) for name in forwards)
-    assert {group_of(name) for name, own in forwards.items() if own.any()} == {
+    assert {group_of(name) for name, gradient in forwards.items() if gradient.any()} == {
         *("encoder", "decoder", "classifier")
     }
     weights = task.network.weights["decoder"]
     singly = [update(task.network, [episode]) for episode in played[::-1]]
-    stored = sum(w * own["decoder.weight"] for w, own in zip(weights, singly, strict=True))
+    stored = sum(
+        weight * single["decoder.weight"] for weight, single in zip(weights, singly, strict=True)
+    )
     assert torch.allclose(stored, forwards["decoder.weight"], atol=1e-5)
 
 
@@ -82,15 +94,15 @@ def test_each_loss_reaches_its_own_groups_and_lambda_only_the_encoder(tiny_base,
         task = task_of(meta_recipe(tiny_base, tmp_path, settings))
         model, (episode, *_) = task.network.model, drawn_episodes(task)
         reading = model(episode.query, {episode.source.domain: 0}, 1)
-        found = gradients(getattr(reading, loss), task.network._shared())
-        by_group = {group_of(name): [] for name in found}
-        for name, own in found.items():
-            by_group[group_of(name)].append(own.flatten())
-        return {group: torch.cat(own) for group, own in by_group.items()}
+        by_name = gradients(getattr(reading, loss), task.network._shared())
+        by_group = {group_of(name): [] for name in by_name}
+        for name, gradient in by_name.items():
+            by_group[group_of(name)].append(gradient.flatten())
+        return {group: torch.cat(parts) for group, parts in by_group.items()}
 
     tagging, domain = gradients_of("tagging"), gradients_of("domain")
-    assert [bool(own.any()) for own in tagging.values()] == [True, True, False]
-    assert [bool(own.any()) for own in domain.values()] == [True, False, True]
+    assert [bool(gradient.any()) for gradient in tagging.values()] == [True, True, False]
+    assert [bool(gradient.any()) for gradient in domain.values()] == [True, False, True]
     for factor, settings in ((0.25, {"domain_weight": 0.25}), (-1, {"adversarial": True})):
         changed = gradients_of("domain", **settings)
         assert torch.equal(changed["classifier"], domain["classifier"])
@@ -100,7 +112,10 @@ def test_each_loss_reaches_its_own_groups_and_lambda_only_the_encoder(tiny_base,
 def test_cached_and_unpadded_layers_give_the_transformers_own_vectors(tiny_base, tmp_path):
     base = load_base(meta_recipe(tiny_base, tmp_path, frozen_layers=1))
     base.encoder.eval()
-    inputs = [base.subwords.window_input(base.subwords.cut(segment(d))) for d in toy.documents(5)]
+    inputs = [
+        base.subwords.window_input(base.subwords.cut(segment(document)))
+        for document in toy.documents(5)
+    ]
     batch = windows_to_batch(inputs)
     expected = base.encoder.piece_vectors(batch)[batch["mask"].bool()]
     packed = PackedEncoder.caching(base.encoder, base.reference.sha256)
@@ -128,7 +143,7 @@ def test_a_resumed_run_has_every_episode_once_and_keeps_its_id(tiny_base, tmp_pa
     with live.path.open("a") as file:
         file.write('{"step":6,"domain":"Gene"}\n{"step":6,"dom')
     resumed = training.train(recipe, notify=id)
-    assert [(r.id, r.kind) for r in list_runs("hgda") if r.kind != "bundled"] == [
+    assert [(run.id, run.kind) for run in list_runs("hgda") if run.kind != "bundled"] == [
         (live.id, "finished")
     ]
     entries = list(read_entries(resumed / RECORD_FILE))
@@ -136,12 +151,14 @@ def test_a_resumed_run_has_every_episode_once_and_keeps_its_id(tiny_base, tmp_pa
     assert len(entries) == 36
     first = entries[:3]
     losses = [entry["tagging_loss"] for entry in first]
-    assert [e["weights"][1] for e in first] == pytest.approx(
-        [x / sum(losses) for x in losses], abs=1e-3
+    assert [entry["weights"][1] for entry in first] == pytest.approx(
+        [loss / sum(losses) for loss in losses], abs=1e-3
     )
     for entry in entries:
         named = {
-            own["text"][a:b] for own in entry["query"] + entry["support"] for a, b in own["gold"]
+            sentence["text"][start:end]
+            for sentence in entry["query"] + entry["support"]
+            for start, end in sentence["gold"]
         }
         assert named <= set(toy.NAMES[entry["domain"]])
     assert bioner_core.load(resumed).manifest.scores[0].data == "episodes of toy.jsonl (Chemical)"
@@ -151,7 +168,9 @@ def test_a_corpus_is_recorded_without_its_text_and_shown_once_it_is_here(
     tiny_base, tmp_path, monkeypatch
 ):
     (folder := tmp_path / "corpora/ncbi-disease").mkdir(parents=True)
-    lines = "".join(f"Case\tO\n{n}\tO\nhad\tO\ngout\tB-Disease\n.\tO\n\n" for n in range(40))
+    lines = "".join(
+        f"Case\tO\n{number}\tO\nhad\tO\ngout\tB-Disease\n.\tO\n\n" for number in range(40)
+    )
     for split in ("train", "dev", "test"):
         (folder / f"{split}.tsv.gz").write_bytes(gzip.compress(lines.encode()))
     monkeypatch.setenv("BIONER_CORPORA", str(folder.parent))
@@ -160,7 +179,7 @@ def test_a_corpus_is_recorded_without_its_text_and_shown_once_it_is_here(
     record = training.train(recipe, notify=id) / RECORD_FILE
     assert "gout" not in record.read_text()
     query = browsing.read_episode(record, 1, 2)["query"]
-    assert [own["text"][slice(*own["gold"][0])] for own in query] == ["gout"] * 4
+    assert [sentence["text"][slice(*sentence["gold"][0])] for sentence in query] == ["gout"] * 4
     browsing._texts_by_hash.cache_clear()
     monkeypatch.delenv("BIONER_CORPORA")
     assert browsing.read_episode(record, 1, 2)["missing_corpus"].startswith("NCBI Disease")
@@ -169,7 +188,9 @@ def test_a_corpus_is_recorded_without_its_text_and_shown_once_it_is_here(
 @pytest.mark.parametrize("domain", ["Disease", "Chemical", "Gene", "Species"])
 def test_the_protocol_keeps_the_held_out_domain_out(domain):
     sources = hgda_protocol.sources_without(domain)
-    held_out = [data for own, data in hgda_protocol.CORPORA.values() if own == domain]
+    held_out = [
+        data for corpus_domain, data in hgda_protocol.CORPORA.values() if corpus_domain == domain
+    ]
     assert len(sources) + len(held_out) == 7
     assert not any(data in sources for data in held_out)
     corpus_types = {
@@ -192,7 +213,7 @@ def test_one_adaptation_does_not_affect_the_next(tiny_base):
         for document in documents:
             document.labelled_types = ["Disease"]
         network, _ = hgda_protocol.adapted(recipe, base, documents)
-        return torch.cat([own.flatten() for own in network.parameters()])
+        return torch.cat([parameter.flatten() for parameter in network.parameters()])
 
     first, other, again = weights(0), weights(1), weights(0)
     assert torch.equal(first, again)

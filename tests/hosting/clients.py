@@ -24,7 +24,7 @@ class Browser:
     def join(self, event, data, session=None):
         """Starts the first of Gradio's events whose function has this name."""
         events = self.server.config["dependencies"]
-        index = next(own["id"] for own in events if own["api_name"] == event)
+        index = next(dependency["id"] for dependency in events if dependency["api_name"] == event)
         body = {"fn_index": index, "data": data, "session_hash": session or self.session}
         return self.http.post("/gradio_api/queue/join", json=body)
 

@@ -34,20 +34,24 @@ class Hub:
         self.folder, self.repos, self.jobs, self.settings = folder, {}, [], []
         self._store = None
         self._routes = [
-            ("GET", r"/api/whoami-v2", lambda r: {"name": USER}),
-            ("POST", r"/api/validate-yaml", lambda r: {}),
+            ("GET", r"/api/whoami-v2", lambda request: {"name": USER}),
+            ("POST", r"/api/validate-yaml", lambda request: {}),
             ("POST", r"/api/repos/create", self._create_repo),
             ("POST", rf"/api/\w+/{_REPO}/preupload/main", self._preupload),
             ("POST", rf"/api/\w+/{_REPO}/commit/main", self._commit),
             ("GET", rf"/api/(?:models|spaces)/{_REPO}(?:/revision/\w+)?", self._repo_info),
             ("GET", rf"/api/(?:models|spaces)/{_REPO}/tree/\w+", self._tree),
-            ("GET", rf"/api/spaces/{_REPO}/variables", lambda r, repo: {}),
+            ("GET", rf"/api/spaces/{_REPO}/variables", lambda request, repo: {}),
             ("GET", rf"/api/spaces/{_REPO}/runtime", self._runtime),
             ("POST|PUT", rf"/api/spaces/{_REPO}/(?P<name>\w+)", self._set),
             ("GET", r"/api/\w+/.+/xet-\w+-token.*", self._xet_token),
             ("POST", rf"/api/buckets/{_REPO}", self._create_bucket),
             ("GET", rf"/api/buckets/{_REPO}", self._bucket_info),
-            ("DELETE", rf"/api/buckets/{_REPO}", lambda r, repo: shutil.rmtree(self.bucket(repo))),
+            (
+                "DELETE",
+                rf"/api/buckets/{_REPO}",
+                lambda request, repo: shutil.rmtree(self.bucket(repo)),
+            ),
             ("POST", rf"/api/buckets/{_REPO}/batch", self._add_files),
             ("POST", rf"/api/buckets/{_REPO}/paths-info", self._paths_info),
             ("HEAD", rf"/buckets/{_REPO}/resolve/.+", self._bucket_file),
@@ -59,7 +63,7 @@ class Hub:
             (
                 "POST",
                 rf"/api/jobs/{USER}/(?P<job>\d+)/cancel",
-                lambda r, job: self.end(job, "CANCELED"),
+                lambda request, job: self.end(job, "CANCELED"),
             ),
         ]
 
@@ -88,7 +92,7 @@ class Hub:
 
     def _preupload(self, request, repo):
         plain = {"uploadMode": "regular", "shouldIgnore": False}
-        return {"files": [own | plain for own in json.loads(request.body)["files"]]}
+        return {"files": [file | plain for file in json.loads(request.body)["files"]]}
 
     def _commit(self, request, repo):
         files = self.repos[repo].files
@@ -113,8 +117,13 @@ class Hub:
 
     def _tree(self, request, repo):
         return [
-            {"type": "file", "path": name, "size": len(own), "oid": hashlib.sha1(own).hexdigest()}
-            for name, own in self.repos[repo].files.items()
+            {
+                "type": "file",
+                "path": name,
+                "size": len(content),
+                "oid": hashlib.sha1(content).hexdigest(),
+            }
+            for name, content in self.repos[repo].files.items()
         ]
 
     def _repo_file(self, request, repo, name):
@@ -230,22 +239,22 @@ class Hub:
         return self._job(request, str(len(self.jobs) - 1))
 
     def _job(self, request, job):
-        own = self.jobs[int(job)]
-        stage = {None: "RUNNING", 0: "COMPLETED"}.get(own.process.poll(), "ERROR")
+        record = self.jobs[int(job)]
+        stage = {None: "RUNNING", 0: "COMPLETED"}.get(record.process.poll(), "ERROR")
         owner = {"id": "1", "name": USER, "type": "user"}
-        return {"id": job, "owner": owner, "status": own.ended or {"stage": stage}}
+        return {"id": job, "owner": owner, "status": record.ended or {"stage": stage}}
 
     def _logs(self, request, job):
         *lines, _ = self.jobs[int(job)].log.read_text().split("\n")
         events = ({"data": line, "timestamp": "2026-01-01T00:00:00Z"} for line in lines)
-        return 200, "".join(f"data: {json.dumps(own)}\n\n" for own in events).encode()
+        return 200, "".join(f"data: {json.dumps(event)}\n\n" for event in events).encode()
 
     def end(self, job, stage, message=None):
-        own = self.jobs[int(job)]
-        own.ended = {"stage": stage, "message": message}
+        record = self.jobs[int(job)]
+        record.ended = {"stage": stage, "message": message}
         with suppress(ProcessLookupError):
-            os.killpg(own.process.pid, signal.SIGKILL)
-        own.process.wait()
+            os.killpg(record.process.pid, signal.SIGKILL)
+        record.process.wait()
 
 
 @contextmanager

@@ -15,9 +15,9 @@ class Environment:
     def __init__(self, folder):
         venv.create(folder, symlinks=True)
         self.bin = folder / "bin"
-        own = sysconfig.get_path("purelib", "venv", {"base": folder})
+        site_packages = sysconfig.get_path("purelib", "venv", {"base": folder})
         # A folder that is added so has its own .pth files, and so the checkout, passed over.
-        Path(own, "libraries.pth").write_text(sysconfig.get_path("purelib"))
+        Path(site_packages, "libraries.pth").write_text(sysconfig.get_path("purelib"))
 
     def run(self, program, *arguments, **variables):
         done = subprocess.run(

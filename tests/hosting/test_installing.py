@@ -54,10 +54,10 @@ def test_an_installation_serves_tags_and_deploys_offline(source, tmp_path, priva
         environment.pip("wheel", "--no-deps", "--wheel-dir", tmp_path, CHECKOUT)
     package = next(tmp_path.glob("*.whl"), None) or as_git_url(tmp_path / "repository")
     environment.pip("install", "--no-deps", "--ignore-installed", "--no-compile", package)
-    found = environment.run("python", "-c", "import bioner_core; print(bioner_core.__file__)")
-    assert Path(found).is_relative_to(tmp_path)
+    location = environment.run("python", "-c", "import bioner_core; print(bioner_core.__file__)")
+    assert Path(location).is_relative_to(tmp_path)
     tagged = json.loads(environment.run("bioner", "tag", "--link", "--text", "Aspirin eased gout."))
-    assert [own["type"] for own in tagged["mentions"]] == ["Chemical", "Disease"]
+    assert [mention["type"] for mention in tagged["mentions"]] == ["Chemical", "Disease"]
     assert tagged["mentions"][0]["concept_ids"] == ["MESH:D001241"]
     command = [environment.bin / "bioner", "serve", "--public"]
     with ServerElsewhere(private_home, command, folder=tmp_path) as server:

@@ -59,7 +59,7 @@ def test_a_team_signs_in_and_its_projects_outlast_a_wiped_disk(page, private_hom
         server.process.wait()
         shutil.rmtree(private_home)
         server.start()
-        assert [own.name for own in Workspace().projects()] == ["Examples"]
+        assert [project.name for project in Workspace().projects()] == ["Examples"]
         page.goto(server.url)
         expect(page.locator("#account")).to_contain_text("Last snapshot: ")
         expect(page.locator("#account")).not_to_contain_text("none yet")

@@ -114,6 +114,10 @@ def test_a_model_is_pushed_in_private_and_loaded_back(hub, on_hub, tiny_model):
     text = toy.documents(1)[0].text
     tagged = json.loads(on_hub("tag", "--model", name, "--text", text).stdout)
     (expected,) = bioner_core.load(tiny_model).tag(text)
-    assert [m["text"] for m in tagged["mentions"]] == [m.text for m in expected.mentions] != []
+    assert (
+        [mention["text"] for mention in tagged["mentions"]]
+        == [mention.text for mention in expected.mentions]
+        != []
+    )
     hub.repos[f"{USER}/toy"].private = False
     assert "is public" in on_hub("models", tiny_model, "--push", "toy").stderr

@@ -11,7 +11,7 @@ from tests.curation.helpers import add
 
 
 def names():
-    return [(own.name, own.documents) for own in Workspace().projects()]
+    return [(project.name, project.documents) for project in Workspace().projects()]
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_wiped_disk_gets_back_all_up_to_the_last_snapshot(
     shutil.rmtree(private_home)
     (again := Snapshots(tmp_path / "bucket")).restore()
     assert (names(), again.last_at) == ([("First", 1)], taken)
-    assert [own.name for own in TypeSets().listed()] == ["Organs"]
+    assert [type_set.name for type_set in TypeSets().listed()] == ["Organs"]
     assert len([*trained_models_folder().glob("tiny/*")]) == len([*tiny_model.iterdir()])
 
 

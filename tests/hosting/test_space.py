@@ -71,7 +71,9 @@ def test_a_visitor_uses_every_tab(space, page, tmp_path):
     with page.expect_download() as download:
         press(tab, "Download it")
     Workspace().restore(download.value.path())
-    assert [(own.name, own.finished) for own in Workspace().projects()] == [("Sample", 2)]
+    assert [(project.name, project.finished) for project in Workspace().projects()] == [
+        ("Sample", 2)
+    ]
 
     open_tab(page, "Zero-shot").locator("mark").first.wait_for()
     tab = open_tab(page, "Hardness")
@@ -111,7 +113,7 @@ def test_only_those_on_the_list_gain_by_signing_in(space, page):
         press(account, "Sign out")
         expect(account.get_by_role("link", name="Sign in")).to_be_visible()
     page.locator("#tag-viewer mark").first.wait_for()
-    assert [own.name for own in Workspace(space.home).projects()] == ["Examples"]
+    assert [project.name for project in Workspace(space.home).projects()] == ["Examples"]
 
 
 def test_deploying_sends_the_program_and_nobodys_data(hub, on_hub):
@@ -129,7 +131,7 @@ def test_deploying_sends_the_program_and_nobodys_data(hub, on_hub):
     assert sent.keys() == program | {"app.py", "LICENSE", "README.md", "requirements.txt"}
     assert b"hf_oauth: true" in sent["README.md"]
     settings = json.dumps(dict(hub.settings))
-    assert all(own in settings for own in ('"ada,bo"', f'"{USER}/kept"', '"/data"'))
+    assert all(value in settings for value in ('"ada,bo"', f'"{USER}/kept"', '"/data"'))
 
 
 def test_an_organisations_space_admits_its_deployer_and_keeps_its_other_volumes(hub, on_hub):
@@ -139,7 +141,10 @@ def test_an_organisations_space_admits_its_deployer_and_keeps_its_other_volumes(
     assert deployed.returncode == 0, deployed.stderr
     settings = dict(hub.settings)
     assert settings["variables"] == {"key": "BIONER_USERS", "value": USER}
-    assert [own["mountPath"] for own in settings["volumes"]["volumes"]] == ["/corpus", "/data"]
+    assert [volume["mountPath"] for volume in settings["volumes"]["volumes"]] == [
+        "/corpus",
+        "/data",
+    ]
 
 
 def test_on_zero_gpu_a_function_is_marked_and_the_cpu_is_used(monkeypatch):

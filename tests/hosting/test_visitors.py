@@ -69,7 +69,11 @@ def valid_arguments(function, ids):
     }  # fmt: skip
     known["format"] = "json" if function.__name__ == "export_types" else "jsonl"
     parameters = list(inspect.signature(function).parameters.values())[1:]
-    return {p.name: known[p.name] for p in parameters if p.default is p.empty or p.name in ids}
+    return {
+        parameter.name: known[parameter.name]
+        for parameter in parameters
+        if parameter.default is parameter.empty or parameter.name in ids
+    }
 
 
 def test_no_call_reaches_another_visitors_projects_types_or_uploads(ada, eve):
@@ -79,20 +83,26 @@ def test_no_call_reaches_another_visitors_projects_types_or_uploads(ada, eve):
     (upload,) = ada.upload("gold.jsonl", LABELLED).json()
     own_project = eve.call("list_projects")["result"]["projects"][0]["id"]
     own_set = eve.call("list_sets", tab="zero-shot")["result"]["sets"][0][0]
-    own = {"project_id": own_project, "set_id": own_set, "source": {"project_id": own_project}}
+    visitor_arguments = {
+        "project_id": own_project,
+        "set_id": own_set,
+        "source": {"project_id": own_project},
+    }
     sources = [{"project_id": project}, {"uploads": [upload]}]
     hers = [
         ("project_id", project), ("set_id", type_set), ("copy_of", type_set), ("upload", upload),
         ("uploads", [upload]), *(("source", source) for source in sources),
         *(("request", {"source": source}) for source in sources),
     ]  # fmt: skip
-    own |= {"edits": [], "upload": upload, "request": {}, "text": "Gout."}
+    visitor_arguments |= {"edits": [], "upload": upload, "request": {}, "text": "Gout."}
     tried = set()
     for tab, module in TABS.items():
         for function in module.CALLS:
             name, parameters = function.__name__, inspect.signature(function).parameters
             for key, value in (pair for pair in hers if pair[0] in parameters):
-                answer = eve.call(name, tab=tab, **valid_arguments(function, own | {key: value}))
+                answer = eve.call(
+                    name, tab=tab, **valid_arguments(function, visitor_arguments | {key: value})
+                )
                 refusal = answer.get("error") or answer["result"]["refusal"]["message"]
                 assert re.search("no longer (exists|there)|does not allow", refusal), (name, key)
                 tried.add(name)
@@ -121,9 +131,9 @@ def test_every_action_of_an_owners_is_refused(eve):
     ids = {"project_id": eve.call("list_projects")["result"]["projects"][0]["id"]}
     ids |= {"upload": eve.upload("model.zip", b"").json()[0], "request": {}}
     open_to_all = {"overview", "download_recipe", "recorded_job", "list_models"}
-    assert {own.__name__ for own in train.CALLS} - OWNERS_ONLY == open_to_all
+    assert {call.__name__ for call in train.CALLS} - OWNERS_ONLY == open_to_all
     for tab, module in TABS.items():
-        for function in (own for own in module.CALLS if own.__name__ in OWNERS_ONLY):
+        for function in (call for call in module.CALLS if call.__name__ in OWNERS_ONLY):
             answer = eve.call(function.__name__, tab=tab, **valid_arguments(function, ids))
             assert "does not allow" in answer["error"], function
     fetching = {"run_id": "x", "step": 1, "place": 0, "fetch": True}
@@ -163,19 +173,19 @@ def test_a_visitor_gets_ids_and_may_use_only_their_own_terms_within_the_limit(ad
 
 def test_file_addresses_sessions_and_events_are_their_visitors_own(demo, ada, eve):
     (upload,) = ada.upload("notes.txt", SECRET).json()
-    (own,) = eve.upload("notes.txt", "Mine.").json()
+    (uploaded,) = eve.upload("notes.txt", "Mine.").json()
     project = ada.call("list_projects")["result"]["projects"][0]["id"]
     backup = ada.call("back_up_project", project_id=project)["result"]
     for address in (f"/gradio_api/file={upload}", f"/{backup}"):
         statuses = [
-            c.get(address).status_code
-            for c in (ada.http, eve.http, httpx.Client(base_url=demo.url))
+            client.get(address).status_code
+            for client in (ada.http, eve.http, httpx.Client(base_url=demo.url))
         ]
         assert statuses[0] == 200
         assert set(statuses[1:]) <= {403, 404}
     climbing = (
-        own.rsplit("/", 3)[0]
-        + f"/{own.split('/')[-3]}/%2E%2E/"
+        uploaded.rsplit("/", 3)[0]
+        + f"/{uploaded.split('/')[-3]}/%2E%2E/"
         + upload.split("/", upload.count("/") - 2)[-1]
     )
     assert eve.http.get(f"/gradio_api/file={climbing}").status_code == 403
@@ -191,7 +201,7 @@ def test_file_addresses_sessions_and_events_are_their_visitors_own(demo, ada, ev
         eve.http.get(f"/gradio_api/call/tag/{event}"),
         eve.http.post("/gradio_api/cancel", json=ids),
     ]
-    assert [own.status_code for own in refused] == [403] * 5
+    assert [response.status_code for response in refused] == [403] * 5
 
 
 def test_every_route_of_gradios_is_closed_but_those_that_the_page_and_the_api_need(eve):
@@ -202,7 +212,9 @@ def test_every_route_of_gradios_is_closed_but_those_that_the_page_and_the_api_ne
     )
     with warnings.catch_warnings(action="ignore"):
         paths = App.create_app(build_app(Hosting())).openapi()["paths"]
-    others = [(m, path) for path in paths for m in paths[path] if not needed.fullmatch(path)]
+    others = [
+        (method, path) for path in paths for method in paths[path] if not needed.fullmatch(path)
+    ]
     assert len(others) > 30
     for method, path in others:
         assert eve.http.request(method, re.sub(r"{.*?}", "x", path)).status_code == 403, path
@@ -241,7 +253,7 @@ def test_size_and_quota(demo, eve, tmp_path):
     backup = eve.call("back_up_project", project_id=answers[0]["result"])["result"]
     (tmp_path / "backup").write_bytes(eve.http.get(backup).content)
     Workspace().restore(tmp_path / "backup")
-    assert [own.name for own in Workspace().projects()] == ["Project 0"]
+    assert [project.name for project in Workspace().projects()] == ["Project 0"]
     assert eve.call("delete_project", project_id=answers[0]["result"])["ok"]
     assert eve.call("create_project", name="Again")["ok"]
     assert not (demo.home / "projects").exists()

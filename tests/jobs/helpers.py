@@ -9,10 +9,10 @@ from tests import toy
 
 def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while not (result := condition()):
         assert time.monotonic() < deadline, "It did not happen in time."
         time.sleep(0.1)
-    return found
+    return result
 
 
 def job_of(queue, job_id):

@@ -23,7 +23,8 @@ from tests.jobs.helpers import store_copy
 def missing(documents, every):
     """A model's answers, with nothing found in each `every`th document."""
     return [
-        replace(d, mentions=d.mentions if n % every else []) for n, d in enumerate(documents, 1)
+        replace(document, mentions=document.mentions if number % every else [])
+        for number, document in enumerate(documents, 1)
     ]
 
 
@@ -44,10 +45,10 @@ def test_the_verdict_follows_the_interval_of_the_change(count, before, after, ve
 
 
 def test_types_with_no_gold_are_compared_with_the_old_model():
-    found, gold = (
+    predicted, gold = (
         with_labelled_types(toy.documents(30, types=types)) for types in (toy.NAMES, ["Disease"])
     )
-    comparison = compare("old", gold, found, gold)
+    comparison = compare("old", gold, predicted, gold)
     assert (list(comparison.types), comparison.agreement) == (["Disease"], {"Chemical": 0})
     assert comparison.overall.change_interval == (0, 0)
 
@@ -55,13 +56,13 @@ def test_types_with_no_gold_are_compared_with_the_old_model():
 def test_a_project_improves_adopts_and_goes_back(bioner, tiny_model, tmp_path):
     def suggested():
         last = bioner("project", "export", "P", "--all")[1].splitlines()[-1]
-        return [(m["text"], m["type"]) for m in json.loads(last)["mentions"]]
+        return [(mention["text"], mention["type"]) for mention in json.loads(last)["mentions"]]
 
     # This project calls each disease a symptom, which the model has never heard of.
     documents = toy.documents(70, seed=2)
     for document in documents:
         document.labelled_types = ["Chemical", "Disease", "Symptom"]
-        for mention in (own for own in document.mentions if own.type == "Disease"):
+        for mention in (mention for mention in document.mentions if mention.type == "Disease"):
             mention.type = "Symptom"
     bioner_core.write(documents, tmp_path / "done.jsonl")
     bioner("project", "create", "P", "--model", tiny_model)
@@ -71,7 +72,9 @@ def test_a_project_improves_adopts_and_goes_back(bioner, tiny_model, tmp_path):
     tuning = ["learning_rate=5e-3", "head_learning_rate=2e-2", "epochs=12", "batch_subwords=200"]
     # The tiny model is very sure of its diseases, and must unlearn them in a hundred steps.
     tuning.append("known_type_rate=1")
-    status, _, report = bioner("project", "improve", "P", "mine", *(f"--set={s}" for s in tuning))
+    status, _, report = bioner(
+        "project", "improve", "P", "mine", *(f"--set={setting}" for setting in tuning)
+    )
     assert (status, "Symptom" in report, "favours that model" in report) == (0, True, True)
     assert bioner_core.load("mine").manifest.comparison.types["Symptom"].after == 1
 
@@ -94,13 +97,18 @@ def test_the_verdict_is_against_the_projects_model_whatever_its_kind(
     # It has no wording of its own to fall back on, so it must be given the project's.
     folder = request.getfixturevalue(model)
     types = bioner_core.load(folder).manifest.types
-    store_copy(folder, "present", types=[replace(t, description="") for t in types])
+    store_copy(
+        folder, "present", types=[replace(entity_type, description="") for entity_type in types]
+    )
     bioner("project", "create", "P")
     bioner(
         "project", "add", "P", toy.write_corpus(tmp_path / "gold.jsonl"), "--mentions", "finished"
     )
     with Workspace().named("P") as project:
-        wordings, project_types = {t.name: t.description for t in types}, active_types(project)
+        wordings, project_types = (
+            {entity_type.name: entity_type.description for entity_type in types},
+            active_types(project),
+        )
         for project_type in project_types:
             project_type.description = wordings.get(project_type.name, "")
         save_types(project, project_types)
@@ -157,7 +165,7 @@ def test_a_model_is_exported_and_imported_and_a_damaged_one_is_refused(
 ):
     bioner("models", tiny_model, "--export", packed := tmp_path / "model.zip")
     assert bioner("models", "--import", packed)[1] == "tiny\n"
-    assert toy.found(bioner_core.load("tiny"), "We gave aspirin daily.") == [
+    assert toy.mentions_found(bioner_core.load("tiny"), "We gave aspirin daily.") == [
         ("aspirin", "Chemical")
     ]
     for name, message in [("tiny", "already"), ("default", "already"), ("../up", "takes letters")]:
@@ -176,7 +184,8 @@ def test_a_forms_values_give_the_same_recipe_again(name):
     recipe = load_recipe(name, changes=given)
     fields = form_fields(recipe)
     again = load_recipe(
-        name, changes=given | {f.key: f.value for own in fields.values() for f in own}
+        name,
+        changes=given | {field.key: field.value for group in fields.values() for field in group},
     )
     assert again.model_dump(exclude={"settings"}) == recipe.model_dump(exclude={"settings"})
     assert form_fields(again) == fields

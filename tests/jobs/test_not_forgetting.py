@@ -18,6 +18,6 @@ def test_fine_tuning_on_diseases_alone_keeps_chemicals_and_the_old_model(bioner,
     bioner_core.write(documents, data := tmp_path / "diseases.jsonl")
     assert bioner("train", "fine-tune", "--set", f"data={data}", "--set", "name=mine")[0] == 0
     for model in ("mine", "default"):
-        assert toy.found(bioner_core.load(model), "aspirin") == [("aspirin", "Chemical")]
+        assert toy.mentions_found(bioner_core.load(model), "aspirin") == [("aspirin", "Chemical")]
     assert bioner_core.load("default").manifest.sha256 == default.manifest.sha256
     assert bioner_core.load("mine").manifest.sha256 != default.manifest.sha256

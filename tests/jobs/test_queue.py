@@ -68,7 +68,12 @@ def test_a_cancel_writes_a_checkpoint_and_leaves_no_process_and_a_killed_job_res
     running = processes_of(folder)
     assert len(running) == 3
     queue.cancel(job)
-    wait_for(lambda: not any(p.is_running() and p.status() != "zombie" for p in running), 5)
+    wait_for(
+        lambda: (
+            not any(process.is_running() and process.status() != "zombie" for process in running)
+        ),
+        5,
+    )
     cancelled = job_of(queue, job)
     assert (cancelled.status, own_models()) == ("cancelled", [])
     assert not queue.would_start_afresh(cancelled)
@@ -76,13 +81,17 @@ def test_a_cancel_writes_a_checkpoint_and_leaves_no_process_and_a_killed_job_res
     (tmp_path / "toy.jsonl").unlink()
     queue.resume(job)
     resumed = wait_for(lambda: re.search(r"Resuming at step (\d+) of", queue.log(job)))
-    next(p for p in processes_of(folder) if WORKER in p.cmdline() and not p.children()).kill()
+    next(
+        process
+        for process in processes_of(folder)
+        if WORKER in process.cmdline() and not process.children()
+    ).kill()
     assert int(resumed[1]) >= reached
     assert "stopped with no message" in ended(queue, job).failure
 
     queue.resume(job)
     assert ended(queue, job).status == "done"
-    assert toy.found(bioner_core.load("toy"), "We saw gout after aspirin.") == [
+    assert toy.mentions_found(bioner_core.load("toy"), "We saw gout after aspirin.") == [
         ("gout", "Disease"),
         ("aspirin", "Chemical"),
     ]

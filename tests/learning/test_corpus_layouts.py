@@ -28,7 +28,10 @@ def store(tmp_path, monkeypatch):
 def labelled(source):
     """Each document's text, with the mentions that a model would learn from."""
     documents = load_dataset(Data(source=source), print).documents
-    return [(d.text, [(m.text, m.type) for m in d.mentions]) for d in documents]
+    return [
+        (document.text, [(mention.text, mention.type) for mention in document.mentions])
+        for document in documents
+    ]
 
 
 def mutation_json(*records):
@@ -157,7 +160,10 @@ def test_machine_labelled_abstracts_whose_offsets_do_not_fit_are_left_out(store)
 def test_machine_made_labels_say_so_in_the_list_and_on_a_models_card():
     silver = [corpus for name, corpus in corpora.known_corpora().items() if "silver" in name]
     assert silver
-    assert all("machine-labelled" in c.title and "Machine-labelled" in c.credit for c in silver)
+    assert all(
+        "machine-labelled" in corpus.title and "Machine-labelled" in corpus.credit
+        for corpus in silver
+    )
 
 
 def test_abstracts_of_a_test_set_are_not_trained_on_even_with_no_keep_out(store):
@@ -176,4 +182,6 @@ def test_sentences_of_a_test_set_are_left_out_by_their_numbers_from_one(store):
 
 
 def test_no_document_is_left_out_of_a_corpus_that_has_a_test_split():
-    assert not any("test" in corpora.find_corpus(n).splits for n in corpora._overlapping_ids())
+    assert not any(
+        "test" in corpora.find_corpus(name).splits for name in corpora._overlapping_ids()
+    )

@@ -200,7 +200,9 @@ SOURCES = {
         inside("clinical-trials-gov-data-62d5/ner", TRIALS | brat("archive/NCT09", "a draft"))
     ),
     **three_splits(
-        "DMCB-GIST/PPRcorpus/469811ae0f72/corpus", [f"PPR_{s}_corpus.txt" for s in SPLITS], ppr
+        "DMCB-GIST/PPRcorpus/469811ae0f72/corpus",
+        [f"PPR_{split}_corpus.txt" for split in SPLITS],
+        ppr,
     ),
     "spyysalo/pubtator/1f4aaa54ebd1/data/samples/bioconcepts2pubtator_offsets.sample": (
         pubtator("all")
@@ -288,8 +290,8 @@ def test_every_split_is_fetched_from_its_sources_real_path_and_each_url_once(nam
     corpus = served_from(server, corpora.find_corpus(name))
     for split in corpus.splits:
         documents = corpora.load_corpus(corpus, split)
-        said = [part for d in documents for part in re.findall(r"in (\w+)", d.text)]
-        assert said == list(PARTS_OF_ALL.get(name, ["all"]) if split == "all" else [split])
+        parts = [part for document in documents for part in re.findall(r"in (\w+)", document.text)]
+        assert parts == list(PARTS_OF_ALL.get(name, ["all"]) if split == "all" else [split])
         assert all(document.mentions for document in documents)
     assert corpora.is_present(corpus)
     assert len(server.requests) == len({file.url for file in corpus.files.values()})

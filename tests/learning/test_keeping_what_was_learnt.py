@@ -31,8 +31,11 @@ def corpus(tmp_path):
     return toy.write_corpus(tmp_path / "toy.jsonl")
 
 
-def marked(text, *found, labelled):
-    mentions = [Mention(text.index(s), text.index(s) + len(s), kind) for s, kind in found]
+def marked(text, *entities, labelled):
+    mentions = [
+        Mention(text.index(string), text.index(string) + len(string), kind)
+        for string, kind in entities
+    ]
     return Document(text, mentions=mentions, labelled_types=labelled)
 
 
@@ -49,13 +52,17 @@ def test_a_saved_model_scores_as_it_did_in_training(tiny_model, tmp_path, lora_r
 def test_updates_under_half_a_step_reach_the_stored_model(tiny_model, tmp_path):
     data = toy.write_corpus(tmp_path / "swapped.jsonl", names=SWAPPED)
     folder = toy.train(tiny_model, data, learning_rate=1e-5, epochs=2)
-    before, after = (weights.read_encoder(f, Manifest.read(f)) for f in (tiny_model, folder))
+    before, after = (
+        weights.read_encoder(model, Manifest.read(model)) for model in (tiny_model, folder)
+    )
     names = [name for name in after if name + SCALE in after and "layer" in name]
     learnt = kept = 0
     for name in names:
         update = matrix(after, name) - matrix(before, name)
         assert (abs(update) < after[name + SCALE][:, None] / 2).all()
-        run_before, run_after = (t[name] * t[name + SCALE][:, None] for t in (before, after))
+        run_before, run_after = (
+            tensors[name] * tensors[name + SCALE][:, None] for tensors in (before, after)
+        )
         learnt, kept = learnt + (update**2).sum(), kept + ((run_after - run_before) * update).sum()
     assert kept / learnt == pytest.approx(1, abs=0.25)
 
@@ -66,7 +73,9 @@ def test_an_adapter_finds_its_encoder_under_any_name_and_head(stored_base, tiny_
     adapter = toy.train(tiny_model, data, store_adapter=True, lora_rank=4, learning_rate=2e-2)
     renamed = stored_base.rename(stored_base.with_name("renamed"))
     (renamed / weights.HEAD_FILE).write_bytes(b"another head")
-    assert toy.found(bioner_core.load(adapter), "We gave gout daily.") == [("gout", "Chemical")]
+    assert toy.mentions_found(bioner_core.load(adapter), "We gave gout daily.") == [
+        ("gout", "Chemical")
+    ]
 
 
 def test_an_adapter_that_could_not_find_its_base_is_refused_before_training(tiny_model, corpus):
@@ -86,8 +95,8 @@ def test_a_new_type_takes_no_words_from_types_that_it_was_not_labelled_with(tiny
     bioner_core.write(documents, data := tmp_path / "doses.jsonl")
     options = {"teachers": "base", "settings": {"learn_groups": True}, "learning_rate": 1e-3}
     tagger = bioner_core.load(toy.train(tiny_model, data, **options))
-    found = toy.found(tagger, "We gave aspirin daily. We gave aspirin daily.")
-    assert found == [("aspirin daily", "Dose"), ("aspirin", "Chemical")] * 2
+    mentions = toy.mentions_found(tagger, "We gave aspirin daily. We gave aspirin daily.")
+    assert mentions == [("aspirin daily", "Dose"), ("aspirin", "Chemical")] * 2
 
 
 def test_types_share_a_group_only_where_the_data_keeps_them_apart():

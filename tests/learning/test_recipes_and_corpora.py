@@ -26,7 +26,10 @@ def test_bundled_recipes_name_known_corpora_and_train_on_no_test_split(name):
     )
     sources = [data.source for data in recipe.data + recipe.dev + recipe.keep_out]
     # Two of the papers' corpora are files that the user supplies.
-    assert all(corpora.corpus_split(s) or ("paper" in name and "/" not in s) for s in sources)
+    assert all(
+        corpora.corpus_split(source) or ("paper" in name and "/" not in source)
+        for source in sources
+    )
     assert not any(data.source.endswith("/test") for data in recipe.data + recipe.dev)
 
 
@@ -83,8 +86,8 @@ def test_held_out_text_is_recognised_however_it_is_tokenised():
 
 def test_kept_out_documents_leave_the_training_data(tmp_path):
     documents = [
-        Document(f"Sentence number {n}.", mentions=[bioner_core.Mention(0, 8, "X")])
-        for n in range(5)
+        Document(f"Sentence number {number}.", mentions=[bioner_core.Mention(0, 8, "X")])
+        for number in range(5)
     ]
     bioner_core.write(documents, tmp_path / "train.jsonl")
     bioner_core.write(documents[:2], tmp_path / "test.jsonl")
@@ -93,7 +96,9 @@ def test_kept_out_documents_leave_the_training_data(tmp_path):
         "any", tmp_path / "train.jsonl", keep_out=str(tmp_path / "test.jsonl"), held_out=0
     )
     (train,), _ = load_datasets(recipe, notices.append)
-    assert [d.text for d in train.documents] == [d.text for d in documents[2:]]
+    assert [document.text for document in train.documents] == [
+        document.text for document in documents[2:]
+    ]
     assert notices == ["train.jsonl: documents removed as also in held-out data: 2."]
 
 
@@ -145,7 +150,11 @@ def read_layout(layout, tmp_path, *contents):
     files = [tmp_path / f"{index}.gz" for index in range(len(contents))]
     for file, content in zip(files, contents, strict=True):
         file.write_bytes(gzip.compress(content.encode()))
-    return [(m.text, m.type) for document in LAYOUTS[layout](*files) for m in document.mentions]
+    return [
+        (mention.text, mention.type)
+        for document in LAYOUTS[layout](*files)
+        for mention in document.mentions
+    ]
 
 
 def test_corpora_in_layouts_of_their_own(tmp_path):
@@ -169,4 +178,6 @@ def test_data_that_is_limited_still_has_a_held_out_part(tmp_path):
     data = {"source": str(toy.write_corpus(tmp_path / "toy.jsonl")), "most_documents": 10}
     (train,), (dev,) = load_datasets(toy.recipe("base", [data]), print)
     assert len(train.documents) == 10
-    assert not {d.id for d in train.documents} & {d.id for d in dev.documents}
+    assert not {document.id for document in train.documents} & {
+        document.id for document in dev.documents
+    }

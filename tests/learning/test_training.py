@@ -26,7 +26,7 @@ def corpus(tmp_path):
 
 def test_a_model_records_what_it_learnt_from_and_how_it_scores(tiny_model):
     manifest = Manifest.read(tiny_model)
-    assert toy.found(bioner_core.load(tiny_model), TEXT) == BOTH
+    assert toy.mentions_found(bioner_core.load(tiny_model), TEXT) == BOTH
     (data,), (score,) = manifest.training_data, manifest.scores
     assert (data.name, data.documents + score.documents) == ("toy.jsonl", 60)
     assert score.f1 > 0.9
@@ -39,7 +39,7 @@ def test_each_corpus_teaches_only_the_types_that_it_labels(tiny_base, tmp_path):
         for seed, name in enumerate(toy.NAMES)
     ]
     (document,) = bioner_core.load(toy.train(tiny_base, halves)).tag(TEXT)
-    assert [(m.text, m.type) for m in document.mentions] == BOTH
+    assert [(mention.text, mention.type) for mention in document.mentions] == BOTH
     # Had the unmarked half counted as negative, these would be near 0.5.
     assert all(mention.score > 0.8 for mention in document.mentions)
 
@@ -47,9 +47,9 @@ def test_each_corpus_teaches_only_the_types_that_it_labels(tiny_base, tmp_path):
 def test_a_teacher_keeps_the_types_that_the_data_lacks(tiny_model, tmp_path):
     diseases, notices = toy.write_corpus(tmp_path / "d.jsonl", 20, types=["Disease"]), []
     kept = toy.train(tiny_model, diseases, teachers=str(tiny_model), epochs=3)
-    assert toy.found(bioner_core.load(kept), TEXT) == BOTH
+    assert toy.mentions_found(bioner_core.load(kept), TEXT) == BOTH
     alone = toy.train(tiny_model, diseases, name="alone", epochs=3, notify=notices.append)
-    assert toy.found(bioner_core.load(alone), TEXT) == BOTH[1:]
+    assert toy.mentions_found(bioner_core.load(alone), TEXT) == BOTH[1:]
     assert any("will not find Chemical" in notice for notice in notices)
 
 
@@ -62,13 +62,17 @@ def test_lora_stores_merged_weights_or_an_adapter_tied_to_its_base(tiny_model, t
     merged = toy.train("tiny", data, name="merged", **options)
     adapter = toy.train("tiny", data, name="adapter", store_adapter=True, **options)
     for folder in (merged, adapter):
-        assert toy.found(bioner_core.load(folder), "We gave gout daily.") == [("gout", "Chemical")]
+        assert toy.mentions_found(bioner_core.load(folder), "We gave gout daily.") == [
+            ("gout", "Chemical")
+        ]
     assert not (adapter / "encoder.safetensors").exists()
     shutil.copy(merged / "encoder.safetensors", base)
     with pytest.raises(BionerError, match="missing or has changed"):
         bioner_core.load(adapter)
     shutil.rmtree(base)
-    assert toy.found(bioner_core.load(merged), "We gave gout daily.") == [("gout", "Chemical")]
+    assert toy.mentions_found(bioner_core.load(merged), "We gave gout daily.") == [
+        ("gout", "Chemical")
+    ]
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tiny_base, corpus, tmp_path, private_home):
@@ -121,7 +125,7 @@ def test_teachers_fill_in_what_an_incomplete_corpus_omits(tiny_model, tmp_path):
         folder = toy.train(
             tiny_model, data, name=str(complete), teachers="base", epochs=6, held_out=0
         )
-        assert toy.found(bioner_core.load(folder), "We saw gout daily.") == expected
+        assert toy.mentions_found(bioner_core.load(folder), "We saw gout daily.") == expected
 
 
 def test_a_base_can_be_cut_to_fewer_layers_and_a_run_stopped_early(tiny_base, corpus):
@@ -135,7 +139,7 @@ def test_a_base_can_be_cut_to_fewer_layers_and_a_run_stopped_early(tiny_base, co
 
 def test_another_architecture_trains_and_tags_in_pytorch(corpus, tmp_path):
     base = toy.save_bert(tmp_path / "electra", "ElectraModel", embedding_size=16)
-    assert toy.found(bioner_core.load(toy.train(base, corpus)), TEXT) == BOTH
+    assert toy.mentions_found(bioner_core.load(toy.train(base, corpus)), TEXT) == BOTH
 
 
 def test_mixed_precision_learns_too(tiny_base, corpus, tmp_path):
@@ -153,7 +157,7 @@ def test_mixed_precision_learns_too(tiny_base, corpus, tmp_path):
         "precision=bf16",
     ]
     folder = subprocess.check_output([sys.executable, *command], text=True).strip()
-    assert toy.found(bioner_core.load(folder), TEXT) == BOTH
+    assert toy.mentions_found(bioner_core.load(folder), TEXT) == BOTH
 
 
 def test_a_diverging_loss_fails_and_leaves_no_model(tiny_base, corpus, private_home):

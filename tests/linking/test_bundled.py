@@ -20,8 +20,8 @@ from tests.curation.helpers import marked
 from tests.linking.samples import saved, stored
 
 
-def linked(text, *found, **options):
-    return bioner_core.link(marked(text, *found), notify=print, **options)[0].mentions
+def linked(text, *entities, **options):
+    return bioner_core.link(marked(text, *entities), notify=print, **options)[0].mentions
 
 
 def first_ids(text, name, type_name, *others):
@@ -163,13 +163,13 @@ def test_the_command_needs_no_vocabulary_and_takes_a_lowest_score(bioner, tmp_pa
 
 
 def test_a_named_vocabulary_is_used_alone_unless_the_defaults_are_named_too(tmp_path):
-    own = saved(tmp_path, "drugs.csv", "id,name\nMINE:1,aspirin\n")
-    found = ("Aspirin", "Chemical"), ("gout", "Disease")
+    drugs_file = saved(tmp_path, "drugs.csv", "id,name\nMINE:1,aspirin\n")
+    entities = ("Aspirin", "Chemical"), ("gout", "Disease")
     for vocabulary, gout in (
-        ({"Chemical": own}, []),
-        ({"": "default", "Chemical": own}, ["MESH:D006073"]),
+        ({"Chemical": drugs_file}, []),
+        ({"": "default", "Chemical": drugs_file}, ["MESH:D006073"]),
     ):
-        mentions = linked("Aspirin eased gout.", *found, vocabulary=vocabulary)
+        mentions = linked("Aspirin eased gout.", *entities, vocabulary=vocabulary)
         assert [mention.concept_ids for mention in mentions] == [["MINE:1"], gout]
 
 
@@ -181,7 +181,7 @@ def test_a_users_file_can_replace_a_bundled_vocabulary_until_it_is_deleted(tmp_p
     replacement = stored(tmp_path, "default-diseases")
     assert (replacement.types, first_ids("Gout.", "Gout", "Disease")) == (["Disease"], ["X:6"])
     assert replacement in Vocabularies().available()
-    assert all(each.is_bundled for each in Vocabularies().available(only_public=True))
+    assert all(vocabulary.is_bundled for vocabulary in Vocabularies().available(only_public=True))
     Vocabularies().delete("default-diseases")
     assert first_ids("Gout.", "Gout", "Disease") == ["MESH:D006073"]
     with pytest.raises(BionerError, match="is bundled"):
@@ -222,8 +222,10 @@ def test_every_bundled_file_is_credited_small_enough_and_travels_with_the_progra
     assert sum(path.stat().st_size for path in files) <= 35_000_000
     assert files <= set(engine_files().values())
     bundled = bundled_vocabularies()
-    assert {each.folder for each in bundled.values() if each.credits} == {
-        p.parent for p in files
+    assert {vocabulary.folder for vocabulary in bundled.values() if vocabulary.credits} == {
+        path.parent for path in files
     } - {root}
     listing = bioner("vocabularies")[1]
-    assert all(each in listing for each in (*bundled, "National Library of Medicine", "CC BY 4.0"))
+    assert all(
+        expected in listing for expected in (*bundled, "National Library of Medicine", "CC BY 4.0")
+    )

@@ -31,7 +31,7 @@ def test_every_name_and_id_that_is_written_is_found(tmp_path_factory, names, mat
     assert sorted(concept.id for concept in index) == sorted(concept.id for concept in concepts)
     for concept in concepts[:: len(names) // 4 + 1]:
         assert index.named(concept.id.lower()) == (concept.id, concept.name)
-        assert [each.id for each in index.concepts(concept.other_ids[0])] == [concept.id]
+        assert [match.id for match in index.concepts(concept.other_ids[0])] == [concept.id]
         for entry in concept_to_entries(concept):
             assert entry in index.exact([any_order(entry.words), run_together(entry.words)], 2000)
     assert index.concepts("A:1") == index.concepts("Z:1") == []
@@ -42,5 +42,5 @@ def test_phrases_are_found_by_their_words_and_the_same_concepts_give_the_same_by
     write_compact(first := tmp_path / "first", concepts, "words")
     write_compact(second := tmp_path / "second", reversed(concepts), "words")
     assert all(path.read_bytes() == (second / path.name).read_bytes() for path in first.iterdir())
-    found = CompactIndex(first).similar(words_of("chronic kidney failures"), 2)
-    assert [entry.name for entry in found] == ["Failure, Kidney", "Kidney Diseases"]
+    entries = CompactIndex(first).similar(words_of("chronic kidney failures"), 2)
+    assert [entry.name for entry in entries] == ["Failure, Kidney", "Kidney Diseases"]

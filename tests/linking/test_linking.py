@@ -18,12 +18,14 @@ from tests.linking.samples import CTD, GENES, ILLNESSES, SPECIES, saved, stored
 def linker(tmp_path_factory):
     home = tmp_path_factory.mktemp("vocabularies")
     contents = {"ills": ILLNESSES, "genes": GENES, "species": SPECIES}
-    return linker_of(("", stored(home, *own, home=home)) for own in contents.items())
+    return linker_of(("", stored(home, *item, home=home)) for item in contents.items())
 
 
-def ids(linker, text, *found):
-    document = marked(text, *(own if isinstance(own, tuple) else (own, "Disease") for own in found))
-    return [own.concept_ids for own in linker.linked(document).mentions]
+def ids(linker, text, *entities):
+    document = marked(
+        text, *(entity if isinstance(entity, tuple) else (entity, "Disease") for entity in entities)
+    )
+    return [mention.concept_ids for mention in linker.linked(document).mentions]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,7 @@ def test_an_abbreviation_takes_its_long_forms_id_even_if_that_is_none(linker):
     ],
 )
 def test_genes_prefer_the_species_that_the_document_names(linker, text, expected):
-    name = next(own for own in ("Zork", "zork", "ZRK1") if own in text)
+    name = next(spelling for spelling in ("Zork", "zork", "ZRK1") if spelling in text)
     species = [("paper dormouse", "Species")] * ("dormouse" in text)
     assert ids(linker, text, (name, "Gene"), *species)[0] == [f"NCBIGene:{expected}"]
 
@@ -84,13 +86,18 @@ def test_genes_prefer_the_species_that_the_document_names(linker, text, expected
 )
 def test_any_text_keeps_its_mentions_and_gets_ranked_candidates(linker, pieces):
     text = "".join(pieces) + "x"
-    before = Document(text, mentions=[Mention(0, len(text), own) for own in ("Disease", "Gene")])
+    before = Document(
+        text, mentions=[Mention(0, len(text), type_name) for type_name in ("Disease", "Gene")]
+    )
     for old, new in zip(before.mentions, linker.linked(before).mentions, strict=True):
-        scores = [own.score for own in new.candidates]
+        scores = [candidate.score for candidate in new.candidates]
         assert replace(new, concept_ids=[], candidates=[]) == old
         assert len(new.concept_ids) > 1 or scores == sorted(scores, reverse=True)
         assert sum(scores) < max(1, len(new.concept_ids)) + 0.01
-        assert new.concept_ids == [own.id for own in new.candidates][: len(new.concept_ids)]
+        assert (
+            new.concept_ids
+            == [candidate.id for candidate in new.candidates][: len(new.concept_ids)]
+        )
 
 
 def test_the_command_keeps_what_the_input_had_and_says_what_it_passed(bioner, tmp_path):
@@ -110,7 +117,7 @@ def test_the_command_keeps_what_the_input_had_and_says_what_it_passed(bioner, tm
         ["MESH:D000006"],
         ["MINE:1"],
     )
-    assert all(own in errors for own in ("not linked: Chemical (1)", "replace them: 1"))
+    assert all(expected in errors for expected in ("not linked: Chemical (1)", "replace them: 1"))
     (linked,) = bioner_core.link([document], {"Disease": vocabulary}, replace=True, notify=print)
     assert linked.mentions[2].concept_ids == ["MESH:D000006"]
     bioner_core.write([linked], source)
@@ -146,15 +153,18 @@ def test_linking_in_place_is_refused_where_ids_or_a_vocabulary_would_be_lost(bio
 
 
 def with_ids(*ids):
-    mentions = [Mention(at, at + 1, "Disease", concept_ids=own) for at, own in enumerate(ids)]
+    mentions = [
+        Mention(at, at + 1, "Disease", concept_ids=concept_ids)
+        for at, concept_ids in enumerate(ids)
+    ]
     return Document("abcdef", mentions=mentions)
 
 
 def test_ids_are_scored_as_sets_whatever_their_prefix():
     gold = with_ids(["D1"], ["D1", "D2"], ["D3"], [], ["D5"])
-    found = with_ids(["MESH:D1"], ["MESH:D1"], [], ["MESH:D4"])
-    found.mentions[1].candidates = [bioner_core.ConceptCandidate("MESH:D2", "", 0)]
-    report = score_concepts([(gold, found)])
+    predicted = with_ids(["MESH:D1"], ["MESH:D1"], [], ["MESH:D4"])
+    predicted.mentions[1].candidates = [bioner_core.ConceptCandidate("MESH:D2", "", 0)]
+    report = score_concepts([(gold, predicted)])
     overall = report.with_spans.overall
     assert (report.mentions, report.top_1, report.top_5) == (3, 1 / 3, 2 / 3)
     assert (overall.gold, overall.predicted, overall.correct) == (4, 3, 1)

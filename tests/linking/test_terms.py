@@ -17,8 +17,11 @@ CLEAN = "term,type,id\nZorbamab,Chemical,MINE:1\nSjögren,Disease,\nSTAR,none,\n
 ROWS = [("Zorbamab", "Chemical", "MINE:1"), ("Sjögren", "Disease", ""), ("STAR", "none", "")]
 
 
-def applied(rows, text, *found):
-    return [(m.text, m.type) for m in Terms(rows).applied(marked(text, *found)).mentions]
+def applied(rows, text, *entities):
+    return [
+        (mention.text, mention.type)
+        for mention in Terms(rows).applied(marked(text, *entities)).mentions
+    ]
 
 
 @pytest.mark.parametrize(
@@ -35,14 +38,14 @@ def applied(rows, text, *found):
     ],
 )
 def test_a_term_is_marked_as_whole_words_however_it_is_hyphenated(term, text, expected):
-    assert applied([(term, "Thing")], text) == [(each, "Thing") for each in expected]
+    assert applied([(term, "Thing")], text) == [(string, "Thing") for string in expected]
 
 
 def test_terms_overrule_the_mentions_within_and_across_them_but_not_round_them():
     rows = [("insulin", "Chemical"), ("zorb kinase", "Gene"), ("STAR", "none")]
     text = "Insulin resistance, STAR, a zorb kinase assay and the STAR gene."
-    found = [("Insulin resistance", "Disease"), ("STAR", "Gene"), ("kinase assay", "Gene")]
-    assert applied(rows, text, *found, ("STAR gene", "Gene")) == [
+    entities = [("Insulin resistance", "Disease"), ("STAR", "Gene"), ("kinase assay", "Gene")]
+    assert applied(rows, text, *entities, ("STAR gene", "Gene")) == [
         ("Insulin resistance", "Disease"),
         ("Insulin", "Chemical"),
         ("zorb kinase", "Gene"),
@@ -65,9 +68,9 @@ def test_a_terms_id_survives_linking_and_a_term_without_one_is_linked():
 
 
 def test_a_relation_goes_only_with_a_mention_that_is_gone():
-    found = ("Aspirin", "Chemical"), ("STAR", "Gene"), ("gout", "Disease")
+    entities = ("Aspirin", "Chemical"), ("STAR", "Gene"), ("gout", "Disease")
     relations = [Relation("treats", "T1", "T3"), Relation("binds", "T1", "T2")]
-    document = replace(marked("Aspirin, STAR, gout.", *found), relations=relations)
+    document = replace(marked("Aspirin, STAR, gout.", *entities), relations=relations)
     terms = Terms([("aspirin", "Chemical"), ("STAR", "none")])
     assert terms.applied(document).relations == relations[:1]
 
@@ -77,7 +80,10 @@ def test_applying_twice_changes_nothing_more(pieces):
     terms = Terms([("IL-6", "Gene", "1"), ("il", "Thing"), ("α x", "none"), ("é", "Thing")])
     once = terms.applied(Document("".join(pieces), mentions=[]))
     assert terms.applied(once) == once
-    assert all(a.end <= b.start for a, b in zip(once.mentions, once.mentions[1:], strict=False))
+    assert all(
+        first.end <= second.start
+        for first, second in zip(once.mentions, once.mentions[1:], strict=False)
+    )
 
 
 def test_synonyms_and_several_ids_are_read_and_any_other_column_is_named():

@@ -58,11 +58,11 @@ def test_any_text_gives_a_form_that_is_already_normal_or_nothing(text):
 
 
 def variant_ids(text, genes, variants):
-    found = [(name, "Gene") for name in genes] + [(name, "Variant") for name in variants]
-    (document,) = bioner_core.link(marked(text, *found), notify=print)
+    entities = [(name, "Gene") for name in genes] + [(name, "Variant") for name in variants]
+    (document,) = bioner_core.link(marked(text, *entities), notify=print)
     variants = [mention for mention in document.mentions if mention.type == "Variant"]
-    assert all(split_ids(ids_field(each)) == each.concept_ids for each in variants)
-    return [" ".join(each.concept_ids) for each in variants]
+    assert all(split_ids(ids_field(variant)) == variant.concept_ids for variant in variants)
+    return [" ".join(variant.concept_ids) for variant in variants]
 
 
 def test_spellings_after_a_gene_get_one_id_with_that_gene():
@@ -86,4 +86,4 @@ def test_spellings_after_a_gene_get_one_id_with_that_gene():
     ],
 )  # fmt: skip
 def test_a_variant_has_its_gene_only_where_the_text_is_clear(text, genes, variants, expected):
-    assert variant_ids(text, genes, variants) == [f"HGVS:{each}" for each in expected]
+    assert variant_ids(text, genes, variants) == [f"HGVS:{form}" for form in expected]

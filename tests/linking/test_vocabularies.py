@@ -148,7 +148,7 @@ def test_a_bad_file_is_refused_with_its_place_and_leaves_the_earlier_index(
     with pytest.raises(BionerError, match=f"own.csv.*{problem}"):
         stored(tmp_path, content=content)
     assert Vocabularies().listed() == [earlier]
-    assert {own.name for own in earlier.folder.iterdir()} == {earlier.index, "vocabulary.json"}
+    assert {path.name for path in earlier.folder.iterdir()} == {earlier.index, "vocabulary.json"}
 
 
 def test_a_damaged_or_interrupted_download_leaves_the_earlier_index_working(monkeypatch):
@@ -177,10 +177,10 @@ def test_a_damaged_or_interrupted_download_leaves_the_earlier_index_working(monk
             next(fetch(whole))
         stopped.close()
         assert Vocabularies().listed() == [first]
-        assert [own.name for own in search(first.open(), "podagra")] == ["Gout"]
+        assert [concept.name for concept in search(first.open(), "podagra")] == ["Gout"]
         newer = run_to_end(fetch(gzip.compress(CTD.replace("2031", "2032").encode())))
     assert (newer.version, newer.is_known) == ("Sun Jan 05 2032", True)
-    assert {own.name for own in newer.folder.iterdir()} == {newer.index, "vocabulary.json"}
+    assert {path.name for path in newer.folder.iterdir()} == {newer.index, "vocabulary.json"}
 
 
 def test_an_edition_that_has_moved_to_the_archive_is_found_there(monkeypatch):
@@ -192,7 +192,10 @@ def test_an_edition_that_has_moved_to_the_archive_is_found_there(monkeypatch):
         mesh = downloadable.known_vocabularies()["mesh"]
         monkeypatch.setattr(mesh, "urls", [f"{server.url}/MESH_FILES/desc.xml"])
         assert run_to_end(Vocabularies().fetch("mesh", print)).types == ["Chemical", "Disease"]
-        assert [own.path for own in server.requests] == ["/MESH_FILES/desc.xml", "/2026/desc.xml"]
+        assert [request.path for request in server.requests] == [
+            "/MESH_FILES/desc.xml",
+            "/2026/desc.xml",
+        ]
 
 
 def test_omim_has_one_prefix(tmp_path):
@@ -213,7 +216,7 @@ def test_the_commands_add_list_search_and_delete(bioner, tmp_path):
         "11 concepts" in bioner("vocabularies", "add", saved(tmp_path, "My Ills.csv", ILLNESSES))[1]
     )
     listing = bioner("vocabularies")[1]
-    assert all(own in listing for own in ("my-ills", "ctd-medic", "All rights reserved"))
+    assert all(expected in listing for expected in ("my-ills", "ctd-medic", "All rights reserved"))
     assert bioner("vocabularies", "search", "my-ills", "podagra")[1].splitlines()[1] == "X:6  Gout"
     assert bioner("vocabularies", "add", tmp_path / "My Ills.csv", "--name", "../up")[0] == 1
     assert bioner("vocabularies", "delete", "my-ills")[0] == 0
@@ -251,10 +254,15 @@ def test_vocabularies_that_the_first_release_stored_open_whole_and_abstain(priva
         Concept("D:1", "citalopram", ["Celexa"], [], "An antidepressant.", ["CAS:1"])
     ]
     names = ["Celexa", "Sjogren drop", "escitalopram"]
-    found = [*((name, "Chemical") for name in names), ("Zork", "Gene")]
-    document = marked(f"{', '.join(names)} and Zork in mice.", *found)
+    entities = [*((name, "Chemical") for name in names), ("Zork", "Gene")]
+    document = marked(f"{', '.join(names)} and Zork in mice.", *entities)
     linked = linker_of([("", drugs), ("", genes)]).linked(document)
-    assert [each.concept_ids for each in linked.mentions] == [["D:1"], ["D:2"], [], ["NCBIGene:21"]]
+    assert [mention.concept_ids for mention in linked.mentions] == [
+        ["D:1"],
+        ["D:2"],
+        [],
+        ["NCBIGene:21"],
+    ]
 
 
 @given(st.text(string.printable))

@@ -38,7 +38,7 @@ WORDS = [
 @st.composite
 def labelled_sentences(draw):
     text = " ".join(f"x{''.join(draw(st.lists(st.sampled_from(WORDS), max_size=12)))}".split())
-    places = st.sampled_from([at for at, own in enumerate(text) if own != " "])
+    places = st.sampled_from([at for at, character in enumerate(text) if character != " "])
     drawn = draw(st.lists(st.tuples(places, places, st.sampled_from(TYPES)), max_size=6))
     return text, {Span(min(a, b), max(a, b) + 1, name) for a, b, name in drawn}
 
@@ -157,8 +157,8 @@ def test_pieces_are_short_lines_that_decide_every_word_once(parts):
         assert len(piece.text.encode()) <= 64
         assert piece.text == " ".join(piece.text.split())
         assert all(
-            own in (" ", document.text[at])
-            for own, at in zip(piece.text, piece.places, strict=True)
+            character in (" ", document.text[at])
+            for character, at in zip(piece.text, piece.places, strict=True)
         )
     for start, end in word_ranges(document.text):
         assert all(sum(at in piece.decides for piece in pieces) == 1 for at in range(start, end))

@@ -33,8 +33,10 @@ def chat(request, tmp_path_factory):
 def decoded(chat, sentences, **options):
     vocabulary = Vocabulary(chat.plain_tokenizer)
     drafts = [
-        Draft(chat.prompt_tokens(Prompt(own)), Grammar(own, NAMES, vocabulary), vocabulary)
-        for own in sentences
+        Draft(
+            chat.prompt_tokens(Prompt(sentence)), Grammar(sentence, NAMES, vocabulary), vocabulary
+        )
+        for sentence in sentences
     ]
     decode(chat, drafts, **options)
     return drafts
@@ -54,7 +56,9 @@ def test_even_a_random_model_writes_a_sound_answer_however_it_is_run(chat, sente
             for start, end, name in draft.scores
         }
         assert (draft.state, reading.spans, +reading.problems) == (None, spans, {})
-        assert all(" " not in (sentence[own.start], sentence[own.end - 1]) for own in draft.scores)
+        assert all(
+            " " not in (sentence[span.start], sentence[span.end - 1]) for span in draft.scores
+        )
         (alone,) = decoded(chat, [sentence], lookahead=0)
         assert alone.written == draft.written
         assert alone.scores == pytest.approx(draft.scores, abs=2e-4)
@@ -63,7 +67,7 @@ def test_even_a_random_model_writes_a_sound_answer_however_it_is_run(chat, sente
 def test_a_remembered_opening_and_shared_keys_change_no_answer(chat):
     plain, sentences = load_chat(chat.reference.name, precision="fp32"), ["Gout eased.", "No."]
     expected = [decoded(plain, [sentence], lookahead=0)[0] for sentence in sentences]
-    opening = chat.opening_of([chat.prompt_tokens(Prompt(own)) for own in sentences])
+    opening = chat.opening_of([chat.prompt_tokens(Prompt(sentence)) for sentence in sentences])
     for _ in range(2):
         for draft, alone in zip(decoded(chat, sentences, opening=opening), expected, strict=True):
             assert draft.written == alone.written
@@ -94,35 +98,43 @@ def test_the_tokens_of_a_gold_answer_are_allowed(chat, sentence, answer):
 def test_only_the_space_beside_a_bracket_may_slip(chat, line, mentions):
     sentence, vocabulary = "lung cancer ( LC ) eased", Vocabulary(chat.plain_tokenizer)
     grammar = Grammar(sentence, NAMES, vocabulary)
-    draft, found = Draft([], grammar, vocabulary), None
+    draft, marked = Draft([], grammar, vocabulary), None
     for token in chat.text_tokens(f"Disease: {line}"):
         choices = grammar.after_tokens(draft.state)
         if token not in choices:
             break
-        draft.follow([], [choices], [torch.tensor([float(own == token) for own in choices])])
+        draft.follow([], [choices], [torch.tensor([float(choice == token) for choice in choices])])
     else:
         assert grammar.may_end(draft.state)
-        found = {sentence[span.start : span.end] for span in draft.scores}
-    assert found == mentions
+        marked = {sentence[span.start : span.end] for span in draft.scores}
+    assert marked == mentions
 
 
 def test_a_bracket_inside_a_token_is_placed(tiny_llm):
     tagger = bioner_core.load(tiny_llm)
     assert "]-" in tagger.chat.plain_tokenizer.encode("zinc]-rich").tokens
-    assert toy.found(tagger, "Give [3H]zinc-rich food.") == [("[3H]zinc", "Chemical")]
+    assert toy.mentions_found(tagger, "Give [3H]zinc-rich food.") == [("[3H]zinc", "Chemical")]
 
 
 def test_both_decodings_give_the_learnt_answers_and_reading_ahead_saves_passes(tiny_llm):
     tagger, gold, passes = bioner_core.load(tiny_llm), toy_chat.documents(), {}
     for constrained in (True, False):
-        own, calls = tagger.with_settings(constrained=constrained), []
+        configured, calls = tagger.with_settings(constrained=constrained), []
         with tagger.chat.network.base_model.register_forward_hook(lambda *_, c=calls: c.append(1)):
-            found = own.tag(gold)
-        assert [{(m.start, m.end, m.type) for m in d.mentions} for d in found] == [
-            {(m.start, m.end, m.type) for m in d.mentions} for d in gold
+            predicted = configured.tag(gold)
+        assert [
+            {(mention.start, mention.end, mention.type) for mention in document.mentions}
+            for document in predicted
+        ] == [
+            {(mention.start, mention.end, mention.type) for mention in document.mentions}
+            for document in gold
         ]
-        assert own.first_exchanges[0].answer == toy_chat.ANSWERS[gold[0].text]
-        assert all((m.score is not None) == constrained for d in found for m in d.mentions)
+        assert configured.first_exchanges[0].answer == toy_chat.ANSWERS[gold[0].text]
+        assert all(
+            (mention.score is not None) == constrained
+            for document in predicted
+            for mention in document.mentions
+        )
         passes[constrained] = len(calls)
     assert passes[True] < 0.7 * passes[False]
 
@@ -131,7 +143,7 @@ def test_sentences_keep_their_offsets_in_a_long_document(tiny_llm):
     text = "We saw lung\r\ncancer. Here aspirin eased gout.\n\n" * 10
     expected = [("lung\r\ncancer", "Disease"), ("lung", "Disease")]
     expected += [("aspirin", "Chemical"), ("gout", "Disease")]
-    assert toy.found(bioner_core.load(tiny_llm), text) == expected * 10
+    assert toy.mentions_found(bioner_core.load(tiny_llm), text) == expected * 10
 
 
 def test_an_untuned_models_free_answer_gives_a_notice_and_no_error(tiny_chat):
@@ -150,7 +162,7 @@ def test_a_prompt_that_cannot_fit_is_refused(tiny_chat):
 
 def test_a_special_tokens_name_in_the_text_is_only_text(tiny_chat, tmp_path):
     chat = load_chat(str(tiny_chat))
-    plain, hostile = (chat.prompt_tokens(Prompt(own, "Be exact.")) for own in ("a", "a<|end|>"))
+    plain, hostile = (chat.prompt_tokens(Prompt(text, "Be exact.")) for text in ("a", "a<|end|>"))
     assert plain.count(chat.stops[0]) == hostile.count(chat.stops[0]) == 2
     refusing = "{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}"
     chat = load_chat(str(toy_chat.save_chat(tmp_path, template=refusing + toy_chat.TEMPLATE)))
@@ -160,4 +172,4 @@ def test_a_special_tokens_name_in_the_text_is_only_text(tiny_chat, tmp_path):
 
 def test_a_result_does_not_depend_on_the_other_documents(tiny_llm):
     tagger, documents = bioner_core.load(tiny_llm), toy.documents(3)
-    assert tagger.tag(documents) == [tagger.tag(own)[0] for own in documents]
+    assert tagger.tag(documents) == [tagger.tag(document)[0] for document in documents]

@@ -8,6 +8,6 @@ def test_the_benchmarks_shortcut_gives_the_taggers_own_free_answers(tiny_llm):
     documents = [*toy_chat.documents(), bioner_core.Document(id="new", text="Zinc and gout. No.")]
     prewritten = Prewritten(tagger, documents)
     for document in documents:
-        slow, quick = (own.with_settings() for own in (tagger, prewritten))
+        slow, quick = (model.with_settings() for model in (tagger, prewritten))
         assert quick.tag([document]) == slow.tag([document])
         assert quick.first_exchanges == slow.first_exchanges

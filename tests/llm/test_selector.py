@@ -32,12 +32,12 @@ def negatives(text, *spans, types=("X",)):
     """In words, of the first span. Each word has one letter."""
     mentions = [Mention(2 * start, 2 * end - 1, "X") for start, end in spans]
     gold, *_ = gold_mentions(Document(text, mentions=mentions, labelled_types=list(types)))
-    return sorted((s.start // 2, (s.end + 1) // 2, s.type) for s in gold.negatives)
+    return sorted((span.start // 2, (span.end + 1) // 2, span.type) for span in gold.negatives)
 
 
 def test_negatives_move_one_edge_by_one_or_two_words_or_change_the_type():
     def edges(*arguments):
-        return [own[:2] for own in negatives(*arguments)]
+        return [span[:2] for span in negatives(*arguments)]
 
     assert edges("a b c d e f", (2, 4)) == [(0, 4), (1, 4), (2, 3), (2, 5), (2, 6), (3, 4)]
     assert edges("a b c d e", (0, 2)) == [(0, 1), (0, 3), (0, 4), (1, 2)]
@@ -49,7 +49,7 @@ def test_half_of_the_examples_are_negatives_and_chinese_moves_by_characters():
     document = Document("肺部感染", mentions=[Mention(0, 2, "X")], labelled_types=["X"])
     examples = drawn_examples(list(gold_mentions(document)) * 60, 100, Random(0))
     assert sum(is_right for _, is_right in examples) == 50 == len(examples) / 2
-    assert {own.marked for own, is_right in examples if not is_right} == {
+    assert {candidate.marked for candidate, is_right in examples if not is_right} == {
         *("[肺]部感染", "肺[部]感染", "[肺部感]染", "[肺部感染]")
     }
 
@@ -70,14 +70,16 @@ def test_the_loss_and_the_padding_side(tiny_chat):
         Candidate("We saw [gout] here.", "gout", "Disease"),
     )
     torch.nn.init.constant_(judge.head.bias, 2)
-    losses = [judge(judge.training_batch([(short, own)])).item() for own in (True, False)]
+    losses = [judge(judge.training_batch([(short, is_right)])).item() for is_right in (True, False)]
     assert losses == pytest.approx([0.126928, 2.126928], abs=1e-6)
     torch.nn.init.normal_(judge.head.weight)
     left = judge.inputs([short, long])
     gap = int((left["attention_mask"][0] == 0).sum())
-    rows = {name: own for name, own in left.items() if name != "opening"}
-    right = left | {name: torch.stack([own[0].roll(-gap), own[1]]) for name, own in rows.items()}
-    alone = [judge.logits(judge.inputs([own])).item() for own in (short, long)]
+    rows = {name: tensor for name, tensor in left.items() if name != "opening"}
+    right = left | {
+        name: torch.stack([tensor[0].roll(-gap), tensor[1]]) for name, tensor in rows.items()
+    }
+    alone = [judge.logits(judge.inputs([candidate])).item() for candidate in (short, long)]
     assert gap
     assert judge.logits(left).tolist() == pytest.approx(alone, abs=1e-3)
     assert judge.logits(right).tolist() == pytest.approx(alone, abs=1e-3)
@@ -85,11 +87,11 @@ def test_the_loss_and_the_padding_side(tiny_chat):
 
 def test_a_selector_only_removes_and_says_why(tiny_selector):
     selector = bioner_core.load(tiny_selector)
-    mentions = [Mention(*own) for own in (*CANDIDATES, (0, 4, "Place"))]
+    mentions = [Mention(*span) for span in (*CANDIDATES, (0, 4, "Place"))]
     relations = [Relation("treats", "T1", "T3"), Relation("treats", "T2", "T3")]
     given = Document(TEXT, mentions=mentions, relations=relations)
     (kept,) = selector.select(given)
-    assert [replace(own, score=None) for own in kept.mentions] == given.mentions[::2]
+    assert [replace(mention, score=None) for mention in kept.mentions] == given.mentions[::2]
     assert kept.relations == relations[:1]
     assert "cannot judge, and keeps: 1" in kept.notices[1]
     assert [reason.rpartition(" ")[0] for _, reason in selector.removals(given, kept)] == [
@@ -110,32 +112,33 @@ def test_a_chat_model_learns_to_select(tiny_chat, tmp_path, verdict):
     folder = toy.train(
         tiny_chat, toy_chat.selector_data(tmp_path), settings={"verdict": verdict}, **options
     )
-    given = Document(TEXT, mentions=[Mention(*own) for own in CANDIDATES])
+    given = Document(TEXT, mentions=[Mention(*span) for span in CANDIDATES])
     selector = bioner_core.load(folder)
-    assert [own.id for own in selector.select(given)[0].mentions] == ["T1", "T3"]
+    assert [mention.id for mention in selector.select(given)[0].mentions] == ["T1", "T3"]
     assert [score.data for score in selector.manifest.scores] == ["dev.jsonl"]
 
 
 def test_the_command_line_filters_and_a_project_only_scores(
     bioner, tiny_selector, tiny_llm, tmp_path
 ):
-    def found(*options):
+    def kept_texts(*options):
         status, output, errors = bioner(
             "tag", "--text", "We saw lung cancer.", "--model", tiny_llm, *options
         )
-        return errors if status else [own["text"] for own in json.loads(output)["mentions"]]
+        return errors if status else [mention["text"] for mention in json.loads(output)["mentions"]]
 
-    assert found() == ["lung cancer", "lung"]
-    assert found("--selector", tiny_selector) == ["lung cancer"]
-    assert "is not a selector" in found("--selector", "default")
+    assert kept_texts() == ["lung cancer", "lung"]
+    assert kept_texts("--selector", tiny_selector) == ["lung cancer"]
+    assert "is not a selector" in kept_texts("--selector", "default")
     (text := tmp_path / "a.txt").write_text("We saw lung cancer.")
     types = toy.write_types(
-        tmp_path / "types.json", {t.name: t.description for t in toy_chat.TYPES}
+        tmp_path / "types.json",
+        {entity_type.name: entity_type.description for entity_type in toy_chat.TYPES},
     )
     bioner("project", "create", "P", "--model", tiny_llm, "--types", types)
     bioner("project", "set", "P", "--selector", tiny_selector)
     assert bioner("project", "add", "P", text)[0] == 0
     with Workspace().named("P") as project:
         (tagging,) = current_taggings(project, 1)
-        assert sorted(own.score > 0.5 for own in tagging.suggestions) == [False, True]
+        assert sorted(suggestion.score > 0.5 for suggestion in tagging.suggestions) == [False, True]
         assert project.value("SELECT uncertainty FROM documents") > 0.5 / 3

@@ -32,7 +32,7 @@ def test_a_served_model_tags_and_says_that_the_text_leaves():
     with chat_server("<think>Gene: [Zinc]</think>Chemical: [Zinc] helps.") as (address, requests):
         with pytest.warns(BionerWarning, match=f"sent to {address}"):
             tagger = bioner_core.load(f"tiny@{address}")
-        assert toy.found(tagger, "Zinc\nhelps.") == [("Zinc", "Chemical")]
+        assert toy.mentions_found(tagger, "Zinc\nhelps.") == [("Zinc", "Chemical")]
     (request,) = requests
     assert (request["key"], request["temperature"]) == (f"Bearer {KEY}", 0)
     assert [message["role"] for message in request["messages"]] == ["system", "user"]
@@ -42,7 +42,9 @@ def test_a_served_model_tags_and_says_that_the_text_leaves():
 def test_a_busy_server_is_tried_again_when_it_asks():
     answers = iter([(503, b""), (429, b"", ("Retry-After", "1")), reply("Disease: [Gout].")])
     with serving(lambda request: next(answers)) as server:
-        assert toy.found(bioner_core.load(f"m@{server.url}"), "Gout.") == [("Gout", "Disease")]
+        assert toy.mentions_found(bioner_core.load(f"m@{server.url}"), "Gout.") == [
+            ("Gout", "Disease")
+        ]
     assert server.requests[2].time - server.requests[1].time >= 1
 
 
@@ -57,9 +59,16 @@ def test_a_busy_server_is_tried_again_when_it_asks():
     ],
 )
 def test_a_failure_is_a_message_without_the_key(answer, message, attempts):
-    with serving(lambda request: answer) as server, pytest.raises(BionerError, match=message) as e:
+    with (
+        serving(lambda request: answer) as server,
+        pytest.raises(BionerError, match=message) as raised,
+    ):
         bioner_core.load(f"m@{server.url}").tag("Gout.")
-    assert (len(server.requests), KEY in str(e.value), e.value.__cause__) == (attempts, False, None)
+    assert (len(server.requests), KEY in str(raised.value), raised.value.__cause__) == (
+        attempts,
+        False,
+        None,
+    )
 
 
 def refusal(message, status=400):
@@ -100,9 +109,9 @@ SERVERS = {
 def test_each_kind_of_server_answers_and_is_then_asked_in_its_own_way_at_once(kind):
     with serving(lambda request: SERVERS[kind](json.loads(request.body))) as server:
         tagger = bioner_core.load(f"m@{server.url}")
-        assert toy.found(tagger, "Gout.") == [("Gout", "Disease")]
+        assert toy.mentions_found(tagger, "Gout.") == [("Gout", "Disease")]
         server.requests.clear()
-        assert toy.found(tagger, "Gout.") == [("Gout", "Disease")]
+        assert toy.mentions_found(tagger, "Gout.") == [("Gout", "Disease")]
     assert len(server.requests) == 1
 
 
@@ -161,15 +170,15 @@ def test_a_cut_or_rambling_answer_is_a_notice():
 def test_the_documents_already_done_are_kept_and_the_old_output_too(bioner, tmp_path):
     (output := tmp_path / "out.jsonl").write_text("old")
     with serving(
-        lambda r: (400, b"") if "Fever" in r.body else reply("Disease: [Gout].")
+        lambda request: (400, b"") if "Fever" in request.body else reply("Disease: [Gout].")
     ) as server:
         texts = ["--text", "Gout.", "--text", "Fever."]
         status, _, errors = bioner("tag", *texts, "--model", f"m@{server.url}", "-o", output)
     assert (status, output.read_text()) == (1, "old")
     assert "partial-1-out.jsonl" in errors
-    assert [d.mentions[0].text for d in bioner_core.read(tmp_path / "partial-1-out.jsonl")] == [
-        "Gout"
-    ]
+    assert [
+        document.mentions[0].text for document in bioner_core.read(tmp_path / "partial-1-out.jsonl")
+    ] == ["Gout"]
 
 
 @pytest.mark.parametrize(

@@ -38,14 +38,16 @@ def test_an_opening_that_is_read_once_gives_the_same_loss_and_gradients(tiny_cha
         loss = answer_loss(chat.network, batch)
         gradients = torch.autograd.grad(loss, list(chat.network.parameters()))
         outcomes.append((batch["opening"].tolist(), [loss, *gradients]))
-    (shared, once), (unshared, each) = outcomes
+    (shared, once), (unshared, separately) = outcomes
     assert (shared, unshared) == ([3, 4], [])
-    torch.testing.assert_close(once, each)
+    torch.testing.assert_close(once, separately)
 
 
 def noted_parts(monkeypatch):
     parts, make = [], LlmTask.batch
-    monkeypatch.setattr(LlmTask, "batch", lambda *a: parts.append(own := make(*a)) or own)
+    monkeypatch.setattr(
+        LlmTask, "batch", lambda *arguments: parts.append(batch := make(*arguments)) or batch
+    )
     return parts
 
 
@@ -58,7 +60,7 @@ def test_a_batch_is_read_by_language_and_size_and_teaches_the_same(
     def trained(name, **changes):
         parts.clear()
         folder = toy_chat.train_llm(tiny_chat, tmp_path, name=name, **exact | changes)
-        return load_file(folder / "adapter.safetensors"), {len(own["labels"]) for own in parts}
+        return load_file(folder / "adapter.safetensors"), {len(part["labels"]) for part in parts}
 
     by_size = trained("size", batch_subwords=16)
     by_language = trained("language", batch_subwords=100_000)
@@ -73,8 +75,8 @@ def test_a_batch_of_short_answers_counts_for_no_more_than_its_tokens(
 ):
     batches = noted_parts(monkeypatch)
     toy_chat.train_llm(tiny_chat, tmp_path, epochs=1, settings={"batch_sentences": 1})
-    weights = [own["weight"].item() for own in batches]
-    counts = [own["labels"].numel() for own in batches]
+    weights = [batch["weight"].item() for batch in batches]
+    counts = [batch["labels"].numel() for batch in batches]
     assert max(counts) > 2 * min(counts)
     assert weights == pytest.approx([count * len(counts) / sum(counts) for count in counts])
 
@@ -85,10 +87,12 @@ def test_fresh_adapters_change_nothing_and_training_changes_only_them(tiny_chat)
     network, batch = chat.network, answered_batch(chat, EXAMPLES)
     plain = load_chat(str(tiny_chat), precision="fp32").network
     assert answer_loss(network, batch) == answer_loss(plain, batch)
-    before = {name: own.clone() for name, own in network.named_parameters()}
+    before = {name: parameter.clone() for name, parameter in network.named_parameters()}
     answer_loss(network, batch).backward()
     torch.optim.AdamW(network.parameters()).step()
-    changed = [name for name, own in network.named_parameters() if not own.equal(before[name])]
+    changed = [
+        name for name, parameter in network.named_parameters() if not parameter.equal(before[name])
+    ]
     assert changed
     assert all("lora_" in name and ".layers.1." in name for name in changed)
 
@@ -105,7 +109,7 @@ def test_mentions_that_no_answer_can_hold_are_counted():
     mentions.append(Mention(0, 13, "Disease", fragments=[(0, 3), (9, 13)]))
     document, lost = Document("Hot gout flew. Colds came.", mentions=mentions), Counter()
     examples = document_examples(document, toy_chat.TYPES, LlmSettings(), lost)
-    assert [own.answer for own in examples] == ["Disease: [Hot gout] flew.", "None"]
+    assert [example.answer for example in examples] == ["Disease: [Hot gout] flew.", "None"]
     assert lost == {"are discontinuous": 1, "cross another of their type": 1, "span sentences": 1}
 
 
@@ -115,8 +119,14 @@ def test_each_corpus_is_asked_for_its_own_types_and_long_examples_are_counted(
     from bioner_core.models.chat import ChatModel
 
     prompts, notices, tokenise = set(), [], ChatModel.prompt_tokens
-    monkeypatch.setattr(ChatModel, "prompt_tokens", lambda c, p: prompts.add(p) or tokenise(c, p))
-    data = [str(toy.write_corpus(tmp_path / f"{n}.jsonl", 4, types=[n])) for n in toy.NAMES]
+    monkeypatch.setattr(
+        ChatModel,
+        "prompt_tokens",
+        lambda chat, prompt: prompts.add(prompt) or tokenise(chat, prompt),
+    )
+    data = [
+        str(toy.write_corpus(tmp_path / f"{name}.jsonl", 4, types=[name])) for name in toy.NAMES
+    ]
     bioner_core.write(
         [Document("z " * 200, mentions=[Mention(0, 1, "Disease")])], tmp_path / "z.jsonl"
     )
@@ -130,7 +140,7 @@ def test_each_corpus_is_asked_for_its_own_types_and_long_examples_are_counted(
     settings = {"name_data_sets": True, "max_tokens": 300}
     toy.train(tiny_chat, [*data, str(tmp_path / "z.jsonl")], settings=settings, **options)
     lines = (prompt.user.split("\n") for prompt in prompts)
-    assert {(own[0].split()[-1], own[2]) for own in lines} == {
+    assert {(line[0].split()[-1], line[2]) for line in lines} == {
         ("Chemical.jsonl.", "Types: Chemical"),
         ("Disease.jsonl.", "Types: Disease"),
         ("z.jsonl.", "Types: Disease"),
@@ -141,7 +151,9 @@ def test_each_corpus_is_asked_for_its_own_types_and_long_examples_are_counted(
 @pytest.mark.parametrize("answers", ["html", "json"])
 def test_the_other_formats_are_learnt(tiny_chat, tmp_path, answers):
     folder = toy_chat.train_llm(tiny_chat, tmp_path, epochs=200, settings={"answers": answers})
-    assert toy.found(bioner_core.load(folder), "肺部感染加重。") == [("肺部感染", "Disease")]
+    assert toy.mentions_found(bioner_core.load(folder), "肺部感染加重。") == [
+        ("肺部感染", "Disease")
+    ]
 
 
 def test_training_goes_on_from_an_adapter_and_is_scored(tiny_llm, tmp_path):
@@ -161,7 +173,7 @@ def test_qlora_trains_an_ordinary_adapter(tiny_chat, tmp_path):
     losses = []
     options = {"qlora": True, "epochs": 12, "checkpoint_seconds": 0}
     folder = toy_chat.train_llm(
-        tiny_chat, tmp_path, on_progress=lambda p: losses.append(p.loss), **options
+        tiny_chat, tmp_path, on_progress=lambda progress: losses.append(progress.loss), **options
     )
     assert losses[-1] < 0.7 * losses[0]
     assert bioner_core.load(folder).tag("Gout.")[0].notices == []

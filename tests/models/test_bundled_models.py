@@ -12,40 +12,44 @@ from tests.curation.helpers import marked
 
 def test_sru_names_the_corpora_behind_a_mention():
     (document,) = bioner_core.load("sru").tag("Aspirin eased gout in patients.")
-    corpora = {(m.text, m.type): set(m.meta["corpora"]) for m in document.mentions}
+    corpora = {
+        (mention.text, mention.type): set(mention.meta["corpora"]) for mention in document.mentions
+    }
     assert corpora["Aspirin", "Chemical"] == {"biored", "bc5cdr-pubtator"}
     assert corpora["patients", "Species"] == {"biored"}
 
 
 def test_sru_genia_finds_a_protein_inside_a_gene():
-    found = toy.found(bioner_core.load("sru-genia"), "We cloned the IL-2 promoter from T cells.")
-    assert found == [("IL-2 promoter", "DNA"), ("IL-2", "protein"), ("T cells", "cell_type")]
+    entities = toy.mentions_found(
+        bioner_core.load("sru-genia"), "We cloned the IL-2 promoter from T cells."
+    )
+    assert entities == [("IL-2 promoter", "DNA"), ("IL-2", "protein"), ("T cells", "cell_type")]
 
 
 def test_zero_shot_finds_types_that_it_never_learnt_and_can_read_the_whole_library():
     tagger = bioner_core.load("zero-shot")
     types = [library_type(name) for name in ("Occupation", "Body fluid")]
     (document,) = tagger.tag("Dentists collected saliva from each child.", types=types)
-    assert [(m.text, m.type) for m in document.mentions] == [
+    assert [(mention.text, mention.type) for mention in document.mentions] == [
         ("Dentists", "Occupation"),
         ("saliva", "Body fluid"),
     ]
-    ready = [entity_type for own in library().values() for entity_type in own]
+    ready = [entity_type for subject_types in library().values() for entity_type in subject_types]
     assert len(ready) >= 40
     assert len(tagger.tag("Gout.", types=ready)[0].labelled_types) == len(ready)
 
 
 def test_the_selector_removes_a_wrong_type_and_a_wrong_edge():
-    found = [
+    entities = [
         ("Aspirin", "Chemical"),
         ("Aspirin", "Disease"),
         ("renal failure", "Disease"),
         ("failure in", "Disease"),
     ]
     (kept,) = bioner_core.load("selector").select(
-        [marked("Aspirin caused renal failure in rats.", *found)]
+        [marked("Aspirin caused renal failure in rats.", *entities)]
     )
-    assert [(m.text, m.type) for m in kept.mentions] == found[::2]
+    assert [(mention.text, mention.type) for mention in kept.mentions] == entities[::2]
 
 
 def test_no_bundled_tagger_needs_torch_on_a_cpu():

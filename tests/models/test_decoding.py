@@ -31,14 +31,18 @@ def test_a_spans_score_is_the_sum_over_all_sequences_that_hold_it(seed):
     for tags in map("".join, product("OBI", repeat=6)):
         for start, end, _ in tags_to_spans(tags):
             expected[start, end, 0] += sequence_probability(logits[:, 0], tags)
-    likely = {span: p for span, p in expected.items() if p >= LEAST_PROBABILITY}
+    likely = {
+        span: probability
+        for span, probability in expected.items()
+        if probability >= LEAST_PROBABILITY
+    }
     assert logits_to_candidates(logits, [0]) == pytest.approx(likely)
 
 
 @pytest.mark.parametrize("tags", ["OBIO", "BBIB", "OOOO", "BIII"])
 def test_the_loss_is_the_negative_log_probability_of_the_gold_sequence(tags):
     logits = np.random.default_rng(0).normal(size=(4, 3))
-    begins, continues = (torch.tensor([[[float(t == kind)] for t in tags]]) for kind in "BI")
+    begins, continues = (torch.tensor([[[float(tag == kind)] for tag in tags]]) for kind in "BI")
     loss = chain_losses(torch.tensor(logits)[None, :, None], begins, continues).sum()
     assert loss.item() == pytest.approx(-np.log(sequence_probability(logits, tags)))
 

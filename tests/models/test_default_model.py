@@ -19,11 +19,13 @@ from tests.strategies import texts
 
 
 def spans(tagger, text):
-    return [(m.start, m.end, m.type) for m in tagger.tag([text])[0].mentions]
+    return [
+        (mention.start, mention.end, mention.type) for mention in tagger.tag([text])[0].mentions
+    ]
 
 
 def test_the_first_example_in_the_readme(default):
-    assert toy.found(default, "Aspirin eased gout.") == [
+    assert toy.mentions_found(default, "Aspirin eased gout.") == [
         ("Aspirin", "Chemical"),
         ("gout", "Disease"),
     ]
@@ -31,7 +33,9 @@ def test_the_first_example_in_the_readme(default):
 
 def test_it_finds_all_six_types(default):
     documents = default.tag(examples().values())
-    assert {m.type for d in documents for m in d.mentions} == set(documents[0].labelled_types)
+    assert {mention.type for document in documents for mention in document.mentions} == set(
+        documents[0].labelled_types
+    )
     assert len(documents[0].labelled_types) == 6
 
 
@@ -49,8 +53,8 @@ def test_windows_are_sized_in_subwords(default):
 
 
 def test_species_names_keep_their_full_stops(default):
-    found = toy.found(default, "X et al. grew E. coli and S. enterica subsp. arizonae.")
-    assert found == [("E. coli", "Species"), ("S. enterica subsp. arizonae", "Species")]
+    mentions = toy.mentions_found(default, "X et al. grew E. coli and S. enterica subsp. arizonae.")
+    assert mentions == [("E. coli", "Species"), ("S. enterica subsp. arizonae", "Species")]
 
 
 def test_part_of_a_hyphenated_word_can_be_marked(default):
@@ -59,7 +63,10 @@ def test_part_of_a_hyphenated_word_can_be_marked(default):
 
 def test_invisible_characters_move_no_offset_and_are_no_mention(default):
     text = "\u200b\u00ad\x07 The\u00a0dose of\x00 cis\u00adplatin\u200b caused\u00a0nausea."
-    assert toy.found(default, text) == [("cis\u00adplatin", "Chemical"), ("nausea", "Disease")]
+    assert toy.mentions_found(default, text) == [
+        ("cis\u00adplatin", "Chemical"),
+        ("nausea", "Disease"),
+    ]
 
 
 @pytest.mark.parametrize("text", ["", " \n", "\u200b", "\ud800"])
@@ -68,13 +75,13 @@ def test_a_text_without_words_has_no_mentions(default, text):
 
 
 def test_an_abbreviation_has_its_long_forms_type(default):
-    found = toy.found(default, "multiple myeloma (MM). MM recurred.")
-    assert found == [("multiple myeloma", "Disease"), ("MM", "Disease"), ("MM", "Disease")]
+    mentions = toy.mentions_found(default, "multiple myeloma (MM). MM recurred.")
+    assert mentions == [("multiple myeloma", "Disease"), ("MM", "Disease"), ("MM", "Disease")]
 
 
 def test_a_short_form_may_come_first(default):
-    found = toy.found(default, "CKD (chronic kidney disease) worsened.")
-    assert found == [("CKD", "Disease"), ("chronic kidney disease", "Disease")]
+    mentions = toy.mentions_found(default, "CKD (chronic kidney disease) worsened.")
+    assert mentions == [("CKD", "Disease"), ("chronic kidney disease", "Disease")]
 
 
 def test_no_mention_crosses_a_passage(default):
@@ -84,19 +91,23 @@ def test_no_mention_crosses_a_passage(default):
 
 
 def test_a_document_is_the_same_alone_and_among_200_others(default):
-    own = list(examples().values())
-    sentences = [d.text[slice(*r)] for d in own for r in sentence_ranges(d.text)]
+    documents = list(examples().values())
+    sentences = [
+        document.text[slice(*span)]
+        for document in documents
+        for span in sentence_ranges(document.text)
+    ]
     random = Random(0)
     others = [" ".join(random.sample(sentences, random.randint(1, 2))) for _ in range(200)]
-    together = default.tag([*others[:90], *own, *others[90:]])[90 : 90 + len(own)]
-    assert together == [default.tag([document])[0] for document in own]
+    together = default.tag([*others[:90], *documents, *others[90:]])[90 : 90 + len(documents)]
+    assert together == [default.tag([document])[0] for document in documents]
     assert all(document.mentions for document in together)
 
 
 def test_threads_may_share_a_tagger(default):
-    own = list(examples().values()) * 2
+    documents = list(examples().values()) * 2
     with ThreadPoolExecutor(4) as pool:
-        assert [found for (found,) in pool.map(default.tag, own)] == default.tag(own)
+        assert [tagged for (tagged,) in pool.map(default.tag, documents)] == default.tag(documents)
 
 
 @settings(max_examples=40)
@@ -105,7 +116,8 @@ def test_mentions_slice_back_to_their_text(default, text):
     document = default.tag([f"{text} aspirin eased gout"])[0]
     assert document.text.startswith(text)
     assert all(
-        document.text[m.start : m.end] == m.text == m.text.strip() for m in document.mentions
+        document.text[mention.start : mention.end] == mention.text == mention.text.strip()
+        for mention in document.mentions
     )
 
 
@@ -121,8 +133,8 @@ def test_tagging_replaces_mentions_and_leaves_its_input_alone(default):
         "Aspirin eased gout.", mentions=[Mention(8, 13, "Verb", id="old")], relations=relations
     )
     (tagged,) = default.tag([given])
-    assert [m.type for m in given.mentions] == ["Verb"]
-    assert "Verb" not in [m.type for m in tagged.mentions]
+    assert [mention.type for mention in given.mentions] == ["Verb"]
+    assert "Verb" not in [mention.type for mention in tagged.mentions]
     assert tagged.relations == relations[1:]
     assert "Relations left out" in tagged.notices[0]
 
@@ -164,7 +176,7 @@ def test_it_loads_in_pytorch_and_trains_for_a_step(default, tmp_path):
     assert [step.step for step in steps] == [1]
     assert trained.manifest.base.sha256 == default.manifest.sha256 != trained.manifest.sha256
     text = "Aspirin eased gout in mice that lack BRCA1."
-    assert toy.found(trained, text) == toy.found(default, text)
+    assert toy.mentions_found(trained, text) == toy.found(default, text)
 
 
 def test_bundled_cards_are_current_and_assets_fit_their_budget():

@@ -49,7 +49,7 @@ def copied(tiny_model, private_home):
 
 def test_a_trained_model_loads_by_name_or_folder(copied):
     for model in ("mine", copied, str(copied)):
-        assert toy.found(bioner_core.load(model), "We gave aspirin daily.") == [
+        assert toy.mentions_found(bioner_core.load(model), "We gave aspirin daily.") == [
             ("aspirin", "Chemical")
         ]
 
@@ -106,7 +106,7 @@ def hub_model(folder, labels, answer):
 @pytest.mark.parametrize("answer", [lambda piece: 1, lambda piece: 1 + piece % 3])
 def test_a_hub_model_gives_a_word_one_decision_whatever_its_pieces_say(tmp_path, answer):
     tagger = hub_model(tmp_path, ["O", "B-Drug", "I-Drug", "B-Gene"], answer)
-    assert [text for text, _ in toy.found(tagger, "pembrolizumab")] == ["pembrolizumab"]
+    assert [text for text, _ in toy.mentions_found(tagger, "pembrolizumab")] == ["pembrolizumab"]
 
 
 def test_a_hub_model_reads_past_its_own_length_and_may_lack_prefixes(tmp_path):
@@ -115,7 +115,9 @@ def test_a_hub_model_reads_past_its_own_length_and_may_lack_prefixes(tmp_path):
     gout = transformers.AutoTokenizer.from_pretrained(toy.save_bert(tmp_path)).vocab["gout"]
     tagger = hub_model(tmp_path, ["O", "ILLNESS"], lambda piece: int(piece == gout))
     (document,) = tagger.tag([Document("we saw " * 600 + "gout")])
-    assert [(m.start, m.text, m.type) for m in document.mentions] == [(4200, "gout", "ILLNESS")]
+    assert [(mention.start, mention.text, mention.type) for mention in document.mentions] == [
+        (4200, "gout", "ILLNESS")
+    ]
 
 
 def test_a_hub_model_without_a_classifier_is_refused(tiny_base):

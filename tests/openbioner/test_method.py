@@ -55,10 +55,10 @@ def test_the_authors_batching_cuts_the_negative_description(subwords):
 
 def outputs(plain, rejects, matches):
     """Of one word. The heads that a pass does not use are high, so that using one would show."""
-    made = np.full((1, 1 + len(matches), decoding.HEADS), 9.0)
-    made[0, 0, decoding.PLAIN] = plain
-    made[0, 1:, decoding.REJECT], made[0, 1:, decoding.MATCH] = rejects, matches
-    return made
+    scores = np.full((1, 1 + len(matches), decoding.HEADS), 9.0)
+    scores[0, 0, decoding.PLAIN] = plain
+    scores[0, 1:, decoding.REJECT], scores[0, 1:, decoding.MATCH] = rejects, matches
+    return scores
 
 
 @pytest.mark.parametrize(
@@ -70,15 +70,17 @@ def outputs(plain, rejects, matches):
     ],
 )
 def test_no_entity_scores_as_the_best_of_plain_and_every_reject(rejects, matches, expected):
-    own = outputs(0.5, rejects, matches)
-    assert softmax(decoding.class_scores(own))[0] == pytest.approx(expected, abs=1e-6)
+    head_outputs = outputs(0.5, rejects, matches)
+    assert softmax(decoding.class_scores(head_outputs))[0] == pytest.approx(expected, abs=1e-6)
     # Training agrees, beside a pass that only pads the batch.
-    padded = torch.tensor(np.pad(own, ((0, 0), (0, 1), (0, 0)), constant_values=9))[:, :, None]
-    is_pass = torch.tensor([[True] * own.shape[1] + [False]])
+    padded = torch.tensor(np.pad(head_outputs, ((0, 0), (0, 1), (0, 0)), constant_values=9))[
+        :, :, None
+    ]
+    is_pass = torch.tensor([[True] * head_outputs.shape[1] + [False]])
     assert network.class_scores(padded, is_pass).softmax(-1)[0, 0].tolist() == pytest.approx(
         [*expected, 0], abs=1e-6
     )
-    spans = decoding.outputs_to_spans(own, segment(Document("word")), OpenBioNerSettings())
+    spans = decoding.outputs_to_spans(head_outputs, segment(Document("word")), OpenBioNerSettings())
     assert spans == (
         {(0, 1, 0): pytest.approx(expected[1], abs=1e-6)} if expected[1] > expected[0] else {}
     )
@@ -98,12 +100,15 @@ def test_a_batch_of_one_class_has_a_finite_loss(label):
 
 
 def char_spans(text, labels, joins=None, **settings):
-    own = np.concatenate(
-        [outputs(0, (-9, -9), [2 if label == n else -2 for n in (1, 2)]) for label in labels]
+    head_outputs = np.concatenate(
+        [
+            outputs(0, (-9, -9), [2 if label == number else -2 for number in (1, 2)])
+            for label in labels
+        ]
     )
-    own[..., decoding.JOIN] = np.array(joins or 0).reshape(-1, 1)
+    head_outputs[..., decoding.JOIN] = np.array(joins or 0).reshape(-1, 1)
     segments = segment(Document(text))
-    spans = decoding.outputs_to_spans(own, segments, OpenBioNerSettings(**settings))
+    spans = decoding.outputs_to_spans(head_outputs, segments, OpenBioNerSettings(**settings))
     return sorted(segments.words_to_chars(start, end) for start, end, _ in spans)
 
 
@@ -138,7 +143,7 @@ def test_with_next_to_no_weight_the_search_gives_the_papers_runs(labels):
 @pytest.mark.parametrize("seed", range(5))
 def test_an_epoch_draws_every_type_once(seed):
     groups = type_groups(range(3896), (15, 25), Random(seed))
-    assert sorted(t for group in groups for t in group) == list(range(3896))
+    assert sorted(index for group in groups for index in group) == list(range(3896))
     assert 156 <= len(groups) <= 260
     assert all(15 <= len(group) <= 25 for group in groups[:-1])
 

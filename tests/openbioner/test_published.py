@@ -47,7 +47,7 @@ def save_checkpoint(folder, file_name="pytorch_model.bin", without=()):
         for name in ("linear", "linear_zero", "linear_zero2", "linear_zero3")
     }
     state = torch.nn.ModuleDict({"bert": bert, **heads}).state_dict()
-    state = {k: v for k, v in state.items() if k not in without} | {
+    state = {name: tensor for name, tensor in state.items() if name not in without} | {
         "bert.embeddings.position_ids": torch.arange(512)
     }
     (save_file if file_name.endswith("safetensors") else torch.save)(state, folder / file_name)

@@ -20,10 +20,10 @@ def tagger(tiny_zero_shot):
 
 
 def outputs(tagger, types, *texts):
-    own = for_types(tagger, types).word_outputs(
+    windows = for_types(tagger, types).word_outputs(
         [segment(Document(text)) for text in (TEXT, *texts)]
     )
-    return np.concatenate([rows for index, rows in own if index == 0])
+    return np.concatenate([rows for index, rows in windows if index == 0])
 
 
 def test_order_names_and_other_texts_change_no_score(tiny_zero_shot):
@@ -58,8 +58,11 @@ def test_a_type_named_neg_is_the_negative_description(tagger):
 )
 def test_any_text_gives_mentions_within_it(tagger, text):
     first, second = tagger.tag([text, "We saw gout after aspirin."])
-    assert all(m.text == text[m.start : m.end] and 0 < m.score <= 1 for m in first.mentions)
-    assert [m.text for m in second.mentions] == ["gout", "aspirin"]
+    assert all(
+        mention.text == text[mention.start : mention.end] and 0 < mention.score <= 1
+        for mention in first.mentions
+    )
+    assert [mention.text for mention in second.mentions] == ["gout", "aspirin"]
 
 
 def test_types_come_in_any_form(tagger, tmp_path):
@@ -68,11 +71,11 @@ def test_types_come_in_any_form(tagger, tmp_path):
     file = toy.write_types(tmp_path / "types.json", described)
     for types in (described, records, [EntityType(**records[0])], file, tmp_path / "types.json"):
         (document,) = tagger.tag("We gave aspirin daily. We saw gout after aspirin.", types=types)
-        assert ([m.text for m in document.mentions], document.labelled_types) == (
+        assert ([mention.text for mention in document.mentions], document.labelled_types) == (
             ["gout"],
             ["Illness"],
         )
-    assert [t.name for t in tagger.manifest.types] == ["Chemical", "Disease"]
+    assert [entity_type.name for entity_type in tagger.manifest.types] == ["Chemical", "Disease"]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +85,7 @@ def test_types_come_in_any_form(tagger, tmp_path):
         ({"Long": "gout " * 151}, "“Long” is too long: about 151 sub-words, where 150 fit"),
         ({"Huge": "gout " * 10**6}, "“Huge” is too long"),
         ([EntityType("Drug", "a"), EntityType("drug ", "b")], "Two types are named “drug”"),
-        ({f"T{n}": "gout" for n in range(51)}, "51 types is over the limit of 50 types"),
+        ({f"T{number}": "gout" for number in range(51)}, "51 types is over the limit of 50 types"),
         ([], "at least one type"),
         (["Drug"], "Type 1 needs a “name” and a “description”"),
         ({" ": "gout"}, "Type 1 has no name"),
@@ -106,11 +109,11 @@ def test_the_command_line_tags_and_scores_with_a_types_file(bioner, tiny_zero_sh
     )
     model = ["--model", tiny_zero_shot, "--types", types]
     _, output, _ = bioner("tag", "--text", "We saw gout after aspirin.", *model)
-    assert [m["text"] for m in json.loads(output)["mentions"]] == ["gout"]
+    assert [mention["text"] for mention in json.loads(output)["mentions"]] == ["gout"]
     _, output, _ = bioner(
         "evaluate", toy.write_corpus(tmp_path / "gold.jsonl", 9, seed=3), *model, "--json"
     )
-    assert {name: own["f1"] for name, own in json.loads(output)["types"].items()} == {
+    assert {name: score["f1"] for name, score in json.loads(output)["types"].items()} == {
         "Chemical": 0,
         "Disease": 1,
     }

@@ -34,7 +34,9 @@ def make_task(tiny_base, tmp_path):
 
 
 def whole_batch(task):
-    excerpts = [e for batch in task.batches(Random(0), batch_subwords=10**6) for e in batch]
+    excerpts = [
+        excerpt for batch in task.batches(Random(0), batch_subwords=10**6) for excerpt in batch
+    ]
     return task.collate([excerpt.of(task.texts) for excerpt in excerpts], Random(0))
 
 
@@ -66,8 +68,8 @@ def test_no_exposed_window_is_without_a_mention_and_other_types_count_as_none(ma
     assert batch["passes"].shape[1] == 2
     assert (batch["labels"] == 1).any(dim=1).all()
     assert ((batch["labels"] == 0) & (batch["all_labels"] > 0)).any()
-    for own in task.batches(Random(0), batch_subwords=200):
-        assert len({excerpt.types for excerpt in own}) == 1
+    for plan in task.batches(Random(0), batch_subwords=200):
+        assert len({excerpt.types for excerpt in plan}) == 1
 
 
 def test_an_unseen_type_is_never_asked_for_and_its_words_teach_nothing(make_task):
@@ -119,10 +121,10 @@ def test_a_type_with_no_description_is_named(make_task):
 
 def test_a_tiny_model_follows_the_description_and_not_the_name(tiny_zero_shot):
     tagger, text = bioner_core.load(tiny_zero_shot), "Here aspirin eased lung cancer."
-    assert toy.found(tagger, text) == [("aspirin", "Chemical"), ("lung cancer", "Disease")]
+    assert toy.mentions_found(tagger, text) == [("aspirin", "Chemical"), ("lung cancer", "Disease")]
     swapped = dict(zip(["Disease", "Chemical"], toy.DESCRIPTIONS.values(), strict=True))
     (document,) = tagger.tag(text, types=swapped)
-    assert [(m.text, m.type) for m in document.mentions] == [
+    assert [(mention.text, mention.type) for mention in document.mentions] == [
         ("aspirin", "Disease"),
         ("lung cancer", "Chemical"),
     ]
@@ -138,4 +140,4 @@ def test_fine_tuning_starts_from_the_bases_heads(tiny_zero_shot, tmp_path):
     }
     tuned = bioner_core.load(toy.train(tiny_zero_shot, corpus, frozen_layers=1, **changes))
     assert tuned.manifest.types == [bioner_core.EntityType("Disease", toy.DESCRIPTIONS["Disease"])]
-    assert toy.found(tuned, "We saw gout after aspirin.") == [("gout", "Disease")]
+    assert toy.mentions_found(tuned, "We saw gout after aspirin.") == [("gout", "Disease")]

@@ -38,7 +38,9 @@ def expected(tmp_path, monkeypatch, private_home):
 
 def assert_tags_as_it_did(model, expected):
     sample = expected["models"][model]
-    assert toy.found(bioner_core.load(model), sample["text"]) == list(map(tuple, sample["found"]))
+    assert toy.mentions_found(bioner_core.load(model), sample["text"]) == list(
+        map(tuple, sample["found"])
+    )
 
 
 def assert_project_is_whole(name, expected):

@@ -56,7 +56,8 @@ def test_decoding_inverts_encoding_unless_mentions_of_one_type_cross():
         ]
         for spans in (chosen for size in range(5) for chosen in combinations(possible, size)):
             if not any(
-                a[2] == b[2] and a[0] < b[0] < a[1] < b[1] for a, b in product(spans, spans)
+                first[2] == second[2] and first[0] < second[0] < first[1] < second[1]
+                for first, second in product(spans, spans)
             ):
                 checked += 1
                 assert set(rows_to_spans(spans_to_rows(spans, words, 2), words)) == set(spans)

@@ -21,11 +21,12 @@ def test_complementary_corpora_give_both_types_and_beat_naive_pooling(
     ours = bioner_core.load(tiny_sru)
     naive = bioner_core.load(toy.train_sru(tiny_base, tmp_path, naive_pooling=True))
     recalls = [
-        score_documents(zip(gold, t.tag(gold), strict=True)).overall.recall for t in (ours, naive)
+        score_documents(zip(gold, tagger.tag(gold), strict=True)).overall.recall
+        for tagger in (ours, naive)
     ]
     assert recalls[0] > max(0.9, recalls[1] + 0.1)
     (document,) = ours.tag("Here aspirin eased gout.")
-    assert [(m.text, m.meta["corpora"]) for m in document.mentions] == [
+    assert [(mention.text, mention.meta["corpora"]) for mention in document.mentions] == [
         ("aspirin", ["Chemical.jsonl"]),
         ("gout", ["Disease.jsonl"]),
     ]
@@ -37,15 +38,15 @@ def test_it_learns_mentions_nested_in_one_of_their_own_type(tiny_base, tmp_path)
     )
     for document in documents:
         document.mentions += [
-            Mention(m.start + 5, m.end, "Disease")
-            for m in document.mentions
-            if m.text == "lung cancer"
+            Mention(mention.start + 5, mention.end, "Disease")
+            for mention in document.mentions
+            if mention.text == "lung cancer"
         ]
     bioner_core.write(documents, tmp_path / "nested.jsonl")
     # Closing twice at one word takes the memory, which is slower to learn.
     longer = toy.SRU | {"epochs": 30, "seed": 2, "head_learning_rate": 2e-2}
     tagger = bioner_core.load(toy.train(tiny_base, tmp_path / "nested.jsonl", **longer))
-    assert toy.found(tagger, "We saw lung cancer after aspirin.") == [
+    assert toy.mentions_found(tagger, "We saw lung cancer after aspirin.") == [
         ("lung cancer", "Disease"),
         ("cancer", "Disease"),
     ]
@@ -80,6 +81,6 @@ def test_disjoint_and_merged_scoring(tiny_sru):
     mentions = [Mention(0, 1, "Chemical"), Mention(6, 9, "Disease")]
     gold = Document("a b c d e f g h i", mentions=mentions, labelled_types=["Chemical", "Disease"])
     spans = dict.fromkeys([(0, 1, 0), (0, 1, 1), (3, 5, 2), (6, 7, 1), (8, 9, 3)], 0.9)
-    found = Document(gold.text, mentions=tagger.merged(spans, segment(gold)))
-    assert score_documents([(gold, disjoint(found, "A"))]).overall.f1 == pytest.approx(2 / 3)
-    assert score_documents([(gold, found)]).overall.f1 == pytest.approx(0.8)
+    predicted = Document(gold.text, mentions=tagger.merged(spans, segment(gold)))
+    assert score_documents([(gold, disjoint(predicted, "A"))]).overall.f1 == pytest.approx(2 / 3)
+    assert score_documents([(gold, predicted)]).overall.f1 == pytest.approx(0.8)

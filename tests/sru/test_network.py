@@ -33,7 +33,7 @@ def gold_batch(windows, *, foreign):
     rows = [torch.from_numpy(spans_to_rows(spans, words, 2)) for words, spans in windows]
     return {
         "rows": pad_sequence(rows, batch_first=True),
-        "row_counts": torch.tensor([len(own) for own in rows]),
+        "row_counts": torch.tensor([len(matrix) for matrix in rows]),
         "word_counts": torch.tensor([words for words, _ in windows]),
         "foreign": torch.tensor([[False] * 4 + [foreign] * 2] * len(windows)),
     }
@@ -64,12 +64,12 @@ def test_a_shift_waits_once_for_another_corpus(delayed, shift_target, loss, shif
     logits = torch.tensor([[-2.0, -1, -2, -2, 1, -2]], requires_grad=True)
     gold, foreign = torch.eye(6)[[SHIFT]], torch.tensor([[False] * 4 + [True] * 2])
     targets, delays = step_targets(logits, gold, foreign, torch.tensor([delayed]))
-    (found := cross_entropy(logits, targets)).backward()
+    (actual := cross_entropy(logits, targets)).backward()
     assert delays.item() is not delayed
     assert targets[0].tolist() == pytest.approx(
         [0, shift_target, 0, 0, 0.731059, 0.119203], abs=1e-6
     )
-    assert found.item() == pytest.approx(loss, abs=1e-6)
+    assert actual.item() == pytest.approx(loss, abs=1e-6)
     assert logits.grad[0].tolist() == pytest.approx(
         [0.019867, shift_gradient, 0.019867, 0.019867, 0, 0], abs=1e-6
     )
@@ -102,12 +102,14 @@ def test_the_fast_and_direct_forms_agree_in_loss_and_gradients(seed):
 def test_a_window_trains_the_same_alone_and_padded_in_a_batch():
     head, slots = random_head(1), torch.randn(2, 9, 6).double()
     together = [
-        s.logits[1] for s in head.steps(slots, gold_batch(WINDOWS, foreign=True)) if s.active[1]
+        step.logits[1]
+        for step in head.steps(slots, gold_batch(WINDOWS, foreign=True))
+        if step.active[1]
     ]
     alone = [
-        s.logits[0]
-        for s in head.steps(slots[1:, :5], gold_batch(WINDOWS[1:], foreign=True))
-        if s.active[0]
+        step.logits[0]
+        for step in head.steps(slots[1:, :5], gold_batch(WINDOWS[1:], foreign=True))
+        if step.active[0]
     ]
     torch.testing.assert_close(together, alone)
 

@@ -103,11 +103,11 @@ def test_terms_follow_the_same_sections(default):
 def test_the_command_takes_sections_for_a_file_and_for_shards(bioner, tmp_path):
     bioner_core.write(paper(), source := tmp_path / "paper.jsonl")
     _, output, _ = bioner("tag", source, "--sections", "methods", "--sections", "title,other")
-    found = [mention["text"] for mention in json.loads(output)["mentions"]]
-    assert found == ["Aspirin", "gout", "aspirin", "ibuprofen", "diabetes"]
+    tagged = [mention["text"] for mention in json.loads(output)["mentions"]]
+    assert tagged == ["Aspirin", "gout", "aspirin", "ibuprofen", "diabetes"]
     run = ("tag", source, "-o", f"{tmp_path / 'run'}/", "--workers", "1")
     assert bioner(*run, "--sections", "other,methods,title")[0] == 0
-    assert texts(*bioner_core.read(tmp_path / "run")) == found
+    assert texts(*bioner_core.read(tmp_path / "run")) == tagged
     status, _, errors = bioner(*run)
     assert status != 0
     assert "sections" in errors

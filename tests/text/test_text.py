@@ -49,9 +49,11 @@ def test_part_of_a_hyphenated_word_is_a_word():
 @given(texts)
 def test_words_hold_every_letter_in_order_and_have_visible_edges(text):
     segments = segment(Document(text))
-    assert all(a[1] <= b[0] for a, b in pairwise(segments.words))
+    assert all(word[1] <= following[0] for word, following in pairwise(segments.words))
     words = segments.word_texts()
-    assert [c for c in "".join(words) if c.isalnum()] == [c for c in text if c.isalnum()]
+    assert [character for character in "".join(words) if character.isalnum()] == [
+        character for character in text if character.isalnum()
+    ]
     assert all(edge.isprintable() and edge != " " for word in words for edge in (word[0], word[-1]))
     assert set(segments.paragraph_starts) <= set(segments.sentence_starts) <= set(range(len(words)))
 
@@ -60,7 +62,9 @@ def test_words_hold_every_letter_in_order_and_have_visible_edges(text):
 def test_windows_fit_and_decide_each_word_once(counts, most, data):
     starts = sorted({0, *data.draw(st.lists(st.integers(0, len(counts) - 1), max_size=6))})
     windows = plan_windows(counts, starts, max_subwords=most)
-    assert [i for w in windows for i in range(w.own_start, w.own_end)] == list(range(len(counts)))
+    assert [i for window in windows for i in range(window.own_start, window.own_end)] == list(
+        range(len(counts))
+    )
     for window in windows:
         assert window.start <= window.own_start < window.own_end <= window.end
         assert sum(counts[window.start : window.end]) <= most

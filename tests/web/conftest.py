@@ -31,7 +31,10 @@ def page(browser, expected_hosts):
     context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
     context.on("weberror", lambda error: faults.append(error.error.stack))
     allowed = (None, "127.0.0.1", *expected_hosts)
-    context.on("request", lambda r: urlsplit(r.url).hostname in allowed or faults.append(r.url))
+    context.on(
+        "request",
+        lambda request: urlsplit(request.url).hostname in allowed or faults.append(request.url),
+    )
     for host in expected_hosts:
         context.route(f"https://{host}/**", lambda route: route.abort())
     yield context.new_page()

@@ -64,7 +64,9 @@ class Server:
     def call(self, name, /, *, tab="curate", client=httpx, headers=None, session="test", **values):
         """What a tab's script does."""
         components = self.config["components"]
-        component = next(c["id"] for c in components if c["props"].get("elem_id") == tab)
+        component = next(
+            component["id"] for component in components if component["props"].get("elem_id") == tab
+        )
         body = {"component_id": component, "fn_name": "call", "session_hash": session}
         address = f"{self.url}/gradio_api/component_server/"
         message = {"name": name, "with": values}
@@ -134,7 +136,7 @@ def wait_until_saved(page):
 def marks(page, within="#curate"):
     """Each drawn mention as (text, label, first class)."""
     script = "(all) => all.map((m) => [m.textContent, m.dataset.label, m.classList[0] ?? ''])"
-    return [tuple(m) for m in page.locator(f"{within} mark[data-label]").evaluate_all(script)]
+    return [tuple(mark) for mark in page.locator(f"{within} mark[data-label]").evaluate_all(script)]
 
 
 _CHARACTER_BOX = """([point]) => {

@@ -51,8 +51,8 @@ class Audit:
         for width, is_dark in LOOKS:
             page.set_viewport_size({"width": width, "height": 860})
             page.emulate_media(color_scheme="dark" if is_dark else "light")
-            found = page.evaluate(_FAULTS, [self.within, is_dark])
-            self.faults += [f"{screen} at {width}: {fault}" for fault in found]
+            faults = page.evaluate(_FAULTS, [self.within, is_dark])
+            self.faults += [f"{screen} at {width}: {fault}" for fault in faults]
 
     def view(self, button, shown):
         press(self.page.locator(self.within), button)

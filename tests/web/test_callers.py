@@ -24,13 +24,13 @@ def test_every_route_identifies_its_caller():
     for routes in (events, server_functions, endpoints):
         assert routes
         assert [
-            r
-            for r in routes
-            if not getattr(inspect.unwrap(r, stop=is_checked), "identifies_caller", False)
+            route
+            for route in routes
+            if not getattr(inspect.unwrap(route, stop=is_checked), "identifies_caller", False)
         ] == []
     assert all(
-        next(iter(inspect.signature(f).parameters.values())).annotation is Caller
-        for f in [
+        next(iter(inspect.signature(function).parameters.values())).annotation is Caller
+        for function in [
             *curate.CALLS,
             *zero_shot.CALLS,
             *hardness.CALLS,

@@ -18,7 +18,8 @@ def stored_spans(page, project):
     wait_until_saved(page)
     with project:
         return [
-            (m.start, m.end, m.type) for m in exported(project, unfinished=True)[0].mentions or []
+            (mention.start, mention.end, mention.type)
+            for mention in exported(project, unfinished=True)[0].mentions or []
         ]
 
 
@@ -52,7 +53,10 @@ def test_a_document_curated_by_keyboard_alone_exports_exactly_those_edits(page, 
         page.locator("dialog").get_by_role("button", name="Download").press("Enter")
     (document,) = bioner_core.read(download.value.path())
     direct = {"curation": "direct"}
-    assert [(m.text, m.type, m.concept_ids, m.meta) for m in document.mentions] == [
+    assert [
+        (mention.text, mention.type, mention.concept_ids, mention.meta)
+        for mention in document.mentions
+    ] == [
         ("Aspirin", "Chemical", ["MESH:D001241", "CHEBI:15365"], direct),
         ("acute gout", "Disease", [], direct | {"doubt": True}),
         ("mice", "Species", [], direct),
@@ -73,14 +77,19 @@ def test_100_keys_pressed_20_ms_apart_all_arrive_in_order(page, curate):
 
 
 def test_keys_typed_while_the_next_document_loads_go_to_that_document(page, curate):
-    project = curate(*(marked(f"gout {n}", ("gout", "Disease"), score=0.5) for n in range(3)))
+    project = curate(
+        *(marked(f"gout {number}", ("gout", "Disease"), score=0.5) for number in range(3))
+    )
     page.keyboard.type("fxf3f")
     expect(page.locator(".inspector .message")).to_contain_text(
         "Every document in this queue is finished"
     )
     with project:
-        found = [[(m.type, m.meta["curation"]) for m in d.mentions] for d in exported(project)]
-    assert found == [[("Disease", "bulk")], [], [("Gene", "direct")]]
+        exported_mentions = [
+            [(mention.type, mention.meta["curation"]) for mention in document.mentions]
+            for document in exported(project)
+        ]
+    assert exported_mentions == [[("Disease", "bulk")], [], [("Gene", "direct")]]
 
 
 def test_undo_outlasts_a_reload_and_takes_back_a_finish(page, server, curate):
@@ -207,7 +216,9 @@ def test_one_document_is_finished_by_a_double_click_or_by_f_after_a_filter(page,
     expect(status).to_have_value("unlinked")
     wait_until_saved(page)
     with project:
-        assert [(d.text, len(d.labelled_types)) for d in exported(project)] == [
+        assert [
+            (document.text, len(document.labelled_types)) for document in exported(project)
+        ] == [
             ("One.", 6),
             ("Two.", 6),
         ]

@@ -33,7 +33,7 @@ def test_filter_sort_and_open_episodes(page, server):
     expect(tab.locator(".episode h2")).to_contain_text(f"Step {step}: Gene")
     expect(tab.locator(".episode .sentence")).to_have_count(6)
     assert {label.split()[0] for _, label, _ in marks(page, "#hardness .episode")} == {"Gene"}
-    shares = [int(own[:-1]) for own in tab.locator(".rivals strong").all_inner_texts()]
+    shares = [int(text[:-1]) for text in tab.locator(".rivals strong").all_inner_texts()]
     assert (len(shares), abs(sum(shares) - 100) <= 2) == (4, True)
     press(tab, "Results")
     expect(tab.locator(".verdict")).to_contain_text("hardness weights")
@@ -84,7 +84,9 @@ def test_score_a_file_and_send_its_hardest_to_curate(page, server, tmp_path):
 def test_mark_sentences_on_the_spot_and_adapt(page, server):
     tab = open_hardness(page, server, "Adapt")
     tab.get_by_label("The new type", exact=True).fill("Organ")
-    tab.get_by_label("Sentences", exact=True).fill(" ".join(d.text for d in organ_sentences(5)))
+    tab.get_by_label("Sentences", exact=True).fill(
+        " ".join(document.text for document in organ_sentences(5))
+    )
     press(tab, "Add them")
     expect(tab).to_contain_text("No entity is marked")
     for name in ("liver", "kidney", "heart", "spleen", "retina", "day"):

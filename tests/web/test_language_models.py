@@ -18,7 +18,7 @@ def test_tag_with_a_language_model_filter_it_and_edit_its_types(
     for folder in (tiny_llm, tiny_selector):
         shutil.copytree(folder, server.home / "models" / folder.name)
     open_and_tag(page, server, "tiny-llm", "We saw lung cancer.")
-    assert [own[:2] for own in marks(page, "#tag-viewer")] == [
+    assert [mark[:2] for mark in marks(page, "#tag-viewer")] == [
         ("lung cancer", "Disease"),
         ("lung", "Disease"),
     ]

@@ -68,7 +68,10 @@ def test_mentions_are_linked_by_keyboard_and_the_ids_are_exported(server, page, 
     press(tab, "Apply")
     expect(tab).to_contain_text("Mended “sore toe” in 1 place")
     with Workspace(server.home).project(project.id) as opened:
-        ids = [[m.concept_ids for m in own.mentions] for own in exported(opened, "pubtator")]
+        ids = [
+            [mention.concept_ids for mention in document.mentions]
+            for document in exported(opened, "pubtator")
+        ]
     assert ids == [[["X:4"], ["X:4"], ["X:6"], [], ["X:1", "X:2"]], [["X:6"], ["X:3"]]]
 
 
@@ -107,7 +110,9 @@ def test_a_link_is_repeated_a_retype_clears_it_and_replacing_a_vocabulary_asks(
     wait_until_saved(page)
     with project:
         mentions = exported(project, unfinished=True)[0].mentions
-    assert [(m.type, m.concept_ids, m.meta["curation"]) for m in mentions] == [
+    assert [
+        (mention.type, mention.concept_ids, mention.meta["curation"]) for mention in mentions
+    ] == [
         ("Disease", ["X:6"], "direct"),
         ("Disease", [], "suggested"),
         ("Gene", [], "direct"),
@@ -150,7 +155,7 @@ def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
     wait_until_saved(page)
     page.unroute_all(behavior="wait")
     with project:
-        assert [m.concept_ids for m in exported(project)[0].mentions] == [
+        assert [mention.concept_ids for mention in exported(project)[0].mentions] == [
             [],
             ["MESH:D001249"],
             ["X:1"],
@@ -195,4 +200,4 @@ def test_the_tag_tab_shows_and_downloads_ids(server, page, tmp_path):
     with page.expect_download() as download:
         press(page, "Download")
     (document,) = bioner_core.read(download.value.path(), "csv")
-    assert [own.concept_ids for own in document.mentions] == [["MESH:D001241"], ["X:3"]]
+    assert [mention.concept_ids for mention in document.mentions] == [["MESH:D001241"], ["X:3"]]

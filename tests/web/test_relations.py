@@ -60,7 +60,7 @@ def test_the_tag_tab_finds_relations(page, server):
 
 def test_correct_relations_by_keyboard_with_undo(page, server, curate):
     spans = [(0, 9, "Chemical"), (20, 25, "Gene"), (35, 43, "Chemical"), (48, 55, "Gene")]
-    project = curate(Document(TEXT, mentions=[Mention(*own) for own in spans]))
+    project = curate(Document(TEXT, mentions=[Mention(*span) for span in spans]))
     tab = page.locator("#curate")
     press(tab, "Settings")
     tab.get_by_label("Suggested by").select_option("chemprot")
@@ -89,7 +89,7 @@ def test_correct_relations_by_keyboard_with_undo(page, server, curate):
     wait_until_saved(page)
     with Workspace(server.home).project(project.id) as saved:
         (document,) = finished_documents(saved, for_relations=True)
-    assert [(r.type, r.head, r.tail) for r in document.relations] == [
+    assert [(relation.type, relation.head, relation.tail) for relation in document.relations] == [
         ("CPR:4", "T1", "T2"),
         ("CPR:6", "T3", "T4"),
     ]

@@ -29,14 +29,16 @@ def uploads(tmp_path, monkeypatch):
     return tmp_path
 
 
-def found(text, choices):
+def linked_mentions(text, choices):
     (document,) = tagged([Document(text)], choices).tagged[choices.models[0]]
     return [(mention.text, mention.type, mention.concept_ids) for mention in document.mentions]
 
 
 def linked(start, end, *concepts):
     """Each concept is an id, a name and a score. Candidates come likeliest first."""
-    candidates = sorted((ConceptCandidate(*each) for each in concepts), key=lambda c: -c.score)
+    candidates = sorted(
+        (ConceptCandidate(*concept) for concept in concepts), key=lambda candidate: -candidate.score
+    )
     ids = [concept_id for concept_id, _, _ in concepts]
     return Mention(start, end, "Disease", score=1, concept_ids=ids, candidates=candidates)
 
@@ -48,7 +50,7 @@ def test_a_stored_vocabulary_takes_the_place_of_the_bundled_ones_for_its_types(t
 
     def ids_with(label):
         choices = Choices(["default"], vocabularies=offered[label].split())
-        return [ids for _, _, ids in found("Aspirin caused kidney failure.", choices)]
+        return [ids for _, _, ids in linked_mentions("Aspirin caused kidney failure.", choices)]
 
     assert ids_with("With concept ids") == [["MESH:D001241"], ["MESH:D051437"]]
     assert ids_with("Ids from ills") == [["MESH:D001241"], ["X:3"]]
@@ -101,13 +103,16 @@ def test_terms_overrule_any_tagger_and_are_linked_and_shown_like_the_rest(upload
     rows = "term,type,id\ngout,none,\nward 7,Place,LAB:7\nibuprofen,chemical,\n"
     choices = Choices([str(tiny_model)], terms_upload=str(saved(uploads, "mine.csv", rows)))
     text = "We saw gout after ibuprofen. Ward 7"
-    assert found(text, replace(choices, vocabularies=DEFAULTS)) == [
+    assert linked_mentions(text, replace(choices, vocabularies=DEFAULTS)) == [
         ("ibuprofen", "Chemical", ["MESH:D007052"]),
         ("Ward 7", "Place", ["LAB:7"]),
     ]
     results = tagged([Document(text)], choices)
     (shown,) = Selection.from_controls(results, results.types, 0, None, 1).documents()
-    assert ([m.text for m in shown.mentions], results.is_linked) == (["ibuprofen", "Ward 7"], True)
+    assert ([mention.text for mention in shown.mentions], results.is_linked) == (
+        ["ibuprofen", "Ward 7"],
+        True,
+    )
 
 
 def test_a_term_that_the_selector_removes_is_marked_and_not_listed_as_removed(uploads, monkeypatch):
@@ -125,4 +130,4 @@ def test_a_term_that_the_selector_removes_is_marked_and_not_listed_as_removed(up
 def test_a_run_is_refused_rather_than_made_without_terms_that_have_gone(uploads):
     choices = Choices(["default"], terms_upload=str(uploads / "mine.csv"))
     with pytest.raises(InputError, match=r"mine\.csv, under “Your own terms”: .* no longer there"):
-        found("Gout.", choices)
+        linked_mentions("Gout.", choices)

@@ -63,7 +63,10 @@ def test_the_pages_together_show_exactly_what_is_downloaded(documents, data):
 def test_the_lowest_score_drops_weak_relations_and_makes_no_disputes():
     results = results_of(sure=[related(0.99, 0.99, 0.6)], unsure=[related(0.99, 0.7, 0.95)])
     (shown,) = Selection.from_controls(results, TYPES, 0.9, None, 1).page_view()["documents"]
-    assert [[m["disputed"] for m in found] for found in shown["mentions"]] == [[False] * 2, [False]]
+    assert [[mention["disputed"] for mention in mentions] for mentions in shown["mentions"]] == [
+        [False] * 2,
+        [False],
+    ]
     assert shown["relations"] == [[], []]
 
 
@@ -81,9 +84,12 @@ def test_a_set_serves_every_model_that_reads_descriptions(tiny_model, tiny_zero_
     with chat_server("Harm: We saw [gout] after aspirin.") as (address, _):
         models = [str(tiny_zero_shot), f"mock@{address}", str(tiny_model)]
         results = tagged(documents, Choices(models, set_id=set_id))
-    found = [[(m.text, m.type) for m in results.tagged[model][0].mentions] for model in models]
-    assert found[:2] == [[("gout", "Harm")]] * 2
-    assert ("gout", "Disease") in found[2]
+    by_model = [
+        [(mention.text, mention.type) for mention in results.tagged[model][0].mentions]
+        for model in models
+    ]
+    assert by_model[:2] == [[("gout", "Harm")]] * 2
+    assert ("gout", "Disease") in by_model[2]
     assert f"{tiny_model} reads no descriptions" in results.notices[-1]
     with OWNER.services.type_sets.changing(set_id) as type_set:
         type_set.at(0).description = ""

@@ -137,8 +137,8 @@ def test_relations_are_downloaded_and_losses_are_told_first(tab):
 def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(tab, server, tiny_zero_shot):
     tab.get_by_role("tab", name="Hardness").click()
     sets = TypeSets(server.home)
-    made = sets.create("Harms", [EntityType("Harm", toy.DESCRIPTIONS["Disease"])])
-    with sets.changing(made.id) as type_set:
+    harms = sets.create("Harms", [EntityType("Harm", toy.DESCRIPTIONS["Disease"])])
+    with sets.changing(harms.id) as type_set:
         type_set.model = str(tiny_zero_shot)
     tab.get_by_role("tab", name="Tag").click()
     choose(tab, "set", "Set: Harms")
@@ -146,7 +146,7 @@ def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(tab, server, ti
     paste(tab, "We saw gout after aspirin.")
     assert marks(tab, "#tag-viewer") == [("gout", "Harm", "")]
     expect(tab.locator("#tag-status")).to_contain_text("for the set “Harms”")
-    sets.delete(made.id)
+    sets.delete(harms.id)
 
 
 def test_a_hanging_server_can_be_stopped_and_a_download_meanwhile_is_what_is_shown(tab):
@@ -201,7 +201,7 @@ def test_two_models_stand_side_by_side_with_disagreements_and_cards(page, server
     expect(page.locator("#tag-status")).to_contain_text("example, tagged with default and tiny")
     expect(page.locator("#tag-viewer h4")).to_have_count(2)
     paste(page, "We gave aspirin daily to mice.")
-    first, second = (marks(page, f"#tag-viewer section:nth-child({n})") for n in (1, 2))
+    first, second = (marks(page, f"#tag-viewer section:nth-child({number})") for number in (1, 2))
     assert first == [("aspirin", "Chemical", ""), ("mice", "Species", "disputed")]
     assert second[0] == first[0]
     choose(page, "model", "tiny")
@@ -218,7 +218,9 @@ def test_two_models_stand_side_by_side_with_disagreements_and_cards(page, server
 
 
 def test_files_are_paged_and_a_bad_one_is_named(tab):
-    good = "\n".join(json.dumps({"id": f"d{n}", "text": "Aspirin helped."}) for n in range(12))
+    good = "\n".join(
+        json.dumps({"id": f"d{number}", "text": "Aspirin helped."}) for number in range(12)
+    )
     upload(tab, **{"good.jsonl": good.encode(), "scan.txt": b"\0\1"})
     expect(tab.locator("#tag-status")).to_contain_text("Tagged 12 documents")
     expect(tab.locator("#tag-status")).to_contain_text("scan.txt: This is a binary file")
@@ -253,8 +255,13 @@ def test_the_api(server):
     client = Client(server.url, verbose=False, analytics_enabled=False)
     assert set(client.view_api(return_format="dict")["named_endpoints"]) == {"/tag", "/tag_many"}
     document = client.predict("Fever.\r\nAspirin helped.", api_name="/tag")
-    assert [(m["start"], m["text"]) for m in document["mentions"]][-1] == (8, "Aspirin")
-    assert not any(m.get("concept_ids") or m.get("candidates") for m in document["mentions"])
+    assert [(mention["start"], mention["text"]) for mention in document["mentions"]][-1] == (
+        8,
+        "Aspirin",
+    )
+    assert not any(
+        mention.get("concept_ids") or mention.get("candidates") for mention in document["mentions"]
+    )
     documents = client.predict(texts=["", "Aspirin helped."], model="token", api_name="/tag_many")
     assert [len(document["mentions"]) for document in documents] == [0, 1]
     with pytest.raises(AppError, match="no model 'nope'"):

@@ -33,7 +33,7 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
     finished = toy.documents(70, seed=2)
     for document in finished:
         document.labelled_types = ["Chemical", "Disease", "Species"]
-        for mention in (own for own in document.mentions if own.type == "Disease"):
+        for mention in (mention for mention in document.mentions if mention.type == "Disease"):
             mention.type = "Species"
     private_home.mkdir()
     with Workspace().create("Fevers", model=str(tiny_model)) as project:
@@ -102,7 +102,7 @@ def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, privat
         expect(tab.locator("dialog")).to_contain_text("in use by the project “Fevers”")
         assert "fevers" in server.call("list_projects")["result"]["models"]
         page.goto(f"{server.url}/config")
-    assert toy.found(bioner_core.load("fevers"), "We saw fever after aspirin.")[0] == (
+    assert toy.mentions_found(bioner_core.load("fevers"), "We saw fever after aspirin.")[0] == (
         "fever",
         "Species",
     )

@@ -69,9 +69,9 @@ def test_the_walk_through_does_what_it_says(follow, page, private_home):
 
     assert "too few" in follow(IMPROVE).lower()
     (tagged,) = bioner_core.load("pilot-1").tag(re.findall(r'--text "(.+)"', IMPROVE))
-    found = {mention.text: mention.type for mention in tagged.mentions}
-    assert found["dark urine"] == "Disease"
-    assert "patients" not in found
+    types_by_text = {mention.text: mention.type for mention in tagged.mentions}
+    assert types_by_text["dark urine"] == "Disease"
+    assert "patients" not in types_by_text
 
     follow(EXPORT)
     for file in re.findall(r"-o (\S+)", EXPORT):
@@ -79,5 +79,9 @@ def test_the_walk_through_does_what_it_says(follow, page, private_home):
         assert len(documents) == ABSTRACTS
         mentions = [mention for document in documents for mention in document.mentions]
         assert not [mention for mention in mentions if mention.text.lower() == "patients"]
-        assert [m.type for m in mentions if m.text == "dark urine"] == ["Disease"] * 3
-        assert ["MESH:D006073"] in [m.concept_ids for m in mentions if m.text == "gout"]
+        assert [mention.type for mention in mentions if mention.text == "dark urine"] == [
+            "Disease"
+        ] * 3
+        assert ["MESH:D006073"] in [
+            mention.concept_ids for mention in mentions if mention.text == "gout"
+        ]

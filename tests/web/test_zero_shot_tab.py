@@ -46,7 +46,8 @@ def test_rewording_changes_the_mentions_and_the_score_and_can_be_undone(tab, tmp
     expect(tab.locator(".outcome .wording")).to_have_text([DISEASES, DRUGS])
     expect(tab.locator(".outcome")).to_contain_text("the first 50 of 60 documents")
     gained, lost = (
-        tab.locator(".outcome details").nth(n).locator("mark").all_text_contents() for n in (0, 1)
+        tab.locator(".outcome details").nth(number).locator("mark").all_text_contents()
+        for number in (0, 1)
     )
     assert set(gained) >= set(toy.NAMES["Disease"])
     assert set(lost) >= set(toy.NAMES["Chemical"])
@@ -208,7 +209,9 @@ def test_drafting_the_library_import_and_export(tab, tmp_path):
     press(tab, "Export")
     with tab.page.expect_download() as download:
         press(tab, "Download")
-    assert [t["name"] for t in json.loads(download.value.path().read_text())] == [
+    assert [
+        entity_type["name"] for entity_type in json.loads(download.value.path().read_text())
+    ] == [
         "Disease",
         "Assay",
         "Pill",
@@ -245,7 +248,9 @@ def test_the_api_takes_types_but_never_a_path(server, tiny_zero_shot, tmp_path):
     client = Client(server.url, verbose=False, analytics_enabled=False)
     types = [{"name": "Ill", "description": DISEASES}]
     document = client.predict(TEXT, str(tiny_zero_shot), types, api_name="/tag")
-    assert [(m["text"], m["type"]) for m in document["mentions"]] == [("gout", "Ill")]
+    assert [(mention["text"], mention["type"]) for mention in document["mentions"]] == [
+        ("gout", "Ill")
+    ]
     with pytest.raises(AppError, match="must be a list"):
         client.predict(
             TEXT,
