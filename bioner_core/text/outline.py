@@ -1,7 +1,7 @@
 """A full text's outline: the sections that a reader goes to, and that a curator finishes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -20,6 +20,7 @@ from bioner_core.text.ranges import Range
 from bioner_core.text.section_choice import has_sections, section_starts
 
 _FRONT = (TITLE, ABSTRACT)
+_LONGEST_FRONT_NOTE = 600
 _LONGEST_TITLE = 80
 _NOT_SPACE = re.compile(r"\S")
 
@@ -55,11 +56,7 @@ def outline(document: Document, ranges: Sequence[Range] = ()) -> list[OutlineSec
         if heading_level(heading) == top_level and section_of(heading) not in _FRONT
     )
     if has_sections(document):
-        cuts.update(
-            start
-            for (_, previous), (start, name) in pairwise(section_starts(document))
-            if not (previous in _FRONT and name in _FRONT)
-        )
+        cuts.update(_section_changes(document))
     word_starts = _next_words(text, {0, *cuts})
     if len(word_starts) < 2 and not ranges:
         return []
@@ -76,6 +73,15 @@ def outline(document: Document, ranges: Sequence[Range] = ()) -> list[OutlineSec
         ]
         sections.append(OutlineSection(start, end, _title(text, start, end, inside), subheadings))
     return sections
+
+
+def _section_changes(document: Document) -> Iterator[int]:
+    """The title, the abstract and a few lines after it, such as keywords, stay together."""
+    runs = [*section_starts(document), (len(document.text), "")]
+    for (_, previous), (start, name), (end, _) in zip(runs, runs[1:], runs[2:], strict=False):
+        is_front = name in _FRONT or (name == OTHER and end - start < _LONGEST_FRONT_NOTE)
+        if not (previous in _FRONT and is_front):
+            yield start
 
 
 def _next_words(text: str, cuts: set[int]) -> list[int]:
