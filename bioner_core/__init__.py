@@ -5,7 +5,10 @@ The names exported here are the public Python interface. Submodules are internal
 
 from bioner_core.bulk import RunSummary, tag_files
 from bioner_core.documents import ConceptCandidate, Document, EntityType, Mention, Passage, Relation
+from bioner_core.duplicates import Duplicate, find_duplicates, without_duplicates
 from bioner_core.errors import BionerError, BionerWarning
+from bioner_core.fetching.pubmed import fetch
+from bioner_core.fetching.search import PubMedSearch, search_pubmed
 from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
 from bioner_core.linking import link
@@ -22,18 +25,24 @@ __all__ = [
     "BionerWarning",
     "ConceptCandidate",
     "Document",
+    "Duplicate",
     "EntityType",
     "Mention",
     "Model",
     "Passage",
+    "PubMedSearch",
     "Relation",
     "RunSummary",
     "Tagger",
     "Terms",
+    "fetch",
+    "find_duplicates",
     "link",
     "load",
     "read",
     "read_terms",
+    "search_pubmed",
     "tag_files",
+    "without_duplicates",
     "write",
 ]

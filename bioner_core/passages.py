@@ -14,7 +14,7 @@ and `authors`, a list of strings.
 
 import re
 
-from bioner_core.documents import Passage
+from bioner_core.documents import Document, Passage
 
 TITLE = "title"
 ABSTRACT = "abstract"
@@ -50,6 +50,12 @@ _BIOC_KINDS = {
     **dict.fromkeys(("fig_caption", "fig_title_caption"), CAPTION),
     **dict.fromkeys(("table_caption", "table_title_caption", "table_footnote"), CAPTION),
 }
+_AROUND_THE_BODY = (TITLE, ABSTRACT, REFERENCES)
+# The kind that a table's column of full texts gives.
+_TABLE_BODY = "text"
+_KEYWORDS = re.compile(
+    r"[^:.]{0,30}(?:key ?words?|terms|abbreviations)[^:.]{0,30}: ", re.IGNORECASE
+)
 
 
 def section_of(passage: Passage) -> str | None:
@@ -73,3 +79,12 @@ def kind_of(passage: Passage) -> str:
 def heading_level(passage: Passage) -> int:
     level = str(passage.meta.get("level") or passage.type.rpartition("_")[2])
     return int(level) if re.fullmatch("[1-9]", level) else 1
+
+
+def is_full_text(document: Document) -> bool:
+    """Whether it has a paper's body: more than a title, an abstract, keywords and references."""
+    return any(
+        (passage.type == _TABLE_BODY or section_of(passage) not in (None, *_AROUND_THE_BODY))
+        and not _KEYWORDS.match(document.text, passage.start, passage.end)
+        for passage in document.passages
+    )

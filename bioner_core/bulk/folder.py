@@ -3,21 +3,24 @@
 import json
 import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
+from bioner_core.bulk.duplicate_papers import noted_duplicates
 from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import InputFile, Part, files_to_parts
 from bioner_core.bulk.repeats import PartIds, repeats_notice
 from bioner_core.errors import BionerError, Notify
 from bioner_core.formats import NATIVE
-from bioner_core.formats.listing import RUN_REPORT
+from bioner_core.formats.listing import RUN_DUPLICATES, RUN_REPORT
 from bioner_core.paths import remove_unfinished, replacing
 from bioner_core.release import RELEASE
+from bioner_core.text.plurals import counted
 
 FORMAT_VERSION = 1
 _PLAN = ".run/plan.json"
@@ -166,6 +169,24 @@ class RunFolder:
         with durably(self._records / f"{_name(part)}.ids") as file:
             file.write(ids.to_bytes())
 
+    def save_papers(self, papers: IO[bytes], part: Part) -> None:
+        papers.seek(0)
+        with durably(self._records / f"{_name(part)}.papers") as file:
+            shutil.copyfileobj(papers, file)
+
+    def list_duplicates(self) -> str | None:
+        """Writes their list if there are any, and returns a notice of it."""
+        listing, count = self.path / RUN_DUPLICATES, 0
+        with durably(listing) as file:
+            for duplicate in noted_duplicates(sorted(self._records.glob("part-*.papers"))):
+                count += 1
+                file.write(_log_line(str(duplicate)))
+        if not count:
+            listing.unlink()
+            return None
+        papers = counted(count, "duplicate paper")
+        return f"The input has {papers}, and every copy is tagged. See {listing}"
+
     def repeats_notice(self) -> str | None:
         return repeats_notice(list(self._records.glob("part-*.ids")))
 
@@ -194,7 +215,7 @@ class RunFolder:
         ]
         with durably(report := self.path / RUN_REPORT) as file:
             for line in lines:
-                file.write(" ".join(line.splitlines()).encode(errors="backslashreplace") + b"\n")
+                file.write(_log_line(line))
         documents = sum(receipt.documents for receipt in receipts)
         shards = self.shard_counts().total()
         return RunSummary(documents, shards, len(failures), len(warnings), report)
@@ -212,6 +233,10 @@ def durably(path: Path) -> Iterator[BinaryIO]:
         yield file
         file.flush()
         os.fsync(file.fileno())
+
+
+def _log_line(message: str) -> bytes:
+    return " ".join(message.splitlines()).encode(errors="backslashreplace") + b"\n"
 
 
 def _name(part: Part, index: int | None = None) -> str:

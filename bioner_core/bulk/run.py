@@ -103,9 +103,9 @@ def tag_files(
             if unfinished := folder.unfinished(parts):
                 with _repeating(tell_progress):
                     run(job, pipeline, unfinished, workers)
-            if repeats := folder.repeats_notice():
-                notify(repeats)
-                warnings.append(repeats)
+            for notice in filter(None, [folder.repeats_notice(), folder.list_duplicates()]):
+                notify(notice)
+                warnings.append(notice)
         finally:
             summary = folder.write_report(warnings)
         if folder.unfinished(parts):

@@ -4,8 +4,10 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
+from bioner_core.bulk.duplicate_papers import note_paper
 from bioner_core.bulk.folder import Receipt, RunFolder, durably
 from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import InputFile, Part, Task
@@ -58,11 +60,15 @@ class Worker:
                 "folder at the same paths."
             )
         receipt, ids = Receipt(), PartIds()
-        for index, shard in enumerate(self._shards(task.part, receipt, ids)):
-            receipt.documents, receipt.shards = receipt.documents + len(shard), index + 1
-            is_mine = (index + task.part.number) % task.turns == task.turn
-            if is_mine and not self._folder.shard(task.part, index).exists():
-                self._write(shard, task.part, index)
+        with TemporaryFile() as papers:
+            for index, shard in enumerate(self._shards(task.part, receipt, ids)):
+                receipt.documents, receipt.shards = receipt.documents + len(shard), index + 1
+                for path, document in shard:
+                    note_paper(document, path, papers)
+                is_mine = (index + task.part.number) % task.turns == task.turn
+                if is_mine and not self._folder.shard(task.part, index).exists():
+                    self._write(shard, task.part, index)
+            self._folder.save_papers(papers, task.part)
         self._folder.save_ids(ids, task.part)
         self._folder.save_receipt(receipt, task.part)
 

@@ -8,12 +8,14 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from bioner_core.curation import gold, whole_file
+from bioner_core.curation.admission import Admission
 from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.described_types import tagging_models
+from bioner_core.curation.import_report import ImportReport
 from bioner_core.curation.project import Project, text_hash
 from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import ids_for_import
-from bioner_core.curation.record_versions import PUBMED_FORMATS, stored_version
+from bioner_core.curation.record_versions import PUBMED_FORMATS
 from bioner_core.curation.relations import add_imported_types
 from bioner_core.curation.sections import set_finished
 from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
@@ -38,15 +40,6 @@ _NOT_FINISHED = "stayed unfinished, having suggestions or being marked as unfini
 _SCORED_CONFIRMED = "had mentions with a model's scores. They are confirmed, as you asked"
 
 
-@dataclass
-class ImportReport:
-    added: int = 0
-    duplicates: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    stopped: bool = False
-
-
 class _StoppedError(Exception):
     """The curator has stopped the import."""
 
@@ -59,11 +52,16 @@ class Importer:
     mentions_are: gold.MentionsAre = "auto"
     should_stop: Callable[[], bool] = lambda: False
     report: ImportReport = field(default_factory=ImportReport)
-    _record_hashes: set[bytes] = field(default_factory=set, init=False)
-    """The hashes of texts that are PubMed records, or a table's PMID and abstract."""
+    keep_duplicates: bool = False
+    """Whether a paper is added though another source has given it. The same text never is."""
+    _member_names: dict[bytes, str] = field(default_factory=dict, init=False)
+    """By a text's hash, the file of a folder or an archive that it is waiting to be stored from."""
     _type_ids: dict[str, int] = field(default_factory=dict, init=False)
     _remarks: Counter[str] = field(default_factory=Counter, init=False)
     _doubtful_mentions: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        self._admission = Admission(self.project, self.report, keep_duplicates=self.keep_duplicates)
 
     def add_files(
         self, files: Sequence[Path], format: str | None = None, *, upload: bool = False
@@ -72,7 +70,7 @@ class Importer:
             self.add(self._read(path, format, upload=upload), source=path.name)
 
     def _read(self, path: Path, format: str | None, *, upload: bool) -> Iterator[Document]:
-        formats, seen = list[str](), SeenIds()
+        formats, files, seen = list[str](), list[str](), SeenIds()
         for document in stream(
             path,
             format,
@@ -82,30 +80,31 @@ class Importer:
             on_failure=lambda error: self.report.failures.append(str(error)),
             on_format=formats.append,
             on_pubmed_row=self._note_record,
+            on_file=files.append,
             seen=seen,
         ):
             # What becomes of a repeated id is decided, and told, as the document is stored.
             seen.hashes.clear()
+            if len(files) > 1 or path.is_dir():
+                self._member_names.setdefault(text_hash(document.text), Path(files[-1]).name)
             if formats[-1] in PUBMED_FORMATS:
                 self._note_record(document)
             yield document
 
     def _note_record(self, document: Document) -> None:
-        self._record_hashes.add(text_hash(document.text))
+        self._admission.record_hashes.add(text_hash(document.text))
 
-    def add_pubmed(self, ids: str) -> None:
-        wanted, invalid = pubmed.parse_ids(ids)
-        self.report.failures += [f"“{word[:40]}” is not a PubMed id." for word in invalid]
-        present = {
-            pmid
-            for pmid in wanted
-            if self.project.value("SELECT 1 FROM documents WHERE name = ?", pmid)
-        }
-        self.report.duplicates += [f"{pmid} is in the project already." for pmid in sorted(present)]
-        documents = pubmed.fetch(
-            [pmid for pmid in wanted if pmid not in present],
+    def add_pubmed(self, ids: str, *, full_text: bool = False) -> None:
+        """`ids` are PMIDs and PMC ids. With `full_text`, a PMID gives its full text if it can."""
+        wanted, others = pubmed.parse_ids(ids)
+        self.report.failures += map(pubmed.not_an_id, others)
+        if not full_text:
+            wanted = [pmid for pmid in wanted if not self._admission.has_abstract_of(pmid)]
+        documents = pubmed.stream_records(
+            wanted,
+            full_text=full_text,
             notify=self.report.notices.append,
-            on_failure=self.report.failures.append,
+            on_missing=self.report.failures.append,
         )
         self.add(documents, source="PubMed")
 
@@ -155,7 +154,7 @@ class Importer:
             for given in documents:
                 mentions, document = self._without_repeats(given)
                 # First, since a document that is not added must change nothing.
-                if (document_id := self._store_text(document)) is None:
+                if (document_id := self._store_text(document, source)) is None:
                     continue
                 self._join_types(document)
                 self._store_mentions(document_id, mentions, source)
@@ -218,33 +217,16 @@ class Importer:
         ]
         return list(kept.values()), replace(document, relations=relations) if renamed else document
 
-    def _store_text(self, document: Document) -> int | None:
+    def _store_text(self, document: Document, source: str) -> int | None:
         """Returns the new document's id, or None if it is empty or a duplicate."""
         project, report = self.project, self.report
         if not document.text.strip():
             report.failures.append(f"Document {document.id} has no text.")
             return None
         digest = text_hash(document.text)
-        same = project.value("SELECT name FROM documents WHERE text_hash = ?", digest)
-        if same is not None:
-            unused = " Its mentions were not added." if document.mentions else ""
-            subject = f"Document {document.id}" if document.id else f"“{document.text[:40]}…”"
-            report.duplicates.append(f"{subject} has the same text as document {same}.{unused}")
+        source = self._member_names.pop(digest, source)
+        if not self._admission.admits(document, source):
             return None
-        if digest in self._record_hashes and (earlier := stored_version(project, document)):
-            if earlier.has_work:
-                report.duplicates.append(
-                    f"{document.id} is in the project with another text, which stays, as it is "
-                    "annotated. To take this version, remove that document and add this again."
-                )
-                return None
-            project.remove_document(earlier.document)
-            report.notices.append(
-                f"{document.id} was in the project with another text, and no work in it. "
-                "This version has replaced it."
-            )
-        elif document.id and project.value("SELECT 1 FROM documents WHERE name = ?", document.id):
-            report.notices.append(f"Another document has the id {document.id}. Both are kept.")
         opening = " ".join(document.text[: 2 * _OPENING_CHARS].split())[:_OPENING_CHARS]
         document_id = project.insert(
             "documents", name=document.id, opening=opening, text_hash=digest
@@ -264,6 +246,7 @@ class Importer:
             details=json.dumps(details, default=str),
         )
         report.added += 1
+        self._admission.remember(document, source, document_id)
         self._queue_for_tagging(document_id, document)
         return document_id
 

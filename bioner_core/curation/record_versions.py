@@ -1,10 +1,11 @@
 """PubMed revises its records, and a project holds one version of each."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 from bioner_core.curation.project import Project
 from bioner_core.documents import Document
+from bioner_core.formats.jsonl import json_to_document
 
 PUBMED_FORMATS = ("pubmed-xml", "medline")
 # A shorter id may be a row's number in some table, so there the titles must agree too.
@@ -14,20 +15,24 @@ _HAS_WORK = """SELECT EXISTS (SELECT 1 FROM decisions WHERE document = ?1)
     OR EXISTS (SELECT 1 FROM progress WHERE document = ?1 AND status != 'new')"""
 
 
-class StoredVersion(NamedTuple):
-    document: int
-    has_work: bool
+def has_work(project: Project, document: int) -> bool:
     """Any curator's, or annotations that it was imported with. Those fit only its present text."""
+    details = project.value("SELECT details FROM texts WHERE document = ?", document)
+    return bool(project.value(_HAS_WORK, document)) or "relations" in json.loads(details)
 
 
-def stored_version(project: Project, record: Document) -> StoredVersion | None:
+def stored_document(name: str, text: str, details: str) -> Document:
+    """From a stored row: with its passages and `meta`, and without annotations."""
+    parts = {key: part for key, part in json.loads(details).items() if key in ("passages", "meta")}
+    return json_to_document({"id": name, "text": text} | parts)
+
+
+def stored_version(project: Project, record: Document) -> int | None:
     """The project's document that is this PubMed record with another text."""
     query = "SELECT id, text, details FROM documents JOIN texts ON id = document WHERE name = ?"
     for document, text, stored_details in project.rows(query, record.id):
-        details = json.loads(stored_details)
-        if _is_same_record(record, text, details.get("passages", [])):
-            has_work = bool(project.value(_HAS_WORK, document)) or "relations" in details
-            return StoredVersion(document, has_work)
+        if _is_same_record(record, text, json.loads(stored_details).get("passages", [])):
+            return int(document)
     return None
 
 

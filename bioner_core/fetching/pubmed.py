@@ -1,112 +1,144 @@
-"""Fetching abstracts from NCBI's E-utilities, within their limits."""
+"""Fetching abstracts from PubMed, and open-access full texts from PMC."""
 
-import io
-import os
 import re
-import time
-from collections.abc import Callable, Iterator, Sequence
-from threading import Lock
-
-import httpx
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from bioner_core.documents import Document
-from bioner_core.errors import InputError, Notify
+from bioner_core.errors import InputError, Notify, warn
+from bioner_core.fetching import eutils
+from bioner_core.formats.papers.jats import article_to_document
 from bioner_core.formats.pubmed_xml import RECORDS, has_abstract, record_to_document
-from bioner_core.formats.source import Source
 from bioner_core.formats.xml_elements import elements
-from bioner_core.limits import Limits
+from bioner_core.passages import is_full_text
 
-_EUTILS = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
-_IDS_IN_A_REQUEST = 200
-_ATTEMPTS = 4
-_FIRST_PAUSE_SECONDS = 1.0
-_LONGEST_PAUSE_SECONDS = 30
-_ID = re.compile(
+Item = TypeVar("Item")
+
+_ABSTRACTS_AT_ONCE = 200
+_FULL_TEXTS_AT_ONCE = 10
+_MAX_LISTED_IDS = 200
+_PMID = re.compile(
     r"(?:PMID:?|(?:https?://)?\S*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?(\d{1,9})(?:\.0|/.*|\.)?", re.I
 )
-
-
-class _Pace:
-    """NCBI allows 3 requests a second from one address, or 10 with a key. All threads share it."""
-
-    def __init__(self) -> None:
-        self._lock, self._last = Lock(), 0.0
-
-    def wait(self, *, has_key: bool) -> None:
-        with self._lock:
-            time.sleep(max(0.0, self._last + (0.11 if has_key else 0.35) - time.monotonic()))
-            self._last = time.monotonic()
-
-
-_PACE = _Pace()
+_PMCID = re.compile(r"(?:PMCID:?|\S*/articles?/(?:PMC/)?)?PMC(\d{1,9})(?:\.\d*|/.*)?", re.I)
+_LABEL = re.compile(r"PMC?IDS?:?", re.I)
 
 
 def parse_ids(text: str) -> tuple[list[str], list[str]]:
-    """The ids in a pasted list, once each, and the words that are not ids."""
-    words = re.findall(r"[^\s,;|\"'\ufeff]+", text)
-    matches = {word: _ID.fullmatch(word) for word in words if word.upper().rstrip("S:") != "PMID"}
-    ids = [str(int(match[1])) for match in matches.values() if match]
-    return list(dict.fromkeys(ids)), [word for word, match in matches.items() if not match]
+    """The PMIDs and PMC ids in a pasted list, once each, and the words that are not ids."""
+    # “PMC 123” must not become the PMID 123.
+    text = re.sub(r"\b(PMC) +(?=\d)|\b(PMC)ID:? *(?=\d)", r"\1\2", text, flags=re.I)
+    ids, others = [], []
+    for word in dict.fromkeys(re.findall(r"[^\s,;|\"'\ufeff]+", text)):
+        if match := _PMCID.fullmatch(word):
+            ids.append(f"PMC{int(match[1])}")
+        elif match := _PMID.fullmatch(word):
+            ids.append(str(int(match[1])))
+        elif not _LABEL.fullmatch(word):
+            others.append(word)
+    return list(dict.fromkeys(ids)), others
+
+
+def not_an_id(word: str) -> str:
+    advice = " To find a DOI's record, search PubMed for it." if "10." in word else ""
+    return f"“{word[:40]}” is not a PubMed or PMC id.{advice}"
 
 
 def fetch(
-    ids: Sequence[str], *, notify: Notify, on_failure: Callable[[str], None]
+    ids: str | int | Iterable[str | int], *, full_text: bool = False, notify: Notify = warn
+) -> list[Document]:
+    """Download abstracts by PMID, and open-access full texts by PMC id, in the order given.
+
+    With `full_text`, a PMID gives its full text where PMC has one. There is a warning for each id
+    that gives only an abstract or nothing, and an error if NCBI cannot be reached.
+    """
+    wanted, others = parse_ids(str(ids) if isinstance(ids, str | int) else " ".join(map(str, ids)))
+    if others:
+        raise InputError(not_an_id(others[0]))
+    return list(stream_records(wanted, full_text=full_text, notify=notify, on_missing=notify))
+
+
+def stream_records(
+    ids: Sequence[str], *, full_text: bool = False, notify: Notify, on_missing: Notify
 ) -> Iterator[Document]:
-    """The records, in the order of `ids`. Each id that gives none is passed to `on_failure`."""
-    if not ids:
-        return
-    with httpx.Client(timeout=60) as client:
-        for first in range(0, len(ids), _IDS_IN_A_REQUEST):
-            batch = ids[first : first + _IDS_IN_A_REQUEST]
-            try:
-                records = _records(client, batch)
-            except InputError as error:
-                on_failure(f"{error} These ids were not fetched: {', '.join(ids[first:])}")
-                return
-            for pmid in batch:
-                if pmid not in records:
-                    on_failure(f"PubMed has no record {pmid}.")
-                    continue
-                if not has_abstract(records[pmid]):
-                    notify(f"{pmid} has no abstract. Its title is its text.")
-                yield records[pmid]
-
-
-def _records(client: httpx.Client, ids: Sequence[str]) -> dict[str, Document]:
-    address = f"{os.environ.get('BIONER_EUTILS_URL', _EUTILS).rstrip('/')}/efetch.fcgi"
-    identity = {"api_key": os.environ.get("NCBI_API_KEY"), "email": os.environ.get("NCBI_EMAIL")}
-    form = {"db": "pubmed", "retmode": "xml", "id": ",".join(ids), "tool": "bioner-workbench"}
-    form |= {name: value for name, value in identity.items() if value}
-    for attempt in range(_ATTEMPTS):
-        _PACE.wait(has_key="api_key" in form)
-        pause = _FIRST_PAUSE_SECONDS * 2**attempt
+    """Like `fetch`, but lazily, for ids as `parse_ids` gives them."""
+    has_full_texts = full_text or any(map(_is_pmcid, ids))
+    step = _FULL_TEXTS_AT_ONCE if has_full_texts else _ABSTRACTS_AT_ONCE
+    for first in range(0, len(ids), step):
+        batch = ids[first : first + step]
         try:
-            # POST, so that the key is in no address that an error might quote.
-            response = client.post(address, data=form)
-            if response.is_success:
-                return _parsed(response.content)
-            problem = f"it answered {response.status_code} {response.reason_phrase}"
-            if response.status_code != 429 and not response.is_server_error:
-                break
-            if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                pause = min(int(asked), _LONGEST_PAUSE_SECONDS)
-        except httpx.HTTPError as error:
-            problem = str(error) or type(error).__name__
+            records = _fetched("pubmed", [one for one in batch if not _is_pmcid(one)], _records)
+            pmcids = list(filter(_is_pmcid, batch))
+            if full_text:
+                pmcids += filter(None, (record.meta.get("pmcid") for record in records.values()))
+            articles = _fetched("pmc", [pmcid.removeprefix("PMC") for pmcid in pmcids], _articles)
         except InputError as error:
-            problem = error.problem
-        if attempt + 1 < _ATTEMPTS:
-            time.sleep(pause)
-    else:
-        raise InputError(f"PubMed could not be reached ({problem}).")
-    # Its own words are not quoted, since they repeat a wrong key.
-    advice = " Check NCBI_API_KEY." * ("api_key" in form)
-    raise InputError(f"PubMed refused the request ({problem}).{advice}")
+            left = ids[first:]
+            more = f" and {len(left) - _MAX_LISTED_IDS:,} more" if left[_MAX_LISTED_IDS:] else ""
+            listed = ", ".join(left[:_MAX_LISTED_IDS])
+            raise InputError(f"{error} These ids were not fetched: {listed}{more}") from None
+        for wanted in batch:
+            record = records.get(wanted)
+            article = articles.get(record.meta.get("pmcid", "") if record else wanted)
+            if isinstance(article, InputError):
+                (notify if record else on_missing)(f"{wanted}: {article.problem}")
+            if isinstance(article, Document) and is_full_text(article):
+                yield article
+            elif isinstance(document := record or article, Document):
+                if shortfall := _shortfall(wanted, document, full_text):
+                    notify(shortfall)
+                yield document
+            elif article is None:
+                on_missing(f"{'PMC' if _is_pmcid(wanted) else 'PubMed'} has no record {wanted}.")
 
 
-def _parsed(content: bytes) -> dict[str, Document]:
-    source = Source("PubMed", io.BytesIO(content), Limits(), lambda notice: None)
-    documents = [record_to_document(record) for record in elements(source, RECORDS)]
+def _shortfall(wanted: str, document: Document, full_text: bool) -> str | None:
+    """Says what the document lacks of what was asked for."""
+    if not full_text and not _is_pmcid(wanted):
+        return (
+            None if has_abstract(document) else f"{wanted} has no abstract. Its title is its text."
+        )
+    reason = (
+        "its publisher does not let PMC give out the full text as XML"
+        if document.meta.get("pmcid")
+        else "it is not in PMC"
+    )
+    return f"{wanted} has only its {'abstract' if has_abstract(document) else 'title'}: {reason}."
+
+
+def _is_pmcid(wanted: str) -> bool:
+    return wanted.startswith("PMC")
+
+
+def _fetched(
+    database: str, ids: list[str], parse: Callable[[bytes], dict[str, Item]]
+) -> dict[str, Item]:
+    return eutils.request("efetch", {"db": database, "id": ",".join(ids)}, parse) if ids else {}
+
+
+def _records(content: bytes) -> dict[str, Document]:
+    records = map(record_to_document, elements(eutils.answer_to_source(content), RECORDS))
+    by_pmid = {document.id: document for document in records}
     # Under load, the service may report an error inside a successful response.
-    if not documents and b"<PubmedArticleSet" not in content:
+    if not by_pmid and b"<PubmedArticleSet" not in content:
         raise InputError("its answer holds no list of records")
-    return {document.id: document for document in documents}
+    return by_pmid
+
+
+def _articles(content: bytes) -> dict[str, Document | InputError]:
+    """By PMC id. An article that cannot be read costs only itself."""
+    if b"<pmc-articleset" not in content:
+        raise InputError("its answer holds no list of articles")
+    source = eutils.answer_to_source(content)
+    articles: dict[str, Document | InputError] = {}
+    for article in elements(source, ("article",), ignore_namespaces=True):
+        paths = (
+            f"front/article-meta/article-id[@pub-id-type='{kind}']" for kind in ("pmcid", "pmc")
+        )
+        number = next(filter(None, map(article.findtext, paths)), "").strip().removeprefix("PMC")
+        pmcid = f"PMC{number}"
+        try:
+            articles[pmcid] = article_to_document(article, pmcid, source.limits)
+        except InputError as error:
+            articles[pmcid] = error
+    return articles

@@ -10,8 +10,9 @@ from bioner_core.formats import READABLE, chemprot, format_by_suffix
 
 RUN_REPORT = "_report.log"
 """The name of the log that a large run leaves among its shards."""
+RUN_DUPLICATES = "_duplicates.log"
 # brat's settings, and the checksums beside PubMed's files.
-_NO_DOCUMENTS = (".conf", ".md5", RUN_REPORT)
+_NO_DOCUMENTS = (".conf", ".md5", RUN_REPORT, RUN_DUPLICATES)
 
 
 def companions(name: str) -> list[str]:

@@ -66,12 +66,14 @@ def stream(
     on_bad_document: Callable[[InputError], None] | None = None,
     on_format: Callable[[str], None] = lambda format: None,
     on_pubmed_row: Callable[[Document], None] = lambda document: None,
+    on_file: Callable[[str], None] = lambda name: None,
     seen: SeenIds | None = None,
 ) -> Iterator[Document]:
     """Like `read`, but lazily. The size limits apply to an `upload`.
 
     With `on_failure`, a bad file in a folder or archive is passed to it, and the others are read.
     `on_bad_document` does the same for a document, where its format lets the next one be found.
+    `on_file` is told the name of each file, and of each member of an archive, as it is opened.
     """
     if format := format and format.lower():
         format_function(format, "reader")
@@ -86,6 +88,7 @@ def stream(
         on_bad_document,
         on_format,
         on_pubmed_row,
+        on_file,
     )
     if isinstance(source, str | os.PathLike):
         name = name or os.fspath(source)
@@ -143,6 +146,7 @@ class _Reading:
     on_bad_document: Callable[[InputError], None] | None
     on_format: Callable[[str], None]
     on_pubmed_row: Callable[[Document], None]
+    on_file: Callable[[str], None]
     unpacked_bytes: int = 0
 
     def path(self, path: Path, name: str) -> Iterator[Document]:
@@ -170,6 +174,7 @@ class _Reading:
         *,
         nested: bool = False,
     ) -> Iterator[Document]:
+        self.on_file(name)
         source = Source(
             name,
             binary,

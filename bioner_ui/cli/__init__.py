@@ -20,6 +20,8 @@ _COMMANDS = {
     "relate": "bioner_ui.cli.relate:relate",
     "link": "bioner_ui.cli.link:link",
     "convert": "bioner_ui.cli.convert:convert",
+    "fetch": "bioner_ui.cli.fetch:fetch",
+    "duplicates": "bioner_ui.cli.duplicates:duplicates",
     "evaluate": "bioner_ui.cli.evaluate:evaluate",
     "adapt": "bioner_ui.cli.adapt:adapt",
     "hardness": "bioner_ui.cli.hardness:hardness",

@@ -2,19 +2,23 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 import typer
 
 from bioner_core.documents import Document
+from bioner_core.duplicates import Duplicate, DuplicateFinder, Paper
 from bioner_core.errors import BionerError
 from bioner_core.formats import READABLE, WRITABLE
 from bioner_core.formats.listing import expand_patterns
 from bioner_core.formats.reading import SeenIds, stream
 from bioner_core.formats.writing import write
+from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify, progress
+
+_MAX_EXAMPLES = 3
 
 
 def _lowered(format: str | None) -> str | None:
@@ -49,15 +53,37 @@ Output = Annotated[
 ]
 
 
-def read_inputs(inputs: Iterable[str], format: str | None) -> Iterator[Document]:
-    seen = SeenIds()
+def read_inputs(
+    inputs: Iterable[str],
+    format: str | None,
+    *,
+    on_duplicate: Callable[[Duplicate], None] | None = None,
+) -> Iterator[Document]:
+    """Every document is given. Without `on_duplicate`, a warning at the end names any copies."""
+    seen, finder = SeenIds(), DuplicateFinder()
+    examples: list[str] = []
+    duplicates = 0
     for name in expand_patterns(inputs):
-        if name == "-":
-            yield from stream(
-                sys.stdin.buffer, format, name="standard input", notify=notify, seen=seen
-            )
-        else:
-            yield from stream(name, format, notify=notify, seen=seen)
+        source, shown = (sys.stdin.buffer, "standard input") if name == "-" else (name, name)
+        files: list[str] = []
+        for document in stream(
+            source, format, name=shown, notify=notify, seen=seen, on_file=files.append
+        ):
+            # A repeated id is listed with its duplicate, if it is one.
+            if on_duplicate:
+                seen.hashes.clear()
+            if duplicate := finder.see(Paper.of(document, files[-1])):
+                duplicates += 1
+                if on_duplicate:
+                    on_duplicate(duplicate)
+                elif duplicates <= _MAX_EXAMPLES:
+                    examples.append(str(duplicate))
+            yield document
+    if examples:
+        notify(
+            f"The input has {counted(duplicates, 'duplicate paper')}, and every copy is kept. "
+            f"{' '.join(examples)} `bioner duplicates` lists them all, and can remove them."
+        )
 
 
 def is_standard_output(output: str | Path | None) -> bool:

@@ -32,6 +32,7 @@ from bioner_core.models.model import Model
 from bioner_core.models.registry import check_model, load
 from bioner_core.text.plurals import counted
 from bioner_ui.cli.console import notify, print_table, progress
+from bioner_ui.cli.fetch import FullText, MaxRecords, Search, searched_ids
 from bioner_ui.cli.files import (
     FromFormat,
     OptionalInputs,
@@ -158,7 +159,13 @@ def add(
     name: Name,
     inputs: OptionalInputs = None,
     text: Annotated[list[str] | None, typer.Option(help="Add this text as a document.")] = None,
-    pubmed: Annotated[str, typer.Option(metavar="IDS", help="Fetch these PubMed ids.")] = "",
+    pubmed: Annotated[str, typer.Option(metavar="IDS", help="Fetch these PMIDs or PMC ids.")] = "",
+    search: Search = None,
+    max_records: MaxRecords = None,
+    full_text: FullText = False,
+    keep_duplicates: Annotated[
+        bool, typer.Option("--keep-duplicates", help="Add a paper though another source gave it.")
+    ] = False,
     mentions: Annotated[
         MentionsAre,
         typer.Option(
@@ -171,18 +178,20 @@ def add(
     from_format: FromFormat = None,
 ) -> None:
     """Add documents. The exit status is 1 if any failed; the others are added all the same."""
-    if not (inputs or text or pubmed):
-        raise InputError("Give files, --text or --pubmed.")
+    if not (inputs or text or pubmed or search):
+        raise InputError("Give files, --text, --pubmed or --search.")
     files = expand_patterns(inputs or [])
     with Workspace().named(name) as opened:
-        importer = Importer(opened, mentions)
+        pubmed = " ".join([pubmed, *searched_ids(search, max_records)])
+        importer = Importer(opened, mentions, keep_duplicates=keep_duplicates)
         importer.add(map(Document, text or []), source="--text")
         importer.add_files([Path(item) for item in files if item != "-"], from_format)
         if "-" in files:
             importer.add(read_inputs(["-"], from_format), source="standard input")
-        importer.add_pubmed(pubmed)
+        importer.add_pubmed(pubmed, full_text=full_text)
         report = importer.report
-        for notice in chain(report.notices, report.duplicates, report.failures):
+        duplicates = (row.message for row in report.duplicate_rows)
+        for notice in chain(report.notices, duplicates, report.failures):
             notify(notice)
         print(
             f"Added: {report.added:,}. Duplicates: {len(report.duplicates):,}. "

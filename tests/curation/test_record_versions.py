@@ -32,7 +32,7 @@ def test_a_revised_record_replaces_one_that_nobody_has_worked_on(project, tmp_pa
     records(folder / "2.xml", {41: "Acne stayed."})
     report = added(project, folder)
     assert texts(project) == ["A trial. Gout rose.", "A trial. Acne stayed."]
-    assert any("41 was in the project" in notice for notice in report.notices)
+    assert any("41 was in the project" in row.message for row in report.duplicate_rows)
     assert not any("Both" in notice for notice in report.notices)
 
 
