@@ -50,7 +50,9 @@ class Admission:
             unused = " Its mentions were not added." if document.mentions else ""
             subject = f"Document {document.id}" if document.id else f"“{document.text[:40]}…”"
             message = f"{subject} has the same text as document {self._name(same_text)}.{unused}"
-            self._list(document, source, same_text, "text", "left out", message)
+            self._list(
+                document, source, same_text, "text", "left out", message, unused.strip(" .").lower()
+            )
             return False
         if digest in self.record_hashes and (earlier := stored_version(project, document)):
             return self._admits_revision(document, source, earlier)
@@ -74,13 +76,23 @@ class Admission:
                 f"{document.id} is in the project with another text, which stays, as it is "
                 "annotated. To take this version, remove that document and add this again."
             )
-            self._list(document, source, earlier, "PMID", "left out", message)
+            self._list(
+                document, source, earlier, "PMID", "left out", message, "that version is annotated"
+            )
             return False
         message = (
             f"{document.id} was in the project with another text, and no work in it. "
             "This version has replaced it."
         )
-        self._list(document, source, earlier, "PMID", "replaced the earlier one", message)
+        self._list(
+            document,
+            source,
+            earlier,
+            "PMID",
+            "replaced the earlier one",
+            message,
+            "a revised record",
+        )
         self._project.remove_document(earlier)
         return True
 
@@ -96,19 +108,18 @@ class Admission:
         earlier = duplicate.original_position
         outcome: Outcome = "both kept"
         if self._keep_duplicates:
-            reason = "Both are kept, as you asked."
+            reason = "as you asked"
         elif document.mentions is not None or CURATION in document.meta:
-            reason = "Both are kept, as it is annotated or comes from a project."
+            reason = "it is annotated, or comes from a project"
         elif duplicate.texts_differ:
-            reason = "Both are kept, as their texts differ."
+            reason = "their texts differ"
         elif not duplicate.adds_abstract:
-            outcome, reason = "left out", "It is left out."
+            outcome, reason = "left out", ""
         elif has_work(self._project, earlier):
-            reason = "Both are kept, as that one is annotated and this one has an abstract."
+            reason = "that one is annotated, and this one has an abstract"
         else:
-            outcome, reason = "replaced the earlier one", "It has an abstract, and replaces that."
-        message = f"{duplicate} {reason}"
-        self._list(document, duplicate.source, earlier, duplicate.matched_by, outcome, message)
+            outcome, reason = "replaced the earlier one", "that had no abstract"
+        self._report.duplicate_rows.append(ImportedDuplicate.of(duplicate, outcome, reason))
         if outcome == "replaced the earlier one":
             self._project.remove_document(earlier)
         return outcome != "left out"
@@ -121,6 +132,7 @@ class Admission:
         matched_by: str,
         outcome: Outcome,
         message: str,
+        reason: str = "",
     ) -> None:
         end = document.passages[0].end if document.passages else len(document.text)
         opening = document.text[: min(end, _OPENING_CHARS)] + ("…" if end > _OPENING_CHARS else "")
@@ -128,7 +140,7 @@ class Admission:
             ImportedDuplicate(
                 *(document.id, opening, source),
                 *(self._name(original) or "", self._source_of(original)),
-                *(matched_by, outcome, message),
+                *(matched_by, outcome, reason, message),
             )
         )
 

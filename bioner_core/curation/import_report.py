@@ -1,7 +1,9 @@
 """What became of each document of an import."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
+
+from bioner_core.duplicates import Duplicate
 
 Outcome = Literal["left out", "both kept", "replaced the earlier one"]
 
@@ -16,8 +18,19 @@ class ImportedDuplicate:
     original_source: str
     matched_by: str
     outcome: Outcome
+    reason: str
+    """For the outcome, in a few words, where it does not go without saying."""
     message: str
-    """All of this as a sentence, with the reason for the outcome."""
+    """All of this as a sentence."""
+
+    @classmethod
+    def of(cls, duplicate: Duplicate, outcome: Outcome, reason: str) -> Self:
+        return cls(
+            *(duplicate.id, duplicate.title, duplicate.source),
+            *(duplicate.original_id, duplicate.original_source, duplicate.matched_by),
+            *(outcome, reason),
+            f"{duplicate} {': '.join(filter(None, [outcome.capitalize(), reason]))}.",
+        )
 
 
 @dataclass

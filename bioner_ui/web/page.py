@@ -26,7 +26,7 @@ def scripted(module: str, **options: Any) -> gr.HTML:
     return gr.HTML(
         html_template='<div class="bioner"></div>',
         js_on_load=f"""{imported(module)}.then((module) => module.mount(
-            element.querySelector(".bioner"), {{ props, watch, server, upload }}));""",
+            element.querySelector(".bioner"), {{ props, watch, server, upload, trigger }}));""",
         apply_default_css=False,
         **options,
     )

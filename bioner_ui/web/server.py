@@ -30,6 +30,7 @@ from bioner_ui.web.zero_shot.tab import zero_shot_tab
 _STYLES = (
     "app.css",
     "controls.css",
+    "sources.css",
     "curate/views.css",
     "curate/workbench.css",
     "paper.css",

@@ -4,13 +4,21 @@ from uuid import uuid4
 import pytest
 
 from bioner_core.curation.workspace import Workspace
+from tests import ncbi
 from tests.curation.helpers import add
+from tests.local_server import serving
 from tests.web.driving import Server, chromium, open_curate
 
 
 @pytest.fixture(scope="package")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("served")) as running:
+def ncbi_service():
+    with serving(ncbi.answer) as service:
+        yield service
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory, ncbi_service):
+    with Server(tmp_path_factory.mktemp("served"), BIONER_EUTILS_URL=ncbi_service.url) as running:
         yield running
 
 

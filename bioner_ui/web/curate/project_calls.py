@@ -1,6 +1,5 @@
 """What the page asks of whole projects."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 from threading import Lock
@@ -33,11 +32,10 @@ from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import needs_no_room
 from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.page import examples
+from bioner_ui.web.pubmed_calls import expected_chars
 from bioner_ui.web.tag.running import read_uploads
 
 TAGGING = tagging.BackgroundTagging()
-# What a PubMed id counts for, against a limit in characters.
-_ABSTRACT_CHARS = 1500
 _MODEL_ROLES: dict[str, Role] = {
     "model": "tags",
     "selector": "selects",
@@ -186,13 +184,13 @@ def add_documents(
     format: str = "",
     mentions_are: MentionsAre = "auto",
     pubmed_ids: str = "",
+    full_text: bool = False,
+    keep_duplicates: bool = False,
     import_name: ImportName = "",
 ) -> dict[str, Any]:
     if not (text.strip() or uploads or pubmed_ids.strip()):
-        raise InputError("Paste some text, choose files or give PubMed ids.")
-    caller.quota.check_size(
-        chars := len(text) + _ABSTRACT_CHARS * len(re.findall(r"\d+", pubmed_ids))
-    )
+        raise InputError("Paste some text, choose files, search PubMed or give its ids.")
+    caller.quota.check_size(chars := len(text) + expected_chars(pubmed_ids, full_text=full_text))
     if uploads and caller.quota.is_limited:
         read = read_uploads(caller, uploads, lambda notice: None, format=format or None)
         caller.quota.check_size(chars := chars + sum(len(document.text) + 1 for document in read))
@@ -203,10 +201,15 @@ def add_documents(
     ):
         for model in tagging_models(project):
             _check_tagging(caller, project, model, chars)
-        importer = Importer(project, mentions_are, lambda: _is_stopped(project, import_name))
+        importer = Importer(
+            project,
+            mentions_are,
+            lambda: _is_stopped(project, import_name),
+            keep_duplicates=keep_duplicates,
+        )
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
         importer.add_files(files, format or None, upload=True)
-        importer.add_pubmed(pubmed_ids)
+        importer.add_pubmed(pubmed_ids, full_text=full_text)
         TAGGING.start(project, caller.services.load_model)
     return asdict(importer.report)
 

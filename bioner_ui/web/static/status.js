@@ -1,10 +1,11 @@
 // A line of status, with any progress, error and notices. It also starts a download.
 
 import { download, el, fill, messages } from "./dom.js";
+import { duplicateList } from "./duplicates.js";
 
 export function mount(root, { props, watch }) {
   const draw = () => {
-    const { message, progress, error, notices = [] } = props.value ?? {};
+    const { message, progress, error, notices = [], duplicates = [] } = props.value ?? {};
     fill(
       root,
       message &&
@@ -16,6 +17,7 @@ export function mount(root, { props, watch }) {
         ),
       messages("error", error ? [error] : []),
       messages("notice", notices),
+      duplicateList(duplicates),
     );
   };
   watch("value", () => {

@@ -12,11 +12,13 @@ from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify
 from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller, handler
+from bioner_ui.web.calls import to_json
 from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.page import example_texts, examples
+from bioner_ui.web.tag.fetching import PubMedInput
 from bioner_ui.web.tag.pipeline import Choices
 from bioner_ui.web.tag.results import Results
-from bioner_ui.web.tag.running import read_uploads, run
+from bioner_ui.web.tag.running import read_papers_once, run
 from bioner_ui.web.tag.vocabularies import default_ids
 
 
@@ -27,6 +29,8 @@ class Visit:
     stop: Event | None = None
     """Stops the latest run."""
     has_given_input: bool = False
+    pubmed: PubMedInput | None = None
+    """The input, until a text or a file is given."""
 
 
 @handler
@@ -37,6 +41,14 @@ def example_text(caller: Caller, name: str) -> tuple[str, None]:
 @handler
 def no_text(caller: Caller) -> str:
     return ""
+
+
+@handler
+def choose_pubmed(caller: Caller, visit: Visit, wanted: dict[str, Any]) -> tuple[str, None]:
+    """Clears the text and the uploads, which would otherwise be tagged in its place."""
+    visit.pubmed = PubMedInput(str(wanted["ids"]), bool(wanted["full_text"]))
+    visit.has_given_input = True
+    return "", None
 
 
 @handler
@@ -57,7 +69,7 @@ def tag_example(caller: Caller, visit: Visit) -> Iterator[tuple[Any, ...]]:
     if visit.stop is None:
         _, vocabularies = default_ids()
         choices = Choices(["default"], vocabularies=vocabularies.split())
-        yield from _tagging(caller, visit, _opening_example, choices)
+        yield from _tagging(caller, visit, _opening_example, choices, Results())
 
 
 @handler
@@ -78,10 +90,16 @@ def tag_input(
     def given_documents(notify: Notify) -> list[Document]:
         if text.strip():
             return [Document(text, id="1")]
+        if pubmed:
+            return pubmed.documents(caller, notify)
         if not uploads:
             raise InputError("Paste some text, pick an example or upload a file.")
-        return read_uploads(caller, [upload["path"] for upload in uploads], notify)
+        return read_papers_once(
+            caller, [upload["path"] for upload in uploads], notify, results.duplicates
+        )
 
+    pubmed = visit.pubmed = None if text.strip() or uploads else visit.pubmed
+    results = Results()
     visit.has_given_input |= bool(text or uploads)
     documents = given_documents if visit.has_given_input else _opening_example
     choices = Choices(
@@ -94,7 +112,7 @@ def tag_input(
         terms_upload,
         sections or [],
     )
-    yield from _tagging(caller, visit, documents, choices)
+    yield from _tagging(caller, visit, documents, choices, results)
 
 
 def _opening_example(notify: Notify) -> list[Document]:
@@ -102,14 +120,18 @@ def _opening_example(notify: Notify) -> list[Document]:
 
 
 def _tagging(
-    caller: Caller, visit: Visit, documents: Callable[[Notify], list[Document]], choices: Choices
+    caller: Caller,
+    visit: Visit,
+    documents: Callable[[Notify], list[Document]],
+    choices: Choices,
+    results: Results,
 ) -> Iterator[tuple[Any, ...]]:
     """Yields updates for the status and the Stop button, and last for the results too."""
     earlier, stop = visit.stop, Event()
     visit.stop = stop
     if earlier:
         earlier.set()
-    results, unchanged = Results(), [gr.skip()] * 5
+    unchanged = [gr.skip()] * 5
     # From its first run on, a page has results, if only empty ones. Without any, they have expired.
     meanwhile = gr.skip() if earlier else Results()
     yield _status(results, "Tagging…"), gr.skip(), meanwhile, *unchanged[1:]
@@ -120,6 +142,7 @@ def _tagging(
         status = _status(results, "") | {"error": problem_text(error)}
     else:
         status = _status(results, _outcome(results, is_example=documents is _opening_example))
+        status["duplicates"] = to_json(results.duplicates)
     if visit.stop is not stop:
         # A newer run has taken over the page.
         yield gr.skip(), gr.skip(), *unchanged

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 from uuid import uuid4
 
+from bioner_core.curation.import_report import ImportedDuplicate
 from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.entity_types import common_name
 from bioner_core.entity_types.colours import type_colour
@@ -44,6 +45,7 @@ class Results:
     """The types that the first language model starts from, and what it read and wrote."""
     is_linked: bool = False
     notices: list[str] = field(default_factory=list)
+    duplicates: list[ImportedDuplicate] = field(default_factory=list)
     seconds: float = 0
 
     @property

@@ -10,7 +10,9 @@ from os import fspath
 from pathlib import Path
 from threading import Event, Thread
 
+from bioner_core.curation.import_report import ImportedDuplicate, Outcome
 from bioner_core.documents import Document
+from bioner_core.duplicates import DuplicateFinder, Paper, without_duplicates
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats.listing import without_companions
 from bioner_core.formats.reading import stream
@@ -31,11 +33,17 @@ class _StoppedError(Exception):
 
 
 def read_uploads(
-    caller: Caller, uploads: Sequence[str], notify: Notify, *, format: str | None = None
+    caller: Caller,
+    uploads: Sequence[str],
+    notify: Notify,
+    *,
+    format: str | None = None,
+    on_document: Callable[[Document, str], None] = lambda document, file_name: None,
 ) -> list[Document]:
     """A bad file is reported, and the others are read, unless none can be."""
     documents, chars = [], 0
     failures: list[InputError] = []
+    file_names: list[str] = []
     with uploads_together(caller, uploads) as files:
         for path in map(Path, without_companions(map(fspath, files))):
             try:
@@ -46,10 +54,12 @@ def read_uploads(
                     upload=True,
                     notify=notify,
                     on_failure=failures.append,
+                    on_file=file_names.append,
                 ):
                     chars += max(1, len(document.text))
                     caller.quota.check_size(chars)
                     documents.append(document)
+                    on_document(document, file_names[-1])
             except InputError as error:
                 # If the error was the caller's limit, this raises it again and ends the reading.
                 caller.quota.check_size(chars)
@@ -59,6 +69,33 @@ def read_uploads(
     for failure in failures:
         notify(f"{problem_text(failure)} Nothing after this point in that file was read.")
     return documents
+
+
+def read_papers_once(
+    caller: Caller, uploads: Sequence[str], notify: Notify, listed: list[ImportedDuplicate]
+) -> list[Document]:
+    """Like `read_uploads`, but a paper that several files hold is counted once, and listed."""
+    finder, duplicates = DuplicateFinder(), []
+
+    def compare(document: Document, file_name: str) -> None:
+        if duplicate := finder.see(Paper.of(document, file_name)):
+            duplicates.append(duplicate)
+
+    documents = read_uploads(caller, uploads, notify, on_document=compare)
+    kept = without_duplicates(documents, duplicates)
+    kept_objects = set(map(id, kept))
+    for duplicate in duplicates:
+        outcome: Outcome = "both kept"
+        reason = "their texts differ" if duplicate.texts_differ else "it is annotated"
+        if id(documents[duplicate.position]) not in kept_objects:
+            outcome, reason = "left out", ""
+        elif (
+            duplicate.adds_abstract
+            and id(documents[duplicate.original_position]) not in kept_objects
+        ):
+            outcome, reason = "replaced the earlier one", "that had no abstract"
+        listed.append(ImportedDuplicate.of(duplicate, outcome, reason))
+    return kept
 
 
 def run(

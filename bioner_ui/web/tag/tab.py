@@ -6,6 +6,8 @@ import gradio as gr
 from gradio.events import api as api_endpoint
 
 from bioner_core.formats import FORMATS
+from bioner_ui.web import pubmed_calls
+from bioner_ui.web.calls import router
 from bioner_ui.web.hosting.fair_use import MOST_HEAVY
 from bioner_ui.web.page import examples, imported, scripted
 from bioner_ui.web.tag import api, handlers, menus, prompts, showing, terms
@@ -84,10 +86,15 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
                 example_buttons = [gr.Button(name, size="sm") for name in examples()]
         with gr.Column(scale=3, min_width=280):
             uploads = gr.File(
-                label="Or files: text, PubMed, PubTator, BioC, CSV, zip…",
+                label="Or files: PDF, XML, RIS, BibTeX, CSV, text, zip…",
                 file_count="multiple",
                 height=112,
                 elem_id="tag-files",
+            )
+            pubmed = scripted(
+                "pubmed_button.js",
+                server_functions=[router(pubmed_calls.CALLS)],
+                elem_id="tag-pubmed",
             )
             models = gr.Dropdown(
                 ["default"],
@@ -176,10 +183,12 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
         with_sections.click,
     ]
     cleared = uploads.upload(handlers.no_text, outputs=text, **_QUICK)
+    fetched = pubmed.submit(handlers.choose_pubmed, [visit, pubmed], [text, uploads], **_QUICK)
     runs = [
         app.load(handlers.tag_example, visit, run_outputs, **_RUN),
         gr.on(run_triggers, handlers.tag_input, run_inputs, run_outputs, **_RUN),
         cleared.then(handlers.tag_input, run_inputs, run_outputs, **_RUN),
+        fetched.then(handlers.tag_input, run_inputs, run_outputs, **_RUN),
     ]
     gr.on(run_triggers, handlers.drop_unused_uploads, text, uploads, **_QUICK)
     for button, name in zip(example_buttons, examples(), strict=True):

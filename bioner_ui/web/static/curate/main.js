@@ -240,7 +240,7 @@ class App extends Tab {
       el("h2", "No documents yet"),
       el(
         "p.quiet",
-        "Paste text, upload files or give PubMed ids. They are tagged in the background while you start.",
+        "Paste text, upload files or search PubMed. They are tagged in the background while you start.",
       ),
       el(".group", this.button("Add your first documents", addDocumentsDialog, "button.primary")),
     );

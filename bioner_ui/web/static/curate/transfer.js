@@ -2,6 +2,8 @@
 
 import { counted, download, el, fill, messages } from "../dom.js";
 import { checkbox, field, openDialog, select } from "../dialog.js";
+import { duplicateList } from "../duplicates.js";
+import { PubMedForm } from "../pubmed_form.js";
 
 const MENTIONS_ARE = [
   ["auto", "Suggestions if scored, else confirmed"],
@@ -13,20 +15,24 @@ const PROGRESS_MS = 1000;
 const MOST_LISTED = 1000;
 
 export async function addDocumentsDialog(app) {
-  const text = el("textarea", { rows: 5, autofocus: true });
+  const text = el("textarea", { rows: 4, autofocus: true });
   const [byParagraph, byParagraphRow] = checkbox("A blank line starts a new document");
   const files = el("input", { type: "file", multiple: true });
   const format = select([["", "Recognise it"], ...app.lists.readable]);
   const mentionsAre = select(MENTIONS_ARE);
-  const pubmed = el("textarea", {
-    rows: 2,
-    placeholder: "One or more, with spaces or commas between",
-  });
+  const pubmed = new PubMedForm(app.call);
+  const [keepDuplicates, keepDuplicatesRow] = checkbox(
+    "Add a paper even if another source has given it",
+  );
   const progress = el("p.quiet", { role: "status" });
+  const refused = el("");
   const projectId = app.project.id;
   let importName = null;
 
   const run = async () => {
+    fill(refused);
+    const wanted = await pubmed.wanted();
+    if (!wanted) return;
     const uploads = [];
     for (const file of files.files) {
       if (!dialog.node.open) return;
@@ -50,18 +56,23 @@ export async function addDocumentsDialog(app) {
         uploads,
         format: format.value,
         mentions_are: mentionsAre.value,
-        pubmed_ids: pubmed.value.toWellFormed(),
+        pubmed_ids: wanted.ids,
+        full_text: wanted.full_text,
+        keep_duplicates: keepDuplicates.checked,
         import_name: importName,
       });
       // With nothing added, the form stays as it was filled in.
-      if (!report.added && !report.stopped)
+      const { failures, duplicate_rows: duplicates, notices, stopped } = report;
+      if (!report.added && !stopped) {
+        fill(refused, duplicateList(duplicates, { open: true }));
+        const reasons = failures.slice(0, 10).join(" ");
         throw new Error(
-          [...report.failures, ...report.duplicates].slice(0, 10).join(" ") || "Nothing was added.",
+          reasons || `Nothing was added${duplicates.length ? ": the project has it all" : ""}.`,
         );
+      }
       // After Stop, the curator may have gone on to other work.
       if (dialog.node.open || (app.project?.id === projectId && app.view === "Documents"))
         await app.showProject(projectId);
-      const { failures, duplicates, notices, stopped } = report;
       if (stopped || failures.length + duplicates.length + notices.length) showReport(app, report);
       return report;
     } finally {
@@ -76,15 +87,17 @@ export async function addDocumentsDialog(app) {
     field(
       "Upload files",
       files,
-      "Text, PubMed, PubTator, BioC, brat, CoNLL, CSV, Excel, JSON from other tools, or a zip of them.",
+      "Papers (PDF, JATS, Word), references (RIS, BibTeX, EndNote, PubMed), tables, annotated files, or a zip.",
     ),
-    field("Fetch PubMed ids", pubmed, "Only the ids are sent to NCBI."),
+    pubmed.node,
     el(
       "details",
       el("summary", "Options for files"),
       el(".two", field("Format", format), field("Their mentions are", mentionsAre)),
+      keepDuplicatesRow,
     ),
     progress,
+    refused,
   ];
   const dialog = openDialog(app, "Add documents", content, {
     label: "Add",
@@ -94,7 +107,7 @@ export async function addDocumentsDialog(app) {
   if (importName) await app.call("stop_adding", { project_id: projectId, import_name: importName });
 }
 
-function showReport(app, { added, failures, duplicates, notices, stopped }) {
+function showReport(app, { added, failures, duplicate_rows: duplicates, notices, stopped }) {
   const list = (kind, lines, heading) => {
     const more =
       lines.length > MOST_LISTED
@@ -106,12 +119,14 @@ function showReport(app, { added, failures, duplicates, notices, stopped }) {
       `${heading} (${lines.length.toLocaleString("en")})`,
     );
   };
-  openDialog(app, `${stopped ? "Stopped after" : "Added"} ${counted(added, "document")}`, [
+  const title = `${stopped ? "Stopped after" : "Added"} ${counted(added, "document")}`;
+  const { node } = openDialog(app, title, [
     stopped && el("p", "Those that were added stay. Add the same again to get the rest."),
     list("error", failures, "Failed"),
-    list("notice", duplicates, "Duplicates, not added"),
+    duplicateList(duplicates, { open: true }),
     list("notice", notices, "Worth a look"),
   ]);
+  node.classList.toggle("wide", duplicates.length > 0);
 }
 
 export function exportDialog(app) {
