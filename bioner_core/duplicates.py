@@ -124,7 +124,12 @@ class DuplicateFinder:
         position = next(self._positions)
         if paper is None:
             return None
-        duplicate = self.find(paper, position)
+        if duplicate := self.find(paper, position):
+            # A copy with no ids must not link two papers whose ids differ.
+            query = "SELECT paper FROM papers WHERE position = ?"
+            (stored,) = self._db.execute(query, [duplicate.original_position]).fetchone()
+            original = Paper(*json.loads(stored))
+            paper = paper._replace(pmid=paper.pmid or original.pmid, doi=paper.doi or original.doi)
         self.add(paper, position)
         return duplicate
 
@@ -173,7 +178,7 @@ def without_duplicates(
 ) -> list[Document]:
     """One copy of each paper: the first that has an abstract.
 
-    A copy whose text really differs stays, and so does one with mentions.
+    A copy whose text really differs stays, and so does an annotated one.
     """
     documents = list(documents)
     spare = {
@@ -184,7 +189,7 @@ def without_duplicates(
     return [
         document
         for position, document in enumerate(documents)
-        if position not in spare or document.mentions
+        if position not in spare or document.mentions is not None
     ]
 
 

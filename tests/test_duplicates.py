@@ -68,6 +68,11 @@ def test_the_copy_that_stays_has_the_abstract_and_no_other_text_or_mention_is_lo
     assert without_duplicates(documents) == [whole, translated, annotated]
 
 
+def test_a_copy_without_ids_does_not_join_two_papers():
+    first, second = paper(pmid="1"), paper(pmid="2")
+    assert without_duplicates([first, paper(), second]) == [first, second]
+
+
 @pytest.fixture
 def exports(tmp_path):
     """PubMed's CSV has no abstracts. The other two differ by a copyright line."""

@@ -9,7 +9,9 @@ import { counted, el, fill, messages } from "./dom.js";
  * @typedef {{ ids: string, full_text: boolean }} Wanted
  */
 
-const USUAL_RECORDS = 200;
+// A search that matches more is likely to be broader than was meant, so only a sample is offered.
+const MAX_UNASKED = 1000;
+const SAMPLE = 100;
 
 export class PubMedForm {
   /** @type {Found | null} What the query, as it now stands, finds. */
@@ -88,7 +90,7 @@ export class PubMedForm {
   /** @param {Found} found */
   #drawn({ count, ids, translation, warnings }) {
     this.#amount.max = ids.length;
-    this.#amount.value = Math.min(ids.length, USUAL_RECORDS);
+    this.#amount.value = count > MAX_UNASKED ? Math.min(ids.length, SAMPLE) : ids.length;
     const ceiling = count > ids.length ? `, up to ${ids.length.toLocaleString("en")}` : "";
     return [
       el(
