@@ -7,6 +7,7 @@ from bioner_core.bulk import RunSummary, tag_files
 from bioner_core.documents import ConceptCandidate, Document, EntityType, Mention, Passage, Relation
 from bioner_core.duplicates import Duplicate, find_duplicates, without_duplicates
 from bioner_core.errors import BionerError, BionerWarning
+from bioner_core.evaluation.agreement.from_documents import agree
 from bioner_core.fetching.pubmed import fetch
 from bioner_core.fetching.search import PubMedSearch, search_pubmed
 from bioner_core.formats.reading import read
@@ -35,6 +36,7 @@ __all__ = [
     "RunSummary",
     "Tagger",
     "Terms",
+    "agree",
     "fetch",
     "find_duplicates",
     "link",

@@ -11,16 +11,21 @@ from bioner_core.errors import InputError, Notify
 _AS_SPACE = re.compile(r"[\x00-\x1f]")
 
 
+def pairing_text(document: Document) -> str:
+    """The same for one text in any format."""
+    return _AS_SPACE.sub(" ", document.text)
+
+
 def pair_by_text(
     gold: Iterable[Document], predictions: Iterable[Document], notify: Notify
 ) -> Iterator[tuple[Document, Document]]:
     """Offsets compare only within one text, so the text pairs them; an id settles a tie."""
     by_text = defaultdict(list)
     for prediction in predictions:
-        by_text[_AS_SPACE.sub(" ", prediction.text)].append(prediction)
+        by_text[pairing_text(prediction)].append(prediction)
     paired, unpaired = 0, []
     for document in gold:
-        if same_text := by_text.get(_AS_SPACE.sub(" ", document.text)):
+        if same_text := by_text.get(pairing_text(document)):
             index = next(
                 (
                     position

@@ -23,6 +23,7 @@ _COMMANDS = {
     "fetch": "bioner_ui.cli.fetch:fetch",
     "duplicates": "bioner_ui.cli.duplicates:duplicates",
     "evaluate": "bioner_ui.cli.evaluate:evaluate",
+    "agree": "bioner_ui.cli.agree:agree",
     "adapt": "bioner_ui.cli.adapt:adapt",
     "hardness": "bioner_ui.cli.hardness:hardness",
     "train": "bioner_ui.cli.train:train",

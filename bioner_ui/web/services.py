@@ -52,6 +52,10 @@ class Services:
         """Every call that names a project gets it here. Open it in a `with` block."""
         return self.workspace.project(project_id)
 
+    def visible_project(self, project_id: str) -> Project:
+        """For reading all that the caller may see of a project."""
+        return self.project(project_id)
+
     @property
     def type_sets(self) -> TypeSets:
         return TypeSets(self.folder)

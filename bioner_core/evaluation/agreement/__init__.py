@@ -1,0 +1,1 @@
+"""How far curators agree with one another, whether their work is in files or in a project."""
