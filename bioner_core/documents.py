@@ -5,7 +5,7 @@ Offsets are Unicode code points into the unchanged text, end exclusive.
 
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 from bioner_core.errors import InputError
 
@@ -16,6 +16,11 @@ FINISHED, UNFINISHED = "finished", "unfinished"
 PARTLY_FINISHED = "partly-finished"
 """A curator has finished the sections that lie outside the document's `unlabelled_ranges`."""
 SUGGESTED = "suggested"
+
+Attributes: TypeAlias = dict[str, bool | str]
+"""By name: yes or no, or one of a list of choices."""
+# The attributes that every type may have, and that `qualifying` suggests.
+NEGATED, UNCERTAIN = "negated", "uncertain"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,7 @@ class Mention:
 
     A discontinuous mention lists its `fragments`, which `start` and `end` enclose. The document
     that holds a mention fills in its `text` (fragments joined by a space) and a missing `id`.
+    An attribute that is listed in `attribute_scores` is a guess. Any other is somebody's decision.
     """
 
     start: int
@@ -51,7 +57,22 @@ class Mention:
     concept_ids: list[str] = field(default_factory=list, kw_only=True)
     candidates: list[ConceptCandidate] = field(default_factory=list, kw_only=True)
     fragments: list[tuple[int, int]] = field(default_factory=list, kw_only=True)
+    attributes: Attributes = field(default_factory=dict, kw_only=True)
+    attribute_scores: dict[str, float] = field(default_factory=dict, kw_only=True)
     meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def decided_attributes(self) -> Attributes:
+        guessed = self.attribute_scores
+        return {name: value for name, value in self.attributes.items() if name not in guessed}
+
+    @property
+    def is_negated(self) -> bool:
+        return self.attributes.get(NEGATED) is True
+
+    @property
+    def is_uncertain(self) -> bool:
+        return self.attributes.get(UNCERTAIN) is True
 
     @property
     def ranges(self) -> list[tuple[int, int]]:

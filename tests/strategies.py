@@ -30,6 +30,11 @@ concept_ids = st.lists(st.sampled_from(["D001241", "MESH:D1", "c|SUB|A|12|G", "a
 meta = st.dictionaries(
     st.sampled_from(["source", "type"]), st.sampled_from(["x", 3, [1]]), max_size=1
 )
+attributes = st.dictionaries(
+    st.sampled_from(["severity", "type", "source", "a=b; c"]),
+    st.sampled_from([True, False, "mild", "very mild", "=1;2"]),
+    max_size=2,
+)
 
 
 @st.composite
@@ -44,6 +49,7 @@ def documents(draw):
             fragments=[tuple(points[:2]), tuple(points[2:])] if len(points) == 4 else [],
             score=draw(st.sampled_from([None, None, 0.0, 0.25])),
             concept_ids=draw(concept_ids),
+            attributes=draw(attributes),
             meta=draw(meta),
         )
         for points in draw(st.lists(edges, max_size=3))

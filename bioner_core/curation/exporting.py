@@ -29,6 +29,7 @@ from bioner_core.documents import (
 )
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats import FORMATS, format_function
+from bioner_core.formats.attributes import lift_attributes
 from bioner_core.formats.decisions_only import DecisionsOnly
 from bioner_core.formats.writing import Output, output_format, write
 from bioner_core.linking.concepts import NO_CONCEPT
@@ -218,4 +219,4 @@ def _mentions(
                 meta=meta,
             )
         )
-    return mentions
+    return list(map(lift_attributes, mentions))

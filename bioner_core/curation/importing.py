@@ -22,6 +22,7 @@ from bioner_core.curation.suggestions import Suggestion, Tagging, store_tagging
 from bioner_core.documents import CURATION, Document, Mention
 from bioner_core.errors import InputError
 from bioner_core.fetching import pubmed
+from bioner_core.formats.attributes import ATTRIBUTE_SCORES, ATTRIBUTES
 from bioner_core.formats.jsonl import document_to_json
 from bioner_core.formats.listing import without_companions
 from bioner_core.formats.reading import SeenIds, stream
@@ -269,6 +270,8 @@ class Importer:
             meta = _meta_without_mark(mention)
             if mention.candidates:
                 meta["candidates"] = list(map(asdict, mention.candidates))
+            if mention.attributes:
+                meta |= {ATTRIBUTES: mention.attributes, ATTRIBUTE_SCORES: mention.attribute_scores}
             note, doubt = str(meta.pop("note", "")), meta.pop("doubt", False) in (True, "true")
             has_none = meta.pop(NO_CONCEPT, False) in (True, "true", "True")
             ids = mention.concept_ids or ([NO_ID] if has_none else [])

@@ -28,7 +28,7 @@ class Format:
 
 _NO_EXTRAS = Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES
 _NO_PASSAGES = Feature.PASSAGES | Feature.PASSAGE_DETAILS
-_ONLY_SPANS = _NO_EXTRAS | Feature.MENTION_DETAILS | Feature.SCORES
+_ONLY_SPANS = _NO_EXTRAS | Feature.MENTION_DETAILS | Feature.SCORES | Feature.ATTRIBUTES
 _ONLY_TAGS = _ONLY_SPANS | Feature.RELATIONS | Feature.CONCEPT_IDS
 _NOT_IN_WEBANNO = _ONLY_SPANS | Feature.PASSAGES
 
@@ -44,7 +44,11 @@ FORMATS = {
         "Parquet", (".parquet",), "parquet:read", "parquet:write", holds_curation=True
     ),
     "pubtator": Format(
-        "PubTator", (".pubtator",), "pubtator:read", "pubtator:write", _NO_EXTRAS | Feature.SCORES
+        "PubTator",
+        (".pubtator",),
+        "pubtator:read",
+        "pubtator:write",
+        _NO_EXTRAS | Feature.SCORES | Feature.ATTRIBUTES,
     ),
     "bioc-xml": Format(
         "BioC XML", (".bioc.xml", ".xml"), "bioc_xml:read", "bioc_xml:write", holds_curation=True

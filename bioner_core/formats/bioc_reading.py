@@ -11,6 +11,14 @@ from typing import Any
 
 from bioner_core.documents import Document, Mention, Passage, Relation
 from bioner_core.errors import InputError
+from bioner_core.formats.attributes import (
+    ATTRIBUTE_SCORES,
+    ATTRIBUTES,
+    lift_attributes,
+    lift_qualifier_fields,
+    text_to_value,
+    value_to_text,
+)
 from bioner_core.formats.concept_ids import set_ids, take_candidates
 from bioner_core.formats.json_records import Record
 from bioner_core.formats.source import Source, unlabelled_if_bare
@@ -190,8 +198,24 @@ def _mention(record: Record, source: Source) -> Mention | None:
     set_ids(mention, ";".join(map(str, ids)) if isinstance(ids, list) else str(ids))
     if extras.has("concept_ids"):
         mention.concept_ids, mention.meta = list(map(str, extras.take(list, "concept_ids"))), {}
-    mention.meta |= _meta(infons, extras)
-    return mention
+    _take_attributes(mention, infons, extras)
+    mention.meta |= extras.take(dict, "meta", default={})
+    return lift_attributes(mention)
+
+
+def _take_attributes(mention: Mention, infons: Record, extras: Record) -> None:
+    """An attribute's own infon wins, as another tool may have edited it. The rest are `meta`."""
+    mention.meta |= {
+        key: extras.rest[key] for key in (ATTRIBUTES, ATTRIBUTE_SCORES) if key in extras.rest
+    }
+    lift_attributes(mention)
+    for name, value in mention.attributes.items():
+        text = str(infons.rest.pop(name, value_to_text(value)))
+        if text != value_to_text(value):
+            mention.attributes[name] = text_to_value(name, text)
+            mention.attribute_scores.pop(name, None)
+    mention.meta |= infons.rest
+    lift_qualifier_fields(mention)
 
 
 def _relation(record: Record, source: Source) -> Relation | None:

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bioner_core.documents import Document, Mention, Passage, Relation
+from bioner_core.formats.attributes import QUALIFIER_FIELDS, value_to_text
 from bioner_core.formats.bioc_reading import EXTRAS_INFON
 from bioner_core.formats.concept_ids import WRITTEN_AS, ids_field, split_ids
 from bioner_core.formats.losses import Losses
@@ -81,14 +82,22 @@ def _annotation(mention: Mention) -> dict[str, Any]:
     ids = ids_field(mention)
     meta = {key: value for key, value in mention.meta.items() if key != WRITTEN_AS}
     exact_ids = None if split_ids(ids) == mention.concept_ids else mention.concept_ids
+    # For other tools, each attribute is also an infon of its own, if its name is free.
+    attribute_infons = {
+        name: value_to_text(value)
+        for name, value in mention.attributes.items()
+        if name.strip().lower() not in _RESERVED
+    }
     return {
         "id": mention.id,
         "infons": _infons(
-            {"type": mention.type, "identifier": ids},
+            {"type": mention.type, "identifier": ids} | attribute_infons,
             meta,
             score=mention.score,
             concept_ids=exact_ids,
             candidates=list(map(asdict, mention.candidates)) or None,
+            attributes=mention.attributes or None,
+            attribute_scores=mention.attribute_scores or None,
         ),
         "text": mention.text,
         "locations": [{"offset": start, "length": end - start} for start, end in mention.ranges],
@@ -110,7 +119,9 @@ def _infons(known: dict[str, str], meta: dict[str, Any], **extras: Any) -> dict[
     plain = {
         key: value
         for key, value in meta.items()
-        if isinstance(value, str) and key.strip().lower() not in _RESERVED
+        if isinstance(value, str)
+        and key not in known
+        and key.strip().lower() not in (*_RESERVED, *QUALIFIER_FIELDS)
     }
     extras["meta"] = {key: value for key, value in meta.items() if key not in plain} or None
     extras = {

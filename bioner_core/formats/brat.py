@@ -3,6 +3,7 @@
 import re
 import shutil
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
@@ -12,12 +13,12 @@ from typing import BinaryIO
 
 from bioner_core.documents import Document, Mention, Relation
 from bioner_core.errors import BionerError, InputError
+from bioner_core.formats.attributes import text_to_value
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
 
 OTHER_LINES = "brat_lines"
 """The key of `Document.meta` that carries events and equivalences through unchanged."""
-_ATTRIBUTES = "attributes"
 # brat wants `database:id`, so a bare id gets this database.
 _NO_DATABASE = "Concept:"
 _MENTION = re.compile(
@@ -92,7 +93,7 @@ def _apply_line(line: str, mentions: dict[str, Mention], document: Document) -> 
     elif name[0] == "N" and target and len(words) > 2:
         target.concept_ids.append(words[2].removeprefix(_NO_DATABASE))
     elif name[0] in "AM" and target:
-        target.meta.setdefault(_ATTRIBUTES, {})[words[0]] = " ".join(words[2:]) or True
+        target.attributes[words[0]] = text_to_value(words[0], " ".join(words[2:]) or "true")
     elif name[0] == "#" and target and "note" not in target.meta:
         target.meta["note"] = "".join(line.split(None, 3)[3:])
     else:
@@ -121,6 +122,7 @@ def _files(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str,
     taken: set[str] = set()
     types: set[str] = set()
     relation_types: set[str] = set()
+    attribute_values: defaultdict[str, set[str]] = defaultdict(set)
     for number, document in enumerate(documents, start=1):
         name = re.sub(r"[^\w.-]|^[._]+", "-", document.id)[:60] or str(number)
         while name.casefold() in taken:
@@ -139,10 +141,18 @@ def _files(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str,
             )
             types.update(_without_spaces(mention.type) for mention in document.mentions)
             relation_types.update(_without_spaces(relation.type) for relation in document.relations)
+            for mention in document.mentions:
+                for key, value in mention.attributes.items():
+                    choices = [_without_spaces(value)] if isinstance(value, str) else []
+                    attribute_values[_without_spaces(key)].update(choices)
+    attributes = [
+        f"{name}\tArg:<ENTITY>" + (f", Value:{'|'.join(sorted(values))}" if values else "")
+        for name, values in sorted(attribute_values.items())
+    ]
     relations = [f"{name}\tArg1:<ENTITY>, Arg2:<ENTITY>" for name in sorted(relation_types)]
     overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
     sections = ["[entities]", *sorted(types), "[relations]", overlap, *relations]
-    yield "annotation.conf", "\n".join([*sections, "[events]", "[attributes]", ""])
+    yield "annotation.conf", "\n".join([*sections, "[events]", "[attributes]", *attributes, ""])
 
 
 def _annotation_lines(document: Document, losses: Losses) -> Iterator[str]:
@@ -179,13 +189,15 @@ def _annotation_lines(document: Document, losses: Losses) -> Iterator[str]:
             prefix = "" if ":" in concept_id else _NO_DATABASE
             reference = prefix + _without_spaces(concept_id, losses)
             yield f"{new_id('N')}\tReference {name} {reference}\t{text}"
-        attributes = mention.meta.get(_ATTRIBUTES)
-        for key, value in attributes.items() if isinstance(attributes, dict) else []:
-            ending = "" if value is True else f" {_without_spaces(str(value), losses)}"
+        for key, value in mention.attributes.items():
+            if not value:
+                losses.add("attributes set to no, which brat cannot tell from unset ones", key)
+                continue
+            ending = "" if value is True else f" {_without_spaces(value, losses)}"
             yield f"{new_id('A')}\t{_without_spaces(key, losses)} {name}{ending}"
         if note := mention.meta.get("note"):
             yield f"{new_id('#')}\tAnnotatorNotes {name}\t{' '.join(str(note).split())}"
-        losses.add_details("mentions", mention.meta.keys() - {_ATTRIBUTES, "note"})
+        losses.add_details("mentions", mention.meta.keys() - {"note"})
     for relation in document.relations:
         if relation.head in ids and relation.tail in ids:
             ends = f"Arg1:{ids[relation.head]} Arg2:{ids[relation.tail]}"
@@ -199,5 +211,5 @@ def _annotation_lines(document: Document, losses: Losses) -> Iterator[str]:
 def _without_spaces(name: str, losses: Losses | None = None) -> str:
     word = re.sub(r"\s", "_", name)
     if losses and word != name:
-        losses.add("spaces in types and ids, written as _", name)
+        losses.add("spaces in types, ids and attributes, written as _", name)
     return word

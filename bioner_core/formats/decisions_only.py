@@ -11,6 +11,7 @@ from bioner_core.documents import (
     SUGGESTED,
     UNFINISHED,
     Document,
+    Mention,
 )
 from bioner_core.formats import FORMATS
 from bioner_core.text.plurals import counted
@@ -29,6 +30,7 @@ class DecisionsOnly:
     documents_left_out: int = field(default=0, init=False)
     _mentions: int = field(default=0, init=False)
     _relations: int = field(default=0, init=False)
+    _attributes: int = field(default=0, init=False)
     _partial_documents: int = field(default=0, init=False)
 
     def documents(self, given: Iterable[Document]) -> Iterator[Document]:
@@ -77,9 +79,7 @@ class DecisionsOnly:
         ]
         meta = original.meta
         if is_marked:
-            mentions = mentions and [
-                replace(mention, meta=_unmarked(mention.meta)) for mention in mentions
-            ]
+            mentions = mentions and [self._decided_part(mention) for mention in mentions]
             meta = _unmarked(meta)
         document = replace(original, mentions=mentions, relations=relations, meta=meta)
         # The writer leaves out the unfinished sections of a partly finished document.
@@ -93,9 +93,20 @@ class DecisionsOnly:
             document = replace(document, labelled_types=None, notices=["Not finished."])
         return document, False
 
+    def _decided_part(self, mention: Mention) -> Mention:
+        """A tagger's mention keeps its guessed attributes, since it is a guess altogether."""
+        if mention.score is None and mention.attribute_scores:
+            self._attributes += len(mention.attribute_scores)
+            mention = replace(mention, attributes=mention.decided_attributes, attribute_scores={})
+        return replace(mention, meta=_unmarked(mention.meta))
+
     def notices(self) -> Iterator[str]:
         export = f"The {FORMATS[self.format].title} export"
-        counts = {"mention": self._mentions, "relation": self._relations}
+        counts = {
+            "mention": self._mentions,
+            "relation": self._relations,
+            "attribute": self._attributes,
+        }
         if left_out := [
             counted(count, f"unconfirmed {noun}") for noun, count in counts.items() if count
         ]:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from bioner_core import paths
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types.colours import type_colour
+from bioner_core.formats.attributes import attributes_to_label
 from bioner_core.formats.html_layout import blocks_markup, outline_markup
 from bioner_core.formats.losses import Losses
 from bioner_core.text.layout import DRAWN_DETAILS, is_paper, layout
@@ -156,6 +157,7 @@ def _mark(mention: Mention, content: str, height: int, *, labelled: bool) -> str
     }
     concepts = [descriptions.get(concept_id, concept_id) for concept_id in mention.concept_ids]
     title = escape(" · ".join([mention.type, *whole, *score, *concepts]))
-    label = f' data-label="{escape(mention.type)}"' if labelled else ""
+    shown = " · ".join(filter(None, [mention.type, attributes_to_label(mention.attributes)]))
+    label = f' data-label="{escape(shown)}"' if labelled else ""
     style = f"--colour:{type_colour(mention.type)};--height:{height}"
     return f'<mark style="{style}" title="{title}"{label}>{content}</mark>'

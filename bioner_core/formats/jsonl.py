@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 from bioner_core.documents import Document, Mention, Passage, Relation
 from bioner_core.formats import bioc_json, doccano, label_studio, prodigy, token_tags
+from bioner_core.formats.attributes import lift_attributes
 from bioner_core.formats.concept_ids import take_candidates
 from bioner_core.formats.json_records import Record, read_records, to_name
 from bioner_core.formats.losses import Losses
@@ -81,6 +82,8 @@ def mention_to_json(mention: Mention) -> dict[str, Any]:
         concept_ids=mention.concept_ids,
         candidates=list(map(asdict, mention.candidates)),
         fragments=[list(fragment) for fragment in mention.fragments],
+        attributes=mention.attributes,
+        attribute_scores=mention.attribute_scores,
         meta=mention.meta,
     )
 
@@ -131,7 +134,7 @@ def _fields(record: Record) -> dict[str, Any]:
 
 def _mention(record: Record) -> Mention:
     ids = record.take(object, "concept_ids", default=[])
-    return Mention(
+    mention = Mention(
         record.offset("start"),
         record.offset("end"),
         record.name("type", "label").strip(),
@@ -145,6 +148,7 @@ def _mention(record: Record) -> Mention:
         fragments=record.ranges("fragments"),
         meta=record.meta(),
     )
+    return lift_attributes(mention)
 
 
 def _relation(record: Record) -> Relation:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bioner_core.documents import Document, Mention, Relation
+from bioner_core.documents import NEGATED, UNCERTAIN, Attributes, Document, Mention, Relation
 from bioner_core.errors import InputError
+from bioner_core.formats.attributes import text_to_value
 from bioner_core.formats.json_records import Record, read_records, to_name
 from bioner_core.formats.source import Source
 
@@ -33,9 +34,14 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
     results = done[-1].records("A result", "result") if done else []
     spans = [result for result in results if result.peek("type") == "labels"]
     relation_results = [result for result in results if result.peek("type") == "relation"]
-    if others := [
-        result.rest for result in results if result.peek("type") not in ("labels", "relation")
-    ]:
+    attributes: dict[str, Attributes] = {str(span.peek("id")): {} for span in spans}
+    others = []
+    for result in results:
+        if (region := str(result.peek("id"))) in attributes and (choice := _choice(result)):
+            attributes[region] |= choice
+        elif result.peek("type") not in ("labels", "relation"):
+            others.append(result.rest)
+    if others:
         record.rest["other_results"] = others
     if any(
         isinstance(value := result.get("value"), dict) and "start" in value for result in others
@@ -44,7 +50,9 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
     if len({str(span.peek("to_name")) for span in spans}) > 1:
         raise InputError(f"Task {task} has spans in several texts. Export one text at a time.")
     target = str(spans[0].peek("to_name")) if spans else ""
-    mentions = [mention for span in spans for mention in _mentions(span)]
+    mentions = [
+        mention for span in spans for mention in _mentions(span, attributes[str(span.peek("id"))])
+    ]
     key = _text_key(data, mentions, target)
     text = data[key]
     if _ADDRESS.fullmatch(text):
@@ -67,13 +75,33 @@ def parse(record: Record, source: Source, line: int) -> Iterator[Document]:
     )
 
 
-def _mentions(result: Record) -> Iterator[Mention]:
+def _choice(result: Record) -> Attributes:
+    """A single choice that was made for a region, under the name of its control."""
+    value, name = result.peek("value"), str(result.peek("from_name") or "")
+    choices = value.get("choices") if isinstance(value, dict) else None
+    if not (name and isinstance(choices, list) and len(choices) == 1):
+        return {}
+    text = to_name(choices[0], "choices")
+    if text.lower() in (NEGATED, UNCERTAIN):
+        return {text.lower(): True}
+    return {name: text_to_value(name, text)}
+
+
+def _mentions(result: Record, attributes: Attributes) -> Iterator[Mention]:
     value = Record(result.take(dict, "value"), "A span")
     start, end, text = value.offset("start"), value.offset("end"), value.name("text", default="")
     region, score = result.name("id", default=""), result.score()
     for index, label in enumerate(value.take(list, "labels")):
         mention_id = "" if index else region
-        yield Mention(start, end, to_name(label, "labels"), text=text, id=mention_id, score=score)
+        yield Mention(
+            start,
+            end,
+            to_name(label, "labels"),
+            text=text,
+            id=mention_id,
+            score=score,
+            attributes=dict(attributes),
+        )
 
 
 def _relations(result: Record) -> Iterator[Relation]:

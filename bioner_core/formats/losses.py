@@ -14,6 +14,7 @@ class Feature(Flag):
     SCORES = auto()
     CONCEPT_IDS = auto()
     CANDIDATES = auto()
+    ATTRIBUTES = auto()
     RELATIONS = auto()
     PASSAGES = auto()
     PASSAGE_DETAILS = auto()
@@ -89,6 +90,11 @@ class Losses:
                 relation.score for relation in document.relations
             ]
             self.add("scores", count=sum(score is not None for score in scores))
+            self.add("scores", count=sum(len(mention.attribute_scores) for mention in mentions))
+        if Feature.ATTRIBUTES in lacks:
+            for mention in mentions:
+                for name in mention.attributes:
+                    self.add("attributes of mentions", name)
         if Feature.CONCEPT_IDS in lacks:
             self.add("concept ids", count=sum(len(mention.concept_ids) for mention in mentions))
         if Feature.CANDIDATES in lacks:

@@ -7,6 +7,13 @@ from typing import Any, NamedTuple
 
 from bioner_core.documents import CURATION, ConceptCandidate, Document, Mention, Relation
 from bioner_core.errors import InputError
+from bioner_core.formats.attributes import (
+    attributes_to_cell,
+    cell_to_attributes,
+    cell_to_scores,
+    lift_qualifier_fields,
+    scores_to_cell,
+)
 from bioner_core.formats.json_records import to_offset, to_score
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.source import Source
@@ -24,6 +31,7 @@ from bioner_core.formats.text_columns import TextColumns, UnreadText, quoted
 _MENTION_COLUMNS = [
     *("start", "end", "text", "type", "score"),
     *("concept_ids", "concept_names", "concept_scores"),
+    *("attributes", "attribute_scores"),
     *("mention_id", "fragments", "curation"),
 ]
 # The text comes last, because in Excel a long one runs on into the cells to its right.
@@ -163,7 +171,8 @@ def _ranges_to_cell(ranges: list[tuple[int, int]]) -> str:
 
 def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
     score = row["score"].strip()
-    return Mention(
+    attributes = cell_to_attributes(row["attributes"])
+    mention = Mention(
         to_offset(row["start"], "start"),
         to_offset(row["end"], "end"),
         row["type"].strip(),
@@ -173,8 +182,11 @@ def _mention(row: dict[str, str], others: dict[str, str]) -> Mention:
         concept_ids=cell_to_list(row["concept_ids"]),
         candidates=_scored_ids(row),
         fragments=_cell_to_ranges(row["fragments"]),
+        attributes=attributes,
+        attribute_scores=cell_to_scores(row["attribute_scores"], attributes),
         meta=others | cell_to_curation(row["curation"]),
     )
+    return lift_qualifier_fields(mention)
 
 
 def _scored_ids(row: dict[str, str]) -> list[ConceptCandidate]:
@@ -232,6 +244,7 @@ def _mention_cells(mention: Mention, losses: Losses) -> list[Any]:
     return [
         *(mention.start, mention.end, mention.text, mention.type, mention.score),
         *_concept_cells(mention),
+        *(attributes_to_cell(mention.attributes), scores_to_cell(mention.attribute_scores)),
         *(mention.id, fragments, curation_to_cell(mention, "mentions", losses)),
     ]
 

@@ -17,12 +17,13 @@ from bioner_core.formats.source import Source
 from bioner_core.formats.token_tags import TAG_KEYS
 from bioner_core.limits import NARROWED
 
-# Version 2 added `unlabelled_ranges`.
+# Version 2 added `unlabelled_ranges`, `attributes` and `attribute_scores`.
 FORMAT_VERSION = 2
 _VERSION_KEY = b"bioner.format_version"
 _GROUP_ROWS = 1000
 _TEXT, _OFFSET, _SCORE = pa.string(), pa.int64(), pa.float64()
-# `meta` has no fixed shape, so it is JSON text.
+# These have no fixed shape, so they are JSON text.
+_JSON_FIELDS = ("meta", "attributes", "attribute_scores")
 _MENTION = {
     "id": _TEXT,
     "start": _OFFSET,
@@ -33,7 +34,7 @@ _MENTION = {
     "concept_ids": pa.list_(_TEXT),
     "candidates": pa.list_(pa.struct({"id": _TEXT, "name": _TEXT, "score": _SCORE})),
     "fragments": pa.list_(pa.list_(_OFFSET)),
-    "meta": _TEXT,
+    **dict.fromkeys(_JSON_FIELDS, _TEXT),
 }
 _RELATION = {"type": _TEXT, "head": _TEXT, "tail": _TEXT, "score": _SCORE, "meta": _TEXT}
 _PASSAGE = {"start": _OFFSET, "end": _OFFSET, "type": _TEXT, "meta": _TEXT}
@@ -69,7 +70,7 @@ def _rows(source: Source) -> Iterator[dict[str, Any]]:
             for row in json.loads(jsonl.json_line(batch.to_pylist()), object_hook=_without_nulls):
                 for key in tag_names.keys() & row.keys():
                     row[key] = [tag_names[key].get(tag, tag) for tag in row[key]]
-                yield _with_converted_meta(row, json.loads) if version else row
+                yield _with_converted_json(row, json.loads) if version else row
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise source.error(f"The Parquet file is cut off or damaged ({error}).") from None
 
@@ -89,16 +90,16 @@ def _without_nulls(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
 
 
-def _with_converted_meta(row: dict[str, Any], convert: Any) -> dict[str, Any]:
+def _with_converted_json(row: dict[str, Any], convert: Any) -> dict[str, Any]:
     for record in [row, *(item for name in _PARTS for item in row.get(name, []))]:
-        if "meta" in record:
-            record["meta"] = convert(record["meta"])
+        for key in record.keys() & _JSON_FIELDS:
+            record[key] = convert(record[key])
     return row
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
     rows = (
-        _with_converted_meta(jsonl.document_to_json(document), jsonl.json_line)
+        _with_converted_json(jsonl.document_to_json(document), jsonl.json_line)
         for document in documents
     )
     with parquet.ParquetWriter(output, _SCHEMA, compression="zstd") as writer:

@@ -49,6 +49,8 @@ _WIDTHS = {
     "tail_text": 32,
     "concept_ids": 20,
     "concept_names": 32,
+    "attributes": 20,
+    "attribute_scores": 18,
     "document_text": 80,
 }
 _WIDTHS |= dict.fromkeys(("labelled_types", "unlabelled_ranges", "document_curation"), 20)

@@ -47,13 +47,13 @@ def test_webanno_stacked_nested_and_sub_token_spans_with_utf16_offsets():
     (document,), notices = parse(INCEPTION, "export/annotation/paper.txt/ana.tsv")
     assert (document.id, document.text) == ("paper", "🧬 BRCA1 loss\nand hTNF  No aspirin")
     assert [
-        (mention.text, mention.type, mention.concept_ids, mention.meta)
+        (mention.text, mention.type, mention.concept_ids, mention.attributes)
         for mention in document.mentions
     ] == [
         ("BRCA1", "Gene", ["672"], {}),
         ("BRCA1 loss", "Gene_defect", [], {}),
         ("TNF", "Gene", [], {}),
-        ("aspirin", "Drug", [], {"negated": "true"}),
+        ("aspirin", "Drug", [], {"negated": True}),
     ]
     assert document.relations == [Relation("raises", "T2", "T3")]
     assert [notice.split(": ")[1] for notice in notices] == [

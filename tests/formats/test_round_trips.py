@@ -1,5 +1,6 @@
 import csv
 import io
+from collections import Counter
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -58,6 +59,12 @@ ASPECTS = {
             if item[0] != WRITTEN_AS
         ),
         ["fields of mentions", "discontinuous", "mentions of white space"],
+    ),
+    "attributes": (
+        lambda document: sorted(
+            str(item) for mention in document.mentions or [] for item in mention.attributes.items()
+        ),
+        ["attributes", "mentions of white space"],
     ),
     "relations": (lambda document: document.relations, ["relation"]),
 }
@@ -248,9 +255,10 @@ class Report(HTMLParser):
 def test_the_html_report_shows_the_text_once_and_labels_every_mention(document):
     report = Report(export([document], "html")[0].decode())
     assert report.text == document.text
-    assert sorted(report.labels) == sorted(
-        mention.type for mention in document.mentions for _ in mention.ranges
-    )
+    # A mention that runs on into another passage has a label in each.
+    labelled = Counter(label.partition(" · ")[0] for label in report.labels)
+    expected = Counter(mention.type for mention in document.mentions for _ in mention.ranges)
+    assert labelled >= expected if document.passages else labelled == expected
 
 
 def test_markup_stays_text_in_the_html_report():

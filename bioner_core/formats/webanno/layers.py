@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from bioner_core.documents import Mention, Relation
 from bioner_core.errors import InputError
+from bioner_core.formats.attributes import text_to_value
 from bioner_core.formats.concept_ids import split_ids
 from bioner_core.formats.tags import UNNAMED_TYPE
 from bioner_core.formats.webanno.syntax import NAMED_ENTITY, unescape
 
 _TYPE_FEATURE = re.compile(r"value|label|.*(?:type|tag|category|class)|entity", re.IGNORECASE)
 _ID_FEATURE = re.compile(r"identifier|(?:concept|kb)_?(?:id)?|iri|cui", re.IGNORECASE)
+_REMARK_FEATURE = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
 _NUMBERED = re.compile(r"((?:\\.|[^\\\[])*)(?:\[(\d+)\])?")
 _RELATION_SOURCE = re.compile(r"([\d.-]+)(?:\[(\d+)_(\d+)\])?")
@@ -136,7 +138,11 @@ def _mention(layer: Layer, token: Token, features: dict[str, str]) -> Mention:
     type_name = layer.take_type(features)
     id_features = [name for name in features if _ID_FEATURE.fullmatch(name)]
     concept_ids = [one for name in id_features for one in split_ids(features.pop(name))]
-    return Mention(token.start, token.end, type_name, concept_ids=concept_ids, meta=dict(features))
+    meta = {name: features.pop(name) for name in list(features) if _REMARK_FEATURE.fullmatch(name)}
+    attributes = {name: text_to_value(name, text) for name, text in features.items()}
+    return Mention(
+        token.start, token.end, type_name, concept_ids=concept_ids, attributes=attributes, meta=meta
+    )
 
 
 def _relation_ends(
