@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 from bioner_core.errors import ModelError
 from bioner_core.learning.examples import CutText, Example, Labels, Span
 from bioner_core.learning.training_setup import TrainingSetup
+from bioner_core.learning.typesetting import with_capitals, with_citations
+from bioner_core.models.name_lists import NEVER_LISTED
 from bioner_core.models.subwords import CutWord, Subwords, word_shape
 from bioner_core.text.segments import segment
 
@@ -22,6 +24,13 @@ _SYMBOL_SHAPES = {word_shape(word) for word in ("TNF", "mTOR", "p53", "IL6", "Br
 class AugmentSettings(BaseModel):
     swap_rate: float = Field(0, ge=0, le=1, description="The share of names swapped for others.")
     mask_rate: float = Field(0, ge=0, lt=1, description="The share of words that are hidden.")
+    unlisted_rate: float = Field(
+        0, ge=0, le=1, description="The share of windows, and of names, that name lists miss."
+    )
+    capitals_rate: float = Field(0, ge=0, le=1, description="The share of windows in capitals.")
+    citations_rate: float = Field(
+        0, ge=0, le=1, description="The share of windows that get citation numbers."
+    )
 
 
 def _mask_piece(subwords: Subwords) -> int:
@@ -39,7 +48,7 @@ class Augmenter:
         texts: Sequence[CutText],
         settings: AugmentSettings,
     ) -> None:
-        self._settings = settings
+        self._settings, self._subwords = settings, setup.base.subwords
         self._mask = _mask_piece(setup.base.subwords) if settings.mask_rate else 0
         seen, listed = defaultdict(set), defaultdict(set)
         for text in texts if settings.swap_rate else ():
@@ -64,6 +73,12 @@ class Augmenter:
     def varied(self, example: Example, random: Random) -> Example:
         if self._settings.swap_rate:
             example = self._swapped(example, random)
+        if (rate := self._settings.capitals_rate) and random.random() < rate:
+            example = with_capitals(example, self._subwords, random)
+        if (rate := self._settings.citations_rate) and random.random() < rate:
+            example = with_citations(example, self._subwords, random)
+        if rate := self._settings.unlisted_rate:
+            example = _unlisted(example, rate, random)
         if rate := self._settings.mask_rate:
             words = [
                 word._replace(pieces=(self._mask,) * len(word.pieces))
@@ -95,6 +110,16 @@ class Augmenter:
                 words, spans = [*words[:start], *other, *words[end:]], moved
                 room, bound = room - growth, start
         return Example(example.text, words, spans)
+
+
+def _unlisted(example: Example, rate: float, random: Random) -> Example:
+    """So that the model still finds a name that no list holds."""
+    ranges = [(0, len(example.words)), *((span.start, span.end) for span in example.spans)]
+    words = list(example.words)
+    for start, end in ranges:
+        if random.random() < rate:
+            words[start:end] = [word._replace(key=NEVER_LISTED) for word in words[start:end]]
+    return example._replace(words=words)
 
 
 def _moved(spans: list[Span], start: int, end: int, length: int) -> list[Span] | None:

@@ -9,7 +9,9 @@ from torch import nn
 from transformers import AutoModel
 
 from bioner_core.errors import ModelError
+from bioner_core.learning.bundled_names import bundled_name_lists
 from bioner_core.learning.lora import continue_adapter, layer_of, with_lora
+from bioner_core.learning.pruning import keep_feed_forward_units, keep_layers
 from bioner_core.learning.qlora import four_bit_options, in_four_bits
 from bioner_core.learning.recipe import Recipe
 from bioner_core.models.chat import ChatModel, load_base_of, load_chat
@@ -17,6 +19,7 @@ from bioner_core.models.encoders import read_subwords
 from bioner_core.models.hub import load_pretrained, to_subwords
 from bioner_core.models.manifest import Base, Manifest
 from bioner_core.models.method_table import METHODS, method_part
+from bioner_core.models.name_lists import MARK_COUNT
 from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors
 from bioner_core.models.registry import find_model, model_folders
 from bioner_core.models.remote_names import HUB_PREFIX
@@ -165,31 +168,24 @@ def _prepare(base: LoadedBase, recipe: Recipe) -> None:
     if not (base.subwords.opening and base.subwords.closing):
         raise ModelError(f"{recipe.base} is not an encoder of BERT's kind, so it cannot be a base.")
     if recipe.layers:
-        _keep_layers(base.encoder, recipe.layers)
+        keep_layers(base.encoder, recipe.layers)
+    if recipe.feed_forward:
+        keep_feed_forward_units(base.encoder, recipe.feed_forward)
+    if recipe.name_lists:
+        base.subwords.name_lists = bundled_name_lists()
+        base.encoder.add_marks(MARK_COUNT)
     if recipe.qlora:
         base.unquantised = base.encoder.transformer
         base.encoder.transformer = in_four_bits(base.unquantised)
     for name, module in base.encoder.named_modules():
-        if (
-            isinstance(module, nn.Dropout)
-            and name.endswith("self.dropout")
-            and not recipe.attention_dropout
-        ):
+        is_attention = name.endswith("self.dropout")
+        is_wanted = recipe.attention_dropout if is_attention else recipe.hidden_dropout
+        if isinstance(module, nn.Dropout) and not is_wanted:
             module.p = 0
     if recipe.lora_rank:
         base.encoder.transformer = with_lora(base.encoder.transformer, recipe)
     if recipe.frozen_layers is not None:
         _freeze(base.encoder, recipe.frozen_layers)
-
-
-def _keep_layers(encoder: WordEncoder, count: int) -> None:
-    """The lowest layers: a word's type is settled well before the top."""
-    stack = getattr(encoder.transformer, "encoder", None)
-    layers = getattr(stack, "layer", [])
-    if stack is None or count > len(layers):
-        raise ModelError(f"The base does not have {count} BERT layers to keep.")
-    stack.layer = layers[:count]
-    encoder.transformer.config.num_hidden_layers = count
 
 
 def _freeze(encoder: WordEncoder, layers: int) -> None:

@@ -27,8 +27,8 @@ from bioner_core.learning.corpus_layouts.formats import PATH_IN_ARCHIVE
 
 class CorpusFile(BaseModel):
     url: str
-    sha256: str
-    """Of the content as it is stored, unpacked."""
+    sha256: str = ""
+    """Of the content as it is stored, unpacked. Without one, only the URL's commit pins it."""
     member: str = ""
     """The file's name, where the URL is an archive."""
     members: str = ""
@@ -48,7 +48,8 @@ class Corpus(BaseModel):
     splits: dict[str, list[str]]
     only: dict[str, str] = {}
     """For a split that is part of its files: a pattern for its documents' archive paths or ids."""
-    files: dict[str, CorpusFile]
+    files: dict[str, CorpusFile] = {}
+    """None, for a corpus that its layout generates from what the program holds."""
 
 
 @cache
@@ -131,7 +132,7 @@ def _store(content: bytes, file: CorpusFile, path: Path) -> None:
     for old, new in file.renamed_types.items():
         for prefix in ("\tB-", "\tI-"):
             content = content.replace((prefix + old).encode(), (prefix + new).encode())
-    if hashlib.sha256(content).hexdigest() != file.sha256:
+    if file.sha256 and hashlib.sha256(content).hexdigest() != file.sha256:
         raise BionerError(f"{file.url} does not match its checksum, so it was not kept.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with paths.replacing(path) as temporary:

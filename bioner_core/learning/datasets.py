@@ -114,7 +114,17 @@ def _retyped(document: Document, data: Data) -> Document:
         for mention in document.mentions:
             mention.type = mapped_name(mention.type, data.type_map)
         document.mentions = [m for m in document.mentions if m.type in document.labelled_types]
+        if data.outermost:
+            document.mentions = _outermost(document.mentions)
     return document
+
+
+def _outermost(mentions: list[Mention]) -> list[Mention]:
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
+        if not kept or mention.end > kept[-1].end:
+            kept.append(mention)
+    return kept
 
 
 def _labelled_only(dataset: Dataset, notify: Notify) -> Dataset:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
@@ -109,6 +109,7 @@ def cut_documents(
     *,
     nested: bool,
     groups: Sequence[int],
+    to_words: Callable[[Document], Segments] = segment,
 ) -> list[CutText]:
     """Mentions that the method cannot represent are left out, counted and reported.
 
@@ -121,7 +122,7 @@ def cut_documents(
         if dataset.data.use == "text" and dataset.data.types is not None:
             teachable = [name for name in teachable if name in dataset.data.types]
         for document in dataset.documents:
-            segments = segment(document)
+            segments = to_words(document)
             gold = {name: known[name] for name in document.labelled_types or []}
             spans = gold_spans(document, segments, gold, problems, nested=nested)
             words = setup.base.subwords.cut(segments)
@@ -209,9 +210,17 @@ def cut_windows(texts: Sequence[CutText], random: Random, *, max_subwords: int) 
                 reach = before[first] + max_subwords * (random.random() if short else 1)
                 last = max(first + 1, bisect_right(before, reach) - 1)
                 size = before[last] - before[first]
-                excerpts.append(Excerpt(index, cuts[first], cuts[last], size))
+                if _is_used(text, cuts[first], cuts[last], random):
+                    excerpts.append(Excerpt(index, cuts[first], cuts[last], size))
                 first = last
     return excerpts
+
+
+def _is_used(text: CutText, start: int, end: int, random: Random) -> bool:
+    if (share := text.dataset.data.empty_windows) == 1:
+        return True
+    spans = text.spans[bisect_left(text.spans, (start,)) : bisect_left(text.spans, (end,))]
+    return any(span.label in text.gold_labels for span in spans) or random.random() < share
 
 
 def to_batches(

@@ -31,6 +31,13 @@ class Data(BaseModel):
     unseen: list[str] = Field([], description="Types whose mentions teach nothing, either way.")
     most_documents: int | None = Field(None, ge=1, description="So many, by a hash of the text.")
     rare: bool = Field(False, description="Only its sentences with a mention, each by itself.")
+    empty_windows: float = Field(
+        1, ge=0, le=1, description="The share of its windows without a mention that are used."
+    )
+    outermost: bool = Field(False, description="Leave out mentions that lie inside another.")
+    own_conventions: list[str] = Field(
+        [], description="Types that it marks by other rules than the model should follow."
+    )
 
 
 def _listed(value: Any) -> Any:
@@ -54,6 +61,12 @@ class Recipe(BaseModel):
     notes: str = Field("", description="Anything else that its card should say.")
     base: str = Field(description="A model's name or folder, or ORG/NAME on the Hub.")
     layers: int | None = Field(None, ge=1, description="Keep only the base's lowest layers.")
+    feed_forward: int | None = Field(
+        None, ge=1, description="Keep only so many units of each feed-forward layer."
+    )
+    name_lists: bool = Field(
+        False, description="Give the encoder today's bundled name lists as an input."
+    )
     frozen_layers: int | None = Field(
         None, ge=0, description="Leave the embeddings, and so many layers, as they are."
     )
@@ -92,6 +105,7 @@ class Recipe(BaseModel):
     weight_decay: float = Field(0.01, ge=0)
     gradient_clip: float = Field(1.0, gt=0)
     attention_dropout: bool = Field(True, description="A CPU trains faster without it.")
+    hidden_dropout: bool = Field(True, description="A CPU trains faster without it too.")
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     lora_rank: int = Field(0, ge=0, description="Above 0, trains a LoRA adapter of this rank.")
     lora_alpha: int | None = Field(None, ge=1, description="By default, twice the rank.")
@@ -113,6 +127,8 @@ class Recipe(BaseModel):
     def _adapter_needs_lora(self) -> Self:
         if self.store_adapter and (not self.lora_rank or self.layers):
             raise ValueError("store_adapter needs a lora_rank, and all of the base's layers")
+        if self.store_adapter and (self.feed_forward or self.name_lists):
+            raise ValueError("store_adapter cannot go with feed_forward or name_lists")
         if self.qlora and not self.lora_rank:
             raise ValueError("qlora needs a lora_rank")
         return self

@@ -39,7 +39,8 @@ def write_weights(task: Task, folder: Path) -> None:
         # On a copy, as the task may yet measure itself.
         encoder = deepcopy(encoder)
         encoder.transformer = encoder.transformer.merge_and_unload()
-    (folder / weights.ENCODER_FILE).write_bytes(save(quantised(encoder.to_arrays())))
+    name_lists = base.subwords.name_lists.tensors if base.subwords.name_lists else {}
+    (folder / weights.ENCODER_FILE).write_bytes(save(quantised(encoder.to_arrays()) | name_lists))
     config = json.loads(encoder.transformer.config.to_json_string(use_diff=False))
     config.pop("_name_or_path", None)
     (folder / weights.CONFIG_FILE).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")

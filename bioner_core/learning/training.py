@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
 
@@ -22,7 +23,7 @@ from bioner_core.learning.failures import failures_explained
 from bioner_core.learning.follow_up import FollowUp, TaskWithFollowUp
 from bioner_core.learning.loop import Loop, make_accelerator
 from bioner_core.learning.measuring import tagged
-from bioner_core.learning.recipe import Recipe
+from bioner_core.learning.recipe import Data, Recipe
 from bioner_core.learning.records import RECORD_FILE
 from bioner_core.learning.rehearsal import rehearsal_dataset, rehearsal_documents
 from bioner_core.learning.saving import write_weights
@@ -38,6 +39,11 @@ from bioner_core.models.weights import weights_hash
 from bioner_core.progress import run_to_end
 
 _NAMED_DATASETS = 3
+# Stored checkpoints may predate these keys, so they count in a fingerprint only where they are set.
+_NEWER_KEYS = {
+    *("least_steps", "compare_with", "rehearse", "feed_forward", "name_lists", "hidden_dropout"),
+    *("empty_windows", "outermost", "own_conventions"),
+}
 
 
 @failures_explained()
@@ -179,17 +185,22 @@ def _manifest(recipe: Recipe, setup: TrainingSetup, task: Task) -> Manifest:
 
 def _fingerprint(recipe: Recipe, setup: TrainingSetup, processes: int) -> str:
     """A checkpoint serves only the run that made it: the same recipe, base and documents."""
-    # Keys that stored checkpoints may predate count only where they are used.
-    unused = {
-        key for key in ("least_steps", "compare_with", "rehearse") if not getattr(recipe, key)
-    }
-    settings = recipe.model_dump_json(exclude={"checkpoint_seconds", *unused})
+    ignored: dict[str, Any] = dict.fromkeys(["checkpoint_seconds", *_unused_keys(recipe)], True)
+    for key in ("data", "dev", "keep_out"):
+        ignored[key] = dict(enumerate(map(_unused_keys, getattr(recipe, key))))
+    settings = recipe.model_dump_json(exclude=ignored)
     digest = hashlib.sha256(f"{settings} {setup.base.reference.sha256} {processes}".encode())
     digest.update(repr(setup.descriptions).encode())
     for dataset in (dataset for dataset in setup.datasets if not dataset.corpus):
         for document in dataset.documents:
             digest.update(json_line(document_to_json(document)).encode())
     return f"{recipe.name}-{digest.hexdigest()[:16]}"
+
+
+def _unused_keys(table: Recipe | Data) -> set[str]:
+    fields = type(table).model_fields
+    newer = _NEWER_KEYS & fields.keys()
+    return {key for key in newer if getattr(table, key) == fields[key].default}
 
 
 def _save(task: Task, manifest: Manifest, dev: list[Dataset], run: Path, target: Path) -> None:

@@ -13,7 +13,13 @@ from bioner_core.models.devices import chosen_device
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.quantisation import RESIDUAL, Array
 from bioner_core.models.subwords import EncoderInput, Subwords
-from bioner_core.models.weights import CONFIG_FILE, TOKENIZER_FILE, encoder_folder, read_encoder
+from bioner_core.models.weights import (
+    CONFIG_FILE,
+    TOKENIZER_FILE,
+    encoder_folder,
+    read_encoder,
+    read_name_lists,
+)
 from bioner_core.text.segments import Segments
 from bioner_core.text.windows import Window, plan_windows
 
@@ -66,7 +72,8 @@ class Encoder:
 
 
 def read_subwords(folder: Path) -> Subwords:
-    return Subwords(Tokenizer.from_str((folder / TOKENIZER_FILE).read_text(encoding="utf-8")))
+    tokenizer = Tokenizer.from_str((folder / TOKENIZER_FILE).read_text(encoding="utf-8"))
+    return Subwords(tokenizer, read_name_lists(folder))
 
 
 def load_encoder(folder: Path, manifest: Manifest) -> Encoder:

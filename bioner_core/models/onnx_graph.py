@@ -10,6 +10,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from bioner_core.models.quantisation import SCALE, SHAPES_TENSOR, Array, Tensors
+from bioner_core.models.subwords import SHAPE_BITS, SHAPE_COUNT
 
 _FUSED = "com.microsoft"
 
@@ -53,9 +54,7 @@ class _Graph:
         scales = self._weights["embeddings.word_embeddings.weight" + SCALE][:, None]
         words = self._node("Cast", self._node("Gather", table, "ids"), to=TensorProto.FLOAT)
         words = self._node("Mul", words, self._node("Gather", scales, "ids"))
-        words = self._node(
-            "Add", words, self._node("Gather", self._weights[SHAPES_TENSOR], "shapes")
-        )
+        words = self._node("Add", words, self._shape_vectors())
         placed = self._node(
             "Add",
             self._node(
@@ -64,6 +63,18 @@ class _Graph:
             self._node("Gather", self._weights["embeddings.token_type_embeddings.weight"], "texts"),
         )
         return self._normalised_sum(words, placed, "embeddings.LayerNorm")
+
+    def _shape_vectors(self) -> str:
+        """The row of each piece's shape, plus a row for each of its marks from the name lists."""
+        shape_rows, mark_rows = np.split(self._weights[SHAPES_TENSOR], [SHAPE_COUNT])
+        shapes = self._node("BitwiseAnd", "shapes", np.array([2**SHAPE_BITS - 1]))
+        vectors = self._node("Gather", shape_rows, shapes)
+        if not len(mark_rows):
+            return vectors
+        column = self._node("Unsqueeze", "shapes", np.array([2]))
+        bits = self._node("BitwiseAnd", column, 2 ** (SHAPE_BITS + np.arange(len(mark_rows))))
+        marks = self._node("Cast", self._node("Sign", bits), to=TensorProto.FLOAT)
+        return self._node("Add", vectors, self._node("MatMul", marks, mark_rows))
 
     def layer(self, hidden: str, name: str) -> str:
         parts = [

@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from bioner_core.models.name_lists import NameLists
 from bioner_core.text.segments import Segments
+from bioner_core.text.spelling import word_key
 
 SHAPE_COUNT = 12
 NO_SHAPE = 0
+SHAPE_BITS = 4
+"""An input's `shapes` hold a word's shape in so many bits, and above them its name lists' marks."""
 # A longer word, such as a DNA sequence, is judged by its beginning. It is still marked whole.
 MOST_PIECES = 16
 _MOST_WORD_CHARS = 100
@@ -19,6 +23,8 @@ _MOST_WORD_CHARS = 100
 class CutWord(NamedTuple):
     pieces: tuple[int, ...]
     shape: int
+    key: str = ""
+    """What name lists know it by."""
 
 
 class EncoderInput(NamedTuple):
@@ -48,33 +54,43 @@ def word_shape(word: str) -> int:
 
 
 class Subwords:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, name_lists: NameLists | None = None) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        self.tokenizer = tokenizer
+        self.tokenizer, self.name_lists = tokenizer, name_lists
         sample = tokenizer.encode("a")
         content = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
         self.opening, self.closing = sample.ids[: content[0]], sample.ids[content[-1] + 1 :]
         self._unreadable = tuple(tokenizer.encode("?", add_special_tokens=False).ids)
-        self._cut_word = lru_cache(maxsize=200_000)(self._cut_uncached)
+        self.cut_word = lru_cache(maxsize=200_000)(self._cut_uncached)
 
     def cut(self, segments: Segments) -> list[CutWord]:
         # Byte-level tokenizers cut a word differently after a space.
-        cut, text, previous_end = [], segments.text, -1
-        for start, end in segments.words:
-            word = text[start : min(end, start + _MOST_WORD_CHARS)]
-            cut.append(self._cut_word(word, start != previous_end))
+        cut, previous_end = [], -1
+        for word, (start, end) in zip(segments.word_texts(), segments.words, strict=True):
+            cut.append(self.cut_word(word[:_MOST_WORD_CHARS], start != previous_end))
             previous_end = end
         return cut
 
+    def knows(self, word: str) -> bool:
+        """Whether it is a word of the tokenizer's vocabulary, or a listed name."""
+        pieces, _, key = self.cut_word(word[:_MOST_WORD_CHARS], True)
+        if len(pieces) == 1:
+            return True
+        listed = self.name_lists or ()
+        return key in listed or key.removesuffix("s") in listed
+
     def window_input(self, words: Sequence[CutWord]) -> EncoderInput:
         ids, shapes = list(self.opening), [NO_SHAPE] * len(self.opening)
-        for pieces, shape in words:
+        keys = [word.key for word in words]
+        marks = self.name_lists.marks(keys) if self.name_lists else [0] * len(words)
+        for (pieces, shape, _), word_marks in zip(words, marks, strict=True):
             ids += pieces
-            shapes += [shape] * len(pieces)
+            shapes += [shape | word_marks << SHAPE_BITS] * len(pieces)
         edges = accumulate((len(word.pieces) for word in words), initial=len(self.opening))
         return EncoderInput(ids + self.closing, shapes + [NO_SHAPE] * len(self.closing), [*edges])
 
     def _cut_uncached(self, word: str, after_space: bool) -> CutWord:
         ids = self.tokenizer.encode(" " * after_space + word, add_special_tokens=False).ids
-        return CutWord(tuple(ids[:MOST_PIECES]) or self._unreadable, word_shape(word))
+        pieces = tuple(ids[:MOST_PIECES]) or self._unreadable
+        return CutWord(pieces, word_shape(word), word_key(word))

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
+from bioner_core.models.name_lists import KEYS_TENSOR, LISTS_TENSOR
 from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors, dequantised
-from bioner_core.models.subwords import SHAPE_COUNT, EncoderInput
+from bioner_core.models.subwords import SHAPE_BITS, SHAPE_COUNT, EncoderInput
 
 Batch = dict[str, Tensor]
 
@@ -46,21 +47,34 @@ class WordEncoder(nn.Module):
     @classmethod
     def from_stored(cls, config: dict[str, Any], weights: Tensors) -> Self:
         encoder = cls(AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32))
-        state = {name: torch.tensor(tensor) for name, tensor in dequantised(weights).items()}
-        encoder.word_shapes.load_state_dict({"weight": state.pop(SHAPES_TENSOR)})
+        state = {
+            name: torch.tensor(tensor)
+            for name, tensor in dequantised(weights).items()
+            if name not in (KEYS_TENSOR, LISTS_TENSOR)
+        }
+        encoder.word_shapes = nn.Embedding.from_pretrained(state.pop(SHAPES_TENSOR), freeze=False)
         encoder.transformer.load_state_dict(state)
         return encoder
+
+    def add_marks(self, count: int) -> None:
+        """The table of shapes gets a row of zeros for each mark of the name lists that it lacks."""
+        table = self.word_shapes.weight.detach()
+        table = nn.functional.pad(table, (0, 0, 0, SHAPE_COUNT + count - len(table)))
+        self.word_shapes = nn.Embedding.from_pretrained(table, freeze=False)
 
     def to_arrays(self) -> Tensors:
         state = self.transformer.state_dict() | {SHAPES_TENSOR: self.word_shapes.weight}
         return {name: tensor.detach().float().cpu().numpy() for name, tensor in state.items()}
 
     def embedded(self, batch: Batch) -> Tensor:
-        """Each piece's embedding, with its word's shape and anything that the batch has `added`."""
+        """Each piece's embedding, with its word's shape and marks, and the batch's `added`."""
         embedded: Tensor = self.transformer.get_input_embeddings()(batch["ids"])
         # A product, since the gradient of a lookup in so small a table is slow on a GPU.
-        shapes = nn.functional.one_hot(batch["shapes"], SHAPE_COUNT).to(embedded.dtype)
-        embedded = embedded + shapes @ self.word_shapes.weight
+        shapes = nn.functional.one_hot(batch["shapes"] % 2**SHAPE_BITS, SHAPE_COUNT)
+        mark_bits = torch.arange(len(self.word_shapes.weight) - SHAPE_COUNT, device=shapes.device)
+        marks = batch["shapes"][..., None] >> (SHAPE_BITS + mark_bits) & 1
+        rows = torch.cat([shapes, marks], dim=-1).to(embedded.dtype)
+        embedded = embedded + rows @ self.word_shapes.weight
         return embedded + batch["added"] if "added" in batch else embedded
 
     def piece_vectors(self, batch: Batch) -> Tensor:

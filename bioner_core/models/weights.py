@@ -8,11 +8,12 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
 
 from bioner_core.errors import ModelError
 from bioner_core.models.manifest import Base, Manifest
+from bioner_core.models.name_lists import KEYS_TENSOR, LISTS_TENSOR, NameLists
 from bioner_core.models.quantisation import RESIDUAL, Tensors, matrix, quantised
 from bioner_core.models.registry import find_model, model_folders
 
@@ -110,6 +111,14 @@ def read_encoder(folder: Path, manifest: Manifest) -> Tensors:
         elif not key.endswith(LORA_B):
             stored[key] = tensor
     return stored
+
+
+def read_name_lists(folder: Path) -> NameLists | None:
+    """They are stored with the encoder that reads them, so its hash covers them."""
+    with safe_open(folder / ENCODER_FILE, "numpy") as stored:
+        if KEYS_TENSOR not in stored.keys():  # noqa: SIM118
+            return None
+        return NameLists({name: stored.get_tensor(name) for name in (KEYS_TENSOR, LISTS_TENSOR)})
 
 
 def read_tensors(path: Path) -> Tensors:

@@ -1,7 +1,7 @@
 """A text as words, with the places where its sentences and paragraphs begin."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bioner_core.documents import Document
@@ -15,9 +15,17 @@ class Segments:
     words: list[tuple[int, int]]
     sentence_starts: list[int]
     paragraph_starts: list[int]
+    spellings: dict[int, str] = field(default_factory=dict)
+    """By index, the words that are read otherwise than the text has them."""
+
+    def word_text(self, index: int) -> str:
+        return self.spellings.get(index) or self.text[slice(*self.words[index])]
 
     def word_texts(self) -> list[str]:
-        return [self.text[start:end] for start, end in self.words]
+        texts = [self.text[start:end] for start, end in self.words]
+        for index, spelling in self.spellings.items():
+            texts[index] = spelling
+        return texts
 
     def chars_to_words(self, start_char: int, end_char: int) -> tuple[int, int]:
         """The words that a range of characters touches."""

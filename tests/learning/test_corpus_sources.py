@@ -150,6 +150,7 @@ MUTATIONS = json.dumps(
 ).encode()
 S800 = brat("revised-standoff/1", "train") | brat("extended-standoff/2", "dev")
 TRIALS = brat("nic/batch1/NCT09", "train") | brat("nic/training/NCT10", "dev")
+ARTICLES = {"PMC1.txt": b"A heading\nPatients in all." + b" They were well." * 20}
 # An id is an article's number and four digits.
 CAPTIONS = b"""791000|t|ZZ1 in train.\n791000|a|\n791000\t0\t3\tZZ1\tCellLine\n
 701009|t|ZZ1 in dev.\n701009|a|\n701009\t0\t3\tZZ1\tCellLine\n"""
@@ -207,6 +208,11 @@ SOURCES = {
     "spyysalo/pubtator/1f4aaa54ebd1/data/samples/bioconcepts2pubtator_offsets.sample": (
         pubtator("all")
     ),
+    "bengisucam/bc_bioredProject/7342ba8e8262/BC8_Subtask1/data/files/"
+    "bc8_biored_task1_val.pubtator": pubtator("all"),
+    "jayded/evidence-inference/archive/b9831b6c59b5.zip": zipped(
+        inside("evidence-inference-b983/annotations/txt_files", ARTICLES | {"notes.txt": b"No."})
+    ),
     "SuLab/crowd_cid_relex/e7462d0e5384/BC5_track3/PubMed_query_set1/"
     "chemicals_entities_tmChem.PubTator": pubtator("all"),
     "zhaojinlan/MedicineAgentSystem/50c82be373d2/CMeEE-V2/CMeEE-V2_dev.json": json.dumps(
@@ -250,6 +256,7 @@ UNPACKED = {
     },
     ("s800-revised", "s800-revised.tar"): corpora.folder_to_tar(S800),
     ("lct-trials", "brat.tar"): corpora.folder_to_tar(TRIALS),
+    ("text-rct-fulltext", "articles.tar"): corpora.folder_to_tar(ARTICLES),
     ("genia", "GENIAcorpus3.02.xml"): GENIA_XML,
     ("jnlpba", "train.tsv"): iob("train", "protein"),
 }
@@ -284,7 +291,9 @@ def server():
         yield server
 
 
-@pytest.mark.parametrize("name", corpora.known_corpora())
+@pytest.mark.parametrize(
+    "name", [name for name, corpus in corpora.known_corpora().items() if corpus.files]
+)
 def test_every_split_is_fetched_from_its_sources_real_path_and_each_url_once(name, server):
     server.requests.clear()
     corpus = served_from(server, corpora.find_corpus(name))
@@ -292,7 +301,7 @@ def test_every_split_is_fetched_from_its_sources_real_path_and_each_url_once(nam
         documents = corpora.load_corpus(corpus, split)
         parts = [part for document in documents for part in re.findall(r"in (\w+)", document.text)]
         assert parts == list(PARTS_OF_ALL.get(name, ["all"]) if split == "all" else [split])
-        assert all(document.mentions for document in documents)
+        assert all(document.mentions or name.startswith("text-") for document in documents)
     assert corpora.is_present(corpus)
     assert len(server.requests) == len({file.url for file in corpus.files.values()})
 

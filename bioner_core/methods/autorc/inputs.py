@@ -86,7 +86,7 @@ class Rewriter:
             inside = [start <= index < end for start, end in entities]
             starting = [role for role in (0, 1) if inside[role] and entities[role][0] == index]
             ending = [role for role in (1, 0) if inside[role] and entities[role][1] == index + 1]
-            ids, shape = words[index]
+            ids, shape, _ = words[index]
             if identification == "entity_tokens" and any(inside):
                 tokens += [self._marker(4 + role, role) for role in starting]
                 continue

@@ -12,7 +12,9 @@ class TokenNetwork(nn.Module):
     _known_weight: Tensor
     _known_bias: Tensor
 
-    def __init__(self, encoder: WordEncoder, label_count: int, *, dropout: float) -> None:
+    def __init__(
+        self, encoder: WordEncoder, label_count: int, *, dropout: float, conventions: int = 0
+    ) -> None:
         super().__init__()
         self.encoder = encoder
         self.dropout = nn.Dropout(dropout)
@@ -23,6 +25,13 @@ class TokenNetwork(nn.Module):
         self.register_buffer("_known_weight", torch.zeros(0, encoder.width), persistent=False)
         self.register_buffer("_known_bias", torch.zeros(0), persistent=False)
         self._known_rate = 1.0
+        # A corpus with conventions of its own adds a head of its own to the shared one. That takes
+        # up what it does differently, and is not stored, so the model follows the other corpora.
+        self.convention_heads = (
+            nn.Linear(encoder.width, conventions * self.head.out_features) if conventions else None
+        )
+        for parameter in self.convention_heads.parameters() if self.convention_heads else ():
+            nn.init.zeros_(parameter)
 
     @torch.no_grad()
     def start_from(self, weight: Tensor, bias: Tensor, *, rate: float) -> None:
@@ -45,9 +54,12 @@ class TokenNetwork(nn.Module):
         words = self.encoder(batch)[:, 1 : 1 + batch["begins"].shape[1]]
         logits = functional.linear(self.dropout(words), *self.head_in_effect())
         logits = logits.float().unflatten(-1, (-1, OUTPUTS_PER_TYPE))
+        if self.convention_heads:
+            offsets = self.convention_heads(words).float().unflatten(-1, (-1, *logits.shape[2:]))
+            # `conventions` is [rows, corpora, labels]: 1 where a row's corpus goes its own way.
+            logits = logits + (offsets * batch["conventions"][:, None, :, :, None]).sum(2)
         losses = chain_losses(logits, batch["begins"], batch["continues"])
-        weights = batch["is_word"][..., None] * batch["label_weights"][:, None]
-        return (losses * weights).sum() / batch["is_word"].sum()
+        return (losses * batch["label_weights"]).sum() / batch["is_word"].sum()
 
 
 def chain_losses(logits: Tensor, begins: Tensor, continues: Tensor) -> Tensor:

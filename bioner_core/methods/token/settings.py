@@ -16,6 +16,9 @@ class TokenSettings(BaseModel):
         0.9, ge=0, le=1, description="How far a score moves towards the mean of a string's repeats."
     )
     no_vote: list[str] = Field([], description="Types whose repeats do not vote.")
+    mend_words: bool = Field(
+        False, description="Whether it reads past markup, broken words and citation numbers."
+    )
 
     def group_of(self, type_name: str) -> int:
         """From 1 for the listed groups, and 0 for the rest."""

@@ -14,8 +14,10 @@ from bioner_core.methods.token.settings import TokenSettings
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.quantisation import Array, Tensors
+from bioner_core.models.subwords import Subwords
 from bioner_core.models.tagger import Found, Tagger
 from bioner_core.models.weights import HEAD_FILE, read_tensors
+from bioner_core.text.mending import mended, with_closing_tag
 from bioner_core.text.segments import Segments, segment
 
 
@@ -34,7 +36,10 @@ class TokenTagger(Tagger):
                     rivals, threshold=settings.threshold, types_overlap=settings.types_overlap
                 )
                 chosen |= follow_long_forms(best, segments)
-            yield Found(spans_to_mentions(chosen, segments, self.manifest.types))
+            mentions = spans_to_mentions(chosen, segments, self.manifest.types)
+            for mention in mentions if settings.mend_words and "</" in segments.text else ():
+                mention.end = with_closing_tag(segments.text, mention.start, mention.end)
+            yield Found(mentions)
 
     def _find_candidates(self, documents: Sequence[Document]) -> Iterable[list[Mention]]:
         for segments, groups in self._candidates(documents):
@@ -50,7 +55,7 @@ class TokenTagger(Tagger):
             i for i, entity_type in enumerate(types) if entity_type.name not in settings.no_vote
         }
         group_numbers = [settings.group_of(entity_type.name) for entity_type in types]
-        texts = [segment(document) for document in documents]
+        texts = [to_words(document, self._encoder.subwords, settings) for document in documents]
         windows = chain.from_iterable(self._encoder.read(texts, max_subwords=settings.max_subwords))
         logits = {
             index: np.concatenate([self._logits(window.own_vectors) for window in own])
@@ -68,6 +73,12 @@ class TokenTagger(Tagger):
         # Not a BLAS product, whose idle threads would spin on the cores that the encoder needs.
         logits: Array = np.einsum("wd,od->wo", vectors, self._head["weight"]) + self._head["bias"]
         return logits.reshape(len(vectors), -1, OUTPUTS_PER_TYPE)
+
+
+def to_words(document: Document, subwords: Subwords, settings: TokenSettings) -> Segments:
+    """The words that a token model reads, in training and in tagging alike."""
+    segments = segment(document)
+    return mended(segments, subwords.knows) if settings.mend_words else segments
 
 
 def load_token_tagger(folder: Path, manifest: Manifest) -> TokenTagger:

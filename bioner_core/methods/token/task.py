@@ -15,11 +15,11 @@ from bioner_core.learning.training_setup import TrainingSetup
 from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE
 from bioner_core.methods.token.network import TokenNetwork
 from bioner_core.methods.token.settings import TokenSettings
-from bioner_core.methods.token.tagger import TokenTagger
+from bioner_core.methods.token.tagger import TokenTagger, to_words
 from bioner_core.methods.token.type_groups import group_types
 from bioner_core.models.encoders import Encoder
 from bioner_core.models.manifest import Manifest
-from bioner_core.models.quantisation import Tensors
+from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.torch_encoder import Batch, windows_to_batch
 
 
@@ -47,10 +47,26 @@ class TokenTask(WindowTask):
             for index, entity_type in enumerate(self.types)
         ]
         self.texts = cut_documents(
-            setup, self._labels, settings.max_subwords, nested=False, groups=self._groups
+            setup,
+            self._labels,
+            settings.max_subwords,
+            nested=False,
+            groups=self._groups,
+            to_words=lambda document: to_words(document, self.subwords, settings),
         )
         self._augmenter = Augmenter(setup, self._labels, self.texts, settings)
-        self.network = TokenNetwork(setup.base.encoder, len(self._labels), dropout=settings.dropout)
+        self._rivals = np.equal.outer(self._groups, self._groups)
+        self._own_ways = list(
+            dict.fromkeys(
+                dataset.family for dataset in setup.datasets if dataset.data.own_conventions
+            )
+        )
+        self.network = TokenNetwork(
+            setup.base.encoder,
+            len(self._labels),
+            dropout=settings.dropout,
+            conventions=len(self._own_ways),
+        )
         self._keep_head(setup)
         self._report_overlaps(setup)
 
@@ -98,11 +114,10 @@ class TokenTask(WindowTask):
         batch = windows_to_batch([self.subwords.window_input(e.words) for e in examples])
         size = (len(examples), max(len(example.words) for example in examples), len(self._labels))
         begins, continues = np.zeros((2, *size), np.float32)
-        is_word, weights = np.zeros(size[:2], np.float32), np.zeros(size[::2], np.float32)
+        is_word, weights = np.zeros(size[:2], np.float32), np.zeros(size, np.float32)
         for row, example in enumerate(examples):
             is_word[row, : len(example.words)] = 1
-            weights[row, example.text.taught_labels] = self._settings.teacher_weight
-            weights[row, example.text.gold_labels] = 1
+            weights[row, : len(example.words)] = self._label_weights(example)
             for start, end, label, probability in example.spans:
                 begins[row, start, label] += probability
                 continues[row, start + 1 : end, label] += probability
@@ -113,8 +128,33 @@ class TokenTask(WindowTask):
             "continues": continues / excess,
             "is_word": is_word,
             "label_weights": weights,
+            "conventions": np.stack([self._conventions(example) for example in examples]),
         }
         return batch | {name: torch.from_numpy(array) for name, array in targets.items()}
+
+    def _label_weights(self, example: Example) -> Array:
+        """[words, labels]. A type that nobody labelled teaches nothing, except on a gold mention.
+
+        There it is known to be absent: a corpus of cell lines shows that HeLa is not a gene.
+        """
+        text = example.text
+        weights = np.zeros((len(example.words), len(self._labels)), np.float32)
+        weights[:, text.taught_labels] = self._settings.teacher_weight
+        weights[:, text.gold_labels] = 1
+        unlabelled = weights[0] == 0
+        for start, end, label, probability in example.spans:
+            follows_ours = self.types[label].name not in text.dataset.data.own_conventions
+            if probability == 1 and label in text.gold_labels and follows_ours:
+                weights[start:end, unlabelled & self._rivals[label]] = 1
+        return weights
+
+    def _conventions(self, example: Example) -> Array:
+        dataset = example.text.dataset
+        chosen = np.zeros((len(self._own_ways), len(self._labels)), np.float32)
+        for label in example.text.gold_labels:
+            if self.types[label].name in dataset.data.own_conventions:
+                chosen[self._own_ways.index(dataset.family), label] = 1
+        return chosen
 
     def head(self) -> Tensors:
         tensors = zip(("weight", "bias"), self.network.head_in_effect(), strict=True)
