@@ -255,10 +255,10 @@ class Report(HTMLParser):
 def test_the_html_report_shows_the_text_once_and_labels_every_mention(document):
     report = Report(export([document], "html")[0].decode())
     assert report.text == document.text
-    # A mention that runs on into another passage has a label in each.
+    # A mention that runs on into another paragraph has a label in each.
     labelled = Counter(label.partition(" · ")[0] for label in report.labels)
     expected = Counter(mention.type for mention in document.mentions for _ in mention.ranges)
-    assert labelled >= expected if document.passages else labelled == expected
+    assert labelled >= expected and labelled.keys() == expected.keys()
 
 
 def test_markup_stays_text_in_the_html_report():
