@@ -26,7 +26,7 @@ from bioner_core.models.devices import usable_cores
 PUBMED_ABSTRACTS, FILE_ABSTRACTS = 37_000_000, 30_000
 STAGES = {
     "encoder": ["onnxruntime.InferenceSession.run"],
-    "words and sentences": ["bioner_core.methods.token.tagger.segment"],
+    "words and sentences": ["bioner_core.methods.token.tagger.to_words"],
     "sub-words and windows": [
         "bioner_core.models.subwords.Subwords.cut",
         "bioner_core.models.subwords.Subwords.window_input",

@@ -1,9 +1,9 @@
 """Loading a model's encoder into the runtime that suits this machine, and reading text with it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -23,13 +23,13 @@ from bioner_core.models.weights import (
 from bioner_core.text.segments import Segments
 from bioner_core.text.windows import Window, plan_windows
 
-# Bounds the memory that word vectors take, however long a document is.
-_SUBWORDS_AT_ONCE = 65_536
-
 
 class Runtime(Protocol):
-    def word_vectors(self, windows: Sequence[EncoderInput]) -> list[Array]:
-        """For each window, a row for its opening token, for each word, and for its closing one."""
+    def word_vectors(self, windows: Iterable[EncoderInput]) -> Iterator[Array]:
+        """For each window, a row for its opening token, for each word, and for its closing one.
+
+        It reads only a bounded number of windows ahead, however long a document is.
+        """
 
 
 class ReadWindow(NamedTuple):
@@ -52,12 +52,12 @@ class Encoder:
 
     def read(
         self, texts: Sequence[Segments], *, max_subwords: int, pack: bool = True
-    ) -> Iterator[list[ReadWindow]]:
-        """Every window of every text, in order, a group at a time."""
-        planned = self._planned(texts, max_subwords, pack)
-        while group := list(islice(planned, _SUBWORDS_AT_ONCE // max_subwords)):
-            vectors = self.runtime.word_vectors([inputs for _, _, inputs in group])
-            yield [ReadWindow(*item[:2], rows) for item, rows in zip(group, vectors, strict=True)]
+    ) -> Iterator[ReadWindow]:
+        """Every window of every text, in order."""
+        planned, to_encode = tee(self._planned(texts, max_subwords, pack))
+        vectors = self.runtime.word_vectors(inputs for _, _, inputs in to_encode)
+        for rows, (text_index, window, _) in zip(vectors, planned, strict=True):
+            yield ReadWindow(text_index, window, rows)
 
     def _planned(
         self, texts: Sequence[Segments], max_subwords: int, pack: bool

@@ -1,7 +1,8 @@
 """The CPU runtime: int8 in ONNX Runtime, a window at a time on each core."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from bioner_core.models.devices import usable_cores
 from bioner_core.models.onnx_graph import build_graph
 from bioner_core.models.quantisation import Array, Tensors
 from bioner_core.models.subwords import EncoderInput
+
+_WINDOWS_AHEAD_PER_CORE = 8
 
 
 class OnnxRuntime:
@@ -24,13 +27,18 @@ class OnnxRuntime:
             build_graph(config, weights), options, providers=["CPUExecutionProvider"]
         )
 
-    def word_vectors(self, windows: Sequence[EncoderInput]) -> list[Array]:
-        # Longest first, so that no core is left alone with a long window at the end.
-        order = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            results = pool.map(self._encode, (windows[index] for index in order))
-            by_index = dict(zip(order, results, strict=True))
-        return [by_index[index] for index in range(len(windows))]
+    def word_vectors(self, windows: Iterable[EncoderInput]) -> Iterator[Array]:
+        """The cores go on encoding while the caller prepares later windows and decodes earlier."""
+        if (cores := usable_cores()) == 1:
+            yield from map(self._encode, windows)
+            return
+        with ThreadPoolExecutor(cores) as pool:
+            pending: deque[Future[Array]] = deque()
+            for window in windows:
+                pending.append(pool.submit(self._encode, window))
+                if len(pending) >= cores * _WINDOWS_AHEAD_PER_CORE:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
 
     def _encode(self, window: EncoderInput) -> Array:
         inputs = {

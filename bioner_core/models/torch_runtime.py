@@ -1,7 +1,8 @@
 """The PyTorch runtime: half precision on a GPU, and any architecture that ONNX does not cover."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Self
 
 import torch
@@ -13,6 +14,8 @@ from bioner_core.models.torch_encoder import windows_to_batch
 
 _GPU_LENGTH_STEP = 32
 _GPU_BATCH_SUBWORDS = 8192
+# Enough to fill batches of every length, and few enough to bound their vectors' memory.
+_WINDOWS_AT_ONCE = 512
 
 
 class TorchRuntime:
@@ -27,7 +30,12 @@ class TorchRuntime:
         precision = torch.float32 if device == "cpu" else torch.float16
         return cls(network.to(device, precision).eval())
 
-    def word_vectors(self, windows: Sequence[EncoderInput]) -> list[Array]:
+    def word_vectors(self, windows: Iterable[EncoderInput]) -> Iterator[Array]:
+        remaining = iter(windows)
+        while group := list(islice(remaining, _WINDOWS_AT_ONCE)):
+            yield from self._encode(group)
+
+    def _encode(self, windows: Sequence[EncoderInput]) -> list[Array]:
         vectors: dict[int, Array] = {}
         for indexes, length, rows in self._batches(windows):
             batch = windows_to_batch([windows[i] for i in indexes], length=length, rows=rows)

@@ -31,7 +31,7 @@ def test_onnx_and_pytorch_give_the_same_word_vectors(device):
     texts = [segment(document) for document in examples().values()]
 
     def vectors(runtime):
-        (windows,) = Encoder(read_subwords(folder), runtime).read(texts, max_subwords=126)
+        windows = list(Encoder(read_subwords(folder), runtime).read(texts, max_subwords=126))
         rows = np.concatenate([window.vectors for window in windows])
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 

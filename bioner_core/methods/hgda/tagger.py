@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby, pairwise, product
+from itertools import groupby, pairwise, product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +31,7 @@ _BILSTM_WORDS_AT_ONCE = 8000
 def transformer_vectors(
     encoder: Encoder, max_subwords: int, texts: Sequence[Segments]
 ) -> Iterator[tuple[int, Array]]:
-    for window in chain.from_iterable(encoder.read(texts, max_subwords=max_subwords, pack=False)):
+    for window in encoder.read(texts, max_subwords=max_subwords, pack=False):
         yield window.text_index, window.own_vectors
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 from pathlib import Path
 
 from bioner_core.documents import Document, Mention
@@ -33,12 +33,10 @@ class SruTagger(Tagger):
 
     def generate(self, texts: Sequence[Segments]) -> Iterator[tuple[int, Window, Generated]]:
         """Each window's actions. A batch holds one text's windows, so no other text matters."""
-        groups = self._encoder.read(
+        windows = self._encoder.read(
             texts, max_subwords=self.settings.max_subwords, pack=self.settings.pack_sentences
         )
-        for index, text_windows in groupby(
-            chain.from_iterable(groups), key=lambda read: read.text_index
-        ):
+        for index, text_windows in groupby(windows, key=lambda read: read.text_index):
             remaining = iter(text_windows)
             while batch := list(islice(remaining, _WINDOWS_IN_LOCKSTEP)):
                 generated = self._generator.generate([read.vectors for read in batch])

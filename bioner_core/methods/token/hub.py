@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -52,10 +52,10 @@ class HubTagger(Tagger):
 
     def _find_mentions(self, documents: Sequence[Document]) -> Iterable[Found]:
         texts = [segment(document) for document in documents]
-        groups = self._encoder.read(texts, max_subwords=self.manifest.settings["max_subwords"])
+        windows = self._encoder.read(texts, max_subwords=self.manifest.settings["max_subwords"])
         probabilities = {
             index: np.concatenate([window.own_vectors for window in own])
-            for index, own in groupby(chain.from_iterable(groups), key=lambda w: w.text_index)
+            for index, own in groupby(windows, key=lambda w: w.text_index)
         }
         for index, text in enumerate(texts):
             spans = self._spans(probabilities[index], text) if text.words else {}

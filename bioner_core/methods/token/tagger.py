@@ -1,7 +1,7 @@
 """Tagging with a trained token model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -56,13 +56,15 @@ class TokenTagger(Tagger):
         }
         group_numbers = [settings.group_of(entity_type.name) for entity_type in types]
         texts = [to_words(document, self._encoder.subwords, settings) for document in documents]
-        windows = chain.from_iterable(self._encoder.read(texts, max_subwords=settings.max_subwords))
-        logits = {
-            index: np.concatenate([self._logits(window.own_vectors) for window in own])
-            for index, own in groupby(windows, key=lambda window: window.text_index)
-        }
-        for index, text in enumerate(texts):
-            found = logits_to_candidates(logits[index], text.paragraph_starts) if text.words else {}
+        windows = self._encoder.read(texts, max_subwords=settings.max_subwords)
+        # A text without words has no windows.
+        windows_by_text = groupby(windows, key=lambda window: window.text_index)
+        for text in texts:
+            found: Candidates = {}
+            if text.words:
+                _, text_windows = next(windows_by_text)
+                logits = [self._logits(window.own_vectors) for window in text_windows]
+                found = logits_to_candidates(np.concatenate(logits), text.paragraph_starts)
             groups: list[Candidates] = [{} for _ in range(len(settings.type_groups) + 1)]
             for span, score in found.items():
                 groups[group_numbers[span[2]]][span] = score
