@@ -35,13 +35,14 @@ def list_models(notify: Notify = warn) -> list[StoredModel]:
     models = []
     for root in (_bundled_folder(), trained_models_folder()):
         for path in sorted(root.glob(f"[!.]*/{MANIFEST_FILE}")):
-            name = path.parent.name
+            name, bundled = path.parent.name, root == _bundled_folder()
+            if bundled and not is_bundled(name):
+                continue
             try:
                 manifest = Manifest.read(path.parent)
             except ModelError as error:
                 notify(str(error))
                 continue
-            bundled = root == _bundled_folder()
             names = tuple(alias for alias, target in aliases.items() if bundled and target == name)
             models.append(StoredModel(name, path.parent, manifest, bundled, names))
     return models
@@ -54,16 +55,19 @@ def model_folders() -> list[Path]:
 
 
 def is_bundled(name: str) -> bool:
-    manifests = _bundled_folder().glob(f"*/{MANIFEST_FILE}")
-    return name in _aliases() or name in {path.parent.name for path in manifests}
+    """Not so for a name that the user gave a model before a later release bundled one like it."""
+    if name in {*_aliases(), *_aliases().values()}:
+        return True
+    names = {path.parent.name for path in _bundled_folder().glob(f"*/{MANIFEST_FILE}")}
+    return name in names and not (trained_models_folder() / name / MANIFEST_FILE).is_file()
 
 
 def find_model(model: str | os.PathLike[str]) -> Path | None:
     """The folder of a bundled or trained model, given its name or the folder itself."""
     candidates = [Path(model).expanduser()]
     if isinstance(model, str) and Path(model).name == model:
-        name = _aliases().get(model, model)
-        candidates = [_bundled_folder() / name, trained_models_folder() / name, *candidates]
+        root = _bundled_folder() if is_bundled(model) else trained_models_folder()
+        candidates.insert(0, root / _aliases().get(model, model))
     return next((f for f in candidates if os.path.isfile(f / MANIFEST_FILE)), None)
 
 

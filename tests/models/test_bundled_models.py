@@ -1,11 +1,14 @@
 """That each bundled model loads and does its own job. Accuracy is measured in `benchmarks/`."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import bioner_core
 from bioner_core.describing.library import library, library_type
+from bioner_core.models.packing import delete_model
+from bioner_core.models.registry import find_model, list_models, trained_models_folder
 from tests import toy
 from tests.curation.helpers import marked
 
@@ -62,3 +65,11 @@ assert "torch" not in sys.modules"""
     subprocess.run(
         [sys.executable, "-c", script], env=os.environ | {"BIONER_DEVICE": "cpu"}, check=True
     )
+
+
+def test_a_users_model_keeps_its_name_when_a_release_bundles_one_of_that_name(tiny_model):
+    theirs = shutil.copytree(tiny_model, trained_models_folder() / "sru")
+    assert find_model("sru") == theirs
+    assert [model.folder for model in list_models() if model.name == "sru"] == [theirs]
+    delete_model("sru", users=[])
+    assert bioner_core.load("sru").manifest.method == "sru"

@@ -176,7 +176,7 @@ def test_it_loads_in_pytorch_and_trains_for_a_step(default, tmp_path):
     assert [step.step for step in steps] == [1]
     assert trained.manifest.base.sha256 == default.manifest.sha256 != trained.manifest.sha256
     text = "Aspirin eased gout in mice that lack BRCA1."
-    assert toy.mentions_found(trained, text) == toy.found(default, text)
+    assert toy.mentions_found(trained, text) == toy.mentions_found(default, text)
 
 
 def test_bundled_cards_are_current_and_assets_fit_their_budget():
