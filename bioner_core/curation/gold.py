@@ -15,7 +15,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from bioner_core.curation.project import Project, now
-from bioner_core.curation.sections import finished_sections, ranges_of
+from bioner_core.curation.sections import FinishedSection, finished_sections, ranges_of
 from bioner_core.documents import (
     CURATION,
     FINISHED,
@@ -62,7 +62,9 @@ def read_gold(project: Project, document: int) -> SignOff | None:
     if not sections:
         return sign_off
     unfinished = sign_off.passed_over if sign_off else [(0, len(project.text(document)))]
-    statements = [sign_off, *sections] if sign_off else sections
+    statements: list[SignOff | FinishedSection] = list(sections)
+    if sign_off:
+        statements.insert(0, sign_off)
     shared_types = set.intersection(*(set(statement.types) for statement in statements))
     return SignOff(
         types=tuple(type_id for type_id in statements[0].types if type_id in shared_types),

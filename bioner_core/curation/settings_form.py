@@ -47,8 +47,7 @@ class SettingsForm(BaseModel):
     vocabularies: dict[int, str] = {}
     """Each type id's vocabulary."""
 
-    @property
-    def revision(self) -> str:
+    def digest(self) -> str:
         """Changes whenever a setting does, whatever wrote it."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 

@@ -63,6 +63,13 @@ def read_entries(path: Path) -> Iterator[Entry]:
 
 
 @dataclass(frozen=True, slots=True)
+class RunListing:
+    id: str
+    kind: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class Run:
     id: str
     kind: str
@@ -71,8 +78,8 @@ class Run:
     header: Entry
 
     @property
-    def listing(self) -> dict[str, str]:
-        return {"id": self.id, "kind": self.kind, "name": self.header["name"]}
+    def listing(self) -> RunListing:
+        return RunListing(self.id, self.kind, self.header["name"])
 
 
 def list_runs(*methods: str, own: bool = True) -> list[Run]:

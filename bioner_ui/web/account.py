@@ -1,25 +1,50 @@
 """The line above the tabs, which says who you are here and how long your work lasts."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from bioner_core.limits import Limits
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room, router
+from bioner_ui.web.calls import Calls, needs_no_room, router
+from bioner_ui.web.hosting.mode import Logins
 from bioner_ui.web.page import scripted
 
 
+@dataclass(frozen=True)
+class VisitorAccount:
+    name: str
+    """Empty, unless they have signed in and are not on the list of users."""
+    logins: Logins
+    idle_seconds: int
+    """How long their workspace lasts without being used."""
+
+
+@dataclass(frozen=True)
+class SnapshotState:
+    at: float | None
+    problem: str
+
+
+@dataclass(frozen=True)
+class UserAccount:
+    name: str
+    logins: Logins
+    snapshot: SnapshotState | None
+    disk_is_wiped: bool
+    """Whether a restart loses their work."""
+
+
 @needs_no_room
-def describe(caller: Caller) -> dict[str, Any]:
-    hosting, snapshots = caller.hosting, caller.hosting.snapshots
-    described: dict[str, Any] = {"name": caller.identity.account.name, "logins": hosting.logins}
+def describe(caller: Caller) -> VisitorAccount | UserAccount:
+    name, hosting = caller.identity.account.name, caller.hosting
     if caller.identity.is_visitor:
-        return described | {"idle_seconds": Limits.from_environment().public_idle_seconds}
-    if snapshots:
-        return described | {"snapshot": {"at": snapshots.last_at, "problem": snapshots.problem}}
-    return described | {"disk_is_wiped": hosting.on_space}
+        return VisitorAccount(name, hosting.logins, Limits.from_environment().public_idle_seconds)
+    if snapshots := hosting.snapshots:
+        snapshot = SnapshotState(snapshots.last_at, snapshots.problem)
+        return UserAccount(name, hosting.logins, snapshot, disk_is_wiped=False)
+    return UserAccount(name, hosting.logins, snapshot=None, disk_is_wiped=hosting.on_space)
 
 
-CALLS: list[Any] = [describe]
+CALLS: Calls = [describe]
 
 
 def account_line() -> None:

@@ -1,10 +1,14 @@
-"""The one route through which a scripted tab calls the server."""
+"""The one route through which a scripted tab calls the server.
 
-from collections.abc import Callable, Iterable
-from dataclasses import fields, is_dataclass
+A call is a function that takes the `Caller` and then values that its annotations check. It returns
+a dataclass or a plain value, which is sent as JSON. `declarations.py` tells the scripts the types.
+"""
+
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError, validate_call
+from pydantic import ValidationError, validate_call
+from pydantic_core import to_jsonable_python
 
 from bioner_core.databases import StorageError
 from bioner_core.errors import BionerError
@@ -12,18 +16,20 @@ from bioner_ui.web.caller import Caller, handler
 from bioner_ui.web.error_messages import EXPECTED_ERRORS, problem_text
 from bioner_ui.web.hosting.fair_use import BusyError
 
-Call = TypeVar("Call", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
+Calls = list[Callable[..., object]]
+"""The functions that one tab's scripts may call."""
 _NEED_NO_ROOM: set[Callable[..., Any]] = set()
 
 
-def needs_no_room(function: Call) -> Call:
+def needs_no_room(function: Function) -> Function:
     """Marks a call that stores nothing, and so still works once a visitor's workspace is full."""
     _NEED_NO_ROOM.add(function)
     return function
 
 
-def router(functions: Iterable[Callable[..., Any]]) -> Callable[..., Any]:
-    """Each function takes the `Caller`, then values that its annotations check."""
+def router(functions: Calls) -> Callable[..., Any]:
+    """The Gradio server function that passes each of a tab's messages to the call that it names."""
     checked = validate_call(config={"arbitrary_types_allowed": True})
     calls: dict[str, Any] = {function.__name__: checked(function) for function in functions}
 
@@ -40,7 +46,10 @@ def router(functions: Iterable[Callable[..., Any]]) -> Callable[..., Any]:
                 raise BusyError("You are signed out. Sign in again in another tab to go on.")
             if calls[name].__wrapped__ not in _NEED_NO_ROOM:
                 caller.quota.check_room()
-            return {"ok": True, "result": to_json(calls[name](caller, **message["with"]))}
+            return {
+                "ok": True,
+                "result": to_jsonable_python(calls[name](caller, **message["with"])),
+            }
         except ValidationError as error:
             problem = error.errors()[0]
             place = ".".join(map(str, problem["loc"]))
@@ -54,15 +63,3 @@ def router(functions: Iterable[Callable[..., Any]]) -> Callable[..., Any]:
             }
 
     return call
-
-
-def to_json(value: Any) -> Any:
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    if is_dataclass(value):
-        return {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, dict):
-        return {key: to_json(item) for key, item in value.items()}
-    if isinstance(value, list) and value and not isinstance(value[0], int):
-        return [to_json(item) for item in value]
-    return value

@@ -3,43 +3,55 @@
 import math
 import secrets
 from collections.abc import Generator
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from cachetools import TTLCache
 
 from bioner_core.errors import BionerError
 from bioner_ui.web.caller import Caller
 
-Work = Generator[float | str, None, Any]
-"""Yields the share done or else its progress in words, and returns its result."""
-_UNFINISHED: TTLCache[tuple[Path, str], Work] = TTLCache(maxsize=32, ttl=120)
+Result = TypeVar("Result")
+Work = Generator[float | str, None, Result]
+"""Yields the share that is done, or else its progress in words. Returns its result."""
+_UNFINISHED: TTLCache[tuple[Path, str], Work[Any]] = TTLCache(maxsize=32, ttl=120)
 _LOCK = Lock()
 
 
-def begin(caller: Caller, work: Work) -> dict[str, Any]:
-    def step() -> dict[str, Any]:
-        try:
-            return {"share": next(work), "token": secrets.token_hex(16)}
-        except StopIteration as finished:
-            return {"result": finished.value}
+@dataclass(frozen=True)
+class WorkStep(Generic[Result]):
+    """It has a `token` to call `advance` with, until the last step, which has the `result`."""
 
-    # Work that its page gave up may hold a lock, which goes with it.
+    share: float | str | None = None
+    token: str | None = None
+    result: Result | None = None
+
+
+def begin(caller: Caller, work: Work[Result]) -> WorkStep[Result]:
+    def take_step() -> WorkStep[Result]:
+        try:
+            return WorkStep(share=next(work), token=secrets.token_hex(16))
+        except StopIteration as finished:
+            return WorkStep(result=finished.value)
+
+    # Work that its page abandoned may hold a lock, which dropping it releases.
     with _LOCK:
         _UNFINISHED.expire()
-    if "token" in (outcome := caller.quota.run_in_turn(math.inf, step)):
+    step = caller.quota.run_in_turn(math.inf, take_step)
+    if step.token:
         with _LOCK:
-            _UNFINISHED[caller.services.folder, outcome["token"]] = work
-    return outcome
+            _UNFINISHED[caller.services.folder, step.token] = work
+    return step
 
 
-def advance(caller: Caller, token: str, stop: bool = False) -> dict[str, Any]:
+def advance(caller: Caller, token: str, stop: bool = False) -> WorkStep[Any]:
     with _LOCK:
         work = _UNFINISHED.pop((caller.services.folder, token), None)
     if work is None:
         raise BionerError("The work was interrupted. Start it again.")
     if stop:
         work.close()
-        return {}
+        return WorkStep()
     return begin(caller, work)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import dataclass
 from typing import Any
 
 import gradio as gr
@@ -10,7 +10,7 @@ import gradio as gr
 from bioner_core import paths
 from bioner_core.documents import Document
 from bioner_core.formats.sections import abstract_to_document
-from bioner_core.text.layout import is_paper, layout
+from bioner_core.text.layout import Block, is_paper, layout
 from bioner_core.text.segments import Segments
 
 STATIC_ROUTE = "/bioner/static"
@@ -32,14 +32,19 @@ def scripted(module: str, **options: Any) -> gr.HTML:
     )
 
 
-def drawable(document: Document, segments: Segments, cuts: Iterable[int] = ()) -> dict[str, Any]:
-    """The text and its blocks, as `MarkedText` takes them. A block starts at each of `cuts`."""
+@dataclass(frozen=True)
+class DrawableText:
+    """A text as `marked_text.js` draws it. Replies that hold a text extend this class."""
+
+    text: str
+    blocks: list[Block]
+    is_paper: bool
+
+
+def drawable(document: Document, segments: Segments, cuts: Iterable[int] = ()) -> DrawableText:
+    """A block starts at each of `cuts`, as well as where the text's layout needs one."""
     blocks = layout(document, segments, cuts)
-    return {
-        "text": document.text,
-        "blocks": list(map(asdict, blocks)),
-        "is_paper": is_paper(blocks),
-    }
+    return DrawableText(document.text, blocks, is_paper(blocks))
 
 
 def examples() -> dict[str, Document]:

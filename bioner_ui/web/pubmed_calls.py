@@ -6,7 +6,7 @@ from bioner_core.fetching import search
 from bioner_core.fetching.pubmed import parse_ids
 from bioner_core.limits import Limits
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.calls import Calls, needs_no_room
 
 # What a record counts for against a limit in characters, before it is downloaded.
 _ABSTRACT_CHARS = 1500
@@ -38,4 +38,4 @@ def expected_chars(ids: str, *, full_text: bool) -> int:
     )
 
 
-CALLS = [search_pubmed]
+CALLS: Calls = [search_pubmed]

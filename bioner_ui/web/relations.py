@@ -1,27 +1,39 @@
 """Relations in the shape that scripts draw."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 from bioner_core.documents import Document
 from bioner_core.models.relation_model import RelationModel
 
 
+@dataclass(frozen=True)
+class DrawableRelation:
+    """`head` and `tail` are indexes into the document's list of mentions."""
+
+    head: int
+    tail: int
+    type: str
+    words: str
+    score: float | None
+
+
 def relation_words(model: RelationModel) -> dict[str, str]:
-    return {own.name: own.description or own.name for own in model.manifest.types}
+    """How each of the model's types reads between its two ends, such as “inhibits”."""
+    return {known.name: known.description or known.name for known in model.manifest.types}
 
 
-def drawable_relations(document: Document, words: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Those of these types. `head` and `tail` are places in the document's list of mentions."""
-    places = {mention.id: index for index, mention in enumerate(document.mentions or [])}
+def drawable_relations(document: Document, words: Mapping[str, str]) -> list[DrawableRelation]:
+    """The relations between mentions whose types are among those of `words`."""
+    indexes = {mention.id: index for index, mention in enumerate(document.mentions or [])}
     return [
-        {
-            "head": places[own.head],
-            "tail": places[own.tail],
-            "type": own.type,
-            "words": words[own.type],
-            "score": own.score,
-        }
-        for own in document.relations
-        if own.type in words and own.head in places and own.tail in places
+        DrawableRelation(
+            head=indexes[relation.head],
+            tail=indexes[relation.tail],
+            type=relation.type,
+            words=words[relation.type],
+            score=relation.score,
+        )
+        for relation in document.relations
+        if relation.type in words and relation.head in indexes and relation.tail in indexes
     ]

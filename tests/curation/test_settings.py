@@ -50,9 +50,9 @@ def test_saving_an_untouched_stale_form_changes_nothing(project, window):
     _, save = window()
     add_type(project, "Assay")
     project.settings.model = "adopted"
-    revision = read_settings(project).revision
+    revision = read_settings(project).digest()
     save()
-    assert read_settings(project).revision == revision
+    assert read_settings(project).digest() == revision
 
 
 @pytest.mark.parametrize(("keep", "expected"), [("mine", ("Mine.", 6)), ("theirs", ("Theirs.", 5))])

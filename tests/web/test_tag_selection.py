@@ -10,6 +10,7 @@ from bioner_core import Document, EntityType, Mention, Relation
 from bioner_core.errors import InputError
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.hosting.mode import Hosting
+from bioner_ui.web.tag.page_view import page_view
 from bioner_ui.web.tag.pipeline import Choices
 from bioner_ui.web.tag.results import Results, Selection
 from bioner_ui.web.tag.running import run
@@ -48,9 +49,9 @@ def test_the_pages_together_show_exactly_what_is_downloaded(documents, data):
         for page in range(1, results.pages + 1)
     ]
     shown = [
-        [[item["score"] for item in document[key][1]] for key in ("mentions", "relations")]
+        [[item.score for item in items[1]] for items in (document.mentions, document.relations)]
         for page in pages
-        for document in page.page_view()["documents"]
+        for document in page_view(page).documents
     ]
     downloaded = [
         [[item.score for item in items] for items in (document.mentions, document.relations)]
@@ -62,12 +63,12 @@ def test_the_pages_together_show_exactly_what_is_downloaded(documents, data):
 
 def test_the_lowest_score_drops_weak_relations_and_makes_no_disputes():
     results = results_of(sure=[related(0.99, 0.99, 0.6)], unsure=[related(0.99, 0.7, 0.95)])
-    (shown,) = Selection.from_controls(results, TYPES, 0.9, None, 1).page_view()["documents"]
-    assert [[mention["disputed"] for mention in mentions] for mentions in shown["mentions"]] == [
+    (shown,) = page_view(Selection.from_controls(results, TYPES, 0.9, None, 1)).documents
+    assert [[mention.disputed for mention in found] for found in shown.mentions] == [
         [False] * 2,
         [False],
     ]
-    assert shown["relations"] == [[], []]
+    assert shown.relations == [[], []]
 
 
 def test_the_inputs_own_relations_are_left_out_with_a_notice(tiny_model):

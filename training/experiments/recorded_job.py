@@ -6,12 +6,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pydantic_core import to_jsonable_python
+
 import bioner_core
 from benchmarks.common import jnlpba_genes
 from benchmarks.fine_tuning import queued
 from bioner_core import paths
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import to_json
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.train.job_calls import RECORDED_JOB, watch
 
@@ -22,8 +23,9 @@ if __name__ == "__main__":
         os.environ.setdefault("BIONER_CORPORA", str(bioner_core.paths.home() / "corpora"))
         os.environ["BIONER_HOME"] = folder
         job_id = queued(Path(folder), jnlpba_genes("train").documents[:100])
-        while (shown := watch(Caller(Hosting()), job_id, []))["jobs"][0]["status"] == "running":
+        while (shown := watch(Caller(Hosting()), job_id, [])).jobs[0].status == "running":
             time.sleep(2)
-    if not shown["result"]:
-        raise SystemExit(shown["log"])
-    paths.bundled(RECORDED_JOB).write_text(json.dumps(to_json(shown) | {"about": ABOUT}) + "\n")
+    if not shown.result:
+        raise SystemExit(shown.log)
+    recorded = to_jsonable_python(shown) | {"about": ABOUT}
+    paths.bundled(RECORDED_JOB).write_text(json.dumps(recorded) + "\n")

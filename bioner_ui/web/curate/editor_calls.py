@@ -1,33 +1,49 @@
 """What the editor and the queue ask for."""
 
 import sqlite3
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bioner_core.curation import everywhere, gold, relation_suggestions, relations, tagging
-from bioner_core.curation.decisions import read_decisions
+from bioner_core.curation import everywhere, gold, tagging
+from bioner_core.curation.decisions import Decision, Fragments, read_decisions
 from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_edit, undo_stacks
 from bioner_core.curation.hard_sentences import hard_sentences
 from bioner_core.curation.project import Project
-from bioner_core.curation.queue import Queue, QueueFilter
-from bioner_core.curation.sections import finished_sections, passed_over, section_states
+from bioner_core.curation.project_types import ProjectType
+from bioner_core.curation.queue import Queue, QueueEntry, QueueFilter
+from bioner_core.curation.relation_suggestions import SuggestedRelation, suggest_relations
+from bioner_core.curation.relations import RelationKey, Status, read_relation_decisions
+from bioner_core.curation.sections import (
+    SectionState,
+    finished_sections,
+    passed_over,
+    section_states,
+)
 from bioner_core.curation.settings_form import read_settings
 from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
-from bioner_core.curation.touched_relations import touched_relations
-from bioner_core.documents import Mention
+from bioner_core.curation.touched_relations import TouchedRelation, touched_relations
+from bioner_core.documents import Document, Mention
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.calls import Calls, needs_no_room
 from bioner_ui.web.error_messages import problem_text
-from bioner_ui.web.page import drawable
+from bioner_ui.web.page import DrawableText, drawable
 
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 _PAGE_DOCUMENTS = 50
 _PREVIEWED_RELATIONS = 40
+
+
+@dataclass(frozen=True)
+class QueuePage:
+    total: int
+    offset: int
+    size: int
+    entries: list[QueueEntry]
 
 
 @needs_no_room
@@ -37,7 +53,7 @@ def queue_page(
     chosen: QueueFilter,
     page: Number | None = None,
     around: Number | None = None,
-) -> dict[str, Any]:
+) -> QueuePage:
     """The page that is asked for, or else the one with the document `around`."""
     with caller.services.project(project_id) as project, project.transaction(writing=False):
         queue = Queue(project, chosen)
@@ -46,7 +62,57 @@ def queue_page(
             page = (0 if around is None else queue.count(before=around)) // _PAGE_DOCUMENTS
         offset = min(page, max(0, total - 1) // _PAGE_DOCUMENTS) * _PAGE_DOCUMENTS
         entries = queue.page(offset=offset, size=_PAGE_DOCUMENTS)
-    return {"total": total, "offset": offset, "size": _PAGE_DOCUMENTS, "entries": entries}
+    return QueuePage(total=total, offset=offset, size=_PAGE_DOCUMENTS, entries=entries)
+
+
+@dataclass(frozen=True)
+class ShownSuggestion:
+    start: int
+    end: int
+    type: int
+    fragments: Fragments
+    score: float | None
+    concept_ids: list[str]
+    origin: int | None
+    model: str
+
+
+@dataclass(frozen=True)
+class ImportedRelation:
+    """`head` and `tail` are its mentions' origins, so it follows a mention that is resized."""
+
+    head: int
+    tail: int
+    type: str
+    score: float | None
+
+
+@dataclass(frozen=True)
+class DocumentView(DrawableText):
+    """All that the editor needs to show and edit one document."""
+
+    id: int
+    name: str
+    word_edges: list[int]
+    """Each word's start and end, in order."""
+    types: list[ProjectType]
+    settings_revision: str
+    decisions: list[Decision]
+    suggestions: list[ShownSuggestion]
+    notices: list[str]
+    links: list[tuple[RelationKey, Status]]
+    """The curator's decisions about relations."""
+    imported_links: list[ImportedRelation]
+    hard: list[tuple[int, int, float]]
+    """The start, end and hardness of each sentence that was sent from the Hardness tab."""
+    sections: list[SectionState]
+    finished: bool
+    labelled_types: tuple[int, ...] | None
+    revision: int
+    waiting: bool
+    """Whether it is still in the queue for tagging."""
+    done: list[Edit]
+    undone: list[Edit]
 
 
 @needs_no_room
@@ -56,22 +122,20 @@ def open_document(
     chosen: QueueFilter,
     document: Number | None = None,
     move: Literal["stay", "next", "previous", "unfinished"] = "stay",
-) -> dict[str, Any] | None:
-    """A document, or its neighbour in the queue. "unfinished" goes round to the start."""
+) -> DocumentView | None:
+    """A document, or its neighbour in the queue. "unfinished" wraps round to the start."""
     with caller.services.project(project_id) as project:
         if move == "unfinished":
-            unfinished = chosen.status in ("any", "finished")
-            queue = Queue(
-                project,
-                chosen.model_copy(update={"status": "unfinished"}) if unfinished else chosen,
-            )
+            if chosen.status in ("any", "finished"):
+                chosen = chosen.model_copy(update={"status": "unfinished"})
+            queue = Queue(project, chosen)
             document = queue.neighbour(document) or queue.neighbour(None)
         elif move != "stay" or document is None:
             document = Queue(project, chosen).neighbour(document, backwards=move == "previous")
         return None if document is None else _view(project, document)
 
 
-def _view(project: Project, document_id: int) -> dict[str, Any]:
+def _view(project: Project, document_id: int) -> DocumentView:
     waiting = tagging.hurry(project, document_id)
     with project.transaction(writing=False):
         document = stored_document(project, document_id)
@@ -86,64 +150,87 @@ def _view(project: Project, document_id: int) -> dict[str, Any]:
             list(sign_off.passed_over) if sign_off else passed_over(project, document, taggings),
             finished_sections(project, document_id),
         )
-        decided = relations.read_relation_decisions(project, document_id)
-        query = "SELECT mention_id, id FROM origins WHERE document = ?"
-        origins = dict(map(tuple, project.rows(query, document_id))) if document.relations else {}
+        decided = read_relation_decisions(project, document_id)
+        imported_relations = _imported_relations(project, document_id, document)
     segments = segment(document)
-    return drawable(document, segments, (section.start for section in sections)) | {
-        "id": document_id,
-        "name": document.id,
-        "word_edges": list(chain.from_iterable(segments.words)),
-        "types": settings.types,
-        "settings_revision": settings.revision,
-        "decisions": list(decisions.values()),
-        "suggestions": [
-            s.key._asdict()
-            | {"score": s.score, "concept_ids": s.concept_ids, "origin": s.origin, "model": s.model}
-            for s in shown_suggestions(taggings, decisions).values()
+    return DocumentView(
+        **vars(drawable(document, segments, (section.start for section in sections))),
+        id=document_id,
+        name=document.id,
+        word_edges=list(chain.from_iterable(segments.words)),
+        types=settings.types,
+        settings_revision=settings.digest(),
+        decisions=list(decisions.values()),
+        suggestions=[
+            ShownSuggestion(
+                **key._asdict(),
+                score=suggestion.score,
+                concept_ids=suggestion.concept_ids,
+                origin=suggestion.origin,
+                model=suggestion.model,
+            )
+            for key, suggestion in shown_suggestions(taggings, decisions).items()
         ],
-        "notices": list(dict.fromkeys(n for t in taggings for n in t.notices)),
-        "links": [list(item) for item in decided.items()],
-        "imported_links": [
-            {
-                "head": origins[own.head],
-                "tail": origins[own.tail],
-                "type": own.type,
-                "score": own.score,
-            }
-            for own in document.relations
-            if own.head in origins and own.tail in origins
-        ],
-        "hard": hard,
-        "sections": sections,
-        "finished": progress.status == "finished",
-        "labelled_types": sign_off and list(sign_off.types),
-        "revision": progress.revision,
-        "waiting": waiting,
-        "done": done,
-        "undone": undone,
-    }
+        notices=list(dict.fromkeys(notice for tagged in taggings for notice in tagged.notices)),
+        links=list(decided.items()),
+        imported_links=imported_relations,
+        hard=hard,
+        sections=sections,
+        finished=progress.status == "finished",
+        labelled_types=sign_off.types if sign_off else None,
+        revision=progress.revision,
+        waiting=waiting,
+        done=done,
+        undone=undone,
+    )
+
+
+def _imported_relations(
+    project: Project, document_id: int, document: Document
+) -> list[ImportedRelation]:
+    """Only those between mentions. The editor does not show relations between concept ids."""
+    if not document.relations:
+        return []
+    rows = project.rows("SELECT mention_id, id FROM origins WHERE document = ?", document_id)
+    origins = {row["mention_id"]: row["id"] for row in rows}
+    return [
+        ImportedRelation(
+            origins[relation.head], origins[relation.tail], relation.type, relation.score
+        )
+        for relation in document.relations
+        if relation.head in origins and relation.tail in origins
+    ]
 
 
 def suggest_links(
     caller: Caller, project_id: str, document: Number, mentions: list[tuple[Number, Number, str]]
-) -> list[Any]:
-    """The relations between the page's own mentions, and the model's notices."""
+) -> tuple[list[SuggestedRelation], list[str]]:
+    """The relations between the mentions as the page now has them, and the model's notices."""
     with caller.services.project(project_id) as project:
         stored, name = stored_document(project, document), project.settings.relation_model
-    seconds = caller.quota.charge_work(
-        len(stored.text), model := caller.services.relation_model(name)
-    )
-    marked = replace(stored, mentions=[Mention(*own) for own in mentions])
-    return list(
-        caller.quota.run_in_turn(
-            seconds, lambda: relation_suggestions.suggest_relations(model, marked)
-        )
-    )
+    model = caller.services.relation_model(name)
+    seconds = caller.quota.charge_work(len(stored.text), model)
+    marked = replace(stored, mentions=[Mention(*mention) for mention in mentions])
+    return caller.quota.run_in_turn(seconds, lambda: suggest_relations(model, marked))
 
 
-def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
-    """In order, up to the first that is refused. Gives each saved edit's revision."""
+@dataclass(frozen=True)
+class Refusal:
+    message: str
+    conflict: bool
+    """Whether another window changed the same thing first, so the curator may insist."""
+
+
+@dataclass(frozen=True)
+class SavedEdits:
+    revisions: list[int]
+    """The document's revision after each edit that was saved."""
+    refusal: Refusal | None = None
+    """Why the next one was not."""
+
+
+def save(caller: Caller, project_id: str, edits: list[Edit]) -> SavedEdits:
+    """Saves the edits in order, and stops at the first that is refused."""
     revisions: list[int] = []
     with caller.services.project(project_id) as project:
         for edit in edits:
@@ -153,10 +240,9 @@ def save(caller: Caller, project_id: str, edits: list[Edit]) -> dict[str, Any]:
                 # Such as a full disk, which may pass: the page sends the edits again.
                 raise
             except Exception as error:
-                is_conflict = isinstance(error, ConflictError)
-                refusal = {"message": problem_text(error), "conflict": is_conflict}
-                return {"revisions": revisions, "refusal": refusal}
-    return {"revisions": revisions}
+                refusal = Refusal(problem_text(error), conflict=isinstance(error, ConflictError))
+                return SavedEdits(revisions, refusal)
+    return SavedEdits(revisions)
 
 
 def remove_document(caller: Caller, project_id: str, document: Number) -> None:
@@ -164,32 +250,68 @@ def remove_document(caller: Caller, project_id: str, document: Number) -> None:
         project.remove_document(document)
 
 
-def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> dict[str, Any]:
+@dataclass(frozen=True)
+class EverywherePreview:
+    """The counts are those of `everywhere.Plan`. Only the first places and relations are listed."""
+
+    places: int
+    preview: list[everywhere.Place]
+    protected: int
+    inside_longer: int
+    in_finished: int
+    other_ids: int
+    relations: list[TouchedRelation]
+    relation_count: int
+    lost_relations: int
+
+
+def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> EverywherePreview:
     with caller.services.project(project_id) as project, project.transaction(writing=False):
         plan = everywhere.plan(project, rule)
         relations = touched_relations(project, plan.changes)
-    shown = ("places", "preview", "protected", "inside_longer", "in_finished", "other_ids")
-    return {key: getattr(plan, key) for key in shown} | {
-        "relations": relations[:_PREVIEWED_RELATIONS],
-        "relation_count": len(relations),
-        "lost_relations": sum(relation.loses_end for relation in relations),
-    }
+    return EverywherePreview(
+        places=plan.places,
+        preview=plan.preview,
+        protected=plan.protected,
+        inside_longer=plan.inside_longer,
+        in_finished=plan.in_finished,
+        other_ids=plan.other_ids,
+        relations=relations[:_PREVIEWED_RELATIONS],
+        relation_count=len(relations),
+        lost_relations=sum(relation.loses_end for relation in relations),
+    )
+
+
+@dataclass(frozen=True)
+class AppliedBatch:
+    batch: str
+    places: int
 
 
 def apply_everywhere(
     caller: Caller, project_id: str, rule: everywhere.Rule, home: Number | None = None
-) -> dict[str, Any]:
+) -> AppliedBatch:
     with caller.services.project(project_id) as project:
         batch, plan = everywhere.apply(project, rule, home=home)
-    return {"batch": batch, "places": plan.places}
+    return AppliedBatch(batch=batch, places=plan.places)
+
+
+@dataclass(frozen=True)
+class LeftUnreverted:
+    """The numbers of mentions and of documents that were left as they are."""
+
+    changed_since: int
+    finished_since: int
 
 
 def revert_everywhere(
     caller: Caller, project_id: str, batch: str, home: Number | None = None, redo: bool = False
-) -> dict[str, int]:
+) -> LeftUnreverted:
     with caller.services.project(project_id) as project:
         reversal = everywhere.revert(project, batch, home=home, redo=redo)
-    return {"changed_since": reversal.changed_since, "finished_since": reversal.finished_since}
+    return LeftUnreverted(
+        changed_since=reversal.changed_since, finished_since=reversal.finished_since
+    )
 
 
 @needs_no_room
@@ -198,7 +320,14 @@ def last_mend(caller: Caller, project_id: str) -> tuple[str, str] | None:
         return everywhere.last_mend(project)
 
 
-CALLS: list[Any] = [
-    *(queue_page, open_document, suggest_links, save, remove_document),
-    *(preview_everywhere, apply_everywhere, revert_everywhere, last_mend),
+CALLS: Calls = [
+    queue_page,
+    open_document,
+    suggest_links,
+    save,
+    remove_document,
+    preview_everywhere,
+    apply_everywhere,
+    revert_everywhere,
+    last_mend,
 ]

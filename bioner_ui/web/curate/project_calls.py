@@ -1,9 +1,9 @@
 """What the page asks of whole projects."""
 
-from dataclasses import asdict
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import Annotated, Any
+from typing import Annotated
 
 from cachetools import TTLCache
 from pydantic import Field
@@ -12,24 +12,27 @@ from bioner_core.curation import exporting, settings_form, tagging
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.gold import MentionsAre
-from bioner_core.curation.importing import Importer
+from bioner_core.curation.importing import Importer, ImportReport
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import TYPE_KEYS
+from bioner_core.curation.settings import RelationType, TermsSummary
 from bioner_core.curation.settings_form import Keep, SettingsForm
 from bioner_core.curation.summary import Summary, summarise
-from bioner_core.curation.workspace import BACKUP_SUFFIX, back_up
+from bioner_core.curation.workspace import BACKUP_SUFFIX, ProjectListing, back_up
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError, InputError, Notify
 from bioner_core.formats import FORMATS, READABLE, WRITABLE, format_function
 from bioner_core.limits import Limits
 from bioner_core.linking.terms import Terms, read_terms
+from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import Role
+from bioner_core.models.model import Model
 from bioner_core.models.registry import find_model
 from bioner_core.passages import SECTIONS
 from bioner_core.text.sentences import paragraph_ranges
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.calls import Calls, needs_no_room
 from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.page import examples
 from bioner_ui.web.pubmed_calls import expected_chars
@@ -48,27 +51,53 @@ _STOPPED_IMPORTS: TTLCache[tuple[Path, str], bool] = TTLCache(maxsize=1000, ttl=
 _STOPPED_LOCK = Lock()
 
 
+@dataclass(frozen=True)
+class CurateOverview:
+    projects: list[ProjectListing]
+    notices: list[str]
+    temporary: bool
+    """Whether the projects are a visitor's, and so will expire."""
+    models: list[str]
+    selectors: list[str]
+    relation_models: list[tuple[str, list[RelationType]]]
+    readable: list[tuple[str, str]]
+    writable: list[tuple[str, str]]
+    """Each format's name and title."""
+    type_keys: str
+    sections: tuple[str, ...]
+    upload_bytes: int
+
+
 @needs_no_room
-def list_projects(caller: Caller) -> dict[str, Any]:
+def list_projects(caller: Caller) -> CurateOverview:
     notices: list[str] = []
-    return {
-        "projects": caller.services.workspace.projects(notices.append),
-        "notices": notices,
-        "temporary": caller.identity.is_visitor,
-        "models": [
-            "default" if "default" in m.aliases else m.name for m in caller.services.models()
+    return CurateOverview(
+        projects=caller.services.workspace.projects(notices.append),
+        notices=notices,
+        temporary=caller.identity.is_visitor,
+        models=[
+            "default" if "default" in model.aliases else model.name
+            for model in caller.services.models()
         ],
-        "selectors": [model.name for model in caller.services.models("selects")],
-        "relation_models": [
-            [m.name, [{"name": own.name, "words": own.description} for own in m.manifest.types]]
-            for m in caller.services.models("relates")
+        selectors=[model.name for model in caller.services.models("selects")],
+        relation_models=[
+            (model.name, _relation_types(model.manifest))
+            for model in caller.services.models("relates")
         ],
-        "readable": [[name, FORMATS[name].title] for name in READABLE],
-        "writable": [[name, FORMATS[name].title] for name in WRITABLE],
-        "type_keys": TYPE_KEYS,
-        "sections": SECTIONS,
-        "upload_bytes": Limits.from_environment().upload_bytes,
-    }
+        readable=[(name, FORMATS[name].title) for name in READABLE],
+        writable=[(name, FORMATS[name].title) for name in WRITABLE],
+        type_keys=TYPE_KEYS,
+        sections=SECTIONS,
+        upload_bytes=Limits.from_environment().upload_bytes,
+    )
+
+
+def _relation_types(model: Manifest) -> list[RelationType]:
+    # Unchecked, so that one model's overlong description does not stop the tab from opening.
+    return [
+        RelationType.model_construct(name=known.name, words=known.description)
+        for known in model.types
+    ]
 
 
 def create_project(caller: Caller, name: str, with_examples: bool = False) -> str:
@@ -78,28 +107,45 @@ def create_project(caller: Caller, name: str, with_examples: bool = False) -> st
         return project.id
 
 
+class OpenProject(SettingsForm):
+    id: str
+    revision: str
+    described: list[int]
+    """The ids of the types that the describing model finds."""
+    terms: TermsSummary
+
+
 @needs_no_room
-def open_project(caller: Caller, project_id: str) -> dict[str, Any]:
+def open_project(caller: Caller, project_id: str) -> OpenProject:
     with caller.services.project(project_id) as project:
         if tagging.waiting_count(project):
             TAGGING.start(project, caller.services.load_model, retry=False)
         stored = settings_form.read_settings(project)
-        return stored.model_dump(mode="json") | {
-            "id": project.id,
-            "revision": stored.revision,
-            "described": described_ids(project),
-            "terms": project.settings.terms_summary,
-        }
+        return OpenProject(
+            **dict(stored),
+            id=project.id,
+            revision=stored.digest(),
+            described=described_ids(project),
+            terms=project.settings.terms_summary,
+        )
+
+
+@dataclass(frozen=True)
+class Activity:
+    documents: int
+    waiting: int
+    failure: str
+    """Why tagging stopped, if it did."""
 
 
 @needs_no_room
-def activity(caller: Caller, project_id: str) -> dict[str, Any]:
+def activity(caller: Caller, project_id: str) -> Activity:
     with caller.services.project(project_id) as project:
-        return {
-            "documents": project.value("SELECT count(*) FROM documents"),
-            "waiting": tagging.waiting_count(project),
-            "failure": TAGGING.failure(project),
-        }
+        return Activity(
+            documents=project.value("SELECT count(*) FROM documents"),
+            waiting=tagging.waiting_count(project),
+            failure=TAGGING.failure(project),
+        )
 
 
 def save_settings(
@@ -110,7 +156,8 @@ def save_settings(
     keep: Keep | None = None,
 ) -> None:
     for key, role in _MODEL_ROLES.items():
-        setattr(wanted, key, model := getattr(wanted, key).strip())
+        model = getattr(wanted, key).strip()
+        setattr(wanted, key, model)
         if model and model != getattr(seen, key):
             caller.services.allowed_model(model, role)
     with caller.services.project(project_id) as project:
@@ -119,20 +166,22 @@ def save_settings(
                 _check_tagging(caller, project, model, project.chars)
         settings_form.save_settings(caller.services.workspace, project, seen, wanted, keep)
         if wanted.sections != seen.sections:
-            TAGGING.start(project, caller.services.tagger)
+            TAGGING.start(project, caller.services.load_model)
 
 
 def save_terms(
     caller: Caller, project_id: str, upload: str = "", seen: str | None = ""
 ) -> list[str]:
-    """No upload removes them. With None for the revision `seen`, newer ones are replaced too."""
+    """An empty `upload` removes the terms. A `seen` of None replaces even newer ones."""
     terms, notices = Terms(), list[str]()
     with caller.services.project(project_id) as project:
         if upload:
             with uploads_together(caller, [upload]) as (file,):
                 terms = read_terms(file, notices.append, name=file.name)
-        for model in tagging_models(project) if project.settings.terms_summary.count else ():
-            _check_tagging(caller, project, model, project.chars)
+        if project.settings.terms_summary.count:
+            # Replacing terms tags the whole project again.
+            for model in tagging_models(project):
+                _check_tagging(caller, project, model, project.chars)
         tagging.use_terms(project, terms, seen=seen)
         TAGGING.start(project, caller.services.load_model)
     return notices
@@ -151,18 +200,24 @@ def back_up_project(caller: Caller, project_id: str) -> str:
     return address
 
 
-def restore_project(caller: Caller, upload: str) -> dict[str, Any]:
+@dataclass(frozen=True)
+class RestoredProject:
+    id: str
+    notices: list[str]
+
+
+def restore_project(caller: Caller, upload: str) -> RestoredProject:
     notices: list[str] = []
     with uploads_together(caller, [upload]) as (backup,):
         caller.quota.check_room(backup.stat().st_size)
         restored = caller.services.workspace.restore(backup, notify=notices.append)
     with restored as project:
         _drop_unusable_models(caller, project, notices.append)
-    return {"id": restored.id, "notices": list(dict.fromkeys(notices))}
+    return RestoredProject(id=restored.id, notices=list(dict.fromkeys(notices)))
 
 
 def _drop_unusable_models(caller: Caller, project: Project, notify: Notify) -> None:
-    """A backup may wait for any model: one that this caller may not load, or one to download."""
+    """A backup's queue may name a model that this caller may not load, or one to download."""
     query = """SELECT model, total(length(text)) FROM tagging_queue JOIN texts USING (document)
         WHERE model != ? GROUP BY model"""
     for model, chars in project.rows(query, TERMS):
@@ -187,13 +242,15 @@ def add_documents(
     full_text: bool = False,
     keep_duplicates: bool = False,
     import_name: ImportName = "",
-) -> dict[str, Any]:
+) -> ImportReport:
     if not (text.strip() or uploads or pubmed_ids.strip()):
         raise InputError("Paste some text, choose files, search PubMed or give its ids.")
-    caller.quota.check_size(chars := len(text) + expected_chars(pubmed_ids, full_text=full_text))
+    chars = len(text) + expected_chars(pubmed_ids, full_text=full_text)
+    caller.quota.check_size(chars)
     if uploads and caller.quota.is_limited:
         read = read_uploads(caller, uploads, lambda notice: None, format=format or None)
-        caller.quota.check_size(chars := chars + sum(len(document.text) + 1 for document in read))
+        chars += sum(len(document.text) + 1 for document in read)
+        caller.quota.check_size(chars)
     ranges = paragraph_ranges(text) if by_paragraph or not text.strip() else [(0, len(text))]
     with (
         caller.services.project(project_id) as project,
@@ -211,7 +268,7 @@ def add_documents(
         importer.add_files(files, format or None, upload=True)
         importer.add_pubmed(pubmed_ids, full_text=full_text)
         TAGGING.start(project, caller.services.load_model)
-    return asdict(importer.report)
+    return importer.report
 
 
 @needs_no_room
@@ -228,19 +285,21 @@ def _is_stopped(project: Project, import_name: str) -> bool:
 
 
 def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
+    """Checks that the caller may use the models, and charges them for tagging so much text."""
     caller.services.allowed_model(model, "tags")
     if selector := project.settings.selector:
         caller.services.allowed_model(selector)
     if caller.quota.is_limited:
-        tagger = tagging.tagger_for(project, model, caller.services.load_model)
-        caller.quota.charge_work(
-            chars, tagger, *([caller.services.selector(selector)] if selector else [])
-        )
+        models: list[Model] = [tagging.tagger_for(project, model, caller.services.load_model)]
+        if selector:
+            models.append(caller.services.selector(selector))
+        caller.quota.charge_work(chars, *models)
 
 
 def tag_again(caller: Caller, project_id: str, model: str) -> None:
     with caller.services.project(project_id) as project:
-        _check_tagging(caller, project, model := model.strip(), project.chars)
+        model = model.strip()
+        _check_tagging(caller, project, model, project.chars)
         if TAGGING.failure(project):
             tagging.clear_queue(project)
         tagging.queue_all(project, model)
@@ -254,8 +313,16 @@ def stop_tagging(caller: Caller, project_id: str) -> None:
         TAGGING.start(project, caller.services.load_model)
 
 
+@dataclass(frozen=True)
+class Exported:
+    download: str
+    """The file's address."""
+    documents: int
+    notices: list[str]
+
+
 @needs_no_room
-def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> dict[str, Any]:
+def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> Exported:
     format_function(format, "writer")
     notices: list[str] = []
     with caller.services.project(project_id) as project:
@@ -268,7 +335,7 @@ def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> di
             notify=notices.append,
             find_vocabulary=caller.services.vocabulary,
         )
-    return {"download": address, "documents": count, "notices": notices}
+    return Exported(download=address, documents=count, notices=notices)
 
 
 @needs_no_room
@@ -283,8 +350,21 @@ def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
         return find_inconsistencies(project)
 
 
-CALLS: list[Any] = [
-    *(list_projects, create_project, open_project, activity, save_settings, delete_project),
-    *(back_up_project, restore_project, add_documents, tag_again, stop_tagging, export),
-    *(save_terms, stop_adding, summary, inconsistencies),
+CALLS: Calls = [
+    list_projects,
+    create_project,
+    open_project,
+    activity,
+    save_settings,
+    delete_project,
+    back_up_project,
+    restore_project,
+    add_documents,
+    tag_again,
+    stop_tagging,
+    export,
+    save_terms,
+    stop_adding,
+    summary,
+    inconsistencies,
 ]

@@ -1,9 +1,10 @@
 """Adapting to a new type, from a file, a project, or sentences that were marked on the page."""
 
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +15,7 @@ from bioner_core.errors import InputError, Notify
 from bioner_core.methods.hgda import adapting
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
+from bioner_ui.web.calls import Calls
 from bioner_ui.web.gold import GoldSource, gold_documents
 
 _MOST_PASTED_CHARS = 50_000
@@ -24,7 +26,7 @@ class Marked(BaseModel):
     spans: list[tuple[int, int]]
 
 
-class Request(BaseModel):
+class ExamplesRequest(BaseModel):
     source: GoldSource | None = None
     """With none, the examples are `marked`, for the one type `type_name`."""
     marked: list[Marked] = []
@@ -32,12 +34,20 @@ class Request(BaseModel):
     types: list[str] | None = None
 
 
-def to_sentences(caller: Caller, text: Annotated[str, Field(max_length=_MOST_PASTED_CHARS)]) -> Any:
-    """Each with its words' edges, for marking."""
-    ranges = segment(Document(text)).sentence_ranges()
+@dataclass(frozen=True)
+class SentenceToMark:
+    text: str
+    word_edges: list[int]
+    """Each word's start and end, in order."""
+
+
+def to_sentences(
+    caller: Caller, text: Annotated[str, Field(max_length=_MOST_PASTED_CHARS)]
+) -> list[SentenceToMark]:
+    sentences = [text[start:end] for start, end in segment(Document(text)).sentence_ranges()]
     return [
-        {"text": own, "word_edges": list(chain.from_iterable(segment(Document(own)).words))}
-        for own in (text[start:end] for start, end in ranges)
+        SentenceToMark(sentence, list(chain.from_iterable(segment(Document(sentence)).words)))
+        for sentence in sentences
     ]
 
 
@@ -45,35 +55,46 @@ def colour_of(caller: Caller, name: str) -> str:
     return type_colour(name.strip())
 
 
-def _examples(caller: Caller, request: Request, notify: Notify) -> adapting.Examples:
+def _examples(caller: Caller, request: ExamplesRequest, notify: Notify) -> adapting.Examples:
     if request.source:
         documents = gold_documents(caller, request.source, notify)
     elif name := request.type_name.strip():
         documents = [
             Document(
-                own.text,
-                mentions=[Mention(*span, name) for span in own.spans],
+                sentence.text,
+                mentions=[Mention(*span, name) for span in sentence.spans],
                 labelled_types=[name],
             )
-            for own in request.marked
+            for sentence in request.marked
         ]
     else:
         raise InputError("Name the new type.")
     return adapting.checked_examples(documents, notify, types=request.types)
 
 
-def check_examples(caller: Caller, request: Request) -> dict[str, Any]:
+@dataclass(frozen=True)
+class ExamplesCheck:
+    sentences: int
+    mentions: list[tuple[str, int]]
+    """Each type's name, and its number of mentions."""
+    notices: list[str]
+
+
+def check_examples(caller: Caller, request: ExamplesRequest) -> ExamplesCheck:
     notices: list[str] = []
     examples = _examples(caller, request, notices.append)
-    mentions = [[name, strings.total()] for name, strings in examples.mentions.items()]
-    return {"sentences": examples.sentences, "mentions": mentions, "notices": notices}
+    mentions = [(name, strings.total()) for name, strings in examples.mentions.items()]
+    return ExamplesCheck(sentences=examples.sentences, mentions=mentions, notices=notices)
 
 
-def adapt(caller: Caller, request: Request, name: str, start: str) -> int:
+def adapt(caller: Caller, request: ExamplesRequest, name: str, start: str) -> int:
     queue, described = caller.services.job_queue, []
     if request.source and request.source.project_id:
         with caller.services.project(request.source.project_id) as project:
-            described = [EntityType(own.name, own.description) for own in active_types(project)]
+            described = [
+                EntityType(entity_type.name, entity_type.description)
+                for entity_type in active_types(project)
+            ]
     examples = _examples(caller, request, lambda notice: None)
     if not name.strip():
         raise InputError("Name the new model.")
@@ -84,4 +105,4 @@ def adapt(caller: Caller, request: Request, name: str, start: str) -> int:
         return queue.add(recipe, title=adapting.STARTS[start])
 
 
-CALLS: list[Any] = [to_sentences, colour_of, check_examples, adapt]
+CALLS: Calls = [to_sentences, colour_of, check_examples, adapt]

@@ -1,7 +1,8 @@
 """Scoring the user's own sentences, and sending the hardest to Curate."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt
 
@@ -13,6 +14,7 @@ from bioner_core.errors import InputError
 from bioner_core.methods.hgda.sentences import text_hash
 from bioner_ui.web import long_work
 from bioner_ui.web.caller import Caller
+from bioner_ui.web.calls import Calls
 from bioner_ui.web.gold import GoldSource, gold_documents
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ _MODEL = "few-shot"
 _MOST_SENTENCES, _MOST_EPISODES = 500, 100
 
 
-class Place(BaseModel):
+class SentencePlace(BaseModel):
     document: str
     """The hash of its text."""
     start: NonNegativeInt
@@ -30,57 +32,104 @@ class Place(BaseModel):
     hardness: FiniteFloat
 
 
-def score(caller: Caller, source: GoldSource) -> dict[str, Any]:
+@dataclass(frozen=True)
+class ScoredSentence:
+    name: str
+    """The id of its document."""
+    text: str
+    place: SentencePlace
+    gold: list[tuple[int, int, str]]
+    found: list[tuple[int, int, str]]
+
+
+@dataclass(frozen=True)
+class ScoredEpisode:
+    hardness: float
+    sentences: list[ScoredSentence]
+
+
+@dataclass(frozen=True)
+class ScoredCounts:
+    sentences: int
+    episodes: int
+
+
+@dataclass(frozen=True)
+class HardnessScores:
+    """Only the hardest sentences and episodes are listed. `counts` counts them all."""
+
+    counts: ScoredCounts
+    colours: list[tuple[str, str]]
+    sentences: list[ScoredSentence]
+    episodes: list[ScoredEpisode]
+    notices: list[str]
+
+
+def score(caller: Caller, source: GoldSource) -> long_work.WorkStep[HardnessScores]:
+    # Imported here because it imports torch, which would slow the app's start.
     from bioner_core.methods.hgda.scoring import score_hardness, to_episodes
 
     notices: list[str] = []
-    documents, model = (
-        gold_documents(caller, source, notices.append),
-        caller.services.tagger(_MODEL),
-    )
-    caller.quota.check_size(chars := sum(len(document.text) for document in documents))
+    documents = gold_documents(caller, source, notices.append)
+    model = caller.services.tagger(_MODEL)
+    chars = sum(len(document.text) for document in documents)
+    caller.quota.check_size(chars)
     caller.quota.charge_work(2 * chars, model)
 
-    def work() -> long_work.Work:
+    def work() -> long_work.Work[HardnessScores]:
         scored = yield from score_hardness(documents, model, notices.append)
         hashes = {id(document): text_hash(document.text) for document in documents}
-        types = sorted({name for own in scored for *_, name in own.gold})
-        hardest = sorted(scored, key=lambda own: -own.hardness)[:_MOST_SENTENCES]
+        types = sorted({name for sentence in scored for _, _, name in sentence.gold})
+        hardest = sorted(scored, key=lambda sentence: -sentence.hardness)[:_MOST_SENTENCES]
         episodes = to_episodes(scored)
-        return {
-            "counts": {"sentences": len(scored), "episodes": len(episodes)},
-            "colours": list(zip(types, distinct_colours(types), strict=True)),
-            "sentences": [_shown(own, hashes) for own in hardest],
-            "episodes": [
-                {"hardness": own.hardness, "sentences": [_shown(s, hashes) for s in own.sentences]}
-                for own in episodes[:_MOST_EPISODES]
+        return HardnessScores(
+            counts=ScoredCounts(len(scored), len(episodes)),
+            colours=list(zip(types, distinct_colours(types), strict=True)),
+            sentences=_shown(hardest, hashes),
+            episodes=[
+                ScoredEpisode(episode.hardness, _shown(episode.sentences, hashes))
+                for episode in episodes[:_MOST_EPISODES]
             ],
-            "notices": notices,
-        }
+            notices=notices,
+        )
 
     return long_work.begin(caller, work())
 
 
-def _shown(scored: "HardSentence", hashes: dict[int, str]) -> dict[str, Any]:
-    sentence, text = scored.sentence, scored.sentence.segments.text
-    place = Place(
-        document=hashes[id(sentence.document)],
-        start=sentence.start_char,
-        end=sentence.start_char + len(text),
-        hardness=scored.hardness,
-    )
-    marks = {"gold": scored.gold, "found": scored.found}
-    return {"name": sentence.document.id, "text": text, "place": place, **marks}
+def _shown(sentences: list["HardSentence"], hashes: dict[int, str]) -> list[ScoredSentence]:
+    """`hashes` has the hash of each document's text, by the document's `id()`."""
+    shown = []
+    for scored in sentences:
+        sentence, text = scored.sentence, scored.sentence.segments.text
+        place = SentencePlace(
+            document=hashes[id(sentence.document)],
+            start=sentence.start_char,
+            end=sentence.start_char + len(text),
+            hardness=scored.hardness,
+        )
+        shown.append(ScoredSentence(sentence.document.id, text, place, scored.gold, scored.found))
+    return shown
 
 
-def send_to_curate(caller: Caller, source: GoldSource, places: list[Place]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class SentToCurate:
+    """The project that has the sentences, and the documents that they are in."""
+
+    id: str
+    name: str
+    documents: int
+    first: int | None
+    notices: list[str]
+
+
+def send_to_curate(caller: Caller, source: GoldSource, places: list[SentencePlace]) -> SentToCurate:
     """A file becomes a new project, whole, so that its export is the corrected file."""
     documents = gold_documents(caller, source, lambda notice: None)
     texts = {text_hash(document.text): document.text for document in documents}
     hard = [
-        HardPlace(texts[own.document], own.start, own.end, own.hardness)
-        for own in places
-        if own.start < own.end <= len(texts.get(own.document, ""))
+        HardPlace(texts[place.document], place.start, place.end, place.hardness)
+        for place in places
+        if place.start < place.end <= len(texts.get(place.document, ""))
     ]
     if not hard:
         raise InputError("Those sentences are no longer there. Score the data again.")
@@ -88,7 +137,9 @@ def send_to_curate(caller: Caller, source: GoldSource, places: list[Place]) -> d
     if source.project_id:
         chosen = workspace.project(source.project_id)
     else:
-        names = dict.fromkeys(name for own in documents for name in own.labelled_types or [])
+        names = dict.fromkeys(
+            name for document in documents for name in document.labelled_types or []
+        )
         name = workspace.numbered(Path(source.uploads[0]).stem[:80])
         chosen = workspace.create(name, types=list(map(EntityType, names)), model="")
     with chosen as project:
@@ -97,13 +148,13 @@ def send_to_curate(caller: Caller, source: GoldSource, places: list[Place]) -> d
             importer.add(documents, source=name)
             notices = importer.report.duplicates + importer.report.failures
         ids = send_hard_sentences(project, hard)
-        return {
-            "id": project.id,
-            "name": project.settings.name,
-            "documents": len(ids),
-            "first": next(iter(ids), None),
-            "notices": notices,
-        }
+        return SentToCurate(
+            id=project.id,
+            name=project.settings.name,
+            documents=len(ids),
+            first=next(iter(ids), None),
+            notices=notices,
+        )
 
 
-CALLS: list[Any] = [score, send_to_curate]
+CALLS: Calls = [score, send_to_curate]

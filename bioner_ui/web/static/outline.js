@@ -5,7 +5,7 @@ import { firstIndex } from "./code_points.js";
 import { el, fill } from "./dom.js";
 
 /**
- * @typedef {{ start: number, title: string }} Subheading
+ * @typedef {import("./calls.js").Subheading} Subheading
  * @typedef {{ start: number, end: number, title: string, subheadings: Subheading[] }} Section
  * @typedef {object} RowState
  * @property {string} text What the row shows after its title, such as a count.

@@ -4,21 +4,8 @@
 import { el } from "./dom.js";
 
 /**
- * @typedef {object} Cell
- * @property {boolean} opens_table
- * @property {boolean} opens_row
- * @property {number} empty_before
- * @property {boolean} header
- * @property {number} row_span
- * @property {number} column_span
- *
- * @typedef {object} Block As in bioner_core/text/layout.py.
- * @property {number} start
- * @property {string} label
- * @property {string} [kind]
- * @property {number} [level]
- * @property {Cell | null} [cell]
- *
+ * @typedef {import("./calls.js").Cell} Cell
+ * @typedef {import("./calls.js").Block} Block
  * @typedef {{ start: number, end: number, node: HTMLElement }} DrawnBlock
  * @typedef {{ blocks: DrawnBlock[], blockAt: (offset: number) => number }} DrawnText
  */

@@ -3,6 +3,7 @@
 from typing import Any
 
 import gradio as gr
+from pydantic_core import to_jsonable_python
 
 from bioner_core.describing.type_sets import TypeSet
 from bioner_core.models.card import card_parts
@@ -10,7 +11,6 @@ from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import METHODS
 from bioner_core.models.registry import StoredModel
 from bioner_ui.web.caller import Caller, handler
-from bioner_ui.web.calls import to_json
 from bioner_ui.web.identity import Right
 from bioner_ui.web.tag.pipeline import MOST_MODELS
 from bioner_ui.web.tag.vocabularies import id_choices, vocabularies_card
@@ -104,4 +104,4 @@ def cards(
     available = {vocabulary.name: vocabulary for vocabulary in caller.services.vocabularies()}
     if linking := [available[name] for name in vocabularies.split() if name in available]:
         chosen.append({"name": "Concept ids", "card": vocabularies_card(linking)})
-    return {"models": to_json(chosen)}
+    return {"models": to_jsonable_python(chosen)}

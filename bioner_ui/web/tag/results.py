@@ -2,23 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Self
 from uuid import uuid4
 
 from bioner_core.curation.import_report import ImportedDuplicate
-from bioner_core.documents import Document, EntityType, Mention
-from bioner_core.entity_types import common_name
-from bioner_core.entity_types.colours import type_colour
-from bioner_core.linking.scores import named_ids
+from bioner_core.documents import Document, EntityType
 from bioner_core.methods.llm.tagger import Exchange
-from bioner_core.methods.sru.tagger import CORPORA
 from bioner_core.models.selector import Removal
-from bioner_core.text.outline import outline
-from bioner_core.text.ranges import overlaps
-from bioner_core.text.segments import segment
-from bioner_ui.web.page import drawable
-from bioner_ui.web.relations import drawable_relations
 
 _PAGE_DOCUMENTS = 10
 
@@ -114,77 +105,3 @@ class Selection:
         ]
         labelled = [name for name in document.labelled_types or [] if name in self.types]
         return replace(document, mentions=mentions, relations=relations, labelled_types=labelled)
-
-    def page_view(self) -> dict[str, Any]:
-        models = list(self.results.tagged)
-        versions = zip(*map(self.documents_on_page, models), strict=True)
-        return {
-            "run": self.results.id,
-            "page": self.page,
-            "colours": [[name, type_colour(name)] for name in self.results.types],
-            "models": models,
-            "named": self.results.total > 1,
-            "documents": list(map(self._compared, self.positions_on_page, versions)),
-        }
-
-    def _compared(self, position: int, versions: tuple[Document, ...]) -> dict[str, Any]:
-        """One document, with each model's mentions. Those that another lacks are disputed."""
-        # Before any filter: a model that gives a mention a lower score has still found it.
-        found = (tagged[position].mentions or [] for tagged in self.results.tagged.values())
-        agreed = set.intersection(*(set(map(_span, mentions)) for mentions in found))
-        words = self.results.relation_words
-        first = versions[0]
-        sections = outline(first, first.unlabelled_ranges)
-        return drawable(first, segment(first), (section.start for section in sections)) | {
-            "sections": [
-                asdict(section)
-                | {
-                    "passed_over": overlaps(
-                        first.unlabelled_ranges, section.start, section.start + 1
-                    )
-                }
-                for section in sections
-            ],
-            "name": first.id,
-            "notices": list(
-                dict.fromkeys(notice for version in versions for notice in version.notices)
-            ),
-            "relations": [drawable_relations(version, words) for version in versions]
-            if words
-            else None,
-            "mentions": [
-                [
-                    {
-                        "ranges": mention.ranges,
-                        "type": mention.type,
-                        "score": mention.score,
-                        "concepts": [named._asdict() for named in named_ids(mention)],
-                        "corpora": mention.meta.get(CORPORA, []),
-                        "disputed": _span(mention) not in agreed,
-                    }
-                    for mention in version.mentions or []
-                ]
-                for version in versions
-            ],
-            "removed": self._removed(position),
-        }
-
-    def _removed(self, position: int) -> list[list[dict[str, Any]]]:
-        return [
-            [
-                {
-                    "ranges": mention.ranges,
-                    "text": mention.text,
-                    "type": mention.type,
-                    "score": mention.score,
-                    "why": why,
-                }
-                for mention, why in by_document[position]
-                if mention.type in self.types
-            ]
-            for by_document in self.results.removed.values()
-        ]
-
-
-def _span(mention: Mention) -> tuple[int, int, str]:
-    return mention.start, mention.end, common_name(mention.type)

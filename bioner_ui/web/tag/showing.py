@@ -7,6 +7,7 @@ from typing import Any
 
 import gradio as gr
 import pandas as pd
+from pydantic_core import to_jsonable_python
 
 from bioner_core.documents import Document
 from bioner_core.errors import BionerError
@@ -19,6 +20,7 @@ from bioner_ui.web.caller import Caller, handler
 from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import new_download
 from bioner_ui.web.tag.chart import commonest_chart
+from bioner_ui.web.tag.page_view import page_view
 from bioner_ui.web.tag.results import Results, Selection
 from bioner_ui.web.tag.tables import CONCEPT_COLUMNS, mention_rows
 
@@ -45,7 +47,7 @@ def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, 
     return (
         gr.skip(),
         gr.update(visible=True),
-        selection.page_view() | {"at": time.time()},
+        to_jsonable_python(page_view(selection)) | {"at": time.time()},
         gr.update(visible=chart is not None or not table.empty),
         gr.update(value=table.head(_TABLE_ROWS), label=table_label, visible=not table.empty),
         gr.update(value=chart, label=chart_label, visible=chart is not None),

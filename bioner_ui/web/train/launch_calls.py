@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from bioner_core.curation import improving
+from bioner_core.curation.workspace import ProjectListing
 from bioner_core.errors import InputError
 from bioner_core.formats.listing import without_companions
 from bioner_core.learning.corpora import corpus_split, known_corpora
@@ -17,20 +18,21 @@ from bioner_core.learning.data_check import DataCheck, check_data
 from bioner_core.learning.jobs import rental
 from bioner_core.learning.jobs.bundle import standalone_recipe
 from bioner_core.learning.jobs.queue import JobQueue
+from bioner_core.learning.jobs.rental import Rental
 from bioner_core.learning.recipe import Recipe, bundled_recipes, load_recipe, recipe_table
-from bioner_core.learning.recipe_form import changed_fields, form_fields, recipe_comment
+from bioner_core.learning.recipe_form import FormField, changed_fields, form_fields, recipe_comment
 from bioner_core.limits import Limits
 from bioner_core.models.devices import training_devices
-from bioner_core.models.method_table import METHODS
+from bioner_core.models.method_table import METHODS, Role
 from bioner_core.models.registry import is_bundled
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.calls import Calls, needs_no_room
 from bioner_ui.web.error_messages import without_temporary_folders
 from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.identity import Right
 
 _IMPROVING_RECIPE = "fine-tune"
-# A recipe's development data suits its own data alone.
+# A recipe's development set goes with its training data, so other data drops it.
 _OTHER_DATA: dict[str, Any] = {"dev": []}
 
 
@@ -49,32 +51,58 @@ class Launch(BaseModel):
     hours: float = 1
 
 
+@dataclass(frozen=True)
+class ReplacedModel:
+    role: Role
+    name: str
+
+
+@dataclass(frozen=True)
+class TrainableProject(ProjectListing):
+    models: dict[Role, str]
+    earlier: list[ReplacedModel]
+    """The model that going back would restore, if there is one."""
+
+
+@dataclass(frozen=True)
+class TrainOverview:
+    """Each pair is a menu's value and its label."""
+
+    may_train: bool
+    may_sign_in: bool
+    has_token: bool
+    devices: list[tuple[str, str]]
+    projects: list[TrainableProject]
+    recipes: list[tuple[str, str]]
+    corpora: list[tuple[str, str]]
+    models: list[str]
+    upload_bytes: int
+
+
 @needs_no_room
-def overview(caller: Caller) -> dict[str, Any]:
+def overview(caller: Caller) -> TrainOverview:
     projects = []
     for listing in caller.services.workspace.projects(lambda notice: None):
         with caller.services.project(listing.id) as project:
-            models = {
-                "models": improving.models_in_use(project),
-                "earlier": [model._asdict() for model in improving.earlier_models(project)[-1:]],
-            }
-        projects.append(asdict(listing) | models)
-    return {
-        "may_train": caller.identity.has(Right.TRAIN),
-        "may_sign_in": bool(caller.hosting.logins),
-        "has_token": not caller.identity.is_visitor and bool(caller.services.hub_account().token),
-        "devices": [] if caller.identity.is_visitor else list(training_devices().items()),
-        "projects": projects,
-        "recipes": [[name, recipe_comment(path)] for name, path in bundled_recipes().items()],
-        "corpora": [
-            [f"{corpus.name}/{split}", f"{corpus.title}: {split}"]
+            in_use = improving.models_in_use(project)
+            earlier = [ReplacedModel(*model) for model in improving.earlier_models(project)[-1:]]
+        projects.append(TrainableProject(**asdict(listing), models=in_use, earlier=earlier))
+    return TrainOverview(
+        may_train=caller.identity.has(Right.TRAIN),
+        may_sign_in=bool(caller.hosting.logins),
+        has_token=not caller.identity.is_visitor and bool(caller.services.hub_account().token),
+        devices=[] if caller.identity.is_visitor else list(training_devices().items()),
+        projects=projects,
+        recipes=[(name, recipe_comment(path)) for name, path in bundled_recipes().items()],
+        corpora=[
+            (f"{corpus.name}/{split}", f"{corpus.title}: {split}")
             for corpus in known_corpora().values()
             for split in corpus.splits
             if split in ("train", "dev", "all")
         ],
-        "models": ["default", *(model.name for model in caller.services.models(role=None))],
-        "upload_bytes": Limits.from_environment().upload_bytes,
-    }
+        models=["default", *(model.name for model in caller.services.models(role=None))],
+        upload_bytes=Limits.from_environment().upload_bytes,
+    )
 
 
 @contextmanager
@@ -88,30 +116,45 @@ def _recipe_file(caller: Caller, launch: Launch) -> Iterator[str]:
         raise InputError("Choose a recipe.")
 
 
-def recipe_form(caller: Caller, launch: Launch) -> dict[str, Any]:
+@dataclass(frozen=True)
+class RecipeForm:
+    name: str
+    """A free name for the new model."""
+    training: list[FormField]
+    method: list[FormField]
+    own_data: list[str]
+    """The data that the recipe itself names."""
+    for_files: dict[str, Any]
+    for_corpus: dict[str, Any]
+    """The training settings that take other values when the data is the user's, or a corpus."""
+
+
+def recipe_form(caller: Caller, launch: Launch) -> RecipeForm:
     queue = caller.services.job_queue
     with _recipe_file(caller, launch) as file:
         table = recipe_table(file)
         placeholders = {"name": "none", "data": "none"}
-        recipe = load_recipe(
-            file, changes={k: v for k, v in placeholders.items() if k not in table}
-        )
-        # Any file and any corpus will do, to learn what other data changes.
+        missing = {key: value for key, value in placeholders.items() if key not in table}
+        recipe = load_recipe(file, changes=missing)
+        # Any file and any corpus will do, to learn which settings depend on the data.
         on_files, on_corpus = (
             load_recipe(file, changes=placeholders | {"data": data} | _OTHER_DATA)
             for data in ("none", "ex-ptm/dev")
         )
-    name = table.get("name", "model")
-    return form_fields(recipe) | {
-        "name": queue.free_name(f"my-{name}" if is_bundled(name) or name == "model" else name),
-        "own_data": [data.source for data in recipe.data] if "data" in table else [],
-        "for_files": changed_fields(recipe, on_files),
-        "for_corpus": changed_fields(recipe, on_corpus),
-    }
+    name, fields = table.get("name", "model"), form_fields(recipe)
+    return RecipeForm(
+        name=queue.free_name(f"my-{name}" if is_bundled(name) or name == "model" else name),
+        training=fields["training"],
+        method=fields["method"],
+        own_data=[data.source for data in recipe.data] if "data" in table else [],
+        for_files=changed_fields(recipe, on_files),
+        for_corpus=changed_fields(recipe, on_corpus),
+    )
 
 
 @contextmanager
 def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
+    """The recipe with the page's choices. Its data files last only as long as the block."""
     caller.identity.require(Right.TRAIN)
     with (
         _recipe_file(caller, launch) as file,
@@ -128,7 +171,9 @@ def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
             data = {"data": list(without_companions(map(str, uploads)))}
         elif corpus_split(launch.corpus):
             data = {"data": launch.corpus}
-        changes = (data and data | _OTHER_DATA) | launch.changes | {"name": launch.name.strip()}
+        if data:
+            data |= _OTHER_DATA
+        changes = data | launch.changes | {"name": launch.name.strip()}
         yield load_recipe(file, changes=changes)
 
 
@@ -145,13 +190,21 @@ def list_hardware(caller: Caller, token: str = "") -> list[rental.Hardware]:
     return rental.offered_hardware(caller.services.hub_account(token))
 
 
-def quote(caller: Caller, launch: Launch, token: str = "") -> dict[str, Any]:
+@dataclass(frozen=True)
+class Quote:
+    rental: Rental
+    payer: str
+    leaving: list[tuple[str, int]]
+    """The name and size in bytes of everything that would be sent from this computer."""
+
+
+def quote(caller: Caller, launch: Launch, token: str = "") -> Quote:
     account = caller.services.hub_account(token)
     terms = rental.quote(account, launch.hardware, launch.hours)
     with account.api() as api:
         payer = api.whoami()["name"]
     with _prepared(caller, launch) as recipe:
-        return {"rental": terms, "payer": payer, "leaving": rental.describe_upload(recipe)}
+        return Quote(rental=terms, payer=payer, leaving=rental.describe_upload(recipe))
 
 
 def start(caller: Caller, launch: Launch, token: str = "", agreed_usd: float = 0) -> int:
@@ -182,13 +235,4 @@ def improve(caller: Caller, project_id: str) -> int:
     return start(caller, Launch(name=name, changes={"base": base}, project_id=project_id))
 
 
-CALLS: list[Any] = [
-    overview,
-    recipe_form,
-    check,
-    list_hardware,
-    quote,
-    start,
-    download_recipe,
-    improve,
-]
+CALLS: Calls = [overview, recipe_form, check, list_hardware, quote, start, download_recipe, improve]

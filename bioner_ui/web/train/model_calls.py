@@ -1,23 +1,33 @@
 """What the page asks of stored models, and of the model that a project uses."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bioner_core.curation import improving
 from bioner_core.maintenance.model_dependents import dependents_of
 from bioner_core.models import packing, sharing
-from bioner_core.models.card import card_parts
+from bioner_core.models.card import Table, card_parts
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.calls import Calls, needs_no_room
 from bioner_ui.web.curate.project_calls import TAGGING
 from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.identity import Right
 
 
+@dataclass(frozen=True)
+class ListedModel:
+    name: str
+    aliases: Sequence[str]
+    bundled: bool
+    card: list[str | Table]
+
+
 @needs_no_room
-def list_models(caller: Caller) -> list[dict[str, Any]]:
+def list_models(caller: Caller) -> list[ListedModel]:
+    """The user's own come first."""
     return [
-        {"name": m.name, "aliases": m.aliases, "bundled": m.bundled, "card": card_parts(m.manifest)}
-        for m in sorted(caller.services.models(role=None), key=lambda model: model.bundled)
+        ListedModel(model.name, model.aliases, model.bundled, card_parts(model.manifest))
+        for model in sorted(caller.services.models(role=None), key=lambda model: model.bundled)
     ]
 
 
@@ -57,12 +67,4 @@ def go_back(caller: Caller, project_id: str) -> None:
         TAGGING.start(project, caller.services.load_model)
 
 
-CALLS: list[Any] = [
-    list_models,
-    export_model,
-    import_model,
-    push_model,
-    delete_model,
-    adopt,
-    go_back,
-]
+CALLS: Calls = [list_models, export_model, import_model, push_model, delete_model, adopt, go_back]

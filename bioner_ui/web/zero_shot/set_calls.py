@@ -1,11 +1,13 @@
 """What the page asks of sets of types."""
 
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
 from bioner_core.curation import tagging
 from bioner_core.curation.described_types import describe_types
+from bioner_core.curation.workspace import ProjectListing
 from bioner_core.describing.drafting import draft_description
 from bioner_core.describing.library import library, library_type
 from bioner_core.describing.type_sets import (
@@ -24,7 +26,7 @@ from bioner_core.methods.openbioner.tagger import OpenBioNerTagger
 from bioner_core.models.answering import language_model
 from bioner_core.models.tagger import for_types
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import needs_no_room
+from bioner_ui.web.calls import Calls, needs_no_room
 from bioner_ui.web.curate.project_calls import TAGGING
 from bioner_ui.web.files import new_download, uploads_together
 from bioner_ui.web.identity import Right
@@ -56,8 +58,25 @@ def describing_model(caller: Caller, model: str) -> OpenBioNerTagger:
     return tagger
 
 
+@dataclass(frozen=True)
+class ZeroShotOverview:
+    sets: list[tuple[str, str]]
+    """Each set's id and name."""
+    notices: list[str]
+    temporary: bool
+    """Whether the sets are a visitor's, and so will expire."""
+    projects: list[ProjectListing]
+    models: list[str]
+    any_model: bool
+    library: dict[str, list[EntityType]]
+    examples: dict[str, str]
+    longest_name: int
+    longest_description: int
+    upload_bytes: int
+
+
 @needs_no_room
-def list_sets(caller: Caller) -> dict[str, Any]:
+def list_sets(caller: Caller) -> ZeroShotOverview:
     notices: list[str] = []
     sets = caller.services.type_sets.listed(notices.append)
     if not sets:
@@ -66,27 +85,27 @@ def list_sets(caller: Caller) -> dict[str, Any]:
                 _FIRST_SET, filter(None, map(library_type, _FIRST_TYPES))
             )
         ]
-    return {
-        "sets": [[type_set.id, type_set.name] for type_set in sets],
-        "notices": notices,
-        "temporary": caller.identity.is_visitor,
-        "projects": caller.services.workspace.projects(lambda notice: None),
-        "models": [
+    return ZeroShotOverview(
+        sets=[(type_set.id, type_set.name) for type_set in sets],
+        notices=notices,
+        temporary=caller.identity.is_visitor,
+        projects=caller.services.workspace.projects(lambda notice: None),
+        models=[
             model.name
             for model in caller.services.models()
             if model.manifest.method == "openbioner"
         ],
-        "any_model": caller.identity.has(Right.ANY_MODEL),
-        "library": library(),
-        "examples": example_texts(),
-        "longest_name": LONGEST_NAME,
-        "longest_description": LONGEST_DESCRIPTION,
-        "upload_bytes": Limits.from_environment().upload_bytes,
-    }
+        any_model=caller.identity.has(Right.ANY_MODEL),
+        library=library(),
+        examples=example_texts(),
+        longest_name=LONGEST_NAME,
+        longest_description=LONGEST_DESCRIPTION,
+        upload_bytes=Limits.from_environment().upload_bytes,
+    )
 
 
-def problems(type_set: TypeSet, tagger: OpenBioNerTagger) -> dict[int, str]:
-    """Why each type that is switched on cannot be used as it is."""
+def type_problems(type_set: TypeSet, tagger: OpenBioNerTagger) -> dict[int, str]:
+    """By its index, why each type that is switched on cannot be used as it is."""
     found, names = {}, set()
     for index, saved in enumerate(type_set.types):
         if not saved.enabled or saved.removed:
@@ -104,26 +123,48 @@ def problems(type_set: TypeSet, tagger: OpenBioNerTagger) -> dict[int, str]:
     return found
 
 
-def _view(caller: Caller, type_set: TypeSet) -> dict[str, Any]:
+class ShownType(SavedType):
+    colour: str
+    room: int | None = None
+    """How many more sub-words its description may have. None if the set's model is missing."""
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class ShownSet:
+    id: str
+    revision: int
+    name: str
+    model: str
+    types: list[ShownType]
+    most_types: int
+
+
+def _view(caller: Caller, type_set: TypeSet) -> ShownSet:
     """A set whose model is gone still opens, so that another can be chosen."""
-    view = type_set.model_dump(mode="json")
-    view["most_types"] = Limits.from_environment().types
     colours = distinct_colours([saved.name for saved in type_set.types])
-    for shown, colour in zip(view["types"], colours, strict=True):
-        shown["colour"] = colour
+    types = [
+        ShownType(**dict(saved), colour=colour)
+        for saved, colour in zip(type_set.types, colours, strict=True)
+    ]
+    most_types = Limits.from_environment().types
+    view = ShownSet(
+        type_set.id, type_set.revision, type_set.name, type_set.model, types, most_types
+    )
     try:
         tagger = describing_model(caller, type_set.model)
     except BionerError:
         return view
-    found = problems(type_set, tagger)
-    for index, shown in enumerate(view["types"]):
-        size = tagger.description_size(shown["description"])
-        shown |= {"room": tagger.settings.description_subwords - size, "problem": found.get(index)}
+    problems = type_problems(type_set, tagger)
+    for index, shown in enumerate(view.types):
+        size = tagger.description_size(shown.description)
+        shown.room = tagger.settings.description_subwords - size
+        shown.problem = problems.get(index)
     return view
 
 
 @needs_no_room
-def open_set(caller: Caller, set_id: str) -> dict[str, Any]:
+def open_set(caller: Caller, set_id: str) -> ShownSet:
     return _view(caller, caller.services.type_sets.read(set_id))
 
 
@@ -142,7 +183,7 @@ def restore_set(caller: Caller, name: str, model: str, types: list[SavedType]) -
 
 
 def change_set(caller: Caller, set_id: str, changed: SetFields, seen: SetFields) -> dict[str, str]:
-    """Gives the stored value of each field that another page has changed since it was `seen`."""
+    """Returns the stored value of each field that another page has changed since it was `seen`."""
     if changed.model != seen.model:
         describing_model(caller, changed.model)
     with caller.services.type_sets.changing(set_id) as type_set:
@@ -156,27 +197,34 @@ def delete_set(caller: Caller, set_id: str, revision: int) -> None:
 
 
 def add_types(caller: Caller, set_id: str, types: list[EntityType]) -> None:
-    """One that another page has added meanwhile keeps its wording."""
+    """A type that another page has added meanwhile keeps its wording."""
     with caller.services.type_sets.changing(set_id) as type_set:
         present = {saved.name.strip().casefold() for saved in type_set.types if not saved.removed}
         type_set.merge(new for new in types if not new.name or new.name.casefold() not in present)
 
 
+@dataclass(frozen=True)
+class ChangedType:
+    set: ShownSet
+    conflicts: list[str]
+    """The fields that another page has changed since they were seen."""
+
+
 def change_type(
     caller: Caller, set_id: str, index: int, changed: TypeFields, seen: TypeFields, keep: bool
-) -> dict[str, Any]:
-    """`conflicts` are the fields that another page has changed since they were `seen`."""
+) -> ChangedType:
+    """`keep` also adds the description to the type's history of wordings."""
     with caller.services.type_sets.changing(set_id) as type_set:
         saved = type_set.at(index)
         conflicts = apply_edit(saved, changed.model_dump(exclude_unset=True), dict(seen))
         # After a conflict, the other page's wording is in the history whichever is chosen.
         if keep or conflicts:
             saved.keep_wording()
-    return {"set": _view(caller, type_set), "conflicts": conflicts}
+    return ChangedType(set=_view(caller, type_set), conflicts=conflicts)
 
 
 def import_types(caller: Caller, set_id: str, upload: str) -> list[str]:
-    """Gives the notices about the file."""
+    """Returns the notices about the file."""
     notices: list[str] = []
     with uploads_together(caller, [upload]) as (path,):
         imported = to_types(read_types(path, name=path.name, notify=notices.append))
@@ -201,7 +249,7 @@ def draft(caller: Caller, name: str, examples: str, writer: str = "", key: str =
 
 
 def send(caller: Caller, set_id: str, project_id: str) -> int:
-    """Gives the number of documents that will be tagged."""
+    """Returns the number of documents that will be tagged."""
     type_set = caller.services.type_sets.read(set_id)
     tagger = for_types(describing_model(caller, type_set.model), type_set.enabled_types())
     with caller.services.project(project_id) as project:
@@ -212,7 +260,17 @@ def send(caller: Caller, set_id: str, project_id: str) -> int:
         return int(project.value("SELECT count(*) FROM documents"))
 
 
-CALLS: list[Any] = [
-    *(list_sets, open_set, create_set, change_set, delete_set, add_types, change_type),
-    *(restore_set, import_types, export_types, draft, send),
+CALLS: Calls = [
+    list_sets,
+    open_set,
+    create_set,
+    change_set,
+    delete_set,
+    add_types,
+    change_type,
+    restore_set,
+    import_types,
+    export_types,
+    draft,
+    send,
 ]

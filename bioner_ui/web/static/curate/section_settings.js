@@ -9,7 +9,8 @@ const HELP =
   "A change tags the project's papers again.";
 
 /**
- * @param {{ lists: { sections: string[] }, project: { sections: string[] } }} app
+ * @param {{ lists: import("../calls.js").CurateOverview,
+ *   project: import("../calls.js").OpenProject }} app
  * @returns {{ nodes: HTMLElement[], read: () => string[] }}
  */
 export function sectionSettings({ lists, project }) {

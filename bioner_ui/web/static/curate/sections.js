@@ -4,10 +4,8 @@
 import { sectionAt } from "../outline.js";
 
 /**
- * @typedef {number[] | null} FinishedTypes The type ids that it was finished with, if it was.
- * @typedef {import("../outline.js").Section
- *   & { passed_over: boolean, finished_types: FinishedTypes }} Section
- * @typedef {{ start: number, end: number, before: FinishedTypes, after: FinishedTypes }} Change
+ * @typedef {import("../calls.js").SectionState} Section
+ * @typedef {import("../calls.js").SectionChange} Change
  */
 
 export class Sections {
@@ -66,7 +64,7 @@ export class Sections {
 
 /**
  * @param {Section} section
- * @param {FinishedTypes} after
+ * @param {Section["finished_types"]} after
  * @returns {Change}
  */
 export function sectionChange({ start, end, finished_types: before }, after) {

@@ -5,10 +5,9 @@ import { attempt, dangerDialog } from "../dialog.js";
 import { counted, el, fill, messages } from "../dom.js";
 
 /**
- * @typedef {{ count: number, revision: string }} AboutTerms
  * @typedef {object} TermsApp
- * @property {{ id: string, terms: AboutTerms }} project
- * @property {(name: string, values: object) => Promise<any>} call
+ * @property {import("../calls.js").OpenProject} project
+ * @property {import("../calls.js").Call<import("../calls.js").CurateCalls>} call
  * @property {(file: File) => Promise<string>} upload
  * @property {() => Promise<boolean>} mayLeave
  * @property {(view: string) => Promise<void>} show

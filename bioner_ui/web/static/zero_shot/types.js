@@ -169,7 +169,7 @@ class Card {
     this.node.classList.toggle("off", !enabled);
     this.problem.textContent = problem ?? "";
     this.room.textContent =
-      room === undefined ? "" : room < 0 ? `${-room} over` : `Room for ${room} more`;
-    this.room.classList.toggle("over", room < LITTLE_ROOM);
+      room == null ? "" : room < 0 ? `${-room} over` : `Room for ${room} more`;
+    this.room.classList.toggle("over", room != null && room < LITTLE_ROOM);
   }
 }
