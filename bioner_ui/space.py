@@ -50,7 +50,7 @@ def upload(
             private=private,
             exist_ok=True,
         )
-        # A Space that was there already has kept its own.
+        # `create_repo` does not change the visibility or hardware of a Space that exists.
         if private:
             api.update_repo_settings(repo.repo_id, repo_type="space", private=True)
         if chosen:

@@ -12,7 +12,7 @@ from bioner_core import paths
 from bioner_core.errors import InputError
 
 SESSION_SECONDS = 30 * 86_400
-_SHORTEST_PASSWORD = 10
+_MIN_PASSWORD_CHARS = 10
 
 
 class _User(BaseModel):
@@ -43,8 +43,8 @@ class Users:
     def set_password(self, name: str, password: str) -> None:
         if not re.fullmatch(r"[\w.@-]{1,60}", name):
             raise InputError("A name takes letters, digits, . _ @ and -.")
-        if len(password) < _SHORTEST_PASSWORD:
-            raise InputError(f"A password needs {_SHORTEST_PASSWORD} characters or more.")
+        if len(password) < _MIN_PASSWORD_CHARS:
+            raise InputError(f"A password needs {_MIN_PASSWORD_CHARS} characters or more.")
         salt = secrets.token_hex(16)
         self._stored.users[name] = _User(salt=salt, scrypt=_hashed(password, salt))
         self._write()

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from bioner_core.curation.import_report import ImportedDuplicate, ImportReport, Outcome
 from bioner_core.curation.project import Project, text_hash
-from bioner_core.curation.record_versions import has_work, stored_document, stored_version
+from bioner_core.curation.record_versions import has_work, row_to_document, stored_version
 from bioner_core.documents import CURATION, Document
 from bioner_core.duplicates import Duplicate, DuplicateFinder, Paper
 from bioner_core.passages import is_full_text
@@ -25,41 +25,41 @@ class Admission:
 
     @cached_property
     def _finder(self) -> DuplicateFinder:
-        """A paper's position is its document's id. The project is read when a paper first comes."""
+        """Knows the project's papers, each by its document's id. Built only if a paper comes."""
         finder = DuplicateFinder()
         for document_id, *stored in self._project.db.execute(_STORED):
-            if paper := Paper.of(stored_document(*stored), self._source_of(document_id)):
+            if paper := Paper.of(row_to_document(*stored), self._source_of(document_id)):
                 finder.add(paper, document_id)
         return finder
 
     def has_abstract_of(self, pmid: str) -> bool:
-        """If so, it is reported, and need not be fetched."""
+        """Whether the project has this abstract. If it does, it is reported as a duplicate."""
         for document_id, *stored in self._project.rows(f"{_STORED} WHERE name = ?", pmid):
-            document = stored_document(*stored)
+            document = row_to_document(*stored)
             is_bare_title = [passage.type for passage in document.passages] == ["title"]
             if not is_full_text(document) and not is_bare_title:
                 message = f"{pmid} is in the project already."
-                self._list(document, "PubMed", document_id, "PMID", "left out", message)
+                self._report_duplicate(document, "PubMed", document_id, "PMID", "left out", message)
                 return True
         return False
 
     def admits(self, document: Document, source: str) -> bool:
-        """It reports any duplicate, and removes a stored document that this one supersedes."""
+        """Whether to add it. Reports any duplicate, and removes a stored one that it supersedes."""
         project, digest = self._project, text_hash(document.text)
         if same_text := project.value("SELECT id FROM documents WHERE text_hash = ?", digest):
-            unused = " Its mentions were not added." if document.mentions else ""
+            reason = "its mentions were not added" if document.mentions else ""
             subject = f"Document {document.id}" if document.id else f"“{document.text[:40]}…”"
-            message = f"{subject} has the same text as document {self._name(same_text)}.{unused}"
-            self._list(
-                document, source, same_text, "text", "left out", message, unused.strip(" .").lower()
-            )
+            message = f"{subject} has the same text as document {self._name(same_text)}."
+            if reason:
+                message += f" {reason.capitalize()}."
+            self._report_duplicate(document, source, same_text, "text", "left out", message, reason)
             return False
         if digest in self.record_hashes and (earlier := stored_version(project, document)):
             return self._admits_revision(document, source, earlier)
         if duplicate := self._duplicate(Paper.of(document, source)):
             return self._admits_duplicate(document, duplicate)
         for _, *stored in project.rows(f"{_STORED} WHERE name = ? LIMIT 1", document.id):
-            if is_full_text(stored_document(*stored)) == is_full_text(document):
+            if is_full_text(row_to_document(*stored)) == is_full_text(document):
                 self._report.notices.append(
                     f"Another document has the id {document.id}. Both are kept."
                 )
@@ -76,7 +76,7 @@ class Admission:
                 f"{document.id} is in the project with another text, which stays, as it is "
                 "annotated. To take this version, remove that document and add this again."
             )
-            self._list(
+            self._report_duplicate(
                 document, source, earlier, "PMID", "left out", message, "that version is annotated"
             )
             return False
@@ -84,7 +84,7 @@ class Admission:
             f"{document.id} was in the project with another text, and no work in it. "
             "This version has replaced it."
         )
-        self._list(
+        self._report_duplicate(
             document,
             source,
             earlier,
@@ -124,7 +124,7 @@ class Admission:
             self._project.remove_document(earlier)
         return outcome != "left out"
 
-    def _list(
+    def _report_duplicate(
         self,
         document: Document,
         source: str,
@@ -138,9 +138,15 @@ class Admission:
         opening = document.text[: min(end, _OPENING_CHARS)] + ("…" if end > _OPENING_CHARS else "")
         self._report.duplicate_rows.append(
             ImportedDuplicate(
-                *(document.id, opening, source),
-                *(self._name(original) or "", self._source_of(original)),
-                *(matched_by, outcome, reason, message),
+                id=document.id,
+                opening=opening,
+                source=source,
+                original_id=self._name(original) or "",
+                original_source=self._source_of(original),
+                matched_by=matched_by,
+                outcome=outcome,
+                reason=reason,
+                message=message,
             )
         )
 

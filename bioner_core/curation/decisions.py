@@ -30,7 +30,7 @@ class Key(NamedTuple):
     def columns(self) -> dict[str, Any]:
         return self._asdict() | {"fragments": json.dumps(self.fragments)}
 
-    def clashes(self, other: "Key") -> bool:
+    def is_rival_of(self, other: "Key") -> bool:
         """Whether they are rival readings: one span with two types, or one type with two spans."""
         same_span = (self.start, self.end) == (other.start, other.end)
         overlap = self.start < other.end and other.start < self.end

@@ -42,16 +42,16 @@ def described_ids(project: Project) -> list[int]:
     return [entity_type.id for entity_type in _described_types(project) if entity_type.id]
 
 
-def types_for(project: Project, model: str, learnt: Sequence[EntityType]) -> list[EntityType]:
+def types_for(project: Project, model: str, model_types: Sequence[EntityType]) -> list[EntityType]:
     """The types that a model which reads descriptions is to look for in this project.
 
     The project's describing model gets the types chosen for it, and any other model gets them all.
-    A type with no description takes the one that the model `learnt`, or else is left out.
+    A type with no description takes its namesake's in `model_types`, or else is left out.
     """
     settings = project.settings
     only_describes = model == settings.describing_model and model != settings.model
     chosen = _described_types(project) if only_describes else []
-    fallbacks = {_meaning(known.name): known.description for known in learnt}
+    fallbacks = {_meaning(known.name): known.description for known in model_types}
     types = []
     for entity_type in chosen or active_types(project):
         description = entity_type.description.strip() or fallbacks.get(_meaning(entity_type.name))

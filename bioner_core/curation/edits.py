@@ -28,7 +28,7 @@ from bioner_core.text.ranges import Range, union
 
 _UNDO_DEPTH = 300
 # A longer pause is a break, and does not count towards the pace.
-_LONGEST_PAUSE_SECONDS = 120
+_MAX_PAUSE_SECONDS = 120
 
 
 class ConflictError(BionerError):
@@ -119,8 +119,10 @@ def _apply(project: Project, edit: Edit) -> None:
         document.check(Mention(start, end, "any"))
     for section in edit.sections:
         document.check(Mention(section.start, section.end, "any"))
-        kept = section.after and tuple(type_id for type_id in types if type_id in section.after)
-        set_finished(project, edit.document, section.start, section.end, kept)
+        finished_types = None
+        if section.after is not None:
+            finished_types = tuple(type_id for type_id in types if type_id in section.after)
+        set_finished(project, edit.document, section.start, section.end, finished_types)
     sign_off = _sign_off_of(project, edit, types)
     status = read_progress(project, edit.document).status
     if edit.finished is not None:
@@ -135,7 +137,7 @@ def _apply(project: Project, edit: Edit) -> None:
             "layer": project.layer,
             "document": edit.document,
             "status": status,
-            "seconds": min(edit.seconds, _LONGEST_PAUSE_SECONDS),
+            "seconds": min(edit.seconds, _MAX_PAUSE_SECONDS),
         },
     )
     if edit.finished and sign_off:

@@ -25,7 +25,7 @@ from bioner_core.text.plurals import counted
 from bioner_core.text.ranges import overlaps
 from bioner_core.text.words import find_whole_words, spellings
 
-_PREVIEWED = 40
+_MAX_PREVIEWED_PLACES = 40
 _CONTEXT_CHARS = 50
 _UNDOABLE_MENDS = 20
 
@@ -145,9 +145,11 @@ def _plan_document(
             result.protected += 1
         elif changes and (is_visible or not finished):
             result.changes.setdefault(document, []).extend(changes)
-            result.places += is_visible
-            result.in_finished += finished
-            if is_visible and len(result.preview) < _PREVIEWED:
+            if is_visible:
+                result.places += 1
+            if finished:
+                result.in_finished += 1
+            if is_visible and len(result.preview) < _MAX_PREVIEWED_PLACES:
                 place = Place(
                     document,
                     name,
@@ -223,7 +225,7 @@ def _changes(
             like = next(chain(exact, rejected), target)
         wanted[target] = decided(target, rule.status, like)
         if rule.status == "accepted":
-            rivals = [key for key in exact + inner if key.clashes(target)]
+            rivals = [key for key in exact + inner if key.is_rival_of(target)]
             wanted |= {key: decided(key, "rejected", key) for key in rivals}
     for key, after in wanted.items():
         before = decisions.get(key)
@@ -286,7 +288,8 @@ def _plan_reversal(project: Project, batch: str, *, home: int | None, redo: bool
             continue
         if edit.document != home:
             allowed = _not_finished_since(project, edit.document, possible, edit_id, edited_at)
-            reversal.finished_since += len(allowed) < len(possible)
+            if len(allowed) < len(possible):
+                reversal.finished_since += 1
             possible = allowed
         if possible:
             reversal.changes[edit.document] = possible

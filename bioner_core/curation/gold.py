@@ -45,7 +45,7 @@ class SignOff(BaseModel, frozen=True):
 
 
 def read_sign_off(project: Project, document: int, *, reopened: bool = False) -> SignOff | None:
-    """None unless the document is finished. `reopened` also gives a reopened one's last."""
+    """None unless the document is finished or, with `reopened`, once was."""
     query = """SELECT types, passed_over, finished_at FROM progress WHERE document = ? AND layer = ?
         AND (status = 'finished' OR ? AND finished_at IS NOT NULL)"""
     for types, passed_over, at in project.rows(query, document, project.layer, reopened):
@@ -74,7 +74,7 @@ def read_gold(project: Project, document: int) -> SignOff | None:
 
 
 def is_gold_at(sign_off: SignOff | None, start: int, end: int) -> bool:
-    """`sign_off` is from `read_gold`."""
+    """Whether this span lies in finished text. `sign_off` is from `read_gold`."""
     return sign_off is not None and not overlaps(sign_off.passed_over, start, end)
 
 
@@ -172,9 +172,9 @@ def finished_ranges(document: Document, mentions_are: MentionsAre) -> list[Range
 def only_decisions(document: Document) -> Document:
     """Without suggested mentions, their relations, and suggested relations."""
     left_out = {mention.id for mention in document.mentions or [] if is_suggestion(mention)}
-    mentions = document.mentions and [
-        mention for mention in document.mentions if mention.id not in left_out
-    ]
+    mentions = None
+    if document.mentions is not None:
+        mentions = [mention for mention in document.mentions if mention.id not in left_out]
     relations = [
         relation
         for relation in document.relations

@@ -19,17 +19,23 @@ class ImportedDuplicate:
     matched_by: str
     outcome: Outcome
     reason: str
-    """For the outcome, in a few words, where it does not go without saying."""
+    """Why it had that outcome, in a few words. Empty where that is obvious."""
     message: str
     """All of this as a sentence."""
 
     @classmethod
     def of(cls, duplicate: Duplicate, outcome: Outcome, reason: str) -> Self:
+        explained = f"{outcome.capitalize()}: {reason}" if reason else outcome.capitalize()
         return cls(
-            *(duplicate.id, duplicate.title, duplicate.source),
-            *(duplicate.original_id, duplicate.original_source, duplicate.matched_by),
-            *(outcome, reason),
-            f"{duplicate} {': '.join(filter(None, [outcome.capitalize(), reason]))}.",
+            id=duplicate.id,
+            opening=duplicate.title,
+            source=duplicate.source,
+            original_id=duplicate.original_id,
+            original_source=duplicate.original_source,
+            matched_by=duplicate.matched_by,
+            outcome=outcome,
+            reason=reason,
+            message=f"{duplicate} {explained}.",
         )
 
 

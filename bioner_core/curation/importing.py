@@ -56,7 +56,7 @@ class Importer:
     keep_duplicates: bool = False
     """Whether a paper is added though another source has given it. The same text never is."""
     _member_names: dict[bytes, str] = field(default_factory=dict, init=False)
-    """By a text's hash, the file of a folder or an archive that it is waiting to be stored from."""
+    """For each text that is read but not yet stored, by hash: its file in a folder or archive."""
     _type_ids: dict[str, int] = field(default_factory=dict, init=False)
     _remarks: Counter[str] = field(default_factory=Counter, init=False)
     _doubtful_mentions: int = field(default=0, init=False)
@@ -71,7 +71,9 @@ class Importer:
             self.add(self._read(path, format, upload=upload), source=path.name)
 
     def _read(self, path: Path, format: str | None, *, upload: bool) -> Iterator[Document]:
-        formats, files, seen = list[str](), list[str](), SeenIds()
+        formats: list[str] = []
+        files: list[str] = []
+        seen = SeenIds()
         for document in stream(
             path,
             format,
@@ -84,7 +86,7 @@ class Importer:
             on_file=files.append,
             seen=seen,
         ):
-            # What becomes of a repeated id is decided, and told, as the document is stored.
+            # Stops the reader from reporting a repeated id, which `Admission` does later.
             seen.hashes.clear()
             if len(files) > 1 or path.is_dir():
                 self._member_names.setdefault(text_hash(document.text), Path(files[-1]).name)

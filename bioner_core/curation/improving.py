@@ -30,7 +30,7 @@ def model_name_for(project: Project) -> str:
 
 
 def project_data(project: Project, folder: Path, *, for_relations: bool = False) -> dict[str, Any]:
-    """Writes its finished documents and its descriptions, and gives a recipe's keys for them."""
+    """Writes its finished documents and types to `folder`. Returns the recipe keys naming them."""
     data, types = folder / f"{model_name_for(project)}.jsonl", folder / "types.json"
     write(finished_documents(project, for_relations=for_relations), data)
     if for_relations and (relation_types := project.settings.relation_types):

@@ -15,7 +15,7 @@ from bioner_core.errors import InputError
 
 TYPE_KEYS = "1234567890hlmostvz"
 """The keys that the editor's own commands leave free."""
-_LONGEST_NAME = 100
+_MAX_NAME_CHARS = 100
 
 
 class ProjectType(BaseModel):
@@ -115,11 +115,11 @@ def ids_for_model(project: Project, names: Iterable[str]) -> dict[str, int]:
     for name in names:
         fitting = [row for row in rows if common_name(row["name"]) == common_name(name)]
         best = max(fitting, key=lambda row: (row["active"], row["name"] == name), default=None)
-        ids[name] = (
-            best["id"]
-            if best
-            else project.insert("entity_types", name=name, colour=type_colour(name), active=0)
-        )
+        if best:
+            ids[name] = best["id"]
+        else:
+            colour = type_colour(name)
+            ids[name] = project.insert("entity_types", name=name, colour=colour, active=0)
     return ids
 
 
@@ -145,8 +145,8 @@ def _completed(types: Sequence[ProjectType]) -> list[ProjectType]:
     names: set[str] = set()
     for entity_type in types:
         name, key = entity_type.name, entity_type.key
-        if not 0 < len(name) <= _LONGEST_NAME:
-            raise InputError(f"Every type needs a name of 1 to {_LONGEST_NAME} characters.")
+        if not 0 < len(name) <= _MAX_NAME_CHARS:
+            raise InputError(f"Every type needs a name of 1 to {_MAX_NAME_CHARS} characters.")
         if name in names:
             raise InputError(f"Two types are called “{name}”.")
         names.add(name)

@@ -16,13 +16,13 @@ _HAS_WORK = """SELECT EXISTS (SELECT 1 FROM decisions WHERE document = ?1)
 
 
 def has_work(project: Project, document: int) -> bool:
-    """Any curator's, or annotations that it was imported with. Those fit only its present text."""
+    """Whether a curator has worked on it, or it came annotated. If so, its text must stay."""
     details = project.value("SELECT details FROM texts WHERE document = ?", document)
     return bool(project.value(_HAS_WORK, document)) or "relations" in json.loads(details)
 
 
-def stored_document(name: str, text: str, details: str) -> Document:
-    """From a stored row: with its passages and `meta`, and without annotations."""
+def row_to_document(name: str, text: str, details: str) -> Document:
+    """The document with its passages and `meta`, and without annotations."""
     parts = {key: part for key, part in json.loads(details).items() if key in ("passages", "meta")}
     return json_to_document({"id": name, "text": text} | parts)
 

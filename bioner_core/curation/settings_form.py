@@ -45,7 +45,7 @@ class SettingsForm(BaseModel):
     types: list[ProjectType] = []
     relation_types: list[RelationType] = []
     vocabularies: dict[int, str] = {}
-    """Each type id's vocabulary."""
+    """The name of each type id's vocabulary."""
 
     def digest(self) -> str:
         """Changes whenever a setting does, whatever wrote it."""

@@ -11,7 +11,7 @@ from bioner_core.curation.project import Project, now
 from bioner_core.documents import Mention
 
 # A document is as uncertain as its few weakest suggestions, however many sure ones it has.
-_WEAKEST = 3
+_WEAKEST_COUNT = 3
 _BUCKET_CHARS = 64
 
 
@@ -100,7 +100,7 @@ def current_taggings(project: Project, document: int) -> list[Tagging]:
 def shown_suggestions(
     taggings: list[Tagging], decisions: Mapping[Key, Decision]
 ) -> dict[Key, Suggestion]:
-    """All models' suggestions, less any that rivals a confirmed mention or a newer model's.
+    """All models' suggestions, except any that rivals a confirmed mention or a newer model's.
 
     Those with a decision are included, since undoing it makes them suggestions again.
     """
@@ -115,7 +115,7 @@ def shown_suggestions(
             key = suggestion.key
             overlapping = accepted.overlapping(key.start, key.end)
             overlapping |= newer[key.type].overlapping(key.start, key.end)
-            if key in decisions or not any(map(key.clashes, overlapping - same_model)):
+            if key in decisions or not any(map(key.is_rival_of, overlapping - same_model)):
                 shown.setdefault(key, suggestion)
         if tagging is not taggings[-1]:
             for type_id in tagging.types:
@@ -142,8 +142,8 @@ class KeyIndex:
 
 
 def uncertainty_of(scores: Iterable[float | None]) -> float:
-    weakest = sorted(score for score in scores if score is not None)[:_WEAKEST]
-    return sum(1 - score for score in weakest) / _WEAKEST
+    weakest = sorted(score for score in scores if score is not None)[:_WEAKEST_COUNT]
+    return sum(1 - score for score in weakest) / _WEAKEST_COUNT
 
 
 def _disagreement(taggings: list[Tagging]) -> float:

@@ -55,7 +55,7 @@ def summarise(project: Project) -> Summary:
         doubts=doubts,
         mentions={row[0]: row[1] for row in mentions},
         seconds_per_document=pace,
-        hours_left=pace and pace * (total - len(times)) / 3600,
+        hours_left=pace * (total - len(times)) / 3600 if pace else None,
         models=models,
     )
 

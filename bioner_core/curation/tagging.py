@@ -32,7 +32,7 @@ _SLOW_WORK = 50
 
 
 def queue_all(project: Project, model: str) -> int:
-    """Returns how many were added. Finished documents are too, to measure the model against."""
+    """Queues every document, finished ones too, so as to score the model. Returns how many."""
     query = "INSERT OR IGNORE INTO tagging_queue (document, model) SELECT id, ? FROM documents"
     return project.db.execute(query, [model]).rowcount
 

@@ -32,7 +32,7 @@ from bioner_core.models.method_table import Role
 from bioner_core.models.remote_names import is_served
 
 BACKUP_SUFFIX = ".bioner"
-_LONGEST_NAME = 100
+_MAX_NAME_CHARS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +127,9 @@ class Workspace:
                     if not has_our_tables(project.db):
                         raise StorageError("It is damaged, or another program has changed it.")
                     _check_contents(project.db)
-                    chosen = self._free_name(name) if name else self.numbered(project.settings.name)
+                    chosen = (
+                        self._free_name(name) if name else self.numbered_name(project.settings.name)
+                    )
                     project.settings.name = chosen
                     _forget_servers(project, notify)
             except (StorageError, InputError) as error:
@@ -148,13 +150,13 @@ class Workspace:
 
     def _free_name(self, name: str, *, unless: str = "") -> str:
         name = " ".join(name.split())
-        if not 0 < len(name) <= _LONGEST_NAME:
-            raise InputError(f"A project needs a name of 1 to {_LONGEST_NAME} characters.")
+        if not 0 < len(name) <= _MAX_NAME_CHARS:
+            raise InputError(f"A project needs a name of 1 to {_MAX_NAME_CHARS} characters.")
         if name.casefold() in self._taken_names(unless):
             raise InputError(f"There is a project called “{name}” already.")
         return name
 
-    def numbered(self, name: str) -> str:
+    def numbered_name(self, name: str) -> str:
         """The name, with a number added if it is taken: “Trials (2)”."""
         taken = self._taken_names()
         names = (name if number == 1 else f"{name} ({number})" for number in count(1))

@@ -18,9 +18,9 @@ from bioner_core.documents import EntityType
 from bioner_core.errors import InputError, LimitError, Notify, warn
 
 FORMAT_VERSION = 1
-LONGEST_NAME = 100
+MAX_NAME_CHARS = 100
 # Far more than a model reads. A set may hold drafts that are too long, and types that are off.
-LONGEST_DESCRIPTION = 10_000
+MAX_DESCRIPTION_CHARS = 10_000
 _MAX_TYPES = 1000
 
 
@@ -216,17 +216,17 @@ class TypeSets:
 
 
 def _check_sizes(type_set: TypeSet) -> None:
-    if not 0 < len(type_set.name) <= LONGEST_NAME:
-        raise InputError(f"A set needs a name of 1 to {LONGEST_NAME} characters.")
+    if not 0 < len(type_set.name) <= MAX_NAME_CHARS:
+        raise InputError(f"A set needs a name of 1 to {MAX_NAME_CHARS} characters.")
     if len(type_set.types) > _MAX_TYPES:
         raise LimitError(f"A set may hold {_MAX_TYPES:,} types, not {len(type_set.types):,}.")
     for saved_type in type_set.types:
-        if len(saved_type.name) > LONGEST_NAME:
+        if len(saved_type.name) > MAX_NAME_CHARS:
             raise LimitError(
-                f"The name “{saved_type.name[:40]}…” is over {LONGEST_NAME} characters."
+                f"The name “{saved_type.name[:40]}…” is over {MAX_NAME_CHARS} characters."
             )
-        if len(saved_type.description) > LONGEST_DESCRIPTION:
+        if len(saved_type.description) > MAX_DESCRIPTION_CHARS:
             raise LimitError(
                 f"The description of “{saved_type.name}” is over "
-                f"{LONGEST_DESCRIPTION:,} characters."
+                f"{MAX_DESCRIPTION_CHARS:,} characters."
             )

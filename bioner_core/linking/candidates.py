@@ -25,7 +25,7 @@ from bioner_core.linking.matching import (
     near_matches,
 )
 from bioner_core.linking.memory import Memory
-from bioner_core.linking.names import LONGEST_NAME, any_order, cached_words, words_of
+from bioner_core.linking.names import MAX_NAME_CHARS, any_order, cached_words, words_of
 from bioner_core.linking.priors import USUAL_IDS, Priors, has_usual_ids, priors_of
 from bioner_core.linking.rules import rule_log_odds
 from bioner_core.linking.species import NamedSpecies
@@ -78,7 +78,7 @@ class CandidateGenerator:
     ) -> Candidates:
         """Near matches are sought only where no name is exact, unless `thorough`."""
         words, usage = cached_words(query.name), self._usage.get(kind, _NO_USAGE)
-        if not words or len(query.name) > LONGEST_NAME:
+        if not words or len(query.name) > MAX_NAME_CHARS:
             return Candidates([], [])
         by_name, by_short = (self._exact(index, kind, text) for text in (query.name, query.short))
         by_id = by_short | by_name

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from bioner_core.documents import Mention
-from bioner_core.linking.names import LONGEST_NAME, lexicon
+from bioner_core.linking.names import MAX_NAME_CHARS, lexicon
 from bioner_core.text.abbreviations import find_abbreviations
 
 _TOKEN = re.compile(r"\w+(?:-\w+)*")
@@ -53,7 +53,7 @@ class Context:
 
     def in_full(self, text: str) -> str:
         """The text, with each abbreviation that the document defines written out."""
-        if not self._long_forms or len(text) > LONGEST_NAME:
+        if not self._long_forms or len(text) > MAX_NAME_CHARS:
             return text
         return self._long_form(text) or _TOKEN.sub(
             lambda token: self._written_out(token[0], text), text

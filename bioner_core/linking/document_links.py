@@ -15,7 +15,7 @@ from bioner_core.linking.genes import says_family
 from bioner_core.linking.index import Index, concept_to_entries
 from bioner_core.linking.matching import exact_matches
 from bioner_core.linking.memory import Memory
-from bioner_core.linking.names import LONGEST_NAME, any_order, words_of
+from bioner_core.linking.names import MAX_NAME_CHARS, any_order, words_of
 from bioner_core.linking.ranking import RankedConcept, rank, species_probabilities
 from bioner_core.linking.scores import MIN_SCORE
 from bioner_core.linking.species import NamedSpecies
@@ -155,7 +155,7 @@ class DocumentLinks:
         """A concept for each of a composite's parts, if each has a probable one."""
         parts: dict[str, RankedConcept] = {}
         are_symbols = self.kinds[query.type] in ("Gene", "CellLine", "Chemical")
-        if len(query.name) > LONGEST_NAME:
+        if len(query.name) > MAX_NAME_CHARS:
             return []
         for readings in readings_of_parts(query.name, are_symbols=are_symbols):
             queries = [query._replace(text=reading, name=reading, short="") for reading in readings]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bioner_core.linking.concepts import Concept, bare_id
-from bioner_core.linking.names import LONGEST_NAME, Words, any_order, words_of
+from bioner_core.linking.names import MAX_NAME_CHARS, Words, any_order, words_of
 from bioner_core.linking.word_synonyms import WordSynonymCounter, WordSynonyms, common_word_synonyms
 
 PREFERRED, SYNONYM, RELATED = range(3)
@@ -34,7 +34,7 @@ def concept_to_entries(concept: Concept) -> list[Entry]:
     distinct: dict[str, tuple[str, Words, int]] = {}
     for standing, names in enumerate(([concept.name], concept.synonyms, concept.related)):
         for name in names:
-            if len(name) <= LONGEST_NAME and (words := words_of(name)):
+            if len(name) <= MAX_NAME_CHARS and (words := words_of(name)):
                 # Inverted and plural forms would only crowd out other concepts' names.
                 distinct.setdefault(any_order(words), (name, words, standing))
     return [

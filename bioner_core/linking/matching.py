@@ -6,7 +6,7 @@ from itertools import combinations
 
 from bioner_core.linking.index import PREFERRED, Entry, Index, concept_to_entries
 from bioner_core.linking.match_features import Match, best_cover, compare
-from bioner_core.linking.names import LONGEST_NAME, Words, any_order, run_together, words_of
+from bioner_core.linking.names import MAX_NAME_CHARS, Words, any_order, run_together, words_of
 from bioner_core.linking.rewordings import rewordings, without_gene_prefix
 from bioner_core.linking.species import everyday_taxon
 from bioner_core.linking.word_synonyms import in_plain_words
@@ -23,7 +23,7 @@ def exact_matches(
     index: Index, kind: str, text: str, species: frozenset[str] = frozenset()
 ) -> dict[str, Match]:
     """By concept id: the concepts that have this very name, in one of its spellings."""
-    if len(text) > LONGEST_NAME or not (words := words_of(text)):
+    if len(text) > MAX_NAME_CHARS or not (words := words_of(text)):
         return {}
     entries = index.exact(_keys([words]), MAX_EXACT, species)
     if not entries or kind == "Gene":
@@ -42,7 +42,7 @@ def exact_matches(
 @lru_cache(3000)
 def near_matches(index: Index, kind: str, text: str) -> dict[str, Match]:
     """By concept id: those whose names are much like the text, or are a part of it."""
-    if len(text) > LONGEST_NAME or not 0 < len(words := words_of(text)) <= _MAX_COMPARED_WORDS:
+    if len(text) > MAX_NAME_CHARS or not 0 < len(words := words_of(text)) <= _MAX_COMPARED_WORDS:
         return {}
     entries = index.similar(words, _MAX_SIMILAR)
     if kind in _PHRASED_KINDS:

@@ -14,7 +14,7 @@ import regex
 from bioner_core import paths
 
 Words = tuple[str, ...]
-LONGEST_NAME = 300
+MAX_NAME_CHARS = 300
 """In characters. A longer one, such as a chemical's full formula, is not matched."""
 
 _WORD = regex.compile(r"\p{Han}|\p{Greek}|[\p{L}--\p{Han}--\p{Greek}]+|\p{N}+|\+", regex.V1)

@@ -16,7 +16,7 @@ from bioner_core.linking.context import Context
 from bioner_core.linking.evidence import Query
 from bioner_core.linking.index import Entry, Index
 from bioner_core.linking.memory import Memory
-from bioner_core.linking.names import LONGEST_NAME, words_of
+from bioner_core.linking.names import MAX_NAME_CHARS, words_of
 from bioner_core.linking.rules import HUMAN_BY_DEFAULT, USED_BY_CURATOR
 from bioner_core.linking.species import HUMAN
 from bioner_core.linking.species_evidence import SpeciesChoice, SpeciesEvidence
@@ -108,7 +108,7 @@ def search(
     """For a person to choose from: by id, then as chosen before, then by rank."""
     memory, words = memory or Memory(), words_of(text)
     remembered = [concept_id for ids in memory.choices(words) for concept_id in ids]
-    ranked_ids = _best_fitting(index, text, memory) if words and len(text) <= LONGEST_NAME else []
+    ranked_ids = _best_fitting(index, text, memory) if words and len(text) <= MAX_NAME_CHARS else []
     ids = (*first, text, *remembered, *ranked_ids)
     concepts = {concept.id: concept for concept_id in ids for concept in index.concepts(concept_id)}
     return list(concepts.values())

@@ -41,38 +41,18 @@ def evaluate(
 
     A vocabulary links the mentions that lack ids, and makes a concept's other ids count as its own.
     """
-    from bioner_core.evaluation.concept_scores import score_concepts
-    from bioner_core.evaluation.error_classes import ERROR_CLASSES
+    # Imported here and below, so that `bioner --help` does not wait for pandas.
     from bioner_core.evaluation.pairing import pair_by_text
     from bioner_core.evaluation.relation_scores import score_relations
-    from bioner_core.evaluation.scores import score_documents
     from bioner_core.evaluation.tables import score_table
-    from bioner_core.evaluation.tag_scores import seqeval_scores
-    from bioner_core.formats.conll import is_tokenised
-    from bioner_core.formats.listing import expand_patterns
-    from bioner_core.formats.reading import with_labelled_types
-    from bioner_core.learning.datasets import load_documents
     from bioner_core.models.registry import load
 
     if (model is None) == (predictions is None):
         raise InputError("Give either --model or --predictions.")
     if types and not model:
         raise InputError("--types needs --model.")
-    names = _parsed_map(type_map or [])
-    documents = (
-        with_labelled_types(list(read_inputs([gold], from_format)))
-        if gold == "-"
-        else [
-            document
-            for name in expand_patterns([gold])
-            for document in load_documents(name, notify, from_format)
-        ]
-    )
-    labelled = [document for document in documents if document.mentions is not None]
-    if not labelled:
-        raise InputError("No document is labelled, so there is nothing to score.", source=gold)
-    if unlabelled := len(documents) - len(labelled):
-        notify(f"Unlabelled gold documents, which are not scored: {unlabelled:,}.")
+    renames = _parsed_map(type_map or [])
+    labelled = _labelled_documents(gold, from_format)
     loaded = None if model is None else load(model)
     if loaded is not None and loaded.manifest.role == "selects":
         raise InputError(
@@ -85,36 +65,72 @@ def evaluate(
     if loaded is None:
         pairs = list(pair_by_text(labelled, read_inputs([predictions or ""], None), notify))
     else:
-        unrelated = (replace(document, relations=[]) for document in labelled)
-        predicted_documents = (
-            as_relation_model(loaded).stream_related(unrelated)
-            if relations
-            else loaded.stream(map(labelled_part, labelled), types=types, sections=ALL_SECTIONS)
-        )
-        pairs = list(zip(labelled, progress(predicted_documents), strict=True))
+        if relations:
+            unrelated = (replace(document, relations=[]) for document in labelled)
+            predicted = as_relation_model(loaded).stream_related(unrelated)
+        else:
+            parts = map(labelled_part, labelled)
+            predicted = loaded.stream(parts, types=types, sections=ALL_SECTIONS)
+        pairs = list(zip(labelled, progress(predicted), strict=True))
     _tell_of_passed_over_text(pairs)
     _warn_of_unused_map_entries(
-        names, [document for pair in pairs for document in pair], relations=relations
+        renames, [document for pair in pairs for document in pair], relations=relations
     )
     if relations:
         symmetric = loaded is not None and loaded.manifest.settings["pairs"] == "symmetric"
-        report = score_relations(pairs, symmetric=symmetric, type_map=names)
-        print(
-            json.dumps(report.to_json(), indent=2)
-            if as_json
-            else score_table(report).to_string(index=False)
-        )
-        return
-    linker = chosen_linker(vocabularies) if vocabularies else Linker({})
-    pairs = (
-        [(expected, linker.linked(predicted)) for expected, predicted in pairs]
-        if vocabularies
-        else pairs
-    )
-    report = score_documents(pairs, type_map=names)
-    concepts = score_concepts(pairs, type_map=names, other_ids=linker.own_ids)
+        report = score_relations(pairs, symmetric=symmetric, type_map=renames)
+        if as_json:
+            print(json.dumps(report.to_json(), indent=2))
+        else:
+            print(score_table(report).to_string(index=False))
+    else:
+        _print_mention_scores(pairs, renames, vocabularies, as_json=as_json)
+
+
+def _labelled_documents(gold: str, from_format: str | None) -> list[Document]:
+    from bioner_core.formats.listing import expand_patterns
+    from bioner_core.formats.reading import with_labelled_types
+    from bioner_core.learning.datasets import load_documents
+
+    if gold == "-":
+        documents = with_labelled_types(list(read_inputs([gold], from_format)))
+    else:
+        documents = [
+            document
+            for name in expand_patterns([gold])
+            for document in load_documents(name, notify, from_format)
+        ]
+    labelled = [document for document in documents if document.mentions is not None]
+    if not labelled:
+        raise InputError("No document is labelled, so there is nothing to score.", source=gold)
+    if unlabelled := len(documents) - len(labelled):
+        notify(f"Unlabelled gold documents, which are not scored: {unlabelled:,}.")
+    return labelled
+
+
+def _print_mention_scores(
+    pairs: list[tuple[Document, Document]],
+    renames: dict[str, str],
+    vocabularies: list[str] | None,
+    *,
+    as_json: bool,
+) -> None:
+    """Each pair is a gold document and its prediction."""
+    from bioner_core.evaluation.concept_scores import score_concepts
+    from bioner_core.evaluation.error_classes import ERROR_CLASSES
+    from bioner_core.evaluation.scores import score_documents
+    from bioner_core.evaluation.tables import score_table
+    from bioner_core.evaluation.tag_scores import seqeval_scores
+    from bioner_core.formats.conll import is_tokenised
+
+    linker = Linker({})
+    if vocabularies:
+        linker = chosen_linker(vocabularies)
+        pairs = [(gold, linker.linked(predicted)) for gold, predicted in pairs]
+    report = score_documents(pairs, type_map=renames)
+    concepts = score_concepts(pairs, type_map=renames, other_ids=linker.own_ids)
     known = {
-        mapped_name(name, names)
+        mapped_name(name, renames)
         for _, predicted in pairs
         for name in predicted.labelled_types or []
     }
@@ -125,15 +141,15 @@ def evaluate(
             f"Nothing was predicted as {', '.join(unknown[:10])}, so those count as missed. "
             "If a predicted type means the same, add --type-map A=B."
         )
-    flat = all(map(is_tokenised, labelled)) and not any(map(_has_overlaps, labelled))
-    by_tokens = seqeval_scores(pairs, type_map=names) if flat else None
+    is_flat = all(is_tokenised(gold) and not _has_overlaps(gold) for gold, _ in pairs)
+    by_tokens = seqeval_scores(pairs, type_map=renames) if is_flat else None
     if as_json:
-        more = {"seqeval": by_tokens, "concepts": concepts and concepts.to_json()}
-        print(
-            json.dumps(
-                report.to_json() | {key: value for key, value in more.items() if value}, indent=2
-            )
-        )
+        scores = report.to_json()
+        if by_tokens:
+            scores["seqeval"] = by_tokens
+        if concepts:
+            scores["concepts"] = concepts.to_json()
+        print(json.dumps(scores, indent=2))
         return
     print(score_table(report).to_string(index=False), end="\n\n")
     for name, count in report.errors.items():

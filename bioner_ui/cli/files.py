@@ -59,7 +59,7 @@ def read_inputs(
     *,
     on_duplicate: Callable[[Duplicate], None] | None = None,
 ) -> Iterator[Document]:
-    """Every document is given. Without `on_duplicate`, a warning at the end names any copies."""
+    """Yields duplicates too. Without `on_duplicate`, a warning at the end names any copies."""
     seen, finder = SeenIds(), DuplicateFinder()
     examples: list[str] = []
     duplicates = 0
@@ -87,7 +87,7 @@ def read_inputs(
 
 
 def is_standard_output(output: str | Path | None) -> bool:
-    """Where the shell sends it to a file, replacing /dev/stdout would replace that file."""
+    """/dev/stdout counts, since replacing that path would replace a file that it is sent to."""
     return output is None or str(output) in ("-", "/dev/stdout")
 
 

@@ -27,9 +27,9 @@ def models(
     public: Annotated[bool, typer.Option("--public", help="With --push: for all to see.")] = False,
 ) -> None:
     """List the bundled and trained models; or show, export, import, push or delete one."""
-    if sum(map(bool, (export, import_from, delete, push))) > 1 or (
-        (export or delete or push) and not name
-    ):
+    actions = [action for action in (export, import_from, delete, push) if action]
+    needs_name = export or delete or push
+    if len(actions) > 1 or (needs_name and not name):
         raise InputError("Give a model's name, and one of --export, --import, --push and --delete.")
     if public and not push:
         raise InputError("--public needs --push ORG/NAME.")

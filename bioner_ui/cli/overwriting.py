@@ -32,7 +32,7 @@ def check_output(
     replaces: Replaces = lambda document: None,
     also_read: Iterable[str | None] = (),
 ) -> None:
-    """An input may be rewritten in place only if the new file will hold all that it does.
+    """Raises if the output is one of the inputs, unless rewriting that file would lose nothing.
 
     `also_read` are the command's other files, such as one of types, which are never replaced.
     """
@@ -56,7 +56,7 @@ def check_output(
 
 
 def _identity(file: str | IO[Any]) -> tuple[int, int] | None:
-    """The same for every link to a file, and every spelling of its path."""
+    """A regular file's device and inode, which are the same however its path is written."""
     try:
         status = os.stat(file if isinstance(file, str) else file.fileno())
     except (OSError, ValueError):

@@ -1,9 +1,10 @@
 """`bioner project …`: what the Curate tab does with whole projects, from a shell."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -150,7 +151,7 @@ def _set_vocabulary(opened: Project, entry: str) -> None:
             f"There is no stored vocabulary “{name}”. Store it first, with "
             "`bioner vocabularies add FILE` or `bioner vocabularies fetch NAME`."
         )
-    chosen = stored and Vocabularies().named(stored).name
+    chosen = Vocabularies().named(stored).name if stored else ""
     set_vocabularies(opened, {types[type_name.casefold()]: chosen})
 
 
@@ -356,8 +357,11 @@ def tag_waiting(opened: Project) -> None:
                 ) from error
             raise
 
-    rounds = iter(lambda: tagging.tag_next(opened, loaded), 0)
-    for _ in progress(chain.from_iterable(repeat(None, count) for count in rounds)):
+    def each_tagged() -> Iterator[int]:
+        while count := tagging.tag_next(opened, loaded):
+            yield from range(count)
+
+    for _ in progress(each_tagged()):
         pass
 
 

@@ -14,7 +14,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
-from bioner_ui.web import account
+from bioner_ui.web import account, pubmed_calls
 from bioner_ui.web.architectures import tab as architectures
 from bioner_ui.web.calls import Calls
 from bioner_ui.web.curate import tab as curate
@@ -31,6 +31,7 @@ TABS: dict[str, Calls] = {
     "Architectures": architectures.CALLS,
     "Curate": curate.CALLS,
     "Hardness": hardness.CALLS,
+    "PubMed": pubmed_calls.CALLS,
     "Train": train.CALLS,
     "ZeroShot": zero_shot.CALLS,
 }

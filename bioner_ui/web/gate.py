@@ -15,7 +15,7 @@ from bioner_ui.web.caller import Caller
 from bioner_ui.web.hosting import signing_in, visitor_requests
 from bioner_ui.web.hosting.fair_use import BusyError
 from bioner_ui.web.hosting.mode import LOOPBACK, Hosting
-from bioner_ui.web.hosting.visitor_requests import MOST_BODY_BYTES, UPLOAD_PATH, Claims
+from bioner_ui.web.hosting.visitor_requests import MAX_BODY_BYTES, UPLOAD_PATH, Claims
 from bioner_ui.web.hosting.visitors import Visitor, visitors_limits
 from bioner_ui.web.identity import Identity
 
@@ -63,7 +63,7 @@ class Gate:
             return self._app
         account = await signing_in.account_of(request, hosting)
         if (request.method, path, hosting.logins) == ("POST", "/login", "passwords"):
-            _check_length(request, MOST_BODY_BYTES)
+            _check_length(request, MAX_BODY_BYTES)
             return await signing_in.sign_in(request, hosting)
         if (request.method, path) == ("POST", "/sign-out"):
             return signing_in.sign_out(request, hosting)
@@ -93,7 +93,7 @@ class Gate:
         if request.method == "POST":
             caller.quota.charge_request()
             is_upload = path == UPLOAD_PATH
-            _check_length(request, visitors_limits().upload_bytes if is_upload else MOST_BODY_BYTES)
+            _check_length(request, visitors_limits().upload_bytes if is_upload else MAX_BODY_BYTES)
             if is_upload:
                 return await visitor_requests.receive_uploads(request, visitor)
         new_cookie = ""
@@ -132,8 +132,8 @@ def _is_mcp(request: Request) -> bool:
     return str(request.scope["path"]).startswith("/gradio_api/mcp")
 
 
-def _check_length(request: Request, most_bytes: int) -> None:
+def _check_length(request: Request, max_bytes: int) -> None:
     if "transfer-encoding" in request.headers:
         raise HTTPException(411, "The request must give its length.")
-    if int(request.headers.get("content-length", 0)) > most_bytes:
-        raise HTTPException(413, f"The request is over the limit of {most_bytes:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > max_bytes:
+        raise HTTPException(413, f"The request is over the limit of {max_bytes:,} bytes.")

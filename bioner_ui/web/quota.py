@@ -80,6 +80,6 @@ class Quota:
 
 def _spend(visitor: Visitor, rate: Rate, amount: float, *, per_minute: float, burst: float) -> None:
     """From the visitor's allowance, and from the one that all at their address share."""
-    rate.spend(visitor.key or visitor.address, amount, each_minute=per_minute, most=burst)
+    rate.spend(visitor.key or visitor.address, amount, per_minute=per_minute, burst=burst)
     share = amount / _VISITORS_AT_AN_ADDRESS
-    rate.spend(f"all at {visitor.address}", share, each_minute=per_minute, most=burst)
+    rate.spend(f"all at {visitor.address}", share, per_minute=per_minute, burst=burst)

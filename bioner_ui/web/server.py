@@ -112,7 +112,7 @@ def _tab(name: str) -> gr.Tab:
     return tab
 
 
-def own_routes() -> list[BaseRoute]:
+def extra_routes() -> list[BaseRoute]:
     return [
         Mount(STATIC_ROUTE, _Scripts(directory=Path(__file__).parent / "static")),
         Mount("/bioner/plotly", _Scripts(packages=[("plotly", "package_data")])),
@@ -151,5 +151,5 @@ def _serve(hosting: Hosting, **address: Any) -> None:
         enable_monitoring=False,
         state_session_capacity=_KEPT_SESSIONS,
         footer_links=["api", "settings"],
-        app_kwargs={"routes": own_routes(), "middleware": [Middleware(Gate, hosting)]},
+        app_kwargs={"routes": extra_routes(), "middleware": [Middleware(Gate, hosting)]},
     )

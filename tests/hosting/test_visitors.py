@@ -272,11 +272,11 @@ def test_an_idle_workspace_goes_with_its_uploads_and_requests_are_rationed(tmp_p
 def test_an_allowance_comes_back_with_time(monkeypatch):
     rate, now = Rate("Wait."), time.monotonic()
     monkeypatch.setattr(time, "monotonic", lambda: now)
-    rate.spend("ada", 50, each_minute=20, most=60)
+    rate.spend("ada", 50, per_minute=20, burst=60)
     with pytest.raises(BusyError, match="again in 60 s"):
-        rate.spend("ada", 30, each_minute=20, most=60)
+        rate.spend("ada", 30, per_minute=20, burst=60)
     now += 60
-    rate.spend("ada", 30, each_minute=20, most=60)
+    rate.spend("ada", 30, per_minute=20, burst=60)
 
 
 def test_light_work_does_not_wait_for_heavy_work():

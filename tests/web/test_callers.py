@@ -8,7 +8,7 @@ from bioner_ui.web.caller import Caller
 from bioner_ui.web.curate import tab as curate
 from bioner_ui.web.hardness import tab as hardness
 from bioner_ui.web.hosting.mode import Hosting
-from bioner_ui.web.server import build_app, own_routes
+from bioner_ui.web.server import build_app, extra_routes
 from bioner_ui.web.train import tab as train
 from bioner_ui.web.zero_shot import tab as zero_shot
 
@@ -20,7 +20,7 @@ def test_every_route_identifies_its_caller():
         inspect.getattr_static(block, name) for block in app.blocks.values() for name in dir(block)
     )
     server_functions = [method for method in methods if getattr(method, "_is_server_fn", False)]
-    endpoints = [route.endpoint for route in own_routes() if isinstance(route, Route)]
+    endpoints = [route.endpoint for route in extra_routes() if isinstance(route, Route)]
     for routes in (events, server_functions, endpoints):
         assert routes
         assert [

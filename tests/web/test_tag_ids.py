@@ -79,7 +79,7 @@ def test_the_table_and_the_chart_keep_each_id_with_its_name_and_score():
         ["<b>Kidney injury + Ear injury", "X:1 + X:2", "0.60 + 0.80"],
         ["", "", ""],
     ]
-    assert commonest_rows(documents, most=2)[["name", "count"]].to_numpy().tolist() == [
+    assert commonest_rows(documents, limit=2)[["name", "count"]].to_numpy().tolist() == [
         ["<b>Kidney injury", 2],
         ["Flu", 2],
     ]

@@ -16,7 +16,7 @@ MGI_ID = "Mouse genome database ID(supplied by MGI)"
 UNIPROT_ID = "UniProt ID(supplied by UniProt)"
 MESH_PROTEIN = re.compile(r"(\S+) protein(?:, (human|mouse))?")
 PROTEIN_BRANCHES = ("D06.472.699", "D08.811", "D12")
-LONGEST_NAME = 60
+MAX_NAME_CHARS = 60
 # Names of clones, predictions and placeholders.
 UNWRITTEN = re.compile(
     r"^(?:LOC\d+|Gm\d+|\w+Rik|[A-Z]{1,2}\d{5,}|(?:FLJ|MGC|DKFZp?|CG|CT)\w*\d{4,}\S*|RP\d+-\S+)$"
@@ -48,7 +48,7 @@ def concepts(sources: Sources) -> list[Concept]:
     kept = []
     for gene in genes.values():
         gene.synonyms, gene.related = (
-            [name for name in names if len(name) <= LONGEST_NAME and not UNWRITTEN.search(name)]
+            [name for name in names if len(name) <= MAX_NAME_CHARS and not UNWRITTEN.search(name)]
             for names in (gene.synonyms, gene.related)
         )
         if gene.species == HUMAN and papers[gene.id] < MIN_PAPERS:

@@ -24,7 +24,7 @@ UNWRITTEN = re.compile(
 )
 BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]+)")
 ACRONYM_AFTER_VIRUS = re.compile(r"virus,? ([A-Z]{2,5}V)$")
-LONGEST_NAME, LONGEST_NUMBER = 50, re.compile(r"\d{3}")
+MAX_NAME_CHARS, LONGEST_NUMBER = 50, re.compile(r"\d{3}")
 
 
 def concepts(sources: Sources) -> list[Concept]:
@@ -91,4 +91,6 @@ def _older_names(sources: Sources) -> Iterator[tuple[str, str, str]]:
 
 
 def _is_written(name: str) -> bool:
-    return len(name) <= LONGEST_NAME and not (UNWRITTEN.search(name) or LONGEST_NUMBER.search(name))
+    return len(name) <= MAX_NAME_CHARS and not (
+        UNWRITTEN.search(name) or LONGEST_NUMBER.search(name)
+    )

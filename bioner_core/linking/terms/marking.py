@@ -14,7 +14,7 @@ from bioner_core.entity_types import COMMON_TYPES
 from bioner_core.errors import InputError
 from bioner_core.formats.concept_ids import split_ids
 from bioner_core.formats.table_rows import heading
-from bioner_core.linking.names import LONGEST_NAME, greek_letter_name
+from bioner_core.linking.names import MAX_NAME_CHARS, greek_letter_name
 from bioner_core.text.section_choice import DEFAULT_SECTIONS, ranges_outside
 from bioner_core.text.unlabelled import blanked
 
@@ -75,8 +75,8 @@ class Terms:
 
     def add(self, text: str, type_name: str, concept_id: str = "") -> None:
         text, type_name = " ".join(text.split()), " ".join(type_name.split())
-        if len(text) > LONGEST_NAME:
-            raise InputError(f"The term is over the limit of {LONGEST_NAME} characters.")
+        if len(text) > MAX_NAME_CHARS:
+            raise InputError(f"The term is over the limit of {MAX_NAME_CHARS} characters.")
         if not any(map(str.isalnum, text)):
             raise InputError("The row has no term.")
         if not type_name:

@@ -20,7 +20,7 @@ from bioner_ui.web.page import DrawableText, drawable, scripted
 from bioner_ui.web.relations import DrawableRelation, drawable_relations, relation_words
 
 _METHODS = ("autorc", "autorc-spans")
-_MOST_TRIED_CHARS = 3000
+_MAX_TRIED_CHARS = 3000
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class TriedText(DrawableText):
 
 @needs_no_room
 def try_model(
-    caller: Caller, model: str, text: Annotated[str, Field(max_length=_MOST_TRIED_CHARS)]
+    caller: Caller, model: str, text: Annotated[str, Field(max_length=_MAX_TRIED_CHARS)]
 ) -> TriedText:
     """The default model finds the mentions, and `model` relates them."""
     relater, tagger = caller.services.relation_model(model), caller.services.tagger("default")

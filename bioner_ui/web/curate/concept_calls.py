@@ -16,7 +16,7 @@ from bioner_core.linking.bundled import Credit, bundled_vocabularies
 from bioner_core.linking.concepts import Concept, page_address
 from bioner_core.linking.downloadable import KnownVocabulary, known_vocabularies
 from bioner_core.linking.memory import Memory
-from bioner_core.linking.names import LONGEST_NAME, lexicon
+from bioner_core.linking.names import MAX_NAME_CHARS, lexicon
 from bioner_core.linking.ranking import search
 from bioner_core.linking.scores import is_likely, named_ids
 from bioner_core.linking.store import Building, Vocabularies, Vocabulary, name_for
@@ -27,7 +27,7 @@ from bioner_ui.web.curate.editor_calls import Number
 from bioner_ui.web.files import uploads_together
 from bioner_ui.web.identity import Right
 
-_MOST_SYNONYMS = 12
+_MAX_SYNONYMS = 12
 Ids = list[Annotated[str, Field(max_length=10_000)]]
 
 
@@ -109,12 +109,13 @@ def search_concepts(
     caller: Caller,
     project_id: str,
     type: Number,
-    text: Annotated[str, Field(max_length=LONGEST_NAME)],
+    text: Annotated[str, Field(max_length=MAX_NAME_CHARS)],
     first: Ids,
 ) -> list[FoundConcept]:
     """The concepts whose ids are in `first` are listed first."""
+    notices: list[str] = []
     with caller.services.project(project_id) as project:
-        name, notices = type_names(project).get(type, ""), list[str]()
+        name = type_names(project).get(type, "")
         linker = project_linker(project, caller.services.vocabulary, notices.append)
     if not (index := linker.index_for(name)):
         raise InputError(" ".join(notices) or "This type has no vocabulary. See Settings.")
@@ -130,8 +131,8 @@ def _shown(concept: Concept) -> FoundConcept:
         id=concept.id,
         name=concept.name,
         definition=concept.definition,
-        synonyms=synonyms[:_MOST_SYNONYMS],
-        more=max(0, len(synonyms) - _MOST_SYNONYMS),
+        synonyms=synonyms[:_MAX_SYNONYMS],
+        more=max(0, len(synonyms) - _MAX_SYNONYMS),
         species=species if concept.species else "",
         address=page_address(concept.id),
     )

@@ -12,7 +12,8 @@ from bioner_core.curation import exporting, settings_form, tagging
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.gold import MentionsAre
-from bioner_core.curation.importing import Importer, ImportReport
+from bioner_core.curation.import_report import ImportReport
+from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import TYPE_KEYS
@@ -173,7 +174,8 @@ def save_terms(
     caller: Caller, project_id: str, upload: str = "", seen: str | None = ""
 ) -> list[str]:
     """An empty `upload` removes the terms. A `seen` of None replaces even newer ones."""
-    terms, notices = Terms(), list[str]()
+    terms = Terms()
+    notices: list[str] = []
     with caller.services.project(project_id) as project:
         if upload:
             with uploads_together(caller, [upload]) as (file,):

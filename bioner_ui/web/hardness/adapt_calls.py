@@ -18,7 +18,7 @@ from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls
 from bioner_ui.web.gold import GoldSource, gold_documents
 
-_MOST_PASTED_CHARS = 50_000
+_MAX_PASTED_CHARS = 50_000
 
 
 class Marked(BaseModel):
@@ -42,7 +42,7 @@ class SentenceToMark:
 
 
 def to_sentences(
-    caller: Caller, text: Annotated[str, Field(max_length=_MOST_PASTED_CHARS)]
+    caller: Caller, text: Annotated[str, Field(max_length=_MAX_PASTED_CHARS)]
 ) -> list[SentenceToMark]:
     sentences = [text[start:end] for start, end in segment(Document(text)).sentence_ranges()]
     return [

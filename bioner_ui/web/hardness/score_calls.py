@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from bioner_core.methods.hgda.scoring import HardSentence
 
 _MODEL = "few-shot"
-_MOST_SENTENCES, _MOST_EPISODES = 500, 100
+_MAX_SENTENCES, _MAX_EPISODES = 500, 100
 
 
 class SentencePlace(BaseModel):
@@ -80,7 +80,7 @@ def score(caller: Caller, source: GoldSource) -> long_work.WorkStep[HardnessScor
         scored = yield from score_hardness(documents, model, notices.append)
         hashes = {id(document): text_hash(document.text) for document in documents}
         types = sorted({name for sentence in scored for _, _, name in sentence.gold})
-        hardest = sorted(scored, key=lambda sentence: -sentence.hardness)[:_MOST_SENTENCES]
+        hardest = sorted(scored, key=lambda sentence: -sentence.hardness)[:_MAX_SENTENCES]
         episodes = to_episodes(scored)
         return HardnessScores(
             counts=ScoredCounts(len(scored), len(episodes)),
@@ -88,7 +88,7 @@ def score(caller: Caller, source: GoldSource) -> long_work.WorkStep[HardnessScor
             sentences=_shown(hardest, hashes),
             episodes=[
                 ScoredEpisode(episode.hardness, _shown(episode.sentences, hashes))
-                for episode in episodes[:_MOST_EPISODES]
+                for episode in episodes[:_MAX_EPISODES]
             ],
             notices=notices,
         )
@@ -140,7 +140,7 @@ def send_to_curate(caller: Caller, source: GoldSource, places: list[SentencePlac
         names = dict.fromkeys(
             name for document in documents for name in document.labelled_types or []
         )
-        name = workspace.numbered(Path(source.uploads[0]).stem[:80])
+        name = workspace.numbered_name(Path(source.uploads[0]).stem[:80])
         chosen = workspace.create(name, types=list(map(EntityType, names)), model="")
     with chosen as project:
         if not source.project_id:

@@ -16,9 +16,9 @@ from bioner_core.models.devices import lower_thread_priority
 
 Result = TypeVar("Result")
 LIGHT_SECONDS = 1
-MOST_HEAVY = 4
+MAX_HEAVY_REQUESTS = 4
 """The most heavy requests that may be running or waiting, for all visitors together."""
-_MOST_FOR_ONE = 2
+_MAX_REQUESTS_PER_VISITOR = 2
 
 
 class BusyError(BionerError):
@@ -26,19 +26,19 @@ class BusyError(BionerError):
 
 
 class Rate:
-    """A leaky bucket for each name: up to `most` can be spent, and it refills at a steady rate."""
+    """A leaky bucket for each name: `burst` can be spent at once, and it refills steadily."""
 
     def __init__(self, refusal: str) -> None:
         self._refusal, self._lock = refusal, Lock()
         self._owed: LRUCache[str, tuple[float, float]] = LRUCache(5000)
 
-    def spend(self, name: str, amount: float, *, each_minute: float, most: float) -> None:
+    def spend(self, name: str, amount: float, *, per_minute: float, burst: float) -> None:
         with self._lock:
             now = time.monotonic()
             owed, since = self._owed.get(name, (0, now))
-            owed = max(0, owed - (now - since) * each_minute / 60) + amount
-            if owed > most:
-                seconds = math.ceil((owed - most) * 60 / max(each_minute, 1))
+            owed = max(0, owed - (now - since) * per_minute / 60) + amount
+            if owed > burst:
+                seconds = math.ceil((owed - burst) * 60 / max(per_minute, 1))
                 raise BusyError(f"{self._refusal} Try again in {seconds:,} s.")
             self._owed[name] = owed, now
 
@@ -54,10 +54,10 @@ class Lanes:
     def run(self, name: str, seconds: float, work: Callable[[], Result]) -> Result:
         is_heavy = seconds > LIGHT_SECONDS
         with self._lock:
-            if self._running[name, is_heavy] >= _MOST_FOR_ONE:
+            if self._running[name, is_heavy] >= _MAX_REQUESTS_PER_VISITOR:
                 raise BusyError("Your earlier requests are still running. Try again after them.")
             heavy_count = sum(count for (_, heavy), count in self._running.items() if heavy)
-            if is_heavy and heavy_count >= MOST_HEAVY:
+            if is_heavy and heavy_count >= MAX_HEAVY_REQUESTS:
                 raise BusyError("The demo is busy with long requests. Try a shorter one, or wait.")
             self._running[name, is_heavy] += 1
         try:

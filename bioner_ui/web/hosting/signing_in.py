@@ -62,11 +62,11 @@ async def account_of(request: Request, hosting: Hosting) -> Account:
 
 async def _is_right_password(request: Request, hosting: Hosting, name: str, password: str) -> bool:
     address, rate = address_of(request, hosting), _TRIES_A_MINUTE
-    _TRIES.spend(address, 1, each_minute=rate, most=rate)
+    _TRIES.spend(address, 1, per_minute=rate, burst=rate)
     is_right = await run_in_threadpool(Users().is_password, name, password)
     if is_right:
         # Refunded, since a program sends its password with every request.
-        _TRIES.spend(address, -1, each_minute=rate, most=rate)
+        _TRIES.spend(address, -1, per_minute=rate, burst=rate)
     return is_right
 
 

@@ -18,14 +18,14 @@ from starlette.responses import JSONResponse, Response
 from bioner_ui.web.hosting.visitors import Visitor, size_of, visitors_limits
 
 UPLOAD_PATH = "/gradio_api/upload"
-MOST_BODY_BYTES = 2_000_000
-_ID = r"(?P<{}>[\w-]+)".format
+MAX_BODY_BYTES = 2_000_000
 # Any other route is refused, so one that a later Gradio adds is closed until it has been read.
 _PAGES = (
     r"|config/?|theme\.css|favicon\.ico|manifest\.json|robots\.txt|sign-(in|out)|logout",
     r"(assets|static|svelte|bioner|login)/.*|pwa_icon(/\d+)?",
     r"gradio_api/(info/?|openapi\.json|app_id|user|startup-events|queue/data|upload_progress)",
-    rf"gradio_api/(heartbeat/{_ID('session')}|call/(v2/)?\w+/{_ID('event')}|file=(?P<file>.+))",
+    r"gradio_api/(heartbeat/(?P<session>[\w-]+)|call/(v2/)?\w+/(?P<event>[\w-]+))",
+    r"gradio_api/file=(?P<file>.+)",
     r"gradio_api/mcp/(schema|sse|http/?)?",
 )
 _ACTIONS = (
@@ -35,7 +35,7 @@ _ACTIONS = (
 )
 _PAGE, _ACTION = (re.compile(f"/(?:{'|'.join(routes)})") for routes in (_PAGES, _ACTIONS))
 _ID_KEYS = ("session_hash", "event_id")
-_LONGEST_ID = 64
+_MAX_ID_CHARS = 64
 # What an empty folder takes on disk, so that empty uploads count too.
 _FOLDER_BYTES = 4096
 
@@ -48,7 +48,7 @@ class Claims:
 
     def claim(self, owner: str, ids: list[str]) -> None:
         for claimed in ids:
-            if len(claimed) > _LONGEST_ID or self._owners.setdefault(claimed, owner) != owner:
+            if len(claimed) > _MAX_ID_CHARS or self._owners.setdefault(claimed, owner) != owner:
                 raise HTTPException(403, "That belongs to another visit. Reload the page.")
 
 

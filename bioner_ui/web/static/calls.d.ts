@@ -66,7 +66,7 @@ export interface CurateCalls {
     reply: RestoredProject;
   };
   add_documents: {
-    values: { project_id: string; text?: string; by_paragraph?: boolean; uploads?: string[]; format?: string; mentions_are?: "auto" | "suggestions" | "confirmed" | "finished"; pubmed_ids?: string; import_name?: string };
+    values: { project_id: string; text?: string; by_paragraph?: boolean; uploads?: string[]; format?: string; mentions_are?: "auto" | "suggestions" | "confirmed" | "finished"; pubmed_ids?: string; full_text?: boolean; keep_duplicates?: boolean; import_name?: string };
     reply: ImportReport;
   };
   tag_again: {
@@ -157,6 +157,10 @@ export interface CurateCalls {
     values: { token: string; stop?: boolean };
     reply: WorkStepAny;
   };
+  search_pubmed: {
+    values: { query: string };
+    reply: SearchReply;
+  };
 }
 
 export interface HardnessCalls {
@@ -219,6 +223,13 @@ export interface HardnessCalls {
   advance: {
     values: { token: string; stop?: boolean };
     reply: WorkStepAny;
+  };
+}
+
+export interface PubMedCalls {
+  search_pubmed: {
+    values: { query: string };
+    reply: SearchReply;
   };
 }
 
@@ -701,10 +712,22 @@ export interface IdConflicts {
 
 export interface ImportReport {
   added: number;
-  duplicates: string[];
+  duplicate_rows: ImportedDuplicate[];
   failures: string[];
   notices: string[];
   stopped: boolean;
+}
+
+export interface ImportedDuplicate {
+  id: string;
+  opening: string;
+  source: string;
+  original_id: string;
+  original_source: string;
+  matched_by: string;
+  outcome: "left out" | "both kept" | "replaced the earlier one";
+  reason: string;
+  message: string;
 }
 
 export interface ImportedRelation {
@@ -1094,6 +1117,13 @@ export interface ScoredSentence {
   place: SentencePlace;
   gold: [number, number, string][];
   found: [number, number, string][];
+}
+
+export interface SearchReply {
+  count: number;
+  ids: string[];
+  translation: string;
+  warnings: string[];
 }
 
 export interface SearchRow {

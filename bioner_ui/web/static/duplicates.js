@@ -3,17 +3,7 @@
 
 import { counted, el, table } from "./dom.js";
 
-/**
- * @typedef {object} DuplicateRow
- * @property {string} id
- * @property {string} opening
- * @property {string} source
- * @property {string} original_id
- * @property {string} original_source
- * @property {string} matched_by
- * @property {string} outcome
- * @property {string} reason
- */
+/** @typedef {import("./calls.js").ImportedDuplicate} DuplicateRow */
 
 const MAX_ROWS = 1000;
 

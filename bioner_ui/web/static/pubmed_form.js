@@ -5,7 +5,7 @@ import { attempt, checkbox, field } from "./dialog.js";
 import { counted, el, fill, messages } from "./dom.js";
 
 /**
- * @typedef {{ count: number, ids: string[], translation: string, warnings: string[] }} Found
+ * @typedef {import("./calls.js").SearchReply} Found
  * @typedef {{ ids: string, full_text: boolean }} Wanted
  */
 
@@ -28,7 +28,7 @@ export class PubMedForm {
   #ids = el("textarea", { rows: 1, placeholder: "31415926, PMC2718281" });
   #fullText = checkbox("Take the full text where PMC has it as open access");
 
-  /** @param {(name: string, values: object) => Promise<any>} call */
+  /** @param {import("./calls.js").Call<import("./calls.js").PubMedCalls>} call */
   constructor(call) {
     this.call = call;
     this.#button.onclick = () => attempt(this.#button, this.#problems, () => this.#search());

@@ -67,16 +67,14 @@ def _tagged(
     if not isinstance(types, list | dict | None):
         raise InputError("The types must be a list, each with a “name” and a “description”.")
     # With a separator between texts, so that empty ones count too.
-    chars = (
-        sum(len(str(item.get("text")) if isinstance(item, dict) else item) + 1 for item in texts)
-        - 1
-    )
+    plain_texts = (str(item.get("text")) if isinstance(item, dict) else item for item in texts)
+    chars = sum(len(text) + 1 for text in plain_texts) - 1
     caller.quota.check_size(chars)
     tagger = for_types(caller.services.tagger(model), types)
     seconds = caller.quota.charge_work(chars, tagger)
     documents = (_document(item, number) for number, item in enumerate(texts, start=1))
     return caller.quota.run_in_turn(
-        seconds, lambda: [*map(document_to_json, tagger.stream(documents, sections=sections))]
+        seconds, lambda: list(map(document_to_json, tagger.stream(documents, sections=sections)))
     )
 
 

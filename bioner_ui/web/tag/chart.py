@@ -18,7 +18,7 @@ _INK = "#7c8798"
 
 
 def commonest_chart(documents: Iterable[Document]) -> go.Figure | None:
-    top = commonest_rows(documents, most=_BARS)
+    top = commonest_rows(documents, limit=_BARS)
     if top.empty:
         return None
     bars = go.Bar(
@@ -67,7 +67,7 @@ def _hover_text(name: str, concept_id: str, mean_score: float | None) -> str:
     return "<br>".join(_plain(line, _HOVER_CHARS) for line in lines)
 
 
-def _plain(text: str, most_chars: int = _LABEL_CHARS) -> str:
+def _plain(text: str, max_chars: int = _LABEL_CHARS) -> str:
     """Shortened, and escaped because Plotly reads a label as HTML."""
     text = " ".join(text.split())
-    return escape(text[: most_chars - 1] + "…" if len(text) > most_chars else text, quote=False)
+    return escape(text[: max_chars - 1] + "…" if len(text) > max_chars else text, quote=False)

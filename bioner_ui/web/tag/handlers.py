@@ -7,12 +7,12 @@ from threading import Event
 from typing import Any
 
 import gradio as gr
+from pydantic_core import to_jsonable_python
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, Notify
 from bioner_core.text.plurals import counted
 from bioner_ui.web.caller import Caller, handler
-from bioner_ui.web.calls import to_json
 from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.page import example_texts, examples
 from bioner_ui.web.tag.fetching import PubMedInput
@@ -142,7 +142,7 @@ def _tagging(
         status = _status(results, "") | {"error": problem_text(error)}
     else:
         status = _status(results, _outcome(results, is_example=documents is _opening_example))
-        status["duplicates"] = to_json(results.duplicates)
+        status["duplicates"] = to_jsonable_python(results.duplicates)
     if visit.stop is not stop:
         # A newer run has taken over the page.
         yield gr.skip(), gr.skip(), *unchanged

@@ -12,12 +12,12 @@ from bioner_core.models.method_table import METHODS
 from bioner_core.models.registry import StoredModel
 from bioner_ui.web.caller import Caller, handler
 from bioner_ui.web.identity import Right
-from bioner_ui.web.tag.pipeline import MOST_MODELS
+from bioner_ui.web.tag.pipeline import MAX_MODELS
 from bioner_ui.web.tag.vocabularies import id_choices, vocabularies_card
 
 NO_RELATIONS, NO_SELECTOR = ("No relations", ""), ("No selector", "")
 NO_SET = ("The model's types", "")
-_MOST_TYPES_NAMED = 8
+_MAX_TYPES_NAMED = 8
 
 
 @handler
@@ -63,8 +63,8 @@ def _choice(model: StoredModel) -> tuple[str, str]:
 def _description(manifest: Manifest) -> str:
     """The first sentence of its summary, or else its types."""
     names = [entity_type.name for entity_type in manifest.types]
-    more = " and more" if len(names) > _MOST_TYPES_NAMED else ""
-    summary = manifest.summary or f"Finds {', '.join(names[:_MOST_TYPES_NAMED])}{more}."
+    more = " and more" if len(names) > _MAX_TYPES_NAMED else ""
+    summary = manifest.summary or f"Finds {', '.join(names[:_MAX_TYPES_NAMED])}{more}."
     return summary.partition(". ")[0].rstrip(".").replace("`", "")
 
 
@@ -87,7 +87,7 @@ def models_for_set(caller: Caller, set_id: str, models: list[str]) -> Any:
         model not in stored or METHODS[stored[model].method].reads_descriptions for model in models
     ):
         return gr.skip()
-    kept = [] if models == ["default"] else models[: MOST_MODELS - 1]
+    kept = [] if models == ["default"] else models[: MAX_MODELS - 1]
     return [*kept, caller.services.type_sets.read(set_id).model]
 
 

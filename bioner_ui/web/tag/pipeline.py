@@ -22,7 +22,7 @@ from bioner_ui.web.tag.prompts import typed_types
 from bioner_ui.web.tag.results import Results
 from bioner_ui.web.tag.terms import terms_in_use
 
-MOST_MODELS = 4
+MAX_MODELS = 4
 # About a second's work on a laptop, which is the most that Stop loses.
 _ROUND_CHARS = 20_000
 # A text has about one distinct name to link in this many characters.
@@ -68,8 +68,8 @@ class Pipeline:
         self, caller: Caller, documents: Sequence[Document], choices: Choices, results: Results
     ) -> None:
         """Loads the models, and notes in `results` what they will look for."""
-        if not 0 < len(choices.models) <= MOST_MODELS:
-            raise BionerError(f"Choose 1 to {MOST_MODELS} models.")
+        if not 0 < len(choices.models) <= MAX_MODELS:
+            raise BionerError(f"Choose 1 to {MAX_MODELS} models.")
         size = sum(len(document.text) for document in documents)
         caller.quota.check_size(size)
         type_set = caller.services.type_sets.read(choices.set_id) if choices.set_id else None

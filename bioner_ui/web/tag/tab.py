@@ -8,10 +8,10 @@ from gradio.events import api as api_endpoint
 from bioner_core.formats import FORMATS
 from bioner_ui.web import pubmed_calls
 from bioner_ui.web.calls import router
-from bioner_ui.web.hosting.fair_use import MOST_HEAVY
+from bioner_ui.web.hosting.fair_use import MAX_HEAVY_REQUESTS
 from bioner_ui.web.page import examples, imported, scripted
 from bioner_ui.web.tag import api, handlers, menus, prompts, showing, terms
-from bioner_ui.web.tag.pipeline import MOST_MODELS
+from bioner_ui.web.tag.pipeline import MAX_MODELS
 from bioner_ui.web.tag.sections import sections_row, show_row
 from bioner_ui.web.tag.steps import show_steps
 from bioner_ui.web.tag.vocabularies import default_ids
@@ -33,7 +33,7 @@ _COUNT_REDRAW: dict[str, Any] = _PRIVATE | {
     "js": f"async () => (await {imported('settling.js')}).countOnceSettled()",
 }
 # Visitors' heavy runs wait for their turn, and must leave room for the light ones.
-_RUNS_AT_ONCE = MOST_HEAVY + 4
+_RUNS_AT_ONCE = MAX_HEAVY_REQUESTS + 4
 _RUN: dict[str, Any] = _PRIVATE | {
     "concurrency_limit": _RUNS_AT_ONCE,
     "concurrency_id": "tag",
@@ -101,7 +101,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
                 value=["default"],
                 label="Models",
                 multiselect=True,
-                max_choices=MOST_MODELS,
+                max_choices=MAX_MODELS,
                 allow_custom_value=True,
                 elem_id="tag-models",
             )

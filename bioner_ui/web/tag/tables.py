@@ -40,7 +40,7 @@ def _concept_cells(mention: Mention) -> tuple[str, str, str]:
     )
 
 
-def commonest_rows(documents: Iterable[Document], *, most: int) -> pd.DataFrame:
+def commonest_rows(documents: Iterable[Document], *, limit: int) -> pd.DataFrame:
     """A row for each concept, and for each text that has none, whatever its letter case."""
     # By type, id and folded text. The score is the id's, and a text's entries have none.
     found: dict[tuple[str, str, str], list[tuple[str, float | None]]] = {}
@@ -51,7 +51,7 @@ def commonest_rows(documents: Iterable[Document], *, most: int) -> pd.DataFrame:
             key = (mention.type, "", mention.text.casefold())
             found.setdefault(key, []).append((mention.text, None))
     rows = []
-    for key in sorted(found, key=lambda key: -len(found[key]))[:most]:
+    for key in sorted(found, key=lambda key: -len(found[key]))[:limit]:
         (type_name, concept_id, _), (name, _) = key, found[key][0]
         scores = [score for _, score in found[key] if score is not None]
         mean_score = fmean(scores) if scores else None

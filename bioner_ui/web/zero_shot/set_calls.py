@@ -11,8 +11,8 @@ from bioner_core.curation.workspace import ProjectListing
 from bioner_core.describing.drafting import draft_description
 from bioner_core.describing.library import library, library_type
 from bioner_core.describing.type_sets import (
-    LONGEST_DESCRIPTION,
-    LONGEST_NAME,
+    MAX_DESCRIPTION_CHARS,
+    MAX_NAME_CHARS,
     SavedType,
     TypeSet,
     apply_edit,
@@ -98,8 +98,8 @@ def list_sets(caller: Caller) -> ZeroShotOverview:
         any_model=caller.identity.has(Right.ANY_MODEL),
         library=library(),
         examples=example_texts(),
-        longest_name=LONGEST_NAME,
-        longest_description=LONGEST_DESCRIPTION,
+        longest_name=MAX_NAME_CHARS,
+        longest_description=MAX_DESCRIPTION_CHARS,
         upload_bytes=Limits.from_environment().upload_bytes,
     )
 
@@ -176,7 +176,7 @@ def create_set(caller: Caller, name: str, copy_of: str = "") -> str:
 def restore_set(caller: Caller, name: str, model: str, types: list[SavedType]) -> str:
     """From the page's copy of a set that was deleted elsewhere."""
     if caller.services.type_sets.find(name):
-        name = f"{name[: LONGEST_NAME - len(_RESTORED)]}{_RESTORED}"
+        name = f"{name[: MAX_NAME_CHARS - len(_RESTORED)]}{_RESTORED}"
     return caller.services.type_sets.add_copy(
         TypeSet(id="", name=name, model=model, types=types), name
     ).id

@@ -22,7 +22,7 @@ from bioner_ui.web.zero_shot.set_calls import describing_model, type_problems
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 # A preview runs at each pause in typing, so it must stay quick.
 _PREVIEW_CHARS = 6000
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class WordingResult:
 
 def _listed(places: list[scoring.Shown]) -> ListedMentions:
     correct = sum(place.correct for place in places)
-    return ListedMentions(len(places), correct, places[:_MOST_LISTED])
+    return ListedMentions(len(places), correct, places[:_MAX_LISTED])
 
 
 def score(
