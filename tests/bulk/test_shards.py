@@ -155,7 +155,7 @@ def test_a_record_that_a_later_file_revises_is_reported(run, inputs, out, monkey
 
 def test_a_newer_parquet_file_asks_for_an_upgrade(tmp_path):
     bioner_core.write(toy.documents(1), path := tmp_path / "a.parquet")
-    newer = parquet.read_table(path).replace_schema_metadata({"bioner.format_version": "2"})
+    newer = parquet.read_table(path).replace_schema_metadata({"bioner.format_version": "99"})
     parquet.write_table(newer, path)
     with pytest.raises(BionerError, match="Upgrade"):
         bioner_core.read(path)
