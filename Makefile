@@ -2,10 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 NODE_BIN := node_modules/.bin
-CHECKED_SCRIPTS = $(shell find bioner_ui -name '*.js' | grep -vxFf .prettierignore)
+CHECKED_SCRIPTS = $(shell find bioner_ui tests -name '*.js' | grep -vxFf .prettierignore)
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install run browser test test-all lint
+.PHONY: install run browser test test-scripts test-all lint
 
 install: $(INSTALLED)
 
@@ -23,7 +23,10 @@ browser: $(INSTALLED)
 test: browser
 	$(PYTEST) -m "not slow"
 
-test-all: browser
+test-scripts:
+	node --test $(shell find tests -name '*.test.js')
+
+test-all: browser test-scripts
 	$(PYTEST)
 
 node_modules: package-lock.json

@@ -37,8 +37,8 @@ def find_whole_words(text: str, string: str) -> Iterator[tuple[int, int]]:
     """Where a spelling of `string` stands without cutting a word: `AR`, but not in `ARDS`."""
     forms = "|".join(map(regex.escape, spellings(string)))
     letter = regex.compile(rf"{_LETTER}|\p{{M}}", regex.VERSION1)
-    before = rf"(?<!{letter.pattern})" if letter.match(string[0]) else ""
-    after = rf"(?!{letter.pattern})" if letter.match(string[-1]) else ""
+    before = rf"(?<!(?:{letter.pattern}){_JOINER}*)" if letter.match(string[0]) else ""
+    after = rf"(?!{_JOINER}*(?:{letter.pattern}))" if letter.match(string[-1]) else ""
     return (match.span() for match in regex.finditer(f"(?V1){before}(?:{forms}){after}", text))
 
 
