@@ -17,6 +17,7 @@ from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.model import Model
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger
+from bioner_core.qualifying import qualify
 from bioner_core.release import RELEASE
 
 __version__ = RELEASE
@@ -41,6 +42,7 @@ __all__ = [
     "find_duplicates",
     "link",
     "load",
+    "qualify",
     "read",
     "read_terms",
     "search_pubmed",

@@ -16,6 +16,7 @@ class Job:
     selector: str | None
     terms: list[Term]
     link: bool
+    qualify: bool
     sections: tuple[str, ...]
     hashes: list[str]
     """The hashes of the pipeline's parts, so that every worker can check that it has the same."""

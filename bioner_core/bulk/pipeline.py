@@ -14,6 +14,7 @@ from bioner_core.linking.terms import Terms
 from bioner_core.models.registry import load
 from bioner_core.models.selector import Selector, as_selector
 from bioner_core.models.tagger import Tagger, as_tagger, for_types
+from bioner_core.qualifying import RULES_VERSION, qualified
 from bioner_core.text.section_choice import DEFAULT_SECTIONS, SectionNames, to_sections
 
 # Besides the models: Python, the libraries, and a shard's documents. Vocabularies are
@@ -27,9 +28,10 @@ class Pipeline:
     selector: Selector | None
     terms: Terms
     linker: Linker | None
+    qualifies: bool
     sections: tuple[str, ...]
     hashes: list[str]
-    """Of whatever decides its results: the models, terms, vocabularies and sections."""
+    """Of whatever decides its results: the models, terms, vocabularies, sections and rules."""
 
     @classmethod
     def load(
@@ -40,6 +42,7 @@ class Pipeline:
         terms: Terms,
         *,
         link: bool,
+        qualify: bool = False,
         sections: SectionNames = None,
     ) -> Self:
         chosen_sections = to_sections(sections)
@@ -56,7 +59,9 @@ class Pipeline:
         linker = linker_of(("", vocabulary) for vocabulary in vocabularies) if link else None
         if chosen_sections != DEFAULT_SECTIONS:
             hashes.append(",".join(chosen_sections))
-        return cls(tagger, selector_model, terms, linker, chosen_sections, hashes)
+        if qualify:
+            hashes.append(f"qualifying rules {RULES_VERSION}")
+        return cls(tagger, selector_model, terms, linker, qualify, chosen_sections, hashes)
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Terms follow the selector, which must not remove them, and are linked like the rest."""
@@ -65,6 +70,8 @@ class Pipeline:
             tagged = self.selector.stream_selected(tagged)
         if self.terms:
             tagged = map(self.terms.applied, tagged)
+        if self.qualifies:
+            tagged = map(qualified, tagged)
         return map(self.linker.linked, tagged) if self.linker else tagged
 
     @property

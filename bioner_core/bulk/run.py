@@ -35,6 +35,7 @@ def tag_files(
     selector: FileName | None = None,
     terms: FileName | None = None,
     link: bool = False,
+    qualify: bool = False,
     sections: SectionNames = None,
     input_format: str | None = None,
     output_format: str = "jsonl",
@@ -67,6 +68,7 @@ def tag_files(
         selector_address or None,
         user_terms,
         link=link,
+        qualify=qualify,
         sections=sections,
     )
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
@@ -82,6 +84,7 @@ def tag_files(
         selector=selector_address or None,
         terms=user_terms.rows,
         link=link,
+        qualify=qualify,
         sections=pipeline.sections,
         hashes=pipeline.hashes,
         input_format=input_format,

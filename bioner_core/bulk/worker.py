@@ -44,6 +44,7 @@ class Worker:
             job.selector,
             Terms(job.terms),
             link=job.link,
+            qualify=job.qualify,
             sections=job.sections,
         )
         if pipeline.hashes != job.hashes:

@@ -19,6 +19,7 @@ _COMMANDS = {
     "tag": "bioner_ui.cli.tag:tag",
     "relate": "bioner_ui.cli.relate:relate",
     "link": "bioner_ui.cli.link:link",
+    "qualify": "bioner_ui.cli.qualify:qualify",
     "convert": "bioner_ui.cli.convert:convert",
     "fetch": "bioner_ui.cli.fetch:fetch",
     "duplicates": "bioner_ui.cli.duplicates:duplicates",

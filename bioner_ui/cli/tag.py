@@ -53,6 +53,9 @@ def tag(
     link: Annotated[
         bool, typer.Option("--link", help="Add concept ids, from the bundled vocabularies.")
     ] = False,
+    qualify: Annotated[
+        bool, typer.Option("--qualify", help="Mark the mentions that are negated or uncertain.")
+    ] = False,
     sections: Sections = None,
     to: ToFormat = None,
     output: Annotated[
@@ -87,6 +90,7 @@ def tag(
                 selector=selector,
                 terms=terms,
                 link=link,
+                qualify=qualify,
                 sections=sections or None,
                 input_format=from_format,
                 output_format=to or "jsonl",
@@ -116,7 +120,7 @@ def tag(
 
     user_terms = read_terms(Path(terms), notify) if terms else Terms()
     pipeline = Pipeline.load(
-        model, types, selector, user_terms, link=link, sections=sections or None
+        model, types, selector, user_terms, link=link, qualify=qualify, sections=sections or None
     )
     tagged = pipeline.stream(documents())
     if pipeline.tagger.sending_notice and output and output != "-":

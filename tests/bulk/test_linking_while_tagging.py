@@ -1,4 +1,4 @@
-"""`bioner tag --link` and `--terms`, in one process and in a large run."""
+"""`bioner tag --link`, `--qualify` and `--terms`, in one process and in a large run."""
 
 import csv
 import io
@@ -74,3 +74,17 @@ def test_workers_link_as_one_process_does_and_a_run_keeps_its_terms(
     status, _, errors = bioner(*sharded)
     assert status == 1
     assert "other terms" in errors
+
+
+def test_qualifying_while_tagging_is_qualifying_afterwards(bioner, tiny_model, tmp_path):
+    (source := tmp_path / "note.txt").write_text("Here aspirin eased gout. We saw no gout.")
+    command = ("tag", source, "--model", tiny_model)
+    bioner(*command, "-o", tagged := tmp_path / "tagged.jsonl")
+    assert "attributes" not in tagged.read_text()
+    afterwards = bioner("qualify", tagged)[1]
+    assert json.loads(afterwards)["mentions"][-1]["attributes"] == {"negated": True}
+    assert bioner(*command, "--qualify")[1] == afterwards
+    sharded = (*command, "--workers", 1, "-o", f"{tmp_path / 'out'}/")
+    bioner(*sharded, "--qualify")
+    assert joined(tmp_path / "out") == afterwards.encode()
+    assert "--qualify" in bioner(*sharded)[2]

@@ -258,7 +258,8 @@ def test_the_html_report_shows_the_text_once_and_labels_every_mention(document):
     # A mention that runs on into another paragraph has a label in each.
     labelled = Counter(label.partition(" · ")[0] for label in report.labels)
     expected = Counter(mention.type for mention in document.mentions for _ in mention.ranges)
-    assert labelled >= expected and labelled.keys() == expected.keys()
+    assert labelled >= expected
+    assert labelled.keys() == expected.keys()
 
 
 def test_markup_stays_text_in_the_html_report():
