@@ -12,6 +12,9 @@ class Limits:
     document_chars: int = 2_000_000
     upload_bytes: int = 200_000_000
     unpacked_bytes: int = 1_000_000_000
+    pdf_pages: int = 500
+    pdf_seconds: int = 60
+    pdf_memory_bytes: int = 1_000_000_000
     public_request_chars: int = 50_000
     public_request_seconds: int = 30
     public_minute_requests: int = 600

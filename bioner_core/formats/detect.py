@@ -21,9 +21,13 @@ _JATS = re.compile(r"<pmc-articleset[\s>]|<(\w+:)?(journal|article)-meta[\s>]|<f
 _MAY_BE_TABLES = (None, "text", "csv", "tsv", "xls")
 _LINES_ABOVE_HEADER = 4
 _LONGEST_TITLE_CHARS = 150
-_BINARY_KINDS = {
-    b"%PDF": "This is a PDF file. Copy its text into a plain text file.",
-}
+_WEB_PAGE = re.compile(
+    r"(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+# Readers allow a little before the signature, which some servers put there.
+_PDF = re.compile(rb"%PDF-\d\.\d")
+_PDF_START_BYTES = 1024
 _MARKUP = {
     re.compile(r"<\?xml|<!DOCTYPE|<[A-Za-z][^<>]*>\s*<[A-Za-z]"): (
         "This XML is of no kind that can be read. From a database, export RIS or CSV instead."
@@ -33,10 +37,22 @@ _MARKUP = {
 }
 
 
+def is_pdf(file_name: str, head: bytes) -> bool:
+    if head.startswith(b"%PDF"):
+        return True
+    if format_by_suffix(file_name) != "pdf" or not head.strip():
+        return False
+    if _WEB_PAGE.match(head_to_text(head).lstrip()):
+        raise InputError(
+            "This is a web page, not the PDF that its name says. "
+            "The publisher may have asked for a sign-in. Download it again."
+        )
+    if not _PDF.search(head, 0, _PDF_START_BYTES):
+        raise InputError("This is not the PDF that its name says. It may be damaged.")
+    return True
+
+
 def check_is_text(head: bytes) -> None:
-    for start, problem in _BINARY_KINDS.items():
-        if head.startswith(start):
-            raise InputError(problem)
     if "\0" in head_to_text(head):
         raise InputError("This is a binary file, not text.")
 
@@ -46,6 +62,8 @@ def detect_format(file_name: str, head: bytes) -> str:
     text = head_to_text(head).lstrip()
     suffix_format = format_by_suffix(file_name)
     first_lines = "\n".join(text.splitlines()[:5])
+    if _WEB_PAGE.match(text) and suffix_format != "xls":
+        return "html"
     if text.startswith("<") and re.search(r"<Pubmed(Book)?Article", text):
         return "pubmed-xml"
     if text.startswith("<") and _JATS.search(text):
@@ -67,11 +85,10 @@ def detect_format(file_name: str, head: bytes) -> str:
         return "conll"
     if known_columns < 2 and (format := reference_format(text)):
         return format
-    if suffix_format in ("html", "xlsx") or file_name.lower().endswith(".zip"):
+    if suffix_format in ("docx", "xlsx") or file_name.lower().endswith(".zip"):
         raise InputError(
-            "Web pages cannot be read. Copy the text into a plain text file."
-            if suffix_format == "html"
-            else "This is not the zip archive or workbook that its name says. It may be damaged."
+            "This is not the zip archive, Word file or workbook that its name says. "
+            "It may be damaged."
         )
     if suffix_format == "relations-csv":
         return "csv"

@@ -36,6 +36,11 @@ nav ol { display: flex; flex-wrap: wrap; gap: 0.2rem 1.2rem; padding: 0; list-st
 _MAX_DEPTH = 12
 
 
+def is_report(head: bytes) -> bool:
+    """Whether a web page is one of these reports, whose mentions would be lost in reading it."""
+    return head.startswith(_HEAD.partition("<title")[0].encode())
+
+
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
     output.write((_HEAD % paths.bundled("assets/mentions.css").read_text("utf-8")).encode())
     totals: Counter[str] = Counter()

@@ -39,9 +39,15 @@ def document_files(
     container: str, members: Iterable[str], format: str | None, notify: Notify
 ) -> Iterator[str]:
     """The members of a folder or an archive that are to be read."""
-    for member in without_companions(members):
+    members = without_companions(members)
+    # A browser saves a page's pictures, scripts and frames in a folder beside it.
+    pages = (
+        os.path.splitext(member)[0] for member in members if format_by_suffix(member) == "html"
+    )
+    page_folders = {f"{page}_files" for page in pages}
+    for member in members:
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in PurePath(member).parts)
-        if is_hidden or member.endswith(_NO_DOCUMENTS):
+        if is_hidden or os.path.dirname(member) in page_folders or member.endswith(_NO_DOCUMENTS):
             continue
         suffix_format = format_by_suffix(member)
         if format or suffix_format in READABLE:

@@ -16,13 +16,16 @@ from bioner_core.errors import InputError, LimitError, Notify, warn
 from bioner_core.formats import chemprot, format_function
 from bioner_core.formats.archive import Metered, check_ratio, checked_members
 from bioner_core.formats.decoding import head_to_text
-from bioner_core.formats.detect import HEAD_BYTES, check_is_text, detect_format
+from bioner_core.formats.detect import HEAD_BYTES, check_is_text, detect_format, is_pdf
+from bioner_core.formats.html_report import is_report
 from bioner_core.formats.listing import document_files, files_in
+from bioner_core.formats.papers.word import is_word_file
 from bioner_core.formats.source import Source
 from bioner_core.limits import Limits
 
 Input = str | os.PathLike[str] | BinaryIO
 _Opener = Callable[[], BinaryIO]
+_ZIP_FILE = b"PK\x03\x04"
 _OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
 
@@ -197,7 +200,7 @@ class _Reading:
     def _documents(self, source: Source, nested: bool) -> Iterator[Document]:
         binary = source.binary
         head = binary.read(HEAD_BYTES)
-        if head.startswith(b"PK\x03\x04"):
+        if head.startswith(_ZIP_FILE):
             seekable = binary.seekable() and not nested
             yield from self._zip(
                 source, binary if seekable else self._in_memory(head, binary), nested
@@ -214,10 +217,19 @@ class _Reading:
         if head.startswith(b"\x1f\x8b"):
             binary, meter = self._gunzipped(head, binary)
             head = binary.read(HEAD_BYTES)
+        source.binary = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter), 1 << 16))
+        if head.startswith(_ZIP_FILE):
+            yield from self._zip(source, self._in_memory(b"", source.binary), nested)
+            return
         if head.startswith(_OLD_OFFICE_FILE):
-            metered = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter)))
-            source.binary = self._in_memory(b"", metered)
+            source.binary = self._in_memory(b"", source.binary)
             yield from _read_as("xls", source)
+            return
+        if is_pdf(source.name, head):
+            yield from _read_as("pdf", source)
+            return
+        if nested and is_report(head):
+            source.notice("Left out, because it is a report, which is written but not read.")
             return
         check_is_text(head)
         paired = source.name.endswith(".txt") and source.sibling(".ann") is not None
@@ -225,7 +237,6 @@ class _Reading:
         if blank and not paired and not source.name.endswith(".ann"):
             raise InputError("The file is empty.")
         format = self.format or ("brat" if paired else _detected_format(source, head))
-        source.binary = cast(BinaryIO, io.BufferedReader(Metered(head, binary, meter), 1 << 16))
         yield from _read_as(format, source)
 
     def _gunzipped(self, head: bytes, rest: BinaryIO) -> tuple[BinaryIO, Callable[[int], None]]:
@@ -259,12 +270,12 @@ class _Reading:
         with zipfile.ZipFile(binary) as archive:
             members = checked_members(archive, self.limits)
             names = set(archive.namelist())
-            if "xl/workbook.xml" in names:
+            if "xl/workbook.xml" in names or is_word_file(names):
                 self._count_unpacked(sum(member.file_size for member in members))
                 source.binary = binary
-                yield from _read_as("xlsx", source)
+                yield from _read_as("docx" if is_word_file(names) else "xlsx", source)
             elif "[Content_Types].xml" in names or "mimetype" in names:
-                raise InputError("This Office file cannot be read. Save it as .txt, .csv or .xlsx.")
+                raise InputError("This Office file cannot be read. Save it as .docx, .xlsx or PDF.")
             elif nested:
                 raise InputError("An archive inside a folder or archive is not opened. Unpack it.")
             else:

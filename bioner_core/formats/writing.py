@@ -18,7 +18,19 @@ from bioner_core.paths import writing_whole
 from bioner_core.text.unlabelled import without_unlabelled_text
 
 # JSON Lines under one of these names would open nowhere.
-_NEVER_WRITTEN = (".xls", ".xlsm", ".ods", ".doc", ".docx", ".pdf", ".ris", ".bib", ".nbib", ".enw")
+_NEVER_WRITTEN = (
+    ".xls",
+    ".xlsm",
+    ".ods",
+    ".doc",
+    ".docx",
+    ".pdf",
+    ".nxml",
+    ".ris",
+    ".bib",
+    ".nbib",
+    ".enw",
+)
 
 Output = str | os.PathLike[str] | BinaryIO
 

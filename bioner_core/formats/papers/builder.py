@@ -11,7 +11,7 @@ from bioner_core.limits import Limits
 
 _PASSAGE_GAP, _ROW_GAP, _CELL_GAP = "\n\n", "\n", "\t"
 _MOST_SPANNED_COLUMNS = 100
-_BODY_SECTIONS = (passages.INTRODUCTION, passages.METHODS, passages.RESULTS, passages.DISCUSSION)
+BODY_SECTIONS = (passages.INTRODUCTION, passages.METHODS, passages.RESULTS, passages.DISCUSSION)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class PaperBuilder:
         self.close_sections(level)
         section = section or self._section_under_open_ones(text)
         self._open_sections.append((level, section))
-        self._has_body = self._has_body or section in _BODY_SECTIONS
+        self._has_body = self._has_body or section in BODY_SECTIONS
         self._add(passages.HEADING, text, {"section": section, "level": level})
 
     def close_sections(self, level: int = 1) -> None:
@@ -120,7 +120,7 @@ class PaperBuilder:
 
     def _float_section(self) -> str:
         """Figures and tables often follow the references, and must not be passed over with them."""
-        return self.section if self.section in _BODY_SECTIONS else passages.OTHER
+        return self.section if self.section in BODY_SECTIONS else passages.OTHER
 
     def _add(self, kind: str, text: str, meta: dict[str, Any], gap: str = _PASSAGE_GAP) -> None:
         if not text:

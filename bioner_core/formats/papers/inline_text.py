@@ -23,10 +23,13 @@ Run = tuple[str, Style]
 
 # Other spaces, such as thin ones, are text.
 _LAYOUT = re.compile(r"[ \t\r\n\f\v]+")
+# An XML file that was indented after it was written has line breaks round its inline markup.
+_INDENT_AT_PUNCTUATION = re.compile(r"(?<=[(\[])\r?\n[ \t]*+|(?<=\S)\r?\n[ \t]*+(?=[)\],;]|\.(?!\d))")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060-\u2064\ufeff\ufffe\uffff]")
 _CONTEXT_CHARS = 40
 _CITATION_NUMBERS = re.compile(r"[(\[]?[1-9]\d{0,2}(?:\s?[,;–—−-]\s?\d{1,3})*[)\]]?,?")
 _FOOTNOTE_LETTERS = re.compile(r"[a-h](?:,\s?[a-h])*\)?")
+_MIXED_MARKS = re.compile(r"(?:\d{1,2}|[a-z]|[*∗†‡§¶#]+)(?:,\s?(?:\d{1,2}|[a-z]|[*∗†‡§¶#]+))+|\d+[*∗†‡]+")
 _NUMBER = re.compile(r"(?<![\w.,-])\d+(?:\.\d+)?\Z|[x×]10\Z|\d[–-]10\Z")
 _YEAR = re.compile(r"(?:19|20)\d\d\Z")
 _UNIT_OR_SYMBOL = re.compile(r"(?<![^\W\d])(?:[kcdmnµμ]?m|[^\W\d]|[Cc]hi|sp|ft|mol|sec)\Z")
@@ -34,6 +37,9 @@ _RESIDUE = re.compile(
     r"(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val)\Z"
 )
 _ELEMENT = re.compile(r"[A-Z][a-z]?(?![a-z])|m[A-Z]")
+_COMMON_ISOTOPE = re.compile(
+    r"(?:[123]H|1[134]C|15N|1[89]F|18O|3[12]P|35S|64Cu|68Ga|90Y|111In|1[23][135]I|177Lu)(?![a-z.])"
+)
 _GREEK_LETTER = re.compile("[Α-ω]")
 
 
@@ -53,7 +59,7 @@ def runs_to_text(runs: Iterable[Run]) -> str:
             text = _set_apart(before, text, after)
         pieces.append(text)
         before = (before + text)[-_CONTEXT_CHARS:]
-    return _LAYOUT.sub(" ", "".join(pieces)).strip()
+    return _LAYOUT.sub(" ", _INDENT_AT_PUNCTUATION.sub("", "".join(pieces))).strip()
 
 
 def _merged(runs: Iterable[Run]) -> list[Run]:
@@ -79,13 +85,13 @@ def _is_mark(before: str, raised: str, after: str) -> bool:
     mark = raised.strip()
     if not before.strip():
         # A footnote or an affiliation opens with its mark, but “¹³C” is an isotope.
-        is_isotope = mark.isdecimal() and _ELEMENT.match(after) and not after.startswith("A ")
+        is_isotope = _COMMON_ISOTOPE.match(mark + after)
         is_label = _CITATION_NUMBERS.fullmatch(mark) or _FOOTNOTE_LETTERS.fullmatch(mark)
         return bool(is_label) and not is_isotope
     if _FOOTNOTE_LETTERS.fullmatch(mark):
         return not after[:1].isalpha() and not _UNIT_OR_SYMBOL.search(before)
     if not _CITATION_NUMBERS.fullmatch(mark):
-        return False
+        return bool(_MIXED_MARKS.fullmatch(mark))
     if not mark.isdecimal():
         return True
     if raised[-1].isdecimal() and _ELEMENT.match(after):

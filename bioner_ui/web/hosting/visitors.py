@@ -64,13 +64,14 @@ class Visitor:
 
 
 def visitors_limits() -> Limits:
-    """The usual limits, except that no upload may exceed a workspace, packed or unpacked."""
+    """The usual limits, but no upload may exceed a workspace, nor a PDF the time of a request."""
     limits = Limits.from_environment()
     workspace_bytes = limits.public_workspace_bytes
     return replace(
         limits,
         upload_bytes=min(limits.upload_bytes, workspace_bytes),
         unpacked_bytes=min(limits.unpacked_bytes, workspace_bytes),
+        pdf_seconds=min(limits.pdf_seconds, limits.public_request_seconds),
     )
 
 

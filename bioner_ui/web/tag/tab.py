@@ -86,7 +86,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
                 example_buttons = [gr.Button(name, size="sm") for name in examples()]
         with gr.Column(scale=3, min_width=280):
             uploads = gr.File(
-                label="Or files: PDF, XML, RIS, BibTeX, CSV, text, zip…",
+                label="Or files: PDF, Word, XML, RIS, CSV, text, zip…",
                 file_count="multiple",
                 height=112,
                 elem_id="tag-files",
