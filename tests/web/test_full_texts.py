@@ -34,8 +34,8 @@ def test_a_paper_is_finished_a_section_at_a_time_by_keyboard(page, curate):
     expect(page.locator("#curate").get_by_role("heading", name="Dosing")).to_be_visible()
     expect_outline(page, "4 left", "2 left", "3 left", "passed over", "1 left")
 
-    # The last decision in a section does not move on, so F still finishes that section.
-    press(page, "Shift+J", "Enter", "x", "f")
+    # Neither a section's last decision nor one J too many moves on, so F still finishes it.
+    press(page, "Shift+J", "Enter", "x", "j", "f")
     expect_outline(page, "4 left", "✓", "3 left", "passed over", "1 left")
     document = stored(page, project)
     assert [mention.text for mention in document.mentions] == ["aspirin"]

@@ -304,6 +304,7 @@ function stepMention(editor, direction, { shift }) {
       ? mentions.find((m) => m.start >= from)
       : mentions.findLast((m) => m.start < from);
   const next = editor.mention ? mentions[mentions.indexOf(editor.mention) + direction] : fallback;
+  if (next && editor.outline.pausesBefore(next)) return;
   if (next) editor.select(next);
   else editor.say(`There is no ${direction > 0 ? "later" : "earlier"} mention.`);
 }

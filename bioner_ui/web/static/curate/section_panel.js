@@ -9,7 +9,7 @@ import { sectionChange } from "./sections.js";
 
 /**
  * @typedef {import("./sections.js").Section} Section
- * @typedef {{ start: number, confirmed: boolean }} Mention
+ * @typedef {{ key: string, start: number, confirmed: boolean }} Mention
  * @typedef {object} Sheet
  * @property {import("./sections.js").Sections} sections
  * @property {Mention[]} mentions
@@ -50,6 +50,7 @@ export class SectionPanel {
     /** @type {Section[]} */
     this.drawnSections = [];
     this.drawnPassedOver = "";
+    this.pausedBefore = "";
     editor.page.addEventListener("scroll", () => this.followScrolling(), { passive: true });
   }
 
@@ -77,18 +78,33 @@ export class SectionPanel {
   }
 
   /**
-   * Shows a heading at the top, and selects the first suggestion between it and its section's end.
+   * Shows a heading at the top, and selects its section's next suggestion if that is in view.
    * @param {number} offset
    */
   goTo(offset) {
     const { editor } = this;
     const { mentions, sections } = editor.sheet;
-    const first = mentions.find(({ start, confirmed }) => start >= offset && !confirmed);
-    editor.select(first && sections.areTogether(first.start, offset) ? first : null, {
-      at: offset,
-    });
-    editor.wantsScroll = false;
     scrollToPlace(editor.marked, editor.page, { offset, below: TOP_MARGIN_PX });
+    const next = mentions.find(({ start, confirmed }) => start >= offset && !confirmed);
+    const mark = next && editor.page.querySelector(`mark[data-key="${next.key}"]`);
+    const isShown = mark && sections.areTogether(next.start, offset) && isInView(mark, editor.page);
+    editor.select(isShown ? next : null, { at: offset });
+    editor.wantsScroll = false;
+  }
+
+  /**
+   * Whether stepping to this mention pauses first, as it would leave a section that is still open.
+   * F would then finish the next section, and not the one that was just read.
+   * @param {Mention} next
+   */
+  pausesBefore(next) {
+    const { sheet, cursor } = this.editor;
+    const section = sheet.sections.at(cursor);
+    const isOpen = section && !section.passed_over && !this.isFinished(section);
+    const pauses = isOpen && next.start >= section.end && this.pausedBefore !== next.key;
+    this.pausedBefore = pauses ? next.key : "";
+    if (pauses) this.editor.say(`“${section.title}” has no more. F finishes it, and J goes on.`);
+    return pauses;
   }
 
   /** @param {1 | -1} direction */
