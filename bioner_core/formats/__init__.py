@@ -1,5 +1,6 @@
 """File formats, a module each. `FORMATS` is the one place where a format is registered."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -121,8 +122,7 @@ FORMATS = {
     ),
     "html": Format(
         "HTML report",
-        (".html", ".htm", ".xhtml"),
-        reader="papers.web_page:read",
+        (".html", ".htm"),
         writer="html_report:write",
         lacks=Feature.DOCUMENT_DETAILS | Feature.MENTION_DETAILS,
     ),
@@ -131,6 +131,7 @@ FORMATS = {
     "pubmed-xml": Format("PubMed XML", reader="pubmed_xml:read"),
     "pdf": Format("PDF", (".pdf",), "papers.pdf.reader:read"),
     "docx": Format("Word", (".docx",), "papers.word:read"),
+    "web-page": Format("Web page", (".html", ".htm", ".xhtml"), "papers.web_page:read"),
     "jats": Format("JATS", (".nxml", ".jats"), "papers.jats:read"),
     "medline": Format("MEDLINE", (".nbib",), "medline:read"),
     "pubmed-text": Format("PubMed's Abstract (text)", reader="references.pubmed_text:read"),
@@ -166,13 +167,16 @@ def format_function(name: str, role: str) -> Any:
     return resolve_name(f"{__name__}.{getattr(FORMATS[name], role)}")
 
 
-def format_by_suffix(file_name: str) -> str | None:
-    """The format that a file's name suggests. The longest matching suffix wins."""
+def format_by_suffix(file_name: str, preferred: Collection[str] = READABLE) -> str | None:
+    """The format that a file's name suggests. The longest matching suffix wins.
+
+    `preferred` settles a tie: `.html` is read as a web page, but written as a report.
+    """
     lowered = file_name.lower().removesuffix(".gz")
     matches = [
-        (len(suffix), name)
+        (len(suffix), name in preferred, name)
         for name, format in FORMATS.items()
         for suffix in format.suffixes
         if lowered.endswith(suffix)
     ]
-    return max(matches)[1] if matches else None
+    return max(matches)[-1] if matches else None

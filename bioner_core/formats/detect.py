@@ -63,7 +63,7 @@ def detect_format(file_name: str, head: bytes) -> str:
     suffix_format = format_by_suffix(file_name)
     first_lines = "\n".join(text.splitlines()[:5])
     if _WEB_PAGE.match(text) and suffix_format != "xls":
-        return "html"
+        return "web-page"
     if text.startswith("<") and re.search(r"<Pubmed(Book)?Article", text):
         return "pubmed-xml"
     if text.startswith("<") and _JATS.search(text):

@@ -42,7 +42,7 @@ def document_files(
     members = without_companions(members)
     # A browser saves a page's pictures, scripts and frames in a folder beside it.
     pages = (
-        os.path.splitext(member)[0] for member in members if format_by_suffix(member) == "html"
+        os.path.splitext(member)[0] for member in members if format_by_suffix(member) == "web-page"
     )
     page_folders = {f"{page}_files" for page in pages}
     for member in members:

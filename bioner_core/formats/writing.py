@@ -149,7 +149,7 @@ def output_format(target: Output, format: str | None) -> str:
         raise InputError(
             f"{suffix} files cannot be written. End the name in .xlsx, .csv or .jsonl.", source=name
         )
-    suffix_format = format_by_suffix(name)
+    suffix_format = format_by_suffix(name, WRITABLE)
     return suffix_format if suffix_format in WRITABLE else "jsonl"
 
 

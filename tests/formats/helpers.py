@@ -21,3 +21,20 @@ def export(documents, format):
 
 def spans(document):
     return [(mention.start, mention.end, mention.type) for mention in document.mentions]
+
+
+def parts(document):
+    """Each passage's kind, section and text."""
+    return [
+        (passage.type, passage.meta["section"], document.text[passage.start : passage.end])
+        for passage in document.passages
+    ]
+
+
+def cells(document):
+    """Each table cell's text, by its row and column."""
+    return {
+        (passage.meta["row"], passage.meta["column"]): document.text[passage.start : passage.end]
+        for passage in document.passages
+        if passage.type == "table_cell"
+    }

@@ -24,12 +24,18 @@ Run = tuple[str, Style]
 # Other spaces, such as thin ones, are text.
 _LAYOUT = re.compile(r"[ \t\r\n\f\v]+")
 # An XML file that was indented after it was written has line breaks round its inline markup.
-_INDENT_AT_PUNCTUATION = re.compile(r"(?<=[(\[])\r?\n[ \t]*+|(?<=\S)\r?\n[ \t]*+(?=[)\],;]|\.(?!\d))")
+_INDENT_AT_PUNCTUATION = re.compile(
+    r"(?<=[(\[])\r?\n[ \t]*+|(?<=\S)\r?\n[ \t]*+(?=[)\],;]|\.(?!\d))"
+)
+_INDENT_AT_END = re.compile(r"(?<=\S)\r?\n[ \t]++\Z")
+_SCRIPTS = (Style.RAISED, Style.LOWERED)
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u2060-\u2064\ufeff\ufffe\uffff]")
 _CONTEXT_CHARS = 40
 _CITATION_NUMBERS = re.compile(r"[(\[]?[1-9]\d{0,2}(?:\s?[,;–—−-]\s?\d{1,3})*[)\]]?,?")
 _FOOTNOTE_LETTERS = re.compile(r"[a-h](?:,\s?[a-h])*\)?")
-_MIXED_MARKS = re.compile(r"(?:\d{1,2}|[a-z]|[*∗†‡§¶#]+)(?:,\s?(?:\d{1,2}|[a-z]|[*∗†‡§¶#]+))+|\d+[*∗†‡]+")
+_MIXED_MARKS = re.compile(
+    r"(?:\d{1,2}|[a-z]|[*∗†‡§¶#]+)(?:,\s?(?:\d{1,2}|[a-z]|[*∗†‡§¶#]+))+|\d+[*∗†‡]+"
+)
 _NUMBER = re.compile(r"(?<![\w.,-])\d+(?:\.\d+)?\Z|[x×]10\Z|\d[–-]10\Z")
 _YEAR = re.compile(r"(?:19|20)\d\d\Z")
 _UNIT_OR_SYMBOL = re.compile(r"(?<![^\W\d])(?:[kcdmnµμ]?m|[^\W\d]|[Cc]hi|sp|ft|mol|sec)\Z")
@@ -50,6 +56,9 @@ def runs_to_text(runs: Iterable[Run]) -> str:
     before = ""
     for index, (text, style) in enumerate(merged):
         after = merged[index + 1][0][:_CONTEXT_CHARS] if index + 1 < len(merged) else ""
+        is_script = index + 1 < len(merged) and merged[index + 1][1] in _SCRIPTS
+        if is_script and not _is_isotope(merged[index + 1 : index + 3]):
+            text = _INDENT_AT_END.sub("", text) or text
         if style is Style.RAISED_MARK or (style is Style.RAISED and _is_mark(before, text, after)):
             text = _bracketed(before, text, after)
         elif style is Style.RAISED:
@@ -79,6 +88,11 @@ def _merged(runs: Iterable[Run]) -> list[Run]:
         ((" " if style is Style.APART else "").join(text for text, _ in group), style)
         for style, group in groupby(visible, key=lambda run: run[1])
     ]
+
+
+def _is_isotope(runs: list[Run]) -> bool:
+    opening = "".join(text[:_CONTEXT_CHARS].lstrip() for text, _ in runs)
+    return runs[0][1] is Style.RAISED and _COMMON_ISOTOPE.match(opening) is not None
 
 
 def _is_mark(before: str, raised: str, after: str) -> bool:

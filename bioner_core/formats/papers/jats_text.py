@@ -46,6 +46,9 @@ def element_runs(element: Element, style: Style = Style.PLAIN) -> Iterator[Run]:
         yield next(filter(None, map(text_of, element)), ""), Style.APART
     elif tag in ("sup", "sub") and style is Style.PLAIN:
         yield from content_runs(element, Style.RAISED if tag == "sup" else Style.LOWERED)
+    elif tag == "sc" and not len(element) and len(element.text or "") <= 2:
+        # The small capitals of “L-arginine” and “5 mM” are often stored in lower case.
+        yield (element.text or "").upper(), style
     elif tag in _ON_OWN_LINE:
         yield from [(" ", style), *content_runs(element, style), (" ", style)]
     else:

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import BinaryIO, cast
 from xml.etree.ElementTree import Element
 
 from bioner_core import passages
@@ -64,7 +65,8 @@ def _root(archive: zipfile.ZipFile, name: str, tag: str, source: Source) -> Elem
         size = archive.getinfo(name).file_size // _BYTES_FOR_A_CHARACTER
         source.limits.check("document_chars", size, "The Word file")
         with archive.open(name) as binary:
-            for element in elements(replace(source, binary=binary), (tag,), ignore_namespaces=True):
+            part = replace(source, binary=cast(BinaryIO, binary))
+            for element in elements(part, (tag,), ignore_namespaces=True):
                 root[:] = element
     return root
 

@@ -59,7 +59,7 @@ def pdf_to_document(pdf: pdfium.PdfDocument, limits: Limits, notify: Notify) -> 
     parts = [_part(piece, joiner, typography) for piece in pieces if piece not in byline]
     listed = "".join(joiner.text(p.lines) for p in pieces if p.role == passages.REFERENCE)
     meta = {
-        "doi": _own_doi(first_lines, running_heads, listed),
+        "doi": _stated_doi(pdf) or _own_doi(first_lines, running_heads, listed),
         "byline": "\n".join(joiner.text(piece.lines) for piece in byline),
     }
     return parts_to_paper(parts, limits).document("", meta)
@@ -133,6 +133,12 @@ def _row(cells: dict[int, TableCell], is_header: bool, joiner: LineJoiner) -> li
         row.append(Cell(joiner.text(cell.lines), is_header, column_span=cell.column_span))
         next_column = max(column, next_column) + cell.column_span
     return row
+
+
+def _stated_doi(pdf: pdfium.PdfDocument) -> str:
+    """Publishers put it in the file's properties."""
+    found = _DOI.search(pdf.get_metadata_value("doi"))
+    return found[0] if found else ""
 
 
 def _own_doi(first_lines: list[str], running_heads: list[str], references: str) -> str:

@@ -120,7 +120,9 @@ def _reads_on(parts: list[Line], fragment: Line, index: LineIndex) -> bool:
     if len(parts) == 1 and gap < 4 and _is_label(last, fragment):
         # Unless it is the last cell of a table's row, with the next column's text beyond it.
         near = index.between(last.baseline - 20 * size, last.baseline + 20 * size)
-        return not any(line.left < last.left - 4 * size < last.left < line.right < end for line in near)
+        return not any(
+            line.left < last.left - 4 * size < last.left < line.right < end for line in near
+        )
     if gap > 8 or not 0.6 < last.size / fragment.size < 1.6:
         return False
     around = [

@@ -6,6 +6,7 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 import pypdfium2 as pdfium
@@ -20,6 +21,7 @@ WIDE_GAP_EMS = 0.7
 _TOKEN = re.compile(r"[^\s\x02]+\x02?|\x02")
 _SUBSET_TAG = re.compile(r"\A[A-Z]{6}\+")
 _ITALIC_NAME = re.compile(r"ital|obli|[-.,]B?It?\b|CM\w*TI", re.IGNORECASE)
+_CONDENSED_NAME = re.compile(r"Cond|Cn|Narrow")
 _ITALIC_FLAG = 64
 _MOST_TILT_DEGREES = 5
 _SMALLEST_SIZE = 2.0
@@ -64,21 +66,27 @@ class _Characters:
         codes = [raw.FPDFText_GetUnicode(self._handle, index) for index in range(count)]
         text = "".join(chr(code) if code < 0x110000 else "\0" for code in codes)
         x, y = ctypes.c_double(), ctypes.c_double()
-        for token in _TOKEN.finditer(text):
-            first = token.start()
+        position = 0
+        while token := _TOKEN.search(text, position):
+            first, position = token.span()
             font, turns = self._font(first)
             if turns is None:
                 continue
-            boxes = self._boxes(range(*token.span()), turns)
+            boxes = self._boxes(range(first, position), turns)
             frame_left, frame_top, frame_right, frame_bottom = self._frames[turns]
-            for start, end in pairwise(_cuts(boxes, font.size)):
-                font = self._font(first + start)[0] if start else font
+            for start, end in pairwise(_cuts(boxes, font)):
+                if start:
+                    font, later_turns = self._font(first + start)
+                    if later_turns != turns:
+                        # PDFium puts no space where the direction of writing changes.
+                        position = first + start
+                        break
                 raw.FPDFText_GetCharOrigin(self._handle, first + start, x, y)
                 baseline = _turned((x.value, y.value, x.value, y.value), turns)[1]
                 left, right = boxes[start][0], max(boxes[start][2], boxes[end - 1][2])
                 is_shown = frame_top <= baseline <= frame_bottom and frame_left <= left
                 if is_shown and left <= frame_right and font.size >= _SMALLEST_SIZE:
-                    word = typed_form(text[first + start : first + end])
+                    word = typed_form(text[first + start : first + end], font.name)
                     # PDFium also puts line breaks round superscripts, so only spaces count.
                     spaced = not start and text[first - 1] not in "\n\x02" and first > 0
                     yield turns, Span(word, left, right, baseline - frame_top, font, spaced)
@@ -122,11 +130,17 @@ def _turned(box: _Rectangle, turns: int) -> _Rectangle:
     return -top, -right, -bottom, -left
 
 
-def _cuts(boxes: list[_Rectangle], size: float) -> list[int]:
+@cache
+def _space_ems(font_name: str) -> float:
+    return 0.6 * SPACE_EMS if _CONDENSED_NAME.search(font_name) else SPACE_EMS
+
+
+def _cuts(boxes: list[_Rectangle], font: Font) -> list[int]:
     """Where a token changes its font or baseline, or has a space too tight for PDFium to see."""
     gaps, changes = [], []
+    size, space = font.size, _space_ems(font.name) * font.size
     for index, (before, box) in enumerate(pairwise(boxes), start=1):
-        if box[0] - before[2] > SPACE_EMS * size:
+        if box[0] - before[2] > space:
             gaps.append(index)
         if abs(box[1] - before[1]) > 0.05 or abs(box[3] - before[3]) > 0.05:
             changes.append(index)
@@ -151,7 +165,7 @@ def _fragments(words: list[Span]) -> Iterator[Line]:
             anchor, right = word, word.right
             spans = [word]
             continue
-        word.follows_space = gap > SPACE_EMS or (word.follows_space and gap > -0.2)
+        word.follows_space = gap > (-0.2 if word.follows_space else _space_ems(word.font.name))
         last = spans[-1]
         if word.font == last.font and abs(word.baseline - last.baseline) < 0.1 and gap < 0.5:
             last.text += " " * word.follows_space + word.text

@@ -44,7 +44,11 @@ def _begun_in(earlier: list[Piece], paragraph: Paragraph, uses_indents: bool) ->
     is_mid_sentence = starts_mid_sentence(paragraph.text)
     if earlier and earlier[-1].role == passages.CAPTION and _is_legend(earlier[-1], paragraph):
         return earlier[-1]
-    if earlier and earlier[-1].role == passages.PARAGRAPH and _are_formula(earlier[-1].end, paragraph):
+    if (
+        earlier
+        and earlier[-1].role == passages.PARAGRAPH
+        and _are_formula(earlier[-1].end, paragraph)
+    ):
         return earlier[-1]
     if paragraph.is_marked_start and not is_mid_sentence:
         return None
@@ -126,7 +130,7 @@ def _is_like_reference(piece: Piece) -> bool:
 
 def _mark_list(pieces: list[Piece], start: int) -> None:
     heading_fonts = {piece.start.font for piece in pieces[:start] if piece.role == passages.HEADING}
-    listed = []
+    listed: list[Piece] = []
     for piece in pieces[start:]:
         if piece.role == passages.HEADING:
             is_larger = bool(listed) and piece.start.font.size > 1.05 * listed[0].start.font.size

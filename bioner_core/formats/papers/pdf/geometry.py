@@ -60,7 +60,7 @@ class Line:
         return self.right - self.left
 
     def runs(self) -> list[Run]:
-        runs = []
+        runs: list[Run] = []
         for index, span in enumerate(self.spans):
             rise = (self.baseline - span.baseline) / self.size
             is_small = span.font.size < 0.9 * self.size

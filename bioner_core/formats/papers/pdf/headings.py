@@ -23,6 +23,7 @@ from bioner_core.formats.papers.section_names import usual_section
 _MOST_HEADING_WORDS = 28
 _PROSE_WORDS = 12
 _DEEPEST_LEVEL = 4
+_OPENING_SECTIONS = (passages.ABSTRACT, passages.INTRODUCTION)
 _NO_HEADING = re.compile(r"[=@\ufffd]|\Akey ?words|\Areceived\b", re.IGNORECASE)
 _Look = tuple[str, float, bool]
 """A font's name and size, and whether the text is in capitals."""
@@ -136,7 +137,10 @@ def _is_heading(
 def _unmark_front_matter(pieces: list[Piece]) -> None:
     """Authors and addresses are short and in fonts of their own too, but no later heading is."""
     headings = [piece for piece in pieces if piece.role == passages.HEADING]
-    first_usual = next((piece for piece in headings if usual_section(piece.start.text)), None)
+    usual = [piece for piece in headings if usual_section(piece.start.text)]
+    # Keywords may be printed in a side column, before the authors.
+    main = (piece for piece in usual if usual_section(piece.start.text) != passages.OTHER)
+    first_usual = next(main, usual[0] if usual else None)
     first_page = pieces[0].start.page
     later_looks = {
         _look(piece) for piece in headings if piece.start.page > first_page or piece is first_usual
@@ -145,14 +149,13 @@ def _unmark_front_matter(pieces: list[Piece]) -> None:
     for piece in headings:
         if piece is first_usual or piece.start.page > first_page:
             break
-        is_list = piece.start.text.count(",") > 1 or piece.start.words > _PROSE_WORDS
-        is_known = _look(piece) in later_looks and not is_list
-        if (
-            has_title
-            and later_looks
-            and not is_known
-            and not SECTION_NUMBER.match(piece.start.text)
-        ):
+        text = piece.start.text
+        is_list = text.count(",") > 1 or piece.start.words > _PROSE_WORDS
+        opens_paper = first_usual and usual_section(first_usual.start.text) in _OPENING_SECTIONS
+        is_name = opens_paper and is_byline(text)
+        is_known = _look(piece) in later_looks and not is_list and not is_name
+        is_sure = piece in usual or SECTION_NUMBER.match(text)
+        if has_title and later_looks and not is_known and not is_sure:
             piece.role = passages.PARAGRAPH
 
 

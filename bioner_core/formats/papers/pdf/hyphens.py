@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from bioner_core.formats.papers.inline_text import Run, Style, runs_to_text
-from bioner_core.formats.papers.pdf.characters import with_accents
+from bioner_core.formats.papers.pdf.characters import with_accents, with_primes
 from bioner_core.formats.papers.pdf.geometry import Line
 
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
@@ -41,7 +41,7 @@ class LineJoiner:
     def __init__(self, paragraphs: Iterable[Sequence[Line]]) -> None:
         self._words: Counter[str] = Counter()
         self._compounds: Counter[tuple[str, str]] = Counter()
-        breaks = []
+        breaks: list[tuple[str, str]] = []
         for lines in paragraphs:
             is_divided = False
             for line in lines:
@@ -73,7 +73,7 @@ class LineJoiner:
             elif not _runs_on(above.text, line.text):
                 runs.append((" ", Style.PLAIN))
             runs += line.runs()
-        return with_accents(runs_to_text(runs))
+        return with_primes(with_accents(runs_to_text(runs)))
 
     def _is_word(self, head: str, tail: str) -> bool:
         return (head + tail).lower() in self._words
@@ -91,7 +91,7 @@ class LineJoiner:
             return True
         if first + last[:_STEM_CHARS] in self._stems:
             return False
-        if last in _ENDINGS:
+        if last in _ENDINGS or last == f"{first[-1]}ing":
             return False
         if not self._divides_words or (last in _LAST_ELEMENTS and first not in ("un", "in")):
             return True
