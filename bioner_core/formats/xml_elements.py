@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from html.entities import html5
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers import expat
 
 from defusedxml import DefusedXmlException
@@ -29,7 +29,7 @@ def elements(
 ) -> Iterator[Element]:
     """Each element with one of `tags`. It is freed once the next is asked for."""
     # The stream is UTF-8 by now, whatever its first line declares.
-    parser = DefusedXMLParser(encoding="utf-8")
+    parser = DefusedXMLParser(target=TreeBuilder(), encoding="utf-8")
     parser.entity.update(_NAMED_CHARACTERS)
     root = None
     try:
