@@ -1,5 +1,6 @@
 """How soon the editor draws, saves and opens, in Chromium, in a project of 10,000 abstracts."""
 
+import textwrap
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -9,6 +10,8 @@ from benchmarks.common import dataset, machine, p95
 from bioner_core import Document, Mention
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.workspace import Workspace
+from bioner_core.formats.papers.builder import BODY_SECTIONS, Cell, PaperBuilder
+from bioner_core.limits import Limits
 from bioner_core.text.words import word_ranges
 from tests.web.driving import Server, chromium, open_curate
 
@@ -49,12 +52,32 @@ def abstracts():
         yield replace(document, id=str(number), text=f"{document.text} ({number})")
 
 
-def full_text():
-    """One paragraph, which is the hardest to lay out."""
-    text = " ".join(document.text for document in islice(abstracts(), 200))[:FULL_TEXT_CHARS]
-    words = word_ranges(text)
+def with_mentions(document):
+    words = word_ranges(document.text)
     chosen = words[:: len(words) // FULL_TEXT_MENTIONS][:FULL_TEXT_MENTIONS]
-    return Document(text, mentions=[Mention(start, end, "Disease") for start, end in chosen])
+    return replace(document, mentions=[Mention(start, end, "Disease") for start, end in chosen])
+
+
+def long_paragraph():
+    """The hardest text to lay out."""
+    text = " ".join(document.text for document in islice(abstracts(), 200))[:FULL_TEXT_CHARS]
+    return with_mentions(Document(text))
+
+
+def paper():
+    """As long, with an outline and a table of 200 cells in each section."""
+    text = long_paragraph().text
+    paragraphs = iter(textwrap.wrap(text, 1000))
+    builder = PaperBuilder(Limits())
+    builder.title("A long paper")
+    for section in BODY_SECTIONS:
+        builder.heading(section.capitalize(), 1)
+        for number, paragraph in enumerate(islice(paragraphs, 24)):
+            if number % 4 == 0:
+                builder.heading(paragraph[:30], 2)
+            builder.paragraph(paragraph)
+        builder.table([[Cell(f"{row}.{column}") for column in range(8)] for row in range(25)])
+    return with_mentions(builder.document("paper"))
 
 
 def main():
@@ -72,13 +95,15 @@ def main():
             edits += [timed(page, key) for key in EDIT_KEYS]
             openings += timed(page, "f")
         page.close()
-        page = opened("Full text", [full_text()])
-        long_edits = []
-        for _ in range(DOCUMENTS_TIMED // 2):
-            long_edits += [timed(page, key) for key in EDIT_KEYS]
-            page.keyboard.press("j")
+        edits_by_name = {"10,000 abstracts": edits}
+        for name, document in (("One long paragraph", long_paragraph()), ("A paper", paper())):
+            page, edits_by_name[name] = opened(name, [document]), []
+            for _ in range(DOCUMENTS_TIMED // 2):
+                edits_by_name[name] += [timed(page, key) for key in EDIT_KEYS]
+                page.keyboard.press("j")
+            page.close()
     print(f"{machine()}; 95th percentiles")
-    for name, times in (("10,000 abstracts", edits), ("A full text", long_edits)):
+    for name, times in edits_by_name.items():
         drawn, saved = zip(*times, strict=True)
         print(f"{name}, {len(times)} edits: drawn {p95(drawn):.0f} ms, saved {p95(saved):.0f} ms")
     print(

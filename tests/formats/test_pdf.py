@@ -117,6 +117,14 @@ def test_an_article_in_two_columns_is_read_in_order_without_its_furniture():
     assert "Rheumatology" in document.meta["byline"]
 
 
+def test_the_word_reference_on_a_cover_sheet_opens_no_reference_list():
+    cover = text(LEFT, 200, "Reference:", "B", 10) + text(LEFT, 215, "JL 3357")
+    listed = [
+        words for _, name, words in parts(analysed(cover, *article())) if name == "references"
+    ]
+    assert listed == ["References", *REFERENCES]
+
+
 def test_a_manuscripts_line_numbers_go():
     rows = wrapped(f"{INTRODUCTION} {METHODS}", 90)
     numbers = [str(number) for number in range(1, len(rows) + 1)]

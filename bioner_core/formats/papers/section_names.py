@@ -13,6 +13,8 @@ from bioner_core.passages import (
 )
 
 _NUMBERING = re.compile(r"\A\W*(?:(?:\d+(?:\.\d+)*|[IVX]+(?=\W)|[A-Z](?=[.)]))\W*)?")
+# A manuscript may have “Abstract (250 words)”.
+_WORD_COUNT = re.compile(r"\([^()]*\d[^()]*\)")
 _LONGEST_HEADING_CHARS = 80
 # The whole of a usual heading, in lower case and without its spaces, as some are letter-spaced.
 _USUAL_HEADINGS = {
@@ -56,7 +58,8 @@ def usual_section(heading: str) -> str | None:
     """For a heading that papers commonly have, such as “2. Patients and methods”."""
     if len(heading) > _LONGEST_HEADING_CHARS:
         return None
-    words = _NUMBERING.sub("", heading).lower().replace("&", "and").replace("+", "and")
+    words = _WORD_COUNT.sub("", _NUMBERING.sub("", heading))
+    words = words.lower().replace("&", "and").replace("+", "and")
     letters = re.sub(r"[\W_]+", "", words)
     return next((name for name, usual in _USUAL_PATTERNS.items() if usual.fullmatch(letters)), None)
 

@@ -116,15 +116,17 @@ class _Reader:
         styles = self._lineage(style_id)
         texts = list(self._texts(paragraph, styles))
         text = runs_to_text((piece.text, piece.style) for piece in texts)
+        # A paragraph that was typed after a heading may have kept its style.
+        is_short = len(text.split()) <= _MOST_TITLE_WORDS
         # A style's name is English in any language of Word, though its id is not.
         names = [(_attribute(style.find("name")) or "").lower() for style in styles]
         for name in names or [(style_id or "").lower()]:
             if name in _STYLE_KINDS:
                 return Part(_STYLE_KINDS[name], text)
-            if level := re.fullmatch(r"heading ?([1-9])", name):
+            if is_short and (level := re.fullmatch(r"heading ?([1-9])", name)):
                 return Part(passages.HEADING, text, int(level[1]))
         outline_level = _attribute(_setting("pPr/outlineLvl", paragraph, *styles)) or ""
-        if re.fullmatch("[0-8]", outline_level) and len(text.split()) <= _MOST_TITLE_WORDS:
+        if re.fullmatch("[0-8]", outline_level) and is_short:
             return Part(passages.HEADING, text, int(outline_level) + 1)
         if any(name.startswith("toc ") for name in names):
             return Part(passages.PARAGRAPH, text, is_aside=True)

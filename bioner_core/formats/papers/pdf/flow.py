@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import groupby
 
 from bioner_core import passages
+from bioner_core.formats.papers.builder import BODY_SECTIONS
 from bioner_core.formats.papers.captions import CAPTION
 from bioner_core.formats.papers.pdf.geometry import same_size
 from bioner_core.formats.papers.pdf.paragraphs import Paragraph
@@ -23,6 +24,7 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?\b")
 _REFERENCE_START = re.compile(r"\[?\d{1,3}[.\])]?\s*[A-Z]|[^\W\d][\w’' -]{1,30},? [A-Z]{1,3}\b")
 _SOURCE_DETAILS = re.compile(r"\d\)?\s?[:,]\s?[A-Za-z]?\d|\d[–-]\d|\bdoi\b|\bet al\b")
 _FEWEST_UNHEADED_REFERENCES = 4
+_SAMPLED_REFERENCES = 9
 
 
 def joined(pieces: list[Piece]) -> list[Piece]:
@@ -103,11 +105,17 @@ def _carries_on(end: Paragraph, paragraph: Paragraph, uses_indents: bool) -> boo
 
 def mark_references(pieces: list[Piece]) -> None:
     """Under their heading, or as a run of paragraphs that read like references."""
-    starts = [
-        index + 1
+    headings = [
+        index
         for index, piece in enumerate(pieces)
         if piece.role == passages.HEADING and usual_section(piece.start.text) == passages.REFERENCES
     ]
+    starts = []
+    for index in headings:
+        if _opens_list(pieces, index):
+            starts.append(index + 1)
+        else:
+            pieces[index].role = passages.PARAGRAPH
     if not starts:
         paragraphs = [
             (i, piece) for i, piece in enumerate(pieces) if piece.role == passages.PARAGRAPH
@@ -120,6 +128,16 @@ def mark_references(pieces: list[Piece]) -> None:
         starts = [run[0][0] for run in runs if len(run) >= _FEWEST_UNHEADED_REFERENCES][:1]
     for start in starts:
         _mark_list(pieces, start)
+
+
+def _opens_list(pieces: list[Piece], heading: int) -> bool:
+    """A cover sheet or a table's header has the word too, with the paper's body still to come."""
+    later = pieces[heading + 1 :]
+    sections = {usual_section(p.start.text) for p in later if p.role == passages.HEADING}
+    if sections.isdisjoint((*BODY_SECTIONS, passages.REFERENCES)):
+        return True
+    first = [piece for piece in later if piece.role == passages.PARAGRAPH][:_SAMPLED_REFERENCES]
+    return 3 * sum(map(_is_like_reference, first)) >= len(first)
 
 
 def _is_like_reference(piece: Piece) -> bool:

@@ -38,6 +38,15 @@ def mark_title(pieces: list[Piece], stated_title: str, typography: Typography) -
         if piece.start.words < 60 and not usual_section(piece.start.text)
         if not ARTICLE_TYPE.fullmatch(piece.start.text) and len(_letters(piece.start.text)) > 3
     ]
+    # Text in a figure beside the abstract may be larger than the title.
+    opening_tops = [
+        piece.start.block.top
+        for piece in pieces
+        if piece.start.page == pieces[0].start.page
+        if usual_section(piece.start.text) in _OPENING_SECTIONS
+    ]
+    above = [piece for piece in candidates if all(piece.start.block.top < y for y in opening_tops)]
+    candidates = above or candidates
     stated = _letters(stated_title)
     named = [
         piece

@@ -21,7 +21,14 @@ from bioner_core.errors import InputError, LimitError
 from bioner_core.formats.source import Source
 from bioner_core.limits import NARROWED, Limits
 
-_WORKER = f"{__package__}.worker"
+# The package is set up without running its __init__, whose imports take longer than a short PDF.
+_WORKER_PROGRAM = f"""
+import sys
+from importlib.util import find_spec, module_from_spec
+sys.modules["bioner_core"] = module_from_spec(find_spec("bioner_core"))
+from {__package__}.worker import main
+main()
+"""
 _CHECK_SECONDS = 0.05
 # Many uploads at once wait their turn, so that together they cannot use up the memory.
 _WORKER_SLOTS = threading.BoundedSemaphore(2)
@@ -53,7 +60,7 @@ def _run_worker(content: IO[bytes], limits: Limits) -> bytes:
     started = time.monotonic()
     with subprocess.Popen(
         # -P keeps modules in the user's folder of papers from being imported.
-        [sys.executable, "-P", "-m", _WORKER, json.dumps(settings)],
+        [sys.executable, "-P", "-c", _WORKER_PROGRAM, json.dumps(settings)],
         stdin=content,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

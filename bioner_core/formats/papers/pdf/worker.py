@@ -50,7 +50,3 @@ def main() -> None:
     # The caller keeps the time, unless it is killed first.
     faulthandler.dump_traceback_later(limits.pdf_seconds + _GRACE_SECONDS, exit=True)
     json.dump(_reply(sys.stdin.buffer.read(), limits), sys.stdout)
-
-
-if __name__ == "__main__":
-    main()
