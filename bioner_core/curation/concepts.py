@@ -92,7 +92,7 @@ def _memories(project: Project) -> dict[int | None, Memory]:
     """Each type id's remembered choices, with a name's usual choice first."""
     if not project.settings.remembers_only_chosen:
         with project.transaction():
-            project.db.execute("DELETE FROM remembered_documents")
+            project.db.execute("DELETE FROM main.remembered_documents")
             project.settings.remembers_only_chosen = True
     while project.rows(_OUTDATED, project.layer, 1):
         with project.transaction():
@@ -130,7 +130,7 @@ def _remember(project: Project, document: int, revision: int) -> None:
     """Rebuilds one document's rows of remembered concepts from its decisions."""
     scope: dict[str, Any] = {"document": document, "layer": project.layer}
     project.db.execute(
-        "DELETE FROM remembered_concepts WHERE document = :document AND layer = :layer", scope
+        "DELETE FROM main.remembered_concepts WHERE document = :document AND layer = :layer", scope
     )
     project.insert("remembered_documents", replace=True, revision=revision, **scope)
     if not (rows := decisions_with_chosen_ids(project, document)):

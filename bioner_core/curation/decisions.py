@@ -77,7 +77,7 @@ def read_decision(project: Project, document: int, key: Key) -> Decision | None:
 def write_decision(project: Project, document: int, key: Key, decision: Decision | None) -> None:
     if decision is None:
         values = (document, project.layer, *key.columns().values())
-        project.db.execute(f"DELETE FROM decisions WHERE {_AT_KEY}", values)
+        project.db.execute(f"DELETE FROM main.decisions WHERE {_AT_KEY}", values)
         return
     columns = decision.model_dump() | key.columns()
     columns["concept_ids"] = json.dumps(decision.concept_ids)

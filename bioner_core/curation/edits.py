@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from bioner_core.curation.access import OWNER
 from bioner_core.curation.decisions import Decision, Key, read_decision, write_decision
 from bioner_core.curation.gold import SignOff, mark_finished, read_sign_off
 from bioner_core.curation.project import Project, now
@@ -26,6 +27,8 @@ from bioner_core.documents import Document, Mention
 from bioner_core.errors import BionerError, InputError
 from bioner_core.text.ranges import Range, union
 
+BY_AUTHOR = f"author IN (?, '{OWNER}')"
+"""SQL for the edits that one person may undo. Those from before there were logins are anyone's."""
 _UNDO_DEPTH = 300
 # A longer pause is a break, and does not count towards the pace.
 _MAX_PAUSE_SECONDS = 120
@@ -125,12 +128,14 @@ def _apply(project: Project, edit: Edit) -> None:
         set_finished(project, edit.document, section.start, section.end, finished_types)
     sign_off = _sign_off_of(project, edit, types)
     status = read_progress(project, edit.document).status
+    if project.seat.desk == "own" and (status == "finished" or edit.finished):
+        project.insert("unmerged", replace=True, document=edit.document)
     if edit.finished is not None:
         status = "finished" if edit.finished else "started"
     elif status == "new" and edit.kind != "elsewhere":
         status = "started"
     project.db.execute(
-        """INSERT INTO progress (layer, document, status, revision, seconds)
+        """INSERT INTO main.progress (layer, document, status, revision, seconds)
         VALUES (:layer, :document, :status, 1, :seconds) ON CONFLICT DO UPDATE
         SET status = :status, revision = revision + 1, seconds = seconds + :seconds""",
         {
@@ -188,6 +193,7 @@ def _sign_off_of(project: Project, edit: Edit, active: list[int]) -> SignOff | N
     return SignOff(
         types=tuple(type_id for type_id in active if type_id in seen),
         passed_over=tuple(union(unlabelled)),
+        guideline=project.settings.guideline_version,
     )
 
 
@@ -196,10 +202,11 @@ def undo_stacks(project: Project, document: int) -> tuple[list[Edit], list[Edit]
 
     They are rebuilt from the stored edits, so they outlast a reload or a restart.
     """
-    query = "SELECT edit FROM edits WHERE document = ? AND layer = ? ORDER BY id DESC LIMIT ?"
+    query = f"""SELECT edit FROM edits WHERE document = ? AND layer = ? AND {BY_AUTHOR}
+        ORDER BY id DESC LIMIT ?"""
     done: list[Edit] = []
     undone: list[Edit] = []
-    for row in reversed(project.rows(query, document, project.layer, _UNDO_DEPTH)):
+    for row in reversed(project.rows(query, document, project.layer, project.curator, _UNDO_DEPTH)):
         edit = Edit.model_validate_json(row["edit"])
         if edit.kind == "do":
             done.append(edit)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from bioner_core.curation import gold
 from bioner_core.curation.decisions import Decision, Key, read_decision, read_decisions
-from bioner_core.curation.edits import Change, Edit, save_edit
+from bioner_core.curation.edits import BY_AUTHOR, Change, Edit, save_edit
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types
 from bioner_core.curation.sections import finished_sections, passed_over, ranges_of
@@ -241,7 +241,7 @@ def apply(project: Project, rule: Rule, *, home: int | None = None) -> tuple[str
         label = f"“{rule.text[:60]}” in the whole project"
         if home is None:
             label = f"Mended “{rule.text[:60]}” in {counted(planned.places, 'place')}"
-        _save(project, batch, planned.changes, home, "do", label, original=True)
+        save_batch(project, batch, planned.changes, home, "do", label, original=True)
     return batch, planned
 
 
@@ -251,7 +251,7 @@ def revert(
     """Undo or redo a batch. What was changed or finished since then stays as it is."""
     with project.transaction():
         reversal = _plan_reversal(project, batch, home=home, redo=redo)
-        _save(
+        save_batch(
             project, batch, reversal.changes, home, "redo" if redo else "undo", "", original=False
         )
     return reversal
@@ -262,11 +262,11 @@ def last_mend(project: Project) -> tuple[str, str] | None:
 
     Such a batch is in no document's undo history, so the report offers to undo it.
     """
-    query = """SELECT batch, json_extract(edit, '$.label') FROM edits
-        WHERE batch IS NOT NULL AND layer = ? GROUP BY batch
+    query = f"""SELECT batch, json_extract(edit, '$.label') FROM edits
+        WHERE batch IS NOT NULL AND layer = ? AND {BY_AUTHOR} GROUP BY batch
         HAVING min(json_extract(edit, '$.kind') = 'elsewhere') ORDER BY max(id) DESC LIMIT ?"""
     with project.transaction(writing=False):
-        for batch, label in project.rows(query, project.layer, _UNDOABLE_MENDS):
+        for batch, label in project.rows(query, project.layer, project.curator, _UNDOABLE_MENDS):
             if _plan_reversal(project, batch, home=None, redo=False).changes:
                 return batch, label
     return None
@@ -274,8 +274,8 @@ def last_mend(project: Project) -> tuple[str, str] | None:
 
 def _plan_reversal(project: Project, batch: str, *, home: int | None, redo: bool) -> Reversal:
     reversal, types = Reversal(), {entity_type.id for entity_type in active_types(project)}
-    query = "SELECT id, edit, at FROM edits WHERE batch = ? AND layer = ?"
-    for edit_id, stored, edited_at in project.rows(query, batch, project.layer):
+    query = f"SELECT id, edit, at FROM edits WHERE batch = ? AND layer = ? AND {BY_AUTHOR}"
+    for edit_id, stored, edited_at in project.rows(query, batch, project.layer, project.curator):
         edit, possible = Edit.model_validate_json(stored), []
         for done in edit.changes:
             change = done if redo else Change(before=done.after, after=done.before)
@@ -309,7 +309,7 @@ def _not_finished_since(
     ]
 
 
-def _save(
+def save_batch(
     project: Project,
     batch: str,
     changes: dict[int, list[Change]],

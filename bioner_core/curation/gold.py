@@ -41,15 +41,20 @@ class SignOff(BaseModel, frozen=True):
     types: tuple[int, ...]
     passed_over: tuple[Range, ...] = ()
     """The parts of the text that it says nothing of."""
+    guideline: int = 0
+    """The guideline's version at the time, or 0 if none is on record."""
     at: str = Field(default_factory=now)
 
 
 def read_sign_off(project: Project, document: int, *, reopened: bool = False) -> SignOff | None:
     """None unless the document is finished or, with `reopened`, once was."""
-    query = """SELECT types, passed_over, finished_at FROM progress WHERE document = ? AND layer = ?
+    query = """SELECT types, passed_over, guideline, finished_at FROM progress
+        WHERE document = ? AND layer = ?
         AND (status = 'finished' OR ? AND finished_at IS NOT NULL)"""
-    for types, passed_over, at in project.rows(query, document, project.layer, reopened):
-        return SignOff(types=json.loads(types), passed_over=json.loads(passed_over), at=at)
+    for types, passed_over, guideline, at in project.rows(query, document, project.layer, reopened):
+        return SignOff(
+            types=json.loads(types), passed_over=json.loads(passed_over), guideline=guideline, at=at
+        )
     return None
 
 
@@ -69,6 +74,7 @@ def read_gold(project: Project, document: int) -> SignOff | None:
     return SignOff(
         types=tuple(type_id for type_id in statements[0].types if type_id in shared_types),
         passed_over=tuple(difference(unfinished, ranges_of(sections))),
+        guideline=sign_off.guideline if sign_off else 0,
         at=min(statement.at for statement in statements),
     )
 
@@ -88,10 +94,11 @@ def gold_document_ids(project: Project) -> list[int]:
 def mark_finished(project: Project, document: int, sign_off: SignOff) -> None:
     types, passed_over = json.dumps(sign_off.types), json.dumps(sign_off.passed_over)
     project.db.execute(
-        """INSERT INTO progress (layer, document, status, types, passed_over, finished_at)
-        VALUES (?1, ?2, 'finished', ?3, ?4, ?5) ON CONFLICT DO UPDATE
-        SET status = 'finished', types = ?3, passed_over = ?4, finished_at = ?5""",
-        (project.layer, document, types, passed_over, sign_off.at),
+        """INSERT INTO main.progress
+        (layer, document, status, types, passed_over, guideline, finished_at)
+        VALUES (?1, ?2, 'finished', ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+        SET status = 'finished', types = ?3, passed_over = ?4, guideline = ?5, finished_at = ?6""",
+        (project.layer, document, types, passed_over, sign_off.guideline, sign_off.at),
     )
 
 

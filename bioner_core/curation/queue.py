@@ -20,6 +20,11 @@ _ORDERS = {
 _STATUS = "coalesce(p.status, 'new')"
 _DOUBTED = """d.id IN (SELECT document FROM decisions
     WHERE layer = :layer AND doubt AND status != 'rejected')"""
+_OUTDATED = "p.status = 'finished' AND p.guideline < (SELECT max(version) FROM guidelines)"
+_UNSETTLED = "p.status != 'finished' AND EXISTS (SELECT 1 FROM settlements WHERE document = d.id)"
+_CHANGED = "EXISTS (SELECT 1 FROM settlements WHERE document = d.id AND changed_by != '[]')"
+_SHOWN_STATUS = f"""CASE WHEN {_CHANGED} THEN 'changed' WHEN {_UNSETTLED} THEN 'unsettled'
+    ELSE {_STATUS} END"""
 # A confirmed mention lacks ids. If any type has a vocabulary, only those types count.
 _UNLINKED = """EXISTS (SELECT 1 FROM decisions
     WHERE document = d.id AND layer = :layer AND status = 'accepted' AND concept_ids = '[]'
@@ -51,7 +56,19 @@ _CONFIRMED_OR_SUGGESTED = f"""(
 
 class QueueFilter(BaseModel):
     search: str = Field("", max_length=1000)
-    status: Literal["any", "unfinished", "new", "started", "finished", "hard", "unlinked"] = "any"
+    status: Literal[
+        "any",
+        "unfinished",
+        "new",
+        "started",
+        "finished",
+        "hard",
+        "unlinked",
+        "outdated",
+        "unsettled",
+        "changed",
+    ] = "any"
+    """"outdated" was finished under an earlier guideline. The last two are for a team's gold."""
     type: int | None = Field(None, ge=0, lt=2**63)
     doubted: bool = False
     order: Literal["file", "uncertain", "disagreement", "hard"] = "file"
@@ -74,6 +91,9 @@ class Queue:
             (chosen.status in ("new", "started", "finished"), f"{_STATUS} = :status"),
             (chosen.status == "hard", "d.id IN (SELECT document FROM hard_sentences)"),
             (chosen.status == "unlinked", _UNLINKED),
+            (chosen.status == "outdated", _OUTDATED),
+            (chosen.status == "unsettled", f"({_UNSETTLED} OR {_CHANGED})"),
+            (chosen.status == "changed", _CHANGED),
             (chosen.doubted, _DOUBTED),
             (bool(chosen.search.strip()), _FOUND),
             (chosen.type is not None, _CONFIRMED_OR_SUGGESTED),
@@ -98,7 +118,7 @@ class Queue:
 
     def page(self, *, offset: int, size: int) -> list[QueueEntry]:
         rows = self._rows(
-            f"""SELECT d.id, d.name, d.opening, {_STATUS}, {_DOUBTED} {self._matching}
+            f"""SELECT d.id, d.name, d.opening, {_SHOWN_STATUS}, {_DOUBTED} {self._matching}
             ORDER BY {self._rank}, d.id LIMIT :size OFFSET :offset""",
             size=size,
             offset=offset,

@@ -97,7 +97,7 @@ def write_relation_decision(
         )
     else:
         condition = " AND ".join(f"{name} = :{name}" for name in columns)
-        project.db.execute(f"DELETE FROM links WHERE {condition}", columns)
+        project.db.execute(f"DELETE FROM main.links WHERE {condition}", columns)
 
 
 def with_decided_relations(

@@ -186,6 +186,92 @@ CREATE TABLE finished_sections (
     at TEXT NOT NULL,
     PRIMARY KEY (document, layer, start)
 ) WITHOUT ROWID;
+
+-- Every version of the guideline. A finished document records its own, or 0 for none on record.
+CREATE TABLE guidelines (version INTEGER PRIMARY KEY, text TEXT NOT NULL, at TEXT NOT NULL);
+INSERT INTO guidelines SELECT 1, value, '' FROM settings WHERE key = 'guideline' AND value != '';
+DELETE FROM settings WHERE key = 'guideline';
+ALTER TABLE progress ADD COLUMN guideline INTEGER NOT NULL DEFAULT 0;
+
+-- Whether the model may have learnt decisions in this very document, and so would betray them.
+ALTER TABLE taggings ADD COLUMN may_echo INTEGER NOT NULL DEFAULT 0;
+UPDATE taggings SET may_echo = 1 WHERE EXISTS (SELECT 1 FROM progress
+    WHERE document = taggings.document AND finished_at < taggings.at
+) OR EXISTS (SELECT 1 FROM edits
+    WHERE document = taggings.document AND at < taggings.at AND json_extract(edit, '$.finished'));
+
+CREATE TABLE members (
+    name TEXT PRIMARY KEY,
+    layer INTEGER NOT NULL UNIQUE REFERENCES layers,
+    role TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    has_left INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE invitations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    token_hash BLOB NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    places INTEGER NOT NULL,
+    expires_at TEXT NOT NULL,
+    author TEXT NOT NULL
+);
+
+-- `unaided` hides the models' suggestions from this curator in this document.
+CREATE TABLE assignments (
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    layer INTEGER NOT NULL REFERENCES layers,
+    unaided INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (document, layer)
+) WITHOUT ROWID;
+
+-- Documents whose curators' work has changed since the gold was last brought up to date.
+CREATE TABLE unmerged (document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE);
+
+-- In JSON: `basis` has a digest of each curator's work as it was merged, `changed_by` names those
+-- whose work now differs from that, and `comparison` has the disputes.
+CREATE TABLE settlements (
+    document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    is_provisional INTEGER NOT NULL,
+    first_merged_at TEXT NOT NULL DEFAULT '',
+    changed_by TEXT NOT NULL DEFAULT '[]',
+    basis TEXT NOT NULL,
+    comparison TEXT NOT NULL
+);
+
+CREATE TABLE comments (
+    id INTEGER PRIMARY KEY,
+    layer INTEGER NOT NULL REFERENCES layers,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    author TEXT NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE INDEX comments_by_document ON comments (document);
+
+CREATE TABLE splits (text_hash BLOB PRIMARY KEY, name TEXT NOT NULL, split TEXT NOT NULL);
+
+CREATE TABLE releases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    author TEXT NOT NULL,
+    at TEXT NOT NULL,
+    plan TEXT NOT NULL,
+    card TEXT NOT NULL,
+    guideline TEXT NOT NULL
+);
+
+-- A split of the gold, or one curator's layer. `content` is our JSON Lines, compressed by zlib.
+CREATE TABLE release_parts (
+    release INTEGER NOT NULL REFERENCES releases ON DELETE CASCADE,
+    is_gold INTEGER NOT NULL,
+    part TEXT NOT NULL,
+    documents INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (release, is_gold, part)
+);
 """
 
 MIGRATIONS = [_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4]

@@ -71,7 +71,7 @@ def set_finished(
     project: Project, document: int, start: int, end: int, types: tuple[int, ...] | None
 ) -> None:
     """Finishes the range with these types, or reopens it. The rest of a wider one stays."""
-    query = """DELETE FROM finished_sections
+    query = """DELETE FROM main.finished_sections
         WHERE document = ? AND layer = ? AND start < ? AND end > ?
         RETURNING start, end, types, at"""
     rows = [
@@ -82,7 +82,7 @@ def set_finished(
     if types is not None:
         rows.append((start, end, json.dumps(types), now()))
     project.db.executemany(
-        """INSERT INTO finished_sections (document, layer, start, end, types, at)
+        """INSERT INTO main.finished_sections (document, layer, start, end, types, at)
         VALUES (?, ?, ?, ?, ?, ?)""",
         [(document, project.layer, *row) for row in rows],
     )

@@ -7,6 +7,7 @@ row has its default. To offer it in the Settings dialog, also add it to `setting
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -92,6 +93,19 @@ class _Json(_Setting[Value]):
         return self._adapter.dump_json(value).decode()
 
 
+class _Guideline:
+    """Its text is the latest row of the table `guidelines`."""
+
+    def __get__(self, settings: "ProjectSettings", owner: type | None = None) -> str:
+        query = "SELECT text FROM guidelines ORDER BY version DESC LIMIT 1"
+        return str((settings.connection.execute(query).fetchone() or [""])[0])
+
+    def __set__(self, settings: "ProjectSettings", text: str) -> None:
+        if text != settings.guideline:
+            query = "INSERT INTO guidelines (text, at) VALUES (?, ?)"
+            settings.connection.execute(query, (text, datetime.now(UTC).isoformat()))
+
+
 class ProjectSettings:
     """Reading an attribute queries the project's file, and assigning to one saves it."""
 
@@ -102,7 +116,13 @@ class ProjectSettings:
         self.connection = connection
 
     name = _Text()
-    guideline = _Text()
+    guideline = _Guideline()
+    """In Markdown. Assigning another text makes a new version."""
+
+    needs_review = _Flag()
+    """In a team: whether a document waits for a reviewer even if nothing in it is disputed."""
+    unaided_share: _Json[float] = _Json(float, default=0.0)
+    """In a team: the share of the documents that curators mark with no suggestions."""
 
     model = _Text()
     """The model that tags new documents. Like the next three, it is empty for none."""
@@ -142,6 +162,12 @@ class ProjectSettings:
     terms_summary: _Json[TermsSummary] = _Json(
         TermsSummary, default=TermsSummary(), key="about_terms"
     )
+
+    @property
+    def guideline_version(self) -> int:
+        """0 until there is a guideline."""
+        query = "SELECT coalesce(max(version), 0) FROM guidelines"
+        return int(self.connection.execute(query).fetchone()[0])
 
     def model_for(self, role: Role) -> str:
         return {"tags": self.model, "relates": self.relation_model, "selects": self.selector}[role]

@@ -37,6 +37,8 @@ class Tagging:
     suggestions: list[Suggestion]
     sha256: str = ""
     notices: list[str] = field(default_factory=list)
+    may_echo: bool = False
+    """The model may have learnt someone's decisions in this document, so curators do not see it."""
 
 
 def store_tagging(project: Project, document: int, tagging: Tagging) -> None:
@@ -49,6 +51,7 @@ def store_tagging(project: Project, document: int, tagging: Tagging) -> None:
             model_sha256=tagging.sha256,
             types=json.dumps(tagging.types),
             notices=json.dumps(tagging.notices),
+            may_echo=tagging.may_echo,
             at=now(),
         )
         for suggestion in tagging.suggestions:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock, Thread
 
+from bioner_core.curation.blindness import is_worked_on
 from bioner_core.curation.described_types import tagging_models, types_for
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import (
@@ -21,6 +22,7 @@ from bioner_core.errors import BionerError
 from bioner_core.linking.terms import Terms
 from bioner_core.models.devices import lower_thread_priority
 from bioner_core.models.model import Model
+from bioner_core.models.registry import is_bundled
 from bioner_core.models.tagger import Tagger, as_tagger, for_types
 from bioner_core.text.plurals import counted
 from bioner_core.text.section_choice import SectionNames, ranges_outside, to_sections
@@ -133,11 +135,18 @@ def tag_next(project: Project, load: Callable[[str], Model]) -> int:
             ]
             types = list(type_ids.values())
             notices = list(filter(None, [tagger.sending_notice, *result.notices]))
-            tagging = Tagging(manifest.name, types, suggestions, manifest.sha256, notices)
+            echoes = may_echo(project, document_id, model, selector)
+            tagging = Tagging(manifest.name, types, suggestions, manifest.sha256, notices, echoes)
             store_tagging(project, document_id, tagging)
             if terms := stored_terms(project):
                 apply_terms(project, document_id, terms)
     return len(ids)
+
+
+def may_echo(project: Project, document: int, *models: str) -> bool:
+    """Whether one of these models could have been trained on decisions in this document."""
+    is_trained_here = any(model and not is_bundled(model) for model in models)
+    return is_trained_here and is_worked_on(project.db, document)
 
 
 def _dequeue(project: Project, document: int, model: str) -> bool:
@@ -170,7 +179,7 @@ class BackgroundTagging:
             elif retry or not job:
                 job = self._jobs[project.path] = _Job()
                 # A connection cannot be shared between threads.
-                for_thread = Project(project.path, project.curator)
+                for_thread = Project(project.path)
                 Thread(target=self._run, args=(for_thread, load, job), daemon=True).start()
 
     def failure(self, project: Project) -> str:

@@ -5,7 +5,9 @@ import json
 import re
 import shutil
 import sqlite3
+import zlib
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,11 +15,21 @@ from typing import get_args
 from uuid import uuid4
 
 from bioner_core import paths
-from bioner_core.curation.project import OWNER, Project
+from bioner_core.curation.access import (
+    NoProjectError,
+    Person,
+    RoleError,
+    TeamRole,
+    WantedDesk,
+    is_at_least,
+)
+from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType, save_types
 from bioner_core.curation.schema import has_our_tables
 from bioner_core.curation.sections import partly_finished_count
 from bioner_core.curation.tagging import drop_waiting
+from bioner_core.curation.team.members import members
+from bioner_core.curation.team.merging import merge_waiting
 from bioner_core.databases import (
     StorageError,
     check_whole,
@@ -43,36 +55,50 @@ class ProjectListing:
     finished: int
     partly_finished: int
     """Unfinished documents that have a finished section."""
+    role: TeamRole
 
 
 class Workspace:
     """A project's file is named by a random id, so any name is safe and renaming moves nothing."""
 
-    def __init__(self, folder: Path | None = None, curator: str = OWNER) -> None:
+    def __init__(self, folder: Path | None = None, person: Person | None = None) -> None:
+        """It holds only the projects that the person may open. By default they are the owner."""
         self.folder = (folder or paths.home()) / "projects"
-        self.curator = curator
+        self.person = person or Person()
 
-    def projects(self, notify: Notify = warn) -> list[ProjectListing]:
+    def projects(
+        self, notify: Notify = warn, *, needs: TeamRole = "curator"
+    ) -> list[ProjectListing]:
+        """Those in which the person has that role, or a higher one."""
         listings = []
         for path in self.folder.glob("*.sqlite"):
             try:
-                with Project(path, self.curator) as project:
-                    total = project.value("SELECT count(*) FROM documents")
-                    finished = project.value(
-                        "SELECT count(*) FROM progress WHERE layer = ? AND status = 'finished'",
-                        project.layer,
-                    )
-                    name, partly = project.settings.name, partly_finished_count(project)
-                    listings.append(ProjectListing(path.stem, name, total, finished, partly))
+                listings.append(self._listing(path.stem))
+            except NoProjectError:
+                continue
             except BionerError as error:
-                notify(f"{path} cannot be opened. {error}")
-        return sorted(listings, key=lambda listing: listing.name.casefold())
+                if self.person.is_administrator:
+                    notify(f"{path} cannot be opened. {error}")
+        allowed = (listing for listing in listings if is_at_least(listing.role, needs))
+        return sorted(allowed, key=lambda listing: listing.name.casefold())
 
-    def project(self, project_id: str) -> Project:
+    def _listing(self, project_id: str) -> ProjectListing:
+        """A curator's counts are of their own work. Anyone else's are of the gold."""
+        try:
+            with self.project(project_id, needs="reviewer") as project:
+                return _listing_of(project)
+        except RoleError:
+            with self.project(project_id, desk="own", needs="curator") as project:
+                return _listing_of(project)
+
+    def project(
+        self, project_id: str, *, desk: WantedDesk = "whole", needs: TeamRole = "manager"
+    ) -> Project:
+        """Unless the call says otherwise, it is for managers alone, and shows them everything."""
         path = self._path(project_id)
         if not re.fullmatch(r"[\w-]+", project_id) or not path.is_file():
-            raise InputError("This project no longer exists.")
-        return Project(path, self.curator)
+            raise NoProjectError
+        return Project(path, self.person, desk=desk, needs=needs, update_gold=merge_waiting)
 
     def named(self, name: str) -> Project:
         listings = self.projects()
@@ -91,10 +117,10 @@ class Workspace:
         with_ids: bool = False,
     ) -> Project:
         """`with_ids` gives each common type, now or later, its bundled vocabulary."""
-        name, path = self._free_name(name), self._new_path()
+        path, name = self._new_path(), self._free_name(name)
         with paths.replacing(path) as temporary:
             temporary.touch()
-            with Project(temporary, self.curator) as project, project.transaction():
+            with Project(temporary) as project, project.transaction():
                 project.settings.name = name
                 project.settings.model = model
                 project.settings.uses_default_vocabularies = with_ids
@@ -105,13 +131,16 @@ class Workspace:
                         for given in types
                     ],
                 )
-        return Project(path, self.curator)
+        return self.project(path.stem)
 
     def rename(self, project: Project, name: str) -> None:
         project.settings.name = self._free_name(name, unless=project.id)
 
     def delete(self, project_id: str) -> None:
-        path = self.project(project_id).path
+        project = self.project(project_id)
+        # Opening it checks the role. An administrator may delete one that is too damaged to open.
+        with nullcontext() if self.person.is_administrator else project:
+            path = project.path
         for ending in ("", "-wal", "-shm"):
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
@@ -123,7 +152,7 @@ class Workspace:
         with paths.replacing(path) as temporary:
             shutil.copyfile(backup, temporary)
             try:
-                with Project(temporary, self.curator) as project:
+                with Project(temporary) as project:
                     if not has_our_tables(project.db):
                         raise StorageError("It is damaged, or another program has changed it.")
                     _check_contents(project.db)
@@ -132,20 +161,23 @@ class Workspace:
                     )
                     project.settings.name = chosen
                     _forget_servers(project, notify)
+                    _tell_of_team(project, notify)
             except (StorageError, InputError) as error:
                 problem = getattr(error, "problem", error)
                 raise InputError(f"It cannot be restored. {problem}", source=backup.name) from None
-        return Project(path, self.curator)
+        return self.project(path.stem)
 
     def _path(self, project_id: str) -> Path:
         return self.folder / f"{project_id}.sqlite"
 
     def _new_path(self) -> Path:
+        if not self.person.is_administrator:
+            raise RoleError("Only an administrator can add a project.")
         self.folder.mkdir(parents=True, exist_ok=True)
         return self._path(uuid4().hex)
 
     def _taken_names(self, unless: str = "") -> set[str]:
-        listings = self.projects(lambda notice: None)
+        listings = Workspace(self.folder.parent).projects(lambda notice: None)
         return {listing.name.casefold() for listing in listings if listing.id != unless}
 
     def _free_name(self, name: str, *, unless: str = "") -> str:
@@ -161,6 +193,26 @@ class Workspace:
         taken = self._taken_names()
         names = (name if number == 1 else f"{name} ({number})" for number in count(1))
         return next(name for name in names if name.casefold() not in taken)
+
+
+def _listing_of(project: Project) -> ProjectListing:
+    query = "SELECT count(*) FROM progress WHERE layer = ? AND status = 'finished'"
+    return ProjectListing(
+        id=project.id,
+        name=project.settings.name,
+        documents=project.value("SELECT count(*) FROM documents"),
+        finished=project.value(query, project.layer),
+        partly_finished=partly_finished_count(project),
+        role=project.seat.role,
+    )
+
+
+def _tell_of_team(project: Project, notify: Notify) -> None:
+    """A name may belong to somebody else on this server."""
+    project.db.execute("DELETE FROM invitations")
+    team = members(project)
+    if names := [each.name for each in team if each.kind == "account" and not each.has_left]:
+        notify(f"Whoever signs in here as one of its members can open it: {', '.join(names)}.")
 
 
 def _forget_servers(project: Project, notify: Notify) -> None:
@@ -207,6 +259,11 @@ def _check_contents(connection: sqlite3.Connection) -> None:
     for name, text, digest in connection.execute(texts):
         if hashlib.sha256(text or b"").digest() != digest:
             raise sqlite3.DatabaseError(f"the text of document {name}")
+    for (content,) in connection.execute("SELECT content FROM release_parts"):
+        try:
+            zlib.decompress(content)
+        except (zlib.error, TypeError):
+            raise sqlite3.DatabaseError("one of its releases") from None
     for table, column in (("texts", "details"), ("origins", "meta"), ("edits", "edit")):
         for (stored,) in connection.execute(f"SELECT CAST({column} AS BLOB) FROM {table}"):
             try:

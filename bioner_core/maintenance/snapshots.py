@@ -26,7 +26,7 @@ _KEPT_SNAPSHOTS = 10
 # Not caches, corpora or checkpoints, which can be made again.
 _SAVED_PATTERNS = (
     *("users.json", "projects/*.sqlite", "type-sets/*.json", "models/[!.]*/*"),
-    *("jobs/jobs.sqlite", "jobs/[0-9]*/*.*", "jobs/[0-9]*/data/**/*"),
+    *("members/*/type-sets/*.json", "jobs/jobs.sqlite", "jobs/[0-9]*/*.*", "jobs/[0-9]*/data/**/*"),
     *("vocabularies/*/vocabulary.json", "vocabularies/*/index-*/[!.]*"),
 )
 _MARKER = ".snapshotted"

@@ -1,6 +1,7 @@
 """`bioner agree`: how far curators agree, from a file for each."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -73,7 +74,7 @@ def print_agreement(agreement: Agreement, *, as_json: bool) -> None:
     _print_any(("Disputed most", "Times", "Documents"), disputed)
 
 
-def _print_any(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
+def _print_any(header: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> None:
     if rows:
         print()
         print_table(header, rows)

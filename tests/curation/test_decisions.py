@@ -9,11 +9,11 @@ from bioner_core import BionerError
 from bioner_core.curation import everywhere, tagging
 from bioner_core.curation.consistency import find_inconsistencies
 from bioner_core.curation.edits import ConflictError, read_progress, save_edit, undo_stacks
-from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import active_types, save_types
 from bioner_core.curation.queue import Queue, QueueFilter
 from bioner_core.curation.summary import ModelRecord, summarise
 from tests.curation.helpers import add, decide, edit_for, finish, marked, shown, suggest, type_id
+from tests.curation.team import seated, share
 
 TEXT = "Here aspirin eased lung cancer. We saw gout after metformin."
 
@@ -97,11 +97,13 @@ def test_an_edit_outside_the_text_is_refused(project):
 def test_each_curator_has_a_layer_with_author_and_time(project):
     add(project, TEXT)
     decide(project, 1, "gout", "Disease")
-    with Project(project.path, "second") as other:
+    share(project, "owner", "second")
+    with seated(project, "second") as other:
         assert shown(other, 1) == []
         decide(other, 1, "gout", "Disease", "rejected")
         finish(other, 1)
-    assert (len(shown(project, 1)), read_progress(project, 1).status) == (1, "started")
+    with seated(project, "owner") as own:
+        assert (len(shown(own, 1)), read_progress(own, 1).status) == (1, "started")
     rows = project.rows("SELECT author, at FROM decisions ORDER BY layer")
     assert [(author, at[:2]) for author, at in rows] == [("owner", "20"), ("second", "20")]
 

@@ -13,6 +13,7 @@ import pytest
 
 import bioner_core
 from bioner_core import paths
+from bioner_core.curation.guideline import guideline_versions
 from bioner_core.curation.workspace import Workspace
 from bioner_core.describing.type_sets import TypeSets
 from bioner_core.formats.jsonl import document_to_json
@@ -25,6 +26,7 @@ from bioner_core.methods.autorc.space import BASELINES, to_architecture
 from bioner_ui.users import Users
 from tests import toy
 from tests.curation.helpers import exported
+from tests.curation.team import gold_of, seated, share
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +72,20 @@ def test_a_project_and_its_backup_export_as_they_did(bioner, expected):
     assert bioner("project", "rename", "Gout", "Earlier")[0] == 0
     assert bioner("project", "restore", "gout.sqlite")[0] == 0
     assert_project_is_whole("Gout", expected)
+
+
+def test_a_project_becomes_one_curators_work_in_a_team_with_the_same_gold():
+    with Workspace().named("Gout") as project:
+        gold = exported(project)
+        assert [version.version for version in guideline_versions(project)] == [1]
+        share(project, "ada", "bob")
+    with (
+        gold_of(project) as whole,
+        seated(project, "owner") as own,
+        seated(project, "ada") as blind,
+    ):
+        assert exported(whole) == exported(own) == gold
+        assert not blind.rows("SELECT * FROM decisions")
 
 
 def test_a_snapshot_restores_the_home(expected, private_home):

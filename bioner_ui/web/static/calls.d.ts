@@ -937,6 +937,7 @@ export interface ProjectListing {
   documents: number;
   finished: number;
   partly_finished: number;
+  role: "curator" | "reviewer" | "manager";
 }
 
 export interface ProjectTypeInput {
@@ -980,7 +981,7 @@ export interface QueueEntry {
 
 export interface QueueFilter {
   search?: string;
-  status?: "any" | "unfinished" | "new" | "started" | "finished" | "hard" | "unlinked";
+  status?: "any" | "unfinished" | "new" | "started" | "finished" | "hard" | "unlinked" | "outdated" | "unsettled" | "changed";
   type?: number | null;
   doubted?: boolean;
   order?: "file" | "uncertain" | "disagreement" | "hard";
@@ -1258,12 +1259,14 @@ export interface ShownType {
 export interface SignOffInput {
   types: number[];
   passed_over?: [number, number][];
+  guideline?: number;
   at?: string;
 }
 
 export interface SignOff {
   types: number[];
   passed_over: [number, number][];
+  guideline: number;
   at: string;
 }
 
@@ -1339,6 +1342,7 @@ export interface TrainableProject {
   documents: number;
   finished: number;
   partly_finished: number;
+  role: "curator" | "reviewer" | "manager";
   models: Record<string, string>;
   earlier: ReplacedModel[];
 }
