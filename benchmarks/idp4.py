@@ -24,7 +24,11 @@ def annotators_work(*, only_agreement_study=False):
     folder = Path(os.environ["BIONER_CORPORA"], "idp4")
     studied = gzip.decompress((folder / "iaa-doc-ids.txt.gz").read_bytes()).decode().split()
     with tarfile.open(folder / "idp4.tar.gz") as archive:
-        files = {Path(m.name): archive.extractfile(m).read() for m in archive if m.isfile()}
+        files = {
+            Path(member.name): archive.extractfile(member).read()
+            for member in archive
+            if member.isfile()
+        }
     pages = {
         path.name.removesuffix(".plain.html"): content.decode()
         for path, content in files.items()

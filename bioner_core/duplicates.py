@@ -50,7 +50,9 @@ class Paper(NamedTuple):
     @classmethod
     def of(cls, document: Document, source: str = "") -> Self | None:
         """None for a text that is not a paper, having no passages, or neither title nor id."""
-        passage = next((p for p in document.passages if section_of(p) == TITLE), None)
+        passage = next(
+            (passage for passage in document.passages if section_of(passage) == TITLE), None
+        )
         title = document.text[passage.start : passage.end] if passage else ""
         pmid, pmcid, doi, year = (
             str(document.meta.get(key, "")) for key in ("pmid", "pmcid", "doi", "year")

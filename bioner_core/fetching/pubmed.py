@@ -67,7 +67,9 @@ def stream_records(
     for first in range(0, len(ids), step):
         batch = ids[first : first + step]
         try:
-            records = _fetched("pubmed", [one for one in batch if not _is_pmcid(one)], _records)
+            records = _fetched(
+                "pubmed", [record_id for record_id in batch if not _is_pmcid(record_id)], _records
+            )
             pmcids = list(filter(_is_pmcid, batch))
             if full_text:
                 pmcids += filter(None, (record.meta.get("pmcid") for record in records.values()))

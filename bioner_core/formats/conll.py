@@ -134,7 +134,7 @@ def _split_to_fit(sentence: _Sentence, max_chars: int) -> list[_Sentence]:
     """A sentence that is too long by itself is halved, between mentions."""
     if _chars(sentence) <= max_chars + 1:
         return [sentence]
-    cuts = [i for i in range(1, len(sentence)) if not sentence[i][1].startswith("I-")]
+    cuts = [index for index in range(1, len(sentence)) if not sentence[index][1].startswith("I-")]
     if not cuts:
         return [sentence]
     cut = cuts[len(cuts) // 2]
@@ -175,7 +175,7 @@ def tagged_sentences(document: Document, losses: Losses) -> Iterator[_Sentence]:
     tags = spans_to_tags(spans, len(tokens))
     inside = {index for index, tag in enumerate(tags) if tag.startswith("I-")}
     for first, last in pairwise(sentence_cuts(document, tokens, inside)):
-        yield [(document.text[slice(*tokens[i])], tags[i]) for i in range(first, last)]
+        yield [(document.text[slice(*tokens[index])], tags[index]) for index in range(first, last)]
 
 
 def tokens_cut_at_mentions(document: Document, mentions: list[Mention]) -> list[tuple[int, int]]:

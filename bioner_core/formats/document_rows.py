@@ -55,7 +55,9 @@ def rows_to_documents(
 
 def _header_index(top: list[Row], source: Source) -> int:
     """A title above the header may be “Abstracts”, too. The header is the fullest match."""
-    matches = [(i, known) for i, (_, cells) in enumerate(top) if (known := find_columns(cells))]
+    matches = [
+        (index, known) for index, (_, cells) in enumerate(top) if (known := find_columns(cells))
+    ]
     if not matches:
         first = ", ".join(top[0][1])[:100] if top else ""
         raise source.error(

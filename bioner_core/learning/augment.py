@@ -17,7 +17,7 @@ from bioner_core.text.segments import segment
 Name = tuple[CutWord, ...]
 
 _SURE = 0.9
-_MOST_GROWTH_SUBWORDS = 10
+_MAX_GROWTH_SUBWORDS = 10
 _SYMBOL_SHAPES = {word_shape(word) for word in ("TNF", "mTOR", "p53", "IL6", "Brca1", "mGlu5")}
 
 
@@ -56,7 +56,8 @@ class Augmenter:
                 if span.label in text.gold_labels and text.dataset.data.complete:
                     name = tuple(text.words[span.start : span.end])
                     seen[span.label, _is_symbol(name)].add(name)
-        for dataset in (d for d in setup.datasets if d.data.use == "names" and settings.swap_rate):
+        name_lists = [dataset for dataset in setup.datasets if dataset.data.use == "names"]
+        for dataset in name_lists if settings.swap_rate else ():
             for document in dataset.documents:
                 segments = segment(document)
                 words = setup.base.subwords.cut(segments)
@@ -93,27 +94,27 @@ class Augmenter:
         """Every repeat of a name in the window becomes the same other name."""
         words, spans = example.words, example.spans
         choices: dict[Name, Name | None] = {}
-        room, bound = _MOST_GROWTH_SUBWORDS, len(words)
+        subwords_left, last_swap_start = _MAX_GROWTH_SUBWORDS, len(words)
         # From the right, so that a swap moves no span that is still to come.
         for start, end, label, probability in reversed(example.spans):
             name = tuple(words[start:end])
             pools = self._pools.get((label, _is_symbol(name)))
-            if not pools or probability < _SURE or end > bound:
+            if not pools or probability < _SURE or end > last_swap_start:
                 continue
             if name not in choices:
                 swapped = random.random() < self._settings.swap_rate
                 choices[name] = random.choice(random.choice(pools)) if swapped else None
-            other = choices[name]
-            if other is None or (growth := _size(other) - _size(name)) > room:
+            replacement = choices[name]
+            if replacement is None or (growth := _size(replacement) - _size(name)) > subwords_left:
                 continue
-            if (moved := _moved(spans, start, end, len(other))) is not None:
-                words, spans = [*words[:start], *other, *words[end:]], moved
-                room, bound = room - growth, start
+            if (moved := _moved(spans, start, end, len(replacement))) is not None:
+                words, spans = [*words[:start], *replacement, *words[end:]], moved
+                subwords_left, last_swap_start = subwords_left - growth, start
         return Example(example.text, words, spans)
 
 
 def _unlisted(example: Example, rate: float, random: Random) -> Example:
-    """So that the model still finds a name that no list holds."""
+    """Hides some words from the name lists, so that the model learns to find unlisted names."""
     ranges = [(0, len(example.words)), *((span.start, span.end) for span in example.spans)]
     words = list(example.words)
     for start, end in ranges:

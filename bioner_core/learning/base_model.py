@@ -80,10 +80,7 @@ def load_base(recipe: Recipe) -> LoadedBase:
     if not folder and recipe.base.startswith(HUB_PREFIX):
         folder = fetch_model(recipe.base)
     on_chat = METHODS[recipe.method].adapts_chat_model
-    if (
-        folder
-        and METHODS.get(Manifest.read(folder).method, METHODS["token"]).adapts_chat_model != on_chat
-    ):
+    if folder and _is_chat_adapter(folder) != on_chat:
         wanted = "a chat model" if on_chat else "an encoder"
         raise ModelError(f"This method needs {wanted} as base, and {recipe.base} is not one.")
     if on_chat:
@@ -99,7 +96,7 @@ def load_base(recipe: Recipe) -> LoadedBase:
     else:
         transformer, tokenizer, _ = load_pretrained(recipe.base, AutoModel)
         dense = getattr(getattr(transformer, "pooler", None), "dense", nn.Module())
-        pooler = {name: own.float().numpy() for name, own in dense.state_dict().items()}
+        pooler = {name: tensor.float().numpy() for name, tensor in dense.state_dict().items()}
         encoder = WordEncoder(transformer)
         reference = Base(name=recipe.base, sha256=tensors_hash(encoder.to_arrays()))
         base = LoadedBase(reference, (encoder, to_subwords(tokenizer)), pooler=pooler)
@@ -108,6 +105,11 @@ def load_base(recipe: Recipe) -> LoadedBase:
     elif recipe.layers or recipe.lora_rank or recipe.frozen_layers is not None:
         raise ModelError(f"With {recipe.base} as base, there are no layers to change.")
     return base
+
+
+def _is_chat_adapter(folder: Path) -> bool:
+    method = METHODS.get(Manifest.read(folder).method)
+    return bool(method and method.adapts_chat_model)
 
 
 def _check_adapter_can_find(folder: Path | None, name: str) -> None:
@@ -121,6 +123,7 @@ def _check_adapter_can_find(folder: Path | None, name: str) -> None:
 
 
 def _published(name: str) -> LoadedBase | None:
+    """A method's checkpoint as its authors published it, if `name` is one."""
     for method, parts in METHODS.items():
         if parts.checkpoint_reader and (read := method_part(method, "checkpoint_reader")(name)):
             encoder, subwords, head = read
@@ -165,6 +168,7 @@ def _chat_base(recipe: Recipe, folder: Path | None) -> LoadedBase:
 
 
 def _prepare(base: LoadedBase, recipe: Recipe) -> None:
+    """Prunes, freezes and adapts the base's encoder as the recipe says."""
     if not (base.subwords.opening and base.subwords.closing):
         raise ModelError(f"{recipe.base} is not an encoder of BERT's kind, so it cannot be a base.")
     if recipe.layers:
@@ -189,7 +193,9 @@ def _prepare(base: LoadedBase, recipe: Recipe) -> None:
 
 
 def _freeze(encoder: WordEncoder, layers: int) -> None:
+    """The embeddings, and that many of the lowest layers."""
     for name, parameter in encoder.named_parameters():
         layer = layer_of(name)
-        if ("embeddings" in name or name == SHAPES_TENSOR) if layer is None else layer < layers:
+        is_embedding = layer is None and ("embeddings" in name or name == SHAPES_TENSOR)
+        if is_embedding or (layer is not None and layer < layers):
             parameter.requires_grad_(False)

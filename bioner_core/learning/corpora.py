@@ -49,7 +49,7 @@ class Corpus(BaseModel):
     only: dict[str, str] = {}
     """For a split that is part of its files: a pattern for its documents' archive paths or ids."""
     files: dict[str, CorpusFile] = {}
-    """None, for a corpus that its layout generates from what the program holds."""
+    """Empty, for a corpus that its layout generates from what the program holds."""
 
 
 @cache
@@ -100,11 +100,16 @@ def load_corpus(corpus: Corpus, split: str) -> list[Document]:
 
     Documents that are known to be in another corpus's test set are left out.
     """
-    documents = LAYOUTS[corpus.layout](*(fetch_file(corpus, n) for n in corpus.splits[split]))
+    files = [fetch_file(corpus, name) for name in corpus.splits[split]]
+    documents = LAYOUTS[corpus.layout](*files)
     overlapping = _overlapping_ids().get(corpus.name, set())
     documents = [document for document in documents if document.id not in overlapping]
     if pattern := corpus.only.get(split):
-        documents = [d for d in documents if re.search(pattern, d.meta.get(PATH_IN_ARCHIVE, d.id))]
+        documents = [
+            document
+            for document in documents
+            if re.search(pattern, document.meta.get(PATH_IN_ARCHIVE, document.id))
+        ]
     for document in documents:
         for mention in document.mentions or []:
             mention.type = corpus.type_map.get(mention.type, mention.type)
@@ -169,8 +174,10 @@ def _unpacked(content: bytes, file: CorpusFile) -> bytes:
         if file.url.endswith(".zip"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if file.members:
-                    found = (re.fullmatch(file.members, name) for name in archive.namelist())
-                    return folder_to_tar({m[1]: archive.read(m[0]) for m in found if m})
+                    matches = (re.fullmatch(file.members, name) for name in archive.namelist())
+                    return folder_to_tar(
+                        {match[1]: archive.read(match[0]) for match in matches if match}
+                    )
                 return archive.read(next(filter(is_wanted, archive.namelist())))
         if file.url.endswith(".tgz"):
             with tarfile.open(fileobj=io.BytesIO(content)) as tar:

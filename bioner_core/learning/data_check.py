@@ -32,25 +32,30 @@ def check_data(recipe: Recipe, being_made: Collection[str] = ()) -> DataCheck:
     relates = (
         METHODS[recipe.method].role == "relates" and recipe.settings.get("pairs") != "coreference"
     )
-    counts = [(_relation_counts if relates else _mention_counts)(part) for part in (train, dev)]
-    types = sorted(counts[0]) if relates else list(dict.fromkeys(n for d in train for n in d.types))
+    count = _relation_counts if relates else _mention_counts
+    train_counts, dev_counts = count(train), count(dev)
+    if relates:
+        types = sorted(train_counts)
+    else:
+        types = list(dict.fromkeys(name for dataset in train for name in dataset.types))
     if relates and not types:
         raise InputError("No document holds a relation between its mentions.")
-    if few := [name for name in types if counts[0][name] < _FEW_MENTIONS]:
+    if few := [name for name in types if train_counts[name] < _FEW_MENTIONS]:
         listed = ", ".join(few[:10]) + (", …" if len(few) > 10 else "")
         unit = "relations" if relates else "mentions"
         notices.append(f"Under {_FEW_MENTIONS} {unit} to learn from: {listed}.")
     held_out = HeldOutText(document for dataset in dev for document in dataset.documents)
+    documents = (document for dataset in train for document in dataset.documents)
     if not dev:
         notices.append("No document is held out, so the model will not be scored.")
-    elif copies := sum(held_out.overlaps(d) for dataset in train for d in dataset.documents):
+    elif copies := sum(map(held_out.overlaps, documents)):
         notices.append(
             f"Training documents that share text with held-out ones, which flatters the score: "
             f"{copies:,}."
         )
     return DataCheck(
         [sum(len(dataset.documents) for dataset in part) for part in (train, dev)],
-        {name: [counted[name] for counted in counts] for name in types},
+        {name: [train_counts[name], dev_counts[name]] for name in types},
         notices,
     )
 

@@ -21,7 +21,7 @@ _SENTENCES_JOINED = 10
 
 @dataclass(eq=False)
 class Dataset:
-    """It is its own key, since two files can have one name."""
+    """One source's documents. It is compared by identity, since two files can have one name."""
 
     data: Data
     documents: list[Document]
@@ -39,7 +39,8 @@ class Dataset:
 
     @property
     def types(self) -> list[str]:
-        return list(dict.fromkeys(t for d in self.documents for t in d.labelled_types or []))
+        names = (name for document in self.documents for name in document.labelled_types or [])
+        return list(dict.fromkeys(names))
 
 
 def text_position(text: str) -> float:
@@ -56,7 +57,7 @@ def load_documents(source: str, notify: Notify, format: str | None = None) -> li
 def load_dataset(data: Data, notify: Notify, *, limited: bool = True) -> Dataset:
     documents = load_documents(data.source, notify)
     if data.part != (0, 1):
-        documents = [d for d in documents if data.part[0] <= text_position(d.text) < data.part[1]]
+        documents = _part(documents, *data.part)
     documents = [_retyped(document, data) for document in documents]
     if data.rare:
         documents = list(sentences_with_mentions(documents))
@@ -72,19 +73,24 @@ def load_dataset(data: Data, notify: Notify, *, limited: bool = True) -> Dataset
 def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[Dataset]]:
     """The training sets and the development sets."""
     # Limited only after the split, which uses the same hash and would find nothing to hold out.
-    train = [_labelled_only(load_dataset(d, notify, limited=False), notify) for d in recipe.data]
+    train = [
+        _labelled_only(load_dataset(data, notify, limited=False), notify) for data in recipe.data
+    ]
     dev = [_labelled_only(load_dataset(data, notify), notify) for data in recipe.dev]
     if not dev and recipe.held_out:
         for dataset in (dataset for dataset in train if dataset.data.use == "labels"):
-            own = dataset.documents
-            held = [d for d in own if text_position(d.text) >= 1 - recipe.held_out]
-            if 0 < len(held) < len(own):
-                dataset.documents = [d for d in own if text_position(d.text) < 1 - recipe.held_out]
+            held = _part(dataset.documents, 1 - recipe.held_out, 1)
+            if 0 < len(held) < len(dataset.documents):
+                dataset.documents = _part(dataset.documents, 0, 1 - recipe.held_out)
                 dev.append(replace(dataset, documents=held))
-    train = [replace(own, documents=_limited(own.documents, own.data)) for own in train]
+    train = [
+        replace(dataset, documents=_limited(dataset.documents, dataset.data)) for dataset in train
+    ]
     # Documents held out by their hash are kept apart already, and may well resemble the rest.
     kept_out = [load_documents(data.source, notify) for data in recipe.keep_out]
-    held_out = HeldOutText(chain(*kept_out, *(d.documents for d in dev if recipe.dev)))
+    if recipe.dev:
+        kept_out += [dataset.documents for dataset in dev]
+    held_out = HeldOutText(chain(*kept_out))
     for dataset in (dataset for dataset in train if dataset.data.use != "names"):
         kept = [document for document in dataset.documents if not held_out.overlaps(document)]
         if removed := len(dataset.documents) - len(kept):
@@ -98,10 +104,16 @@ def load_datasets(recipe: Recipe, notify: Notify) -> tuple[list[Dataset], list[D
     return train, dev
 
 
+def _part(documents: list[Document], start: float, end: float) -> list[Document]:
+    return [document for document in documents if start <= text_position(document.text) < end]
+
+
 def _limited(documents: list[Document], data: Data) -> list[Document]:
     if not data.most_documents:
         return documents
-    return sorted(documents, key=lambda d: text_position(d.text))[: data.most_documents]
+    return sorted(documents, key=lambda document: text_position(document.text))[
+        : data.most_documents
+    ]
 
 
 def _retyped(document: Document, data: Data) -> Document:
@@ -113,7 +125,9 @@ def _retyped(document: Document, data: Data) -> Document:
         document.labelled_types = sorted(names if data.types is None else names & {*data.types})
         for mention in document.mentions:
             mention.type = mapped_name(mention.type, data.type_map)
-        document.mentions = [m for m in document.mentions if m.type in document.labelled_types]
+        document.mentions = [
+            mention for mention in document.mentions if mention.type in document.labelled_types
+        ]
         if data.outermost:
             document.mentions = _outermost(document.mentions)
     return document
@@ -140,7 +154,9 @@ def _labelled_only(dataset: Dataset, notify: Notify) -> Dataset:
 
 def _with_context(documents: list[Document]) -> list[Document]:
     """A corpus of single sentences keeps them in order, so neighbours make a document again."""
-    if not all([p.type for p in document.passages] == [SENTENCE] for document in documents):
+    if not all(
+        [passage.type for passage in document.passages] == [SENTENCE] for document in documents
+    ):
         return documents
     joined = []
     for first in range(0, len(documents), _SENTENCES_JOINED):
@@ -148,7 +164,8 @@ def _with_context(documents: list[Document]) -> list[Document]:
         mentions, passages, start = [], [], 0
         for sentence in group:
             mentions += [
-                Mention(start + m.start, start + m.end, m.type) for m in sentence.mentions or []
+                Mention(start + mention.start, start + mention.end, mention.type)
+                for mention in sentence.mentions or []
             ]
             passages.append(Passage(start, start + len(sentence.text), SENTENCE))
             start += len(sentence.text) + 1

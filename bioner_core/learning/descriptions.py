@@ -23,8 +23,8 @@ def read_descriptions(names: Iterable[str]) -> dict[str, list[str]]:
     for name in names:
         for entity_type in read_types(descriptions_file(name)):
             if entity_type.description:
-                own = wordings.setdefault(common_name(entity_type.name), [])
-                own.append(entity_type.description)
+                type_name = common_name(entity_type.name)
+                wordings.setdefault(type_name, []).append(entity_type.description)
     return wordings
 
 
@@ -32,6 +32,6 @@ def defined_types(
     names: Iterable[str], wordings: Mapping[str, list[str]], known: Sequence[EntityType]
 ) -> list[EntityType]:
     """Each once, with the recipe's first wording, or else the base's, or a common type's own."""
-    defined = {own.name: own.description for own in (*COMMON_TYPES, *known)}
-    defined |= {name: own[0] for name, own in wordings.items()}
+    defined = {entity_type.name: entity_type.description for entity_type in (*COMMON_TYPES, *known)}
+    defined |= {name: texts[0] for name, texts in wordings.items()}
     return [EntityType(name, defined.get(name, "")) for name in dict.fromkeys(names)]

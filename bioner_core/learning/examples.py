@@ -40,8 +40,13 @@ class Labels:
 
     @classmethod
     def of(cls, setup: "TrainingSetup", *, for_each_corpus: bool = False) -> Self:
-        own = [(d.family, n) for d in setup.datasets if d.data.use == "labels" for n in d.types]
-        labelled = [name for _, name in own]
+        corpus_types = [
+            (dataset.family, name)
+            for dataset in setup.datasets
+            if dataset.data.use == "labels"
+            for name in dataset.types
+        ]
+        labelled = [name for _, name in corpus_types]
         known = [*setup.base_types, *setup.teaching.types]
         known += [entity_type for entity_type in COMMON_TYPES if entity_type.name in labelled]
         types: dict[str, EntityType] = {}
@@ -51,7 +56,7 @@ class Labels:
             types[name] = EntityType(name, setup.descriptions[name][0])
         if not types:
             raise InputError("No data set gives labels to learn from.")
-        pairs = dict.fromkeys(own) if for_each_corpus else (("", name) for name in types)
+        pairs = dict.fromkeys(corpus_types) if for_each_corpus else (("", name) for name in types)
         return cls(list(types.values()), list(pairs))
 
     def __len__(self) -> int:
@@ -67,6 +72,8 @@ class Labels:
 
 @dataclass(slots=True)
 class CutText:
+    """A document as sub-words and labelled spans of words, from which windows are drawn."""
+
     dataset: Dataset
     words: list[CutWord]
     spans: list[Span]
@@ -75,10 +82,15 @@ class CutText:
     cuts: list[int]
     """The words at which a window may start or end: sentence edges, never inside a mention."""
     subwords_before: list[int]
-    """For each of `cuts`."""
+    """For each of `cuts`, the number of sub-words before it."""
+
+    def spans_starting_in(self, start: int, end: int) -> list[Span]:
+        return self.spans[bisect_left(self.spans, (start,)) : bisect_left(self.spans, (end,))]
 
 
 class Example(NamedTuple):
+    """One window of a text. Its spans count words from the window's start."""
+
     text: CutText
     words: list[CutWord]
     spans: list[Span]
@@ -97,8 +109,11 @@ class Excerpt(NamedTuple):
 
     def of(self, texts: Sequence[CutText]) -> Example:
         text, first = texts[self.text_index], self.start
-        near = text.spans[bisect_left(text.spans, (first,)) : bisect_left(text.spans, (self.end,))]
-        spans = [Span(a - first, b - first, label, p) for a, b, label, p in near if b <= self.end]
+        spans = [
+            span._replace(start=span.start - first, end=span.end - first)
+            for span in text.spans_starting_in(first, self.end)
+            if span.end <= self.end
+        ]
         return Example(text, text.words[first : self.end], spans, self.types)
 
 
@@ -118,7 +133,9 @@ def cut_documents(
     texts = []
     for dataset in (dataset for dataset in setup.datasets if dataset.data.use != "names"):
         known, problems = labels.of_dataset(dataset), Counter[str]()
-        teachable = [t.name for t in setup.teaching.types if dataset.data.taught]
+        teachable = [
+            entity_type.name for entity_type in setup.teaching.types if dataset.data.taught
+        ]
         if dataset.data.use == "text" and dataset.data.types is not None:
             teachable = [name for name in teachable if name in dataset.data.types]
         for document in dataset.documents:
@@ -126,18 +143,29 @@ def cut_documents(
             gold = {name: known[name] for name in document.labelled_types or []}
             spans = gold_spans(document, segments, gold, problems, nested=nested)
             words = setup.base.subwords.cut(segments)
-            before = [0, *accumulate(len(word.pieces) for word in words)]
-            cuts = list(_cuts(before, segments.sentence_starts, spans, max_subwords))
-            taught = {n: known[n] for n in teachable if n not in gold or not dataset.data.complete}
+            subwords_before = [0, *accumulate(len(word.pieces) for word in words)]
+            cuts = list(_cuts(subwords_before, segments.sentence_starts, spans, max_subwords))
+            taught = {
+                name: known[name]
+                for name in teachable
+                if name not in gold or not dataset.data.complete
+            }
             guesses = (
                 Span(*segments.chars_to_words(first, last), taught[name], probability)
                 for first, last, name, probability in setup.teaching.guesses.get(document.text, ())
                 if name in taught
             )
             spans = sorted(spans + _clear_of(spans, guesses, groups))
-            supervised = [*gold.values()], [*taught.values()]
             texts.append(
-                CutText(dataset, words, spans, *supervised, cuts, [before[c] for c in cuts])
+                CutText(
+                    dataset,
+                    words,
+                    spans,
+                    gold_labels=list(gold.values()),
+                    taught_labels=list(taught.values()),
+                    cuts=cuts,
+                    subwords_before=[subwords_before[cut] for cut in cuts],
+                )
             )
         for problem, count in problems.items():
             setup.notify(f"{dataset.name}: {problem}: {count:,}.")
@@ -145,7 +173,7 @@ def cut_documents(
 
 
 def _clear_of(gold: list[Span], guesses: Iterable[Span], groups: Sequence[int]) -> list[Span]:
-    """A teacher's guess gives way to a gold mention that it could not stand beside."""
+    """The teacher's guesses that overlap no gold mention of their group."""
 
     def cells(span: Span) -> set[tuple[int, int]]:
         return {(word, groups[span.label]) for word in range(span.start, span.end)}
@@ -162,8 +190,11 @@ def gold_spans(
     *,
     nested: bool,
 ) -> list[Span]:
+    """The mentions as spans of words. Any that is changed or left out is counted in `problems`."""
     spans = set()
-    for mention in (m for m in document.mentions or [] if m.type in labels):
+    for mention in document.mentions or []:
+        if mention.type not in labels:
+            continue
         start, end = segments.chars_to_words(mention.start, mention.end)
         if len(mention.ranges) > 1 or start == end:
             problems["discontinuous or blank mentions, which are left out"] += 1
@@ -186,17 +217,24 @@ def gold_spans(
 
 
 def _cuts(
-    before: list[int], sentence_starts: list[int], spans: Iterable[Span], max_subwords: int
+    subwords_before: list[int], sentence_starts: list[int], spans: Iterable[Span], max_subwords: int
 ) -> Iterator[int]:
+    """Sentence edges outside any mention, and more places where those are too far apart."""
     inside = {word for span in spans for word in range(span.start + 1, span.end)}
     previous = 0
     yield previous
-    for edge in (e for e in [*sentence_starts, len(before) - 1] if e and e not in inside):
-        while before[edge] - before[previous] > max_subwords:
-            furthest = bisect_left(before, before[previous] + max_subwords + 1) - 1
+    for edge in [*sentence_starts, len(subwords_before) - 1]:
+        if edge == 0 or edge in inside:
+            continue
+        while subwords_before[edge] - subwords_before[previous] > max_subwords:
+            furthest = (
+                bisect_left(subwords_before, subwords_before[previous] + max_subwords + 1) - 1
+            )
             free = (word for word in range(furthest, previous, -1) if word not in inside)
-            yield (previous := next(free, furthest))
-        yield (previous := edge)
+            previous = next(free, furthest)
+            yield previous
+        previous = edge
+        yield edge
 
 
 def cut_windows(texts: Sequence[CutText], random: Random, *, max_subwords: int) -> list[Excerpt]:
@@ -217,9 +255,10 @@ def cut_windows(texts: Sequence[CutText], random: Random, *, max_subwords: int) 
 
 
 def _is_used(text: CutText, start: int, end: int, random: Random) -> bool:
+    """A window with no gold mention is used only for the share `empty_windows` of the time."""
     if (share := text.dataset.data.empty_windows) == 1:
         return True
-    spans = text.spans[bisect_left(text.spans, (start,)) : bisect_left(text.spans, (end,))]
+    spans = text.spans_starting_in(start, end)
     return any(span.label in text.gold_labels for span in spans) or random.random() < share
 
 

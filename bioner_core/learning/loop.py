@@ -1,4 +1,4 @@
-"""The training loop. Chance comes from the seed and the step, so resuming changes nothing."""
+"""The training loop. Randomness comes from the seed and step, so resuming changes nothing."""
 
 import math
 import time
@@ -25,7 +25,7 @@ from bioner_core.models.torch_encoder import Batch
 
 _REPORT_SECONDS = 2
 # However few the examples, reading them more often than this teaches nothing more.
-_MOST_EPOCHS_FOR_LEAST_STEPS = 40
+_MAX_EPOCHS_FOR_LEAST_STEPS = 40
 
 
 class TrainingStopped(BionerError):
@@ -75,9 +75,14 @@ class Loop:
         task.network.to(accelerator.device)
         if accelerator.device.type == "cpu" and accelerator.mixed_precision == "bf16":
             # There, PyTorch's fused attention takes four times as long as the plain one.
-            for module in (m for m in task.network.modules() if isinstance(m, PreTrainedModel)):
-                module.set_attn_implementation("eager")
-        self._trained = {n: p for n, p in task.network.named_parameters() if p.requires_grad}
+            for module in task.network.modules():
+                if isinstance(module, PreTrainedModel):
+                    module.set_attn_implementation("eager")
+        self._trained = {
+            name: parameter
+            for name, parameter in task.network.named_parameters()
+            if parameter.requires_grad
+        }
         self._network, self._optimizer = accelerator.prepare(task.network, self._make_optimizer())
         self.step = 0
         self._best_score = -math.inf
@@ -87,11 +92,12 @@ class Loop:
 
     def run(self) -> Iterator[Progress]:
         recipe = self._recipe
-        evaluations = {
-            math.ceil(self.steps * (i + 1) / recipe.evaluations) for i in range(recipe.evaluations)
+        evaluation_steps = {
+            math.ceil(self.steps * number / recipe.evaluations)
+            for number in range(1, recipe.evaluations + 1)
         }
         losses, subwords = [], 0
-        reported = saved = time.monotonic()
+        reported_at = saved_at = time.monotonic()
         record = self._opened_record()
         self._network.train()
         for parts in self._loader():
@@ -105,21 +111,21 @@ class Loop:
                 entries = gather_object(self._task.after_step(self.step))
                 if record and entries:
                     add_entries(record, self.step, entries)
-            seconds = time.monotonic() - reported
+            seconds = time.monotonic() - reported_at
             if (
                 seconds < min(_REPORT_SECONDS, recipe.checkpoint_seconds)
-                and self.step not in evaluations
+                and self.step not in evaluation_steps
             ):
                 continue
             loss = torch.stack(losses).mean().item()
             if not math.isfinite(loss):
                 raise ModelError(f"The loss diverged at step {self.step}. Lower learning_rate.")
-            scores = self._keep_if_best() if self.step in evaluations else {}
-            if time.monotonic() - saved >= recipe.checkpoint_seconds:
+            scores = self._keep_if_best() if self.step in evaluation_steps else {}
+            if time.monotonic() - saved_at >= recipe.checkpoint_seconds:
                 self.save()
-                saved = time.monotonic()
+                saved_at = time.monotonic()
             yield Progress(self.step, self.steps, loss, subwords / max(seconds, 1e-9), scores)
-            losses, subwords, reported = [], 0, time.monotonic()
+            losses, subwords, reported_at = [], 0, time.monotonic()
         self._task.network.load_state_dict(self._best, strict=False)
         self._task.network.eval()
 
@@ -133,10 +139,11 @@ class Loop:
         return run / RECORD_FILE
 
     def _planned(self) -> list[Any]:
+        """Every batch of the run, in order. An epoch may be partial, or added for `least_steps`."""
         recipe = self._recipe
         plan: list[Any] = []
         for epoch in count():
-            needs_steps = len(plan) < recipe.least_steps and epoch < _MOST_EPOCHS_FOR_LEAST_STEPS
+            needs_steps = len(plan) < recipe.least_steps and epoch < _MAX_EPOCHS_FOR_LEAST_STEPS
             if epoch >= recipe.epochs and not needs_steps:
                 break
             random = Random(f"{recipe.seed} epoch {epoch}")
@@ -168,7 +175,10 @@ class Loop:
             rate = recipe.learning_rate if task.is_encoder(name) else recipe.head_learning_rate
             decay = recipe.weight_decay if parameter.ndim > 1 else 0.0
             groups.setdefault((rate * task.rate_factor, decay), []).append(parameter)
-        options = [{"params": p, "peak": r, "weight_decay": d} for (r, d), p in groups.items()]
+        options = [
+            {"params": parameters, "peak": rate, "weight_decay": decay}
+            for (rate, decay), parameters in groups.items()
+        ]
         if recipe.optimizer == "sgd":
             return torch.optim.SGD(options, momentum=0.9)
         return torch.optim.AdamW(options, betas=(0.9, 0.98), eps=1e-6, fused=True)
@@ -208,7 +218,10 @@ class Loop:
         return scores
 
     def _weights(self) -> dict[str, torch.Tensor]:
-        return {name: p.detach().to("cpu", copy=True) for name, p in self._trained.items()}
+        return {
+            name: parameter.detach().to("cpu", copy=True)
+            for name, parameter in self._trained.items()
+        }
 
     def save(self) -> None:
         if not self._accelerator.is_main_process:

@@ -26,40 +26,46 @@ def with_lora(transformer: Any, recipe: Recipe) -> Any:
     import_bitsandbytes()
     from peft import LoraConfig, get_peft_model
 
-    below = range(recipe.frozen_layers or 0)
+    frozen = range(recipe.frozen_layers or 0)
     config = LoraConfig(
         r=recipe.lora_rank,
         lora_alpha=recipe.lora_alpha or 2 * recipe.lora_rank,
         lora_dropout=recipe.lora_dropout,
         target_modules="all-linear",
-        exclude_modules=[n for n, _ in transformer.named_modules() if layer_of(n) in below] or None,
+        exclude_modules=[
+            name for name, _ in transformer.named_modules() if layer_of(name) in frozen
+        ]
+        or None,
     )
     return get_peft_model(transformer, config)
 
 
 def _adapted(transformer: Any) -> Iterator[tuple[str, Any, Any, float]]:
+    """Each adapted matrix's name, its two LoRA matrices, and their scale."""
     for name, module in transformer.named_modules():
         if hasattr(module, "lora_A"):
-            a, b = module.lora_A["default"].weight, module.lora_B["default"].weight
-            yield f"{name}.weight", a, b, module.scaling["default"]
+            lora_a, lora_b = module.lora_A["default"].weight, module.lora_B["default"].weight
+            yield f"{name}.weight", lora_a, lora_b, module.scaling["default"]
 
 
 def adapter_tensors(transformer: Any) -> Tensors:
     """Each changed matrix is its base plus `lora_b @ lora_a`."""
     tensors: dict[str, torch.Tensor] = {}
-    for name, a, b, scale in _adapted(transformer):
-        tensors |= {name + LORA_A: a, name + LORA_B: b * scale}
-    return {name: t.detach().cpu().numpy().astype(np.float16) for name, t in tensors.items()}
+    for name, lora_a, lora_b, scale in _adapted(transformer):
+        tensors |= {name + LORA_A: lora_a, name + LORA_B: lora_b * scale}
+    return {
+        name: tensor.detach().cpu().numpy().astype(np.float16) for name, tensor in tensors.items()
+    }
 
 
 @torch.no_grad()
 def continue_adapter(transformer: Any, stored: Tensors) -> None:
     """Fresh adapters take a stored one's values. They may have more ranks, and more layers."""
     taken = 0
-    for name, a, b, scale in _adapted(transformer):
-        if name + LORA_A in stored and (rank := len(stored[name + LORA_A])) <= len(a):
-            a[:rank] = torch.tensor(stored[name + LORA_A])
-            b[:, :rank] = torch.tensor(stored[name + LORA_B]).float() / scale
+    for name, lora_a, lora_b, scale in _adapted(transformer):
+        if name + LORA_A in stored and (rank := len(stored[name + LORA_A])) <= len(lora_a):
+            lora_a[:rank] = torch.tensor(stored[name + LORA_A])
+            lora_b[:, :rank] = torch.tensor(stored[name + LORA_B]).float() / scale
             taken += 2
     if taken < len(stored):
         raise ModelError("The base's own adapter does not fit. Raise lora_rank, or freeze less.")

@@ -24,7 +24,9 @@ def tagged(
     tagger: Tagger, dataset: Dataset, descriptions: Mapping[str, list[str]]
 ) -> list[Document]:
     """A model that reads descriptions is asked for the data set's own types."""
-    wordings = {t.name: [t.description] for t in tagger.manifest.types} | dict(descriptions)
+    wordings = {known.name: [known.description] for known in tagger.manifest.types} | dict(
+        descriptions
+    )
     types = {name: wordings[name][0] for name in dataset.types if name in wordings}
     asked_types = types if tagger.reads_descriptions else None
     return tagger.tag(dataset.documents, types=asked_types, sections=ALL_SECTIONS)

@@ -45,7 +45,7 @@ class PackedEncoder:
 
     @classmethod
     def caching(cls, encoder: WordEncoder, base_sha256: str) -> Self:
-        """Its lower layers are those that are frozen."""
+        """One that caches the outputs of the encoder's frozen lower layers."""
         packed, transformer = cls(encoder), encoder.transformer
         if transformer.config.model_type in _BERTS and _is_frozen(transformer.embeddings):
             packed.lower_layers = len(list(takewhile(_is_frozen, packed._layers)))
@@ -66,21 +66,21 @@ class PackedEncoder:
         `added` has the same shape. It joins the embeddings, or the last lower layer's output.
         """
         device = self.encoder.word_shapes.weight.device
-        mask = lengths_to_mask([len(own.ids) for own in inputs], device)
+        mask = lengths_to_mask([len(window.ids) for window in inputs], device)
         if not self.lower_layers:
-            batch = {name: own.to(device) for name, own in windows_to_batch(inputs).items()}
+            batch = {name: tensor.to(device) for name, tensor in windows_to_batch(inputs).items()}
             if added is not None:
                 batch["added"] = padded(added, mask)
             return self.encoder.piece_vectors(batch)[mask]
-        pieces = torch.cat([own.float() for own in self._lower_outputs(inputs)]).to(device)
+        pieces = torch.cat([output.float() for output in self._lower_outputs(inputs)]).to(device)
         pieces = pieces if added is None else pieces + added
         return _through(self._layers[self.lower_layers :], pieces, mask)
 
     @torch.no_grad()
     def _lower_outputs(self, inputs: Sequence[EncoderInput]) -> list[Tensor]:
         cache = _Cache() if self._cache is None else self._cache
-        keys = [(*own.ids, *own.shapes) for own in inputs]
-        unseen = {key: own for key, own in zip(keys, inputs, strict=True) if key not in cache}
+        keys = [(*window.ids, *window.shapes) for window in inputs]
+        unseen = {key: window for key, window in zip(keys, inputs, strict=True) if key not in cache}
         missing = sorted(unseen.items(), key=lambda item: len(item[0]))
         fresh: dict[tuple[int, ...], Tensor] = {}
         for first in range(0, len(missing), _TEXTS_AT_ONCE):
@@ -94,11 +94,11 @@ class PackedEncoder:
     def _run_lower(self, inputs: list[EncoderInput]) -> Sequence[Tensor]:
         encoder, layers = self.encoder, self._layers[: self.lower_layers]
         device = encoder.word_shapes.weight.device
-        batch = {name: own.to(device) for name, own in windows_to_batch(inputs).items()}
+        batch = {name: tensor.to(device) for name, tensor in windows_to_batch(inputs).items()}
         embeddings, mask = encoder.transformer.embeddings.eval(), batch["mask"].bool()
         pieces = embeddings(inputs_embeds=encoder.embedded(batch))[mask]
         outputs = _through(layers.eval(), pieces, mask).to("cpu", torch.float16)
-        return list(outputs.split([len(own.ids) for own in inputs]))
+        return list(outputs.split([len(window.ids) for window in inputs]))
 
 
 def lengths_to_mask(lengths: Sequence[int], device: torch.device) -> Tensor:
@@ -116,6 +116,7 @@ def _spread(rows: Tensor, places: Tensor, shape: torch.Size) -> Tensor:
 
 
 def _through(layers: Any, pieces: Tensor, mask: Tensor) -> Tensor:
+    """Runs BERT layers on a row for each piece. Only attention sees them padded, by `mask`."""
     # A CPU compiles a kernel for each size of product, so sizes are rounded up. The spare rows
     # go to a place that is always padding.
     count, spare = len(pieces), -len(pieces) % _ROW_STEP

@@ -27,7 +27,8 @@ def import_bitsandbytes() -> bool:
             import_module("bitsandbytes")
         finally:
             del sys.modules["kernels"]
-            sys.modules.update({"kernels": kernels} if kernels else {})
+            if kernels:
+                sys.modules["kernels"] = kernels
     return "bitsandbytes" in sys.modules
 
 

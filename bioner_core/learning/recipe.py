@@ -175,7 +175,7 @@ def load_recipe(
         keys += method_part(loaded.method, "settings").model_fields
         loaded.method_settings()
     except ValidationError as error:
-        problems = (_problem(own, keys) for own in error.errors())
+        problems = (_problem(detail, keys) for detail in error.errors())
         raise InputError(" ".join(problems), source=recipe) from None
     return loaded
 
@@ -213,7 +213,7 @@ def _overlaid(under: dict[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _for_other_data(bundled: dict[str, Any], data: Any) -> dict[str, Any]:
-    """A bundled recipe without what it says of its own data, or would fetch for the sake of it."""
+    """Drops a bundled recipe's keys that fit only its own data, when other data replaces it."""
     if _sources(data) == _sources(bundled["data"]):
         return bundled
     names = (source.get("source") for source in _sources(data) if isinstance(source, dict))
@@ -242,12 +242,13 @@ def _files(recipe: str, extended: tuple[Path, ...] = ()) -> list[tuple[Path, dic
 
 
 def _check_settings(table: Mapping[str, Any], source: str) -> None:
-    """They are merged before the recipe is validated."""
+    """Checked early, since tables of settings are merged before the recipe is validated."""
     if not isinstance(table.get("settings", {}), dict):
         raise InputError("“settings” must be a table of the method's own keys.", source=source)
 
 
 def _value(key: str, text: str) -> Any:
+    """An override's value: its text read as TOML, or else as a string."""
     if key == "name":
         return text
     try:
@@ -266,8 +267,10 @@ def _problem(error: Any, keys: list[str]) -> str:
     if error["type"] == "missing":
         return f"“{key}” is needed: add --set {key}=…"
     if error["type"] == "extra_forbidden":
-        close = get_close_matches(key, [own for own in keys if own != key], n=1, cutoff=0.75)
-        return f"There is no setting “{key}”." + "".join(f" Did you mean “{c}”?" for c in close)
+        close = get_close_matches(key, [known for known in keys if known != key], n=1, cutoff=0.75)
+        return f"There is no setting “{key}”." + "".join(
+            f" Did you mean “{guess}”?" for guess in close
+        )
     if key == "name" and error["type"] == "string_pattern_mismatch":
         return f"The “name” takes up to 80 letters, digits, . _ and -, unlike {error['input']!r}."
     if error["type"] == "value_error":

@@ -55,10 +55,10 @@ def _fields(model: BaseModel) -> Iterator[FormField]:
         first, *others = (option for option in options if option.get("type") != "null")
         is_plain = not others and first.get("type") in ("boolean", "integer", "number", "string")
         yield FormField(
-            key,
-            first["type"] if is_plain else "json",
-            values[key],
-            len(options) > 1 + len(others),
-            first.get("enum", []) if is_plain else [],
-            schema.get("description", ""),
+            key=key,
+            kind=first["type"] if is_plain else "json",
+            value=values[key],
+            optional=any(option.get("type") == "null" for option in options),
+            choices=first.get("enum", []) if is_plain else [],
+            help=schema.get("description", ""),
         )

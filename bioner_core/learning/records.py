@@ -20,7 +20,7 @@ Entry = dict[str, Any]
 
 
 def open_record(path: Path, header: Entry, *, step: int) -> None:
-    """A resumed run repeats what came after `step`, so those entries go."""
+    """Writes the header. A resumed run keeps its entries up to `step`, and repeats the rest."""
     path.parent.mkdir(parents=True, exist_ok=True)
     earlier = read_entries(path) if step and path.exists() else ()
     with paths.replacing(path) as temporary, temporary.open("wb") as file:
@@ -82,11 +82,11 @@ class Run:
         return RunListing(self.id, self.kind, self.header["name"])
 
 
-def list_runs(*methods: str, own: bool = True) -> list[Run]:
-    """The bundled runs of these methods, then the user's `own`. An id outlasts the training."""
+def list_runs(*methods: str, with_users_runs: bool = True) -> list[Run]:
+    """The bundled runs of these methods, then perhaps the user's. An id outlasts the training."""
     home = paths.home()
     places = [("bundled", paths.bundled("assets/runs").glob("*.jsonl.gz"))]
-    if own:
+    if with_users_runs:
         places += [
             ("finished", home.glob(f"models/[!.]*/{RECORD_FILE}")),
             ("unfinished", home.glob(f"jobs/*/checkpoints/*/{RECORD_FILE}")),

@@ -15,7 +15,7 @@ from bioner_core.learning.teachers import Teaching
 
 _FILE = "assets/rehearsal.txt"
 # An epoch reads this much of it for each character of the data, up to so many times over.
-_SHARE, _MOST_REPEATS = 0.3, 4
+_SHARE, _MAX_REPEATS = 0.3, 4
 _ENOUGH_MENTIONS = 5
 _LIKELY = 0.5
 
@@ -26,25 +26,29 @@ def rehearsal_documents() -> list[Document]:
 
 
 def rehearsal_dataset(datasets: Sequence[Dataset], teaching: Teaching) -> Dataset | None:
-    """It teaches only the types on which the data has no say, so never against its conventions."""
+    """The bundled text, for types that the data hardly shows, so it cannot contradict the data."""
     documents = [
         document
         for dataset in datasets
         if dataset.data.use == "labels"
         for document in dataset.documents
     ]
-    # A teacher's mention that the data leaves unmarked is a lesson too.
-    lessons = Counter[str]()
+    # A teacher's mention that the data leaves unmarked counts too, as a negative example.
+    examples = Counter[str]()
     for document in documents:
         guesses = teaching.guesses.get(document.text, ())
-        spans = {(start, end, name) for start, end, name, chance in guesses if chance >= _LIKELY}
+        spans = {
+            (start, end, name)
+            for start, end, name, probability in guesses
+            if probability >= _LIKELY
+        }
         spans |= {(mention.start, mention.end, mention.type) for mention in document.mentions or []}
-        lessons.update(name for _, _, name in spans if name in (document.labelled_types or []))
-    types = [taught.name for taught in teaching.types if lessons[taught.name] < _ENOUGH_MENTIONS]
+        examples.update(name for _, _, name in spans if name in (document.labelled_types or []))
+    types = [taught.name for taught in teaching.types if examples[taught.name] < _ENOUGH_MENTIONS]
     if not types or not documents:
         return None
     passages = rehearsal_documents()
-    repeat = min(_SHARE * _length(documents) / _length(passages), _MOST_REPEATS)
+    repeat = min(_SHARE * _length(documents) / _length(passages), _MAX_REPEATS)
     data = Data.model_validate({"source": _FILE, "use": "text", "types": types, "repeat": repeat})
     return Dataset(data, passages)
 

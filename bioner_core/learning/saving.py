@@ -31,10 +31,10 @@ def write_weights(task: Task, folder: Path) -> None:
         adapter, encoder.transformer = _adapter(encoder), base.unquantised
         for name, matrix in encoder.transformer.state_dict().items():
             if name + weights.LORA_A in adapter:
-                a, b = (
+                lora_a, lora_b = (
                     torch.tensor(adapter[name + part]) for part in (weights.LORA_A, weights.LORA_B)
                 )
-                matrix += b.float() @ a.float()
+                matrix += lora_b.float() @ lora_a.float()
     elif recipe.lora_rank:
         # On a copy, as the task may yet measure itself.
         encoder = deepcopy(encoder)

@@ -58,11 +58,11 @@ class Task(ABC):
 
     @abstractmethod
     def batches(self, random: Random, *, batch_subwords: int) -> Sequence[Any]:
-        """One epoch's, in order, each as whatever small plan `batch` needs."""
+        """One epoch's batches, in order. Each is a small plan, from which `batch` builds it."""
 
     @abstractmethod
     def batch(self, plan: Any, random: Random) -> Batch:
-        """It may run in another process, and takes all of its chance from `random`."""
+        """It may run in another process, and takes all of its randomness from `random`."""
 
     @abstractmethod
     def head(self) -> Tensors:
@@ -70,10 +70,10 @@ class Task(ABC):
 
     @abstractmethod
     def measure(self, manifest: Manifest, dev: Sequence[Dataset]) -> list[MeasuredScore]:
-        """The network as it is now."""
+        """Scores the network as it is now, on the development data."""
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
-        """The model as it was saved, for its card."""
+        """Scores the model as it was saved, for its card."""
         return measure(as_tagger(load(folder)), dev, self.setup.descriptions)
 
     def parts(self, plan: Any) -> list[Any]:
@@ -96,7 +96,7 @@ class Task(ABC):
         return {}
 
     def restore(self, state: dict[str, Any]) -> None:  # noqa: B027
-        """From `state`."""
+        """Takes back what `state` gave, when a run resumes."""
 
 
 class WindowTask(Task):

@@ -25,28 +25,37 @@ class Teaching(NamedTuple):
 def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
     documents = list({document.text: document for document in documents}.values())
     sums: list[defaultdict[tuple[int, int, str], float]] = [defaultdict(float) for _ in documents]
-    knowing: defaultdict[str, list[EntityType]] = defaultdict(list)
+    described_by_teachers: defaultdict[str, list[EntityType]] = defaultdict(list)
     for tagger in (as_tagger(load(name)) for name in teachers):
         for entity_type in tagger.manifest.types:
-            knowing[entity_type.name].append(entity_type)
+            described_by_teachers[entity_type.name].append(entity_type)
         for total, guesses in zip(sums, _guesses(tagger, documents), strict=True):
             for start, end, type_name, probability in guesses:
                 total[start, end, type_name] += probability
     means = {
-        document.text: [(*span, value / len(knowing[span[2]])) for span, value in total.items()]
+        document.text: [
+            (*span, value / len(described_by_teachers[span[2]])) for span, value in total.items()
+        ]
         for document, total in zip(documents, sums, strict=True)
     }
-    return Teaching([described[0] for described in knowing.values()], means)
+    return Teaching([described[0] for described in described_by_teachers.values()], means)
 
 
 def _guesses(tagger: Tagger, documents: Sequence[Document]) -> list[list[Guess]]:
     """Kept on disk, since they are slow to make, and a resumed run needs the same ones."""
-    key = [tagger.manifest.sha256, tagger.manifest.settings, [d.text for d in documents]]
+    key = [
+        tagger.manifest.sha256,
+        tagger.manifest.settings,
+        [document.text for document in documents],
+    ]
     digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
     path = paths.home() / "cache" / "teachers" / f"{digest}.json.gz"
     if not path.is_file():
         found = [
-            [(m.start, m.end, m.type, m.score or 0.0) for m in mentions]
+            [
+                (mention.start, mention.end, mention.type, mention.score or 0.0)
+                for mention in mentions
+            ]
             for mentions in candidates_of(tagger, documents)
         ]
         path.parent.mkdir(parents=True, exist_ok=True)

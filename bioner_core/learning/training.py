@@ -73,11 +73,9 @@ def train(
     accelerator = make_accelerator(recipe)
     datasets, dev = load_datasets(recipe, notify)
     setup = _set_up(recipe, datasets, notify)
-    setup.dev, setup.autocast, setup.processes = (
-        dev,
-        accelerator.autocast,
-        accelerator.num_processes,
-    )
+    setup.dev = dev
+    setup.autocast = accelerator.autocast
+    setup.processes = accelerator.num_processes
     fingerprint = _fingerprint(recipe, setup, accelerator.num_processes)
     run = (checkpoints or paths.home() / "runs") / fingerprint
     if not recipe.summary:
@@ -91,7 +89,7 @@ def train(
 
     if METHODS[recipe.method].reads_descriptions:
         # Types that cannot be asked for are refused now, and not at the first evaluation.
-        evaluate([replace(own, documents=own.documents[:1]) for own in dev])
+        evaluate([replace(dataset, documents=dataset.documents[:1]) for dataset in dev])
 
     loop = Loop(
         task,
@@ -132,13 +130,16 @@ def _set_up(recipe: Recipe, datasets: list[Dataset], notify: Notify) -> Training
     torch.manual_seed(recipe.seed)
     base = load_base(recipe)
     # A type that neither the data nor a teacher speaks of would be forgotten, so it is dropped.
-    supervised = {t.name for t in teaching.types} | {n for d in datasets for n in d.types}
+    supervised = {entity_type.name for entity_type in teaching.types}
+    supervised |= {name for dataset in datasets for name in dataset.types}
     types = base.manifest.types if base.manifest and base.manifest.method == recipe.method else []
-    method, dropped = METHODS[recipe.method], [t.name for t in types if t.name not in supervised]
+    method = METHODS[recipe.method]
+    dropped = [entity_type.name for entity_type in types if entity_type.name not in supervised]
     if dropped and method.keeps_types:
+        advice = " To keep them, add --set teachers=base" if method.learns_from_teachers else ""
         notify(
             f"The new model will not find {', '.join(dropped)}, which the data does not label."
-            + " To keep them, add --set teachers=base" * method.learns_from_teachers
+            + advice
         )
     kept = [entity_type for entity_type in types if entity_type.name in supervised]
     descriptions = read_descriptions(recipe.descriptions)
@@ -153,7 +154,7 @@ def _summary_of(datasets: list[Dataset]) -> str:
 
 def _manifest(recipe: Recipe, setup: TrainingSetup, task: Task) -> Manifest:
     parent = setup.base.manifest
-    own = [
+    trained_on = [
         TrainingData(
             name=dataset.name,
             documents=len(dataset.documents),
@@ -169,16 +170,17 @@ def _manifest(recipe: Recipe, setup: TrainingSetup, task: Task) -> Manifest:
         for data in (parent.training_data if parent else [])
         if data.name not in {dataset.name for dataset in setup.datasets}
     ]
+    base_scripts = parent.scripts if parent else []
     return Manifest(
         name=recipe.name,
         method=recipe.method,
         summary=recipe.summary,
         notes=recipe.notes,
         types=task.types,
-        scripts=recipe.scripts if recipe.scripts is not None else parent.scripts if parent else [],
+        scripts=base_scripts if recipe.scripts is None else recipe.scripts,
         base=setup.base.reference if setup.base.reference.sha256 else None,
         settings=task.stored_settings,
-        training_data=own + inherited,
+        training_data=trained_on + inherited,
         recipe=recipe.model_dump(mode="json", exclude_unset=True, exclude={"output"}),
     )
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from bioner_core.models.chat_client import MOST_ANSWER_TOKENS, Prompt, ServedModel
+from bioner_core.models.chat_client import MAX_ANSWER_TOKENS, Prompt, ServedModel
 from bioner_core.models.remote_names import is_served
 
 
@@ -31,6 +31,6 @@ class _Local:
             do_sample=temperature > 0,
             temperature=temperature or None,
             top_p=1.0,
-            max_new_tokens=MOST_ANSWER_TOKENS,
+            max_new_tokens=MAX_ANSWER_TOKENS,
         )
         return str(chat.plain_tokenizer.decode(output[0, len(tokens) :].tolist()))

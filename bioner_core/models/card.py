@@ -51,8 +51,14 @@ def card_parts(manifest: Manifest) -> list[str | Table]:
         for score in manifest.scores
     ]
     data = [
-        (d.name, f"{d.documents:,}", _USES.get(d.use, d.use), d.credit, d.terms)
-        for d in manifest.training_data
+        (
+            source.name,
+            f"{source.documents:,}",
+            _USES.get(source.use, source.use),
+            source.credit,
+            source.terms,
+        )
+        for source in manifest.training_data
     ]
     parts: list[str | Table] = [
         manifest.summary,

@@ -27,7 +27,7 @@ from bioner_core.models.torch_encoder import Batch
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 NO_LABEL = -100
 _SLOT = "\ue000"
-# Against `token`, which reads each word once, in 8 bits.
+# The unit is the work of the model `token`, which reads each word once, in 8 bits.
 _PARAMETERS_PER_UNIT_OF_WORK = 1_000_000
 
 
@@ -36,7 +36,7 @@ class ChatModel:
         if not tokenizer.chat_template or tokenizer.eos_token_id is None:
             raise ModelError(f"{reference.name} is not a chat model. Choose one that is.")
         self.reference, self.network, self._tokenizer = reference, network, tokenizer
-        # To this one, a special token's name in a user's text is only text.
+        # This copy reads a special token's name in a user's text as ordinary text.
         self.plain_tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         self.plain_tokenizer.encode_special_tokens = True
         self.plain_tokenizer.no_truncation()
@@ -59,7 +59,7 @@ class ChatModel:
         return float(self.network.num_parameters() / _PARAMETERS_PER_UNIT_OF_WORK)
 
     def for_answering(self) -> Self:
-        """Its weights must not change after this."""
+        """Prepares it for inference. Its weights must not change after this."""
         share_keys_among_heads(self.network.to(chosen_device()).eval())
         self._read_opening = lru_cache(maxsize=2)(self._read_opening)
         return self
@@ -87,7 +87,9 @@ class ChatModel:
                 frame = self._templated(Prompt(f"{prompt.system}\n{_SLOT}"))
             encode = self._tokenizer.backend_tokenizer.encode
             sides = frame.partition(_SLOT)[::2]
-            self._frames[prompt.system] = [encode(s, add_special_tokens=False).ids for s in sides]
+            self._frames[prompt.system] = [
+                encode(side, add_special_tokens=False).ids for side in sides
+            ]
         before, after = self._frames[prompt.system]
         return [*before, *self.text_tokens(prompt.user), *after]
 
@@ -95,8 +97,9 @@ class ChatModel:
         """The tokens that the prompts all begin with, which need to be read only once."""
         if not self.shares_openings or len(prompts) < 2:
             return []
-        columns = zip(*(own[:-1] for own in prompts), strict=False)
-        return [column[0] for column in takewhile(lambda own: len({*own}) == 1, columns)]
+        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        shared = takewhile(lambda column: len(set(column)) == 1, columns)
+        return [column[0] for column in shared]
 
     def _templated(self, prompt: Prompt) -> str:
         # Llama's template would give today's date, and so another answer tomorrow.
@@ -141,15 +144,16 @@ def load_adapted(folder: Path, manifest: Manifest) -> ChatModel:
     stored = weights.read_tensors(folder / weights.ADAPTER_FILE)
     for name, matrix in chat.network.named_parameters():
         if name + weights.LORA_A in stored:
-            a, b = (
-                torch.tensor(stored[name + p]).float() for p in (weights.LORA_A, weights.LORA_B)
+            lora_a, lora_b = (
+                torch.tensor(stored[name + suffix]).float()
+                for suffix in (weights.LORA_A, weights.LORA_B)
             )
-            matrix.copy_(matrix.float() + b @ a)
+            matrix.copy_(matrix.float() + lora_b @ lora_a)
     return chat.for_answering()
 
 
 def left_padded(rows: Sequence[Sequence[int]], opening: Sequence[int] = ()) -> Batch:
-    """So that every row ends in the last column. An `opening` that they share is held apart."""
+    """A batch whose rows all end in the last column. An `opening` that they share is held apart."""
     rows = [row[len(opening) :] for row in rows]
     width = max(map(len, rows))
     mask = torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows])
@@ -188,7 +192,7 @@ def network_inputs(
 
 
 def answered_batch(chat: ChatModel, examples: Sequence[tuple[list[int], list[int]]]) -> Batch:
-    """Of prompts with their answers. `labels` are what the last columns should write next."""
+    """A batch of prompts and answers. `labels` are what the last columns should write next."""
     answers = left_padded([answer for _, answer in examples])
     labels = answers["input_ids"].masked_fill(answers["attention_mask"] == 0, NO_LABEL)
     rows = [prompt + answer[:-1] for prompt, answer in examples]

@@ -13,9 +13,9 @@ from bioner_core.errors import InputError, ModelError
 from bioner_core.limits import Limits
 
 KEY_VARIABLE = "BIONER_LLM_API_KEY"
-MOST_ANSWER_TOKENS = 1024
+MAX_ANSWER_TOKENS = 1024
 _THINKING_TOKENS = 16_000
-_MOST_QUOTED_CHARS = 400
+_MAX_QUOTED_CHARS = 400
 _ATTEMPTS, _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 3, 1.0, 30
 
 STOP: ContextVar[Event | None] = ContextVar("stop_asking", default=None)
@@ -41,9 +41,9 @@ class _Dialect:
     thinks: bool = False
     """Whether it thinks although told not to, and so needs tokens for that."""
 
-    def parameters(self, temperature: float, most_tokens: int) -> dict[str, Any]:
+    def parameters(self, temperature: float, max_tokens: int) -> dict[str, Any]:
         optional = {"temperature": temperature, "top_p": 1, "reasoning_effort": "none"}
-        length = max(most_tokens, MOST_ANSWER_TOKENS) + (_THINKING_TOKENS if self.thinks else 0)
+        length = max(max_tokens, MAX_ANSWER_TOKENS) + (_THINKING_TOKENS if self.thinks else 0)
         accepted = {name: value for name, value in optional.items() if name not in self.refused}
         return accepted | {self.length_parameter: length}
 
@@ -79,13 +79,13 @@ class ServedModel:
         return cls(model, address, (key or os.environ.get(KEY_VARIABLE, "")).strip())
 
     def answer(self, prompt: str, *, temperature: float) -> str:
-        return self.reply(Prompt(prompt), temperature=temperature, most_tokens=0)[0]
+        return self.reply(Prompt(prompt), temperature=temperature, max_tokens=0)[0]
 
-    def reply(self, prompt: Prompt, *, temperature: float, most_tokens: int) -> tuple[str, bool]:
+    def reply(self, prompt: Prompt, *, temperature: float, max_tokens: int) -> tuple[str, bool]:
         """The answer, less any thinking, and whether it is whole."""
         url, seconds = f"{self.address}/chat/completions", Limits.from_environment().server_seconds
         try:
-            return self._negotiated_reply(prompt, temperature, most_tokens, url, seconds)
+            return self._negotiated_reply(prompt, temperature, max_tokens, url, seconds)
         except httpx.HTTPStatusError as error:
             status = error.response.status_code
             reason = self._reason(error.response)
@@ -102,12 +102,12 @@ class ServedModel:
             raise ModelError(f"{url} did not answer as an OpenAI-compatible server.") from None
 
     def _negotiated_reply(
-        self, prompt: Prompt, temperature: float, most_tokens: int, url: str, seconds: int
+        self, prompt: Prompt, temperature: float, max_tokens: int, url: str, seconds: int
     ) -> tuple[str, bool]:
         dialect = self._dialect
         while True:
             request = {"model": self.model, "messages": prompt.messages}
-            request |= dialect.parameters(temperature, most_tokens)
+            request |= dialect.parameters(temperature, max_tokens)
             try:
                 answer, is_whole = self._read(self._post(url, request, seconds))
             except httpx.HTTPStatusError as error:
@@ -143,7 +143,7 @@ class ServedModel:
         message = _error_message(response)
         if self.key:
             message = message.replace(self.key, "[the key]")
-        sentences = [f"It said: “{message[:_MOST_QUOTED_CHARS]}”"] if message else []
+        sentences = [f"It said: “{message[:_MAX_QUOTED_CHARS]}”"] if message else []
         if status in (408, 429) or status >= 500:
             sentences.append("It is busy or failing. Try later.")
         elif status == 404 or not message:

@@ -35,7 +35,7 @@ class SkippingPadding(TorchFunctionMode):
 
 
 def share_keys_among_heads(network: Any) -> None:
-    """Given a mask, transformers copies all the cached keys and values for each head, each pass."""
+    """Stops transformers from copying every cached key and value for each head, on each pass."""
     is_usual = network.config._attn_implementation == "sdpa"
     if network.device.type == "cpu" and is_usual and network.is_backend_compatible():
         AttentionInterface.register(_GROUPED, _grouped_attention)

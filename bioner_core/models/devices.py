@@ -5,6 +5,7 @@ import shutil
 import sys
 
 from bioner_core.errors import BionerError
+from bioner_core.text.plurals import counted
 
 
 def usable_cores() -> int:
@@ -56,7 +57,7 @@ def fastest_precision() -> str:
 
 
 def training_devices() -> dict[str, str]:
-    """Each GPU, then the CPU, with words for it."""
+    """Each GPU, then the CPU, with its description."""
     devices = {}
     if chosen_device() != "cpu":
         import torch
@@ -64,4 +65,4 @@ def training_devices() -> dict[str, str]:
         for number in range(torch.cuda.device_count()):
             gpu = torch.cuda.get_device_properties(number)
             devices[f"cuda:{number}"] = f"{gpu.name}, {gpu.total_memory / 2**30:.0f} GB"
-    return devices | {"cpu": f"CPU, {usable_cores()} core" + "s" * (usable_cores() > 1)}
+    return devices | {"cpu": f"CPU, {counted(usable_cores(), 'core')}"}

@@ -88,7 +88,9 @@ def fetch_folder(
 def is_chat_model(name: str) -> bool:
     try:
         config = json.loads((fetch_file(name, "config.json") or Path()).read_bytes())
-        return any(own.endswith(("ForCausalLM", "LMHeadModel")) for own in config["architectures"])
+        return any(
+            kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in config["architectures"]
+        )
     except (OSError, ValueError, LookupError, TypeError):
         return False
 

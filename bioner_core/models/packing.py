@@ -17,8 +17,13 @@ from bioner_core.models.manifest import MANIFEST_FILE, MODEL_NAME, Manifest
 from bioner_core.models.registry import find_model, is_bundled, load, trained_models_folder
 
 MODEL_FILES = (
-    *(MANIFEST_FILE, CARD_FILE, weights.CONFIG_FILE, weights.TOKENIZER_FILE),
-    *(weights.ENCODER_FILE, weights.ADAPTER_FILE, weights.HEAD_FILE),
+    MANIFEST_FILE,
+    CARD_FILE,
+    weights.CONFIG_FILE,
+    weights.TOKENIZER_FILE,
+    weights.ENCODER_FILE,
+    weights.ADAPTER_FILE,
+    weights.HEAD_FILE,
 )
 
 
@@ -74,15 +79,15 @@ def _unpack(file: Path, folder: Path) -> None:
         raise BionerError(f"It has no {MANIFEST_FILE}.")
 
 
-def delete_model(name: str, users: list[str]) -> None:
-    """`users` are the projects and the like that need it."""
+def delete_model(name: str, dependents: list[str]) -> None:
+    """`dependents` are the projects and the like that need it."""
     if is_bundled(name):
         raise InputError(f"{name} comes with the program, and cannot be deleted.")
     folder = trained_models_folder() / name
     if not re.fullmatch(MODEL_NAME, name) or not folder.is_dir():
         raise InputError(f"You have no model called {name!r}.")
-    if users:
-        raise InputError(f"{name} is in use by {', '.join(users)}. Change that first.")
+    if dependents:
+        raise InputError(f"{name} is in use by {', '.join(dependents)}. Change that first.")
     # Out of sight first, so that it is never seen half deleted.
     with TemporaryDirectory(prefix=".deleting-", dir=folder.parent) as staging:
         folder.rename(Path(staging, name))

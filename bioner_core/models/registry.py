@@ -55,7 +55,7 @@ def model_folders() -> list[Path]:
 
 
 def is_bundled(name: str) -> bool:
-    """Not so for a name that the user gave a model before a later release bundled one like it."""
+    """False where the user has a model of that name, from before a release bundled one."""
     if name in {*_aliases(), *_aliases().values()}:
         return True
     names = {path.parent.name for path in _bundled_folder().glob(f"*/{MANIFEST_FILE}")}
@@ -68,15 +68,19 @@ def find_model(model: str | os.PathLike[str]) -> Path | None:
     if isinstance(model, str) and Path(model).name == model:
         root = _bundled_folder() if is_bundled(model) else trained_models_folder()
         candidates.insert(0, root / _aliases().get(model, model))
-    return next((f for f in candidates if os.path.isfile(f / MANIFEST_FILE)), None)
+    return next((folder for folder in candidates if os.path.isfile(folder / MANIFEST_FILE)), None)
 
 
 def check_model(model: str, role: Role | None = None) -> str:
     """Refuse a name that stands for no model with that role. The Hub is not asked."""
-    if role and (folder := find_model(model)) and (own := Manifest.read(folder).role) != role:
-        fitting = (m.name for m in list_models(lambda notice: None) if m.manifest.role == role)
+    if role and (folder := find_model(model)) and (its_role := Manifest.read(folder).role) != role:
+        fitting = (
+            stored.name
+            for stored in list_models(lambda notice: None)
+            if stored.manifest.role == role
+        )
         raise ModelError(
-            f"{model} {_ROLES[own]}. Choose a model that {_ROLES[role]}: {', '.join(fitting)}."
+            f"{model} {_ROLES[its_role]}. Choose a model that {_ROLES[role]}: {', '.join(fitting)}."
         )
     if is_served(model):
         from bioner_core.models.chat_client import ServedModel

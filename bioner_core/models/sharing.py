@@ -17,10 +17,10 @@ def push_model(name: str, repository: str, account: HubAccount, *, public: bool 
     repository = repository.strip().removeprefix(HUB_PREFIX)
     with account.api() as api:
         repository = api.create_repo(repository, private=not public, exist_ok=True).repo_id
-        there = api.model_info(repository)
-        if not public and not there.private:
+        existing = api.model_info(repository)
+        if not public and not existing.private:
             raise InputError(f"{repository} is there already, and is public. Choose another name.")
-        files = {own.rfilename for own in there.siblings or []} - {".gitattributes"}
+        files = {file.rfilename for file in existing.siblings or []} - {".gitattributes"}
         if files and MANIFEST_FILE not in files:
             raise InputError(f"{repository} holds something else. Choose another name.")
         api.upload_folder(

@@ -81,7 +81,11 @@ class Tagger(Model, ABC):
     def _tagged(self, document: Document, read: Document, found: Found) -> Document:
         """`read` is what the model was given of `document`."""
         replaced_ids = {mention.id for mention in document.mentions or []}
-        relations = [r for r in document.relations if replaced_ids.isdisjoint((r.head, r.tail))]
+        relations = [
+            relation
+            for relation in document.relations
+            if replaced_ids.isdisjoint((relation.head, relation.tail))
+        ]
         notices = [*read.notices, *found.notices]
         if lost := len(document.relations) - len(relations):
             notices.append(f"Relations left out with the mentions that they joined: {lost}.")
@@ -89,7 +93,9 @@ class Tagger(Model, ABC):
             notices.append(notice)
         return replace(
             document,
-            mentions=sorted(found.mentions, key=lambda m: (m.start, -m.end, m.type)),
+            mentions=sorted(
+                found.mentions, key=lambda mention: (mention.start, -mention.end, mention.type)
+            ),
             relations=relations,
             labelled_types=[entity_type.name for entity_type in self.manifest.types],
             unlabelled_ranges=read.unlabelled_ranges,
@@ -105,7 +111,7 @@ def as_tagger(model: Model) -> Tagger:
 
 
 def for_types(tagger: Tagger, types: Types | None) -> Tagger:
-    """A tagger whose own types these are. Any that it cannot use is refused here."""
+    """The tagger, set to look for these types. It refuses any that it cannot use."""
     return tagger if types is None else tagger._for_types(to_types(types))
 
 
@@ -115,7 +121,7 @@ def candidates_of(tagger: Tagger, documents: Iterable[Document]) -> Iterator[lis
 
 
 def _only_sections(document: Document, sections: Sequence[str]) -> Document:
-    """Its other sections are blank, so no model reads them or sends them to a server."""
+    """A copy whose other sections are blank, so no model reads them or sends them to a server."""
     passed_over, notice = ranges_outside(document, sections), choice_notice(document, sections)
     return replace(
         document,

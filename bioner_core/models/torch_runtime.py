@@ -38,9 +38,13 @@ class TorchRuntime:
     def _encode(self, windows: Sequence[EncoderInput]) -> list[Array]:
         vectors: dict[int, Array] = {}
         for indexes, length, rows in self._batches(windows):
-            batch = windows_to_batch([windows[i] for i in indexes], length=length, rows=rows)
+            batch = windows_to_batch(
+                [windows[index] for index in indexes], length=length, rows=rows
+            )
             with torch.inference_mode():
-                output = self._network({k: v.to(self._device) for k, v in batch.items()})
+                output = self._network(
+                    {name: tensor.to(self._device) for name, tensor in batch.items()}
+                )
             arrays = output[: len(indexes)].float().cpu().numpy()
             for index, array in zip(indexes, arrays, strict=True):
                 vectors[index] = array[: len(windows[index].word_edges) + 1]

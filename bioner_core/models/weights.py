@@ -82,7 +82,9 @@ def find_encoder(base: Base) -> Path | None:
     wanted = base.encoder_sha256 or _ENCODERS_OF_FORMAT_1.get(base.sha256)
     # The model of the base's name comes first, as it nearly always is the one.
     for folder in filter(None, [find_model(base.name), *model_folders()]):
-        if encoder_hash(folder) == wanted if wanted else weights_hash(folder) == base.sha256:
+        if wanted and encoder_hash(folder) == wanted:
+            return folder
+        if not wanted and weights_hash(folder) == base.sha256:
             return folder
     return None
 
@@ -101,7 +103,10 @@ def read_encoder(folder: Path, manifest: Manifest) -> Tensors:
     stored = read_tensors(base / ENCODER_FILE)
     if base == folder:
         return stored
-    adapter = {k: v.astype(np.float32) for k, v in read_tensors(folder / ADAPTER_FILE).items()}
+    adapter = {
+        key: tensor.astype(np.float32)
+        for key, tensor in read_tensors(folder / ADAPTER_FILE).items()
+    }
     for key, tensor in adapter.items():
         if key.endswith(LORA_A):
             name = key.removesuffix(LORA_A)

@@ -33,7 +33,7 @@ DRAWN_DETAILS = (
 """The keys of a passage's `meta` that a page shows."""
 _DRAWN_KINDS = (TITLE, HEADING, PARAGRAPH, CAPTION, TABLE_CELL, REFERENCE)
 # A file could otherwise ask for any number of empty cells.
-_MOST_COLUMNS = 200
+_MAX_COLUMNS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,13 +120,13 @@ def _table_cells(table: list[tuple[int, Passage]]) -> Iterator[tuple[int, Cell]]
     """Rows with no text are left out, so a row span counts only the others."""
     rows = sorted({_place(passage)[0] for _, passage in table})
     # For each column, the first row that no cell above reaches into.
-    free_from = [0] * _MOST_COLUMNS
+    free_from = [0] * _MAX_COLUMNS
     for row_index, (row, cells) in enumerate(groupby(table, lambda item: _place(item[1])[0])):
         next_column = 0
         for position, (index, passage) in enumerate(cells):
-            column = min(_place(passage)[1], _MOST_COLUMNS)
+            column = min(_place(passage)[1], _MAX_COLUMNS)
             end_row = row + max(1, _number(passage, "row_span"))
-            width = min(max(1, _number(passage, "column_span")), _MOST_COLUMNS)
+            width = min(max(1, _number(passage, "column_span")), _MAX_COLUMNS)
             cell = Cell(
                 opens_table=row_index == position == 0,
                 opens_row=position == 0,
@@ -136,7 +136,7 @@ def _table_cells(table: list[tuple[int, Passage]]) -> Iterator[tuple[int, Cell]]
                 column_span=width,
             )
             yield index, cell
-            next_column = min(column + width, _MOST_COLUMNS)
+            next_column = min(column + width, _MAX_COLUMNS)
             free_from[column:next_column] = [end_row] * (next_column - column)
 
 

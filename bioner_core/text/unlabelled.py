@@ -25,12 +25,17 @@ def labelled_part(document: Document, *, also_without: Sequence[Range] = ()) -> 
     if not ranges:
         return document
     mentions = document.mentions or []
-    dropped = {m.id for m in mentions if overlaps(ranges, m.start, m.end)}
+    dropped = {mention.id for mention in mentions if overlaps(ranges, mention.start, mention.end)}
     return replace(
         document,
         text=blanked(document.text, ranges),
-        mentions=document.mentions and [m for m in mentions if m.id not in dropped],
-        relations=[r for r in document.relations if dropped.isdisjoint((r.head, r.tail))],
+        mentions=document.mentions
+        and [mention for mention in mentions if mention.id not in dropped],
+        relations=[
+            relation
+            for relation in document.relations
+            if dropped.isdisjoint((relation.head, relation.tail))
+        ],
         unlabelled_ranges=ranges,
     )
 

@@ -30,24 +30,26 @@ def plan_windows(
     `subword_counts` has an entry for each word, none above `max_subwords`. `sentence_starts` are
     word indexes in order, beginning with 0. Without `pack`, a window has one sentence at most.
     """
-    before = [0, *accumulate(subword_counts)]
+    subwords_before = [0, *accumulate(subword_counts)]
     edges = [*sentence_starts, len(subword_counts)]
     windows: list[Window] = []
     run_first = 0
     for index, (start, end) in enumerate(pairwise(edges)):
-        if before[end] - before[start] > max_subwords:
-            windows += _packed(edges[run_first : index + 1], before, max_subwords)
-            windows += _overlapping(start, end, before, max_subwords)
+        if subwords_before[end] - subwords_before[start] > max_subwords:
+            windows += _packed(edges[run_first : index + 1], subwords_before, max_subwords)
+            windows += _overlapping(start, end, subwords_before, max_subwords)
             run_first = index + 1
         elif not pack:
             windows.append(Window(start, end, start, end))
             run_first = index + 1
-    return windows + _packed(edges[run_first:], before, max_subwords)
+    return windows + _packed(edges[run_first:], subwords_before, max_subwords)
 
 
-def _packed(edges: Sequence[int], before: Sequence[int], max_subwords: int) -> list[Window]:
+def _packed(
+    edges: Sequence[int], subwords_before: Sequence[int], max_subwords: int
+) -> list[Window]:
     """The fewest windows, with the largest as small as it can be, so that none is a scrap."""
-    positions = [before[edge] for edge in edges]
+    positions = [subwords_before[edge] for edge in edges]
 
     def cuts(size: int) -> list[int]:
         chosen = [0]
@@ -58,19 +60,28 @@ def _packed(edges: Sequence[int], before: Sequence[int], max_subwords: int) -> l
 
     fewest = len(cuts(max_subwords))
     size = bisect_left(range(max_subwords), True, key=lambda size: len(cuts(size)) <= fewest)
-    return [Window(edges[a], edges[b], edges[a], edges[b]) for a, b in pairwise(cuts(size))]
+    return [
+        Window(edges[first], edges[last], edges[first], edges[last])
+        for first, last in pairwise(cuts(size))
+    ]
 
 
 def _overlapping(
-    first: int, last: int, before: Sequence[int], max_subwords: int
+    first: int, last: int, subwords_before: Sequence[int], max_subwords: int
 ) -> Iterator[Window]:
     margin = max_subwords // 8
     own_start = first
     while own_start < last:
-        earliest = max(before[own_start] - margin, before[own_start + 1] - max_subwords)
-        start = bisect_left(before, earliest, first, own_start)
-        end = min(last, bisect_right(before, before[start] + max_subwords) - 1)
-        own_end = last if end == last else bisect_right(before, before[end] - margin) - 1
+        earliest = max(
+            subwords_before[own_start] - margin, subwords_before[own_start + 1] - max_subwords
+        )
+        start = bisect_left(subwords_before, earliest, first, own_start)
+        end = min(last, bisect_right(subwords_before, subwords_before[start] + max_subwords) - 1)
+        own_end = (
+            last
+            if end == last
+            else bisect_right(subwords_before, subwords_before[end] - margin) - 1
+        )
         own_end = max(own_end, own_start + 1)
         yield Window(start, end, own_start, own_end)
         own_start = own_end

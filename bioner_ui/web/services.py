@@ -75,7 +75,7 @@ class Services:
 
     def runs(self, *methods: str) -> list[Run]:
         """Recorded training runs: the bundled ones and, for those who may train, the users'."""
-        return list_runs(*methods, own=self.identity.has(Right.TRAIN))
+        return list_runs(*methods, with_users_runs=self.identity.has(Right.TRAIN))
 
     def run(self, run_id: str, *methods: str) -> Run:
         for run in self.runs(*methods):

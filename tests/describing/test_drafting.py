@@ -55,7 +55,7 @@ def test_a_servers_failure_is_a_message(answer, message):
 def test_a_local_chat_model_answers(tmp_path, monkeypatch):
     import transformers
 
-    monkeypatch.setattr(answering, "MOST_ANSWER_TOKENS", 4)
+    monkeypatch.setattr(answering, "MAX_ANSWER_TOKENS", 4)
     folder = toy.save_bert(tmp_path, "LlamaForCausalLM", num_key_value_heads=2, eos_token_id=None)
     tokenizer = transformers.BertTokenizer.from_pretrained(folder)
     with pytest.raises(BionerError, match="not a chat model"):

@@ -9,7 +9,7 @@ from bioner_core import Document
 from bioner_core.formats.tags import tags_to_spans
 from bioner_core.methods.consistency import follow_long_forms, vote
 from bioner_core.methods.spans import likeliest
-from bioner_core.methods.token.decoding import LEAST_PROBABILITY, logits_to_candidates
+from bioner_core.methods.token.decoding import MIN_PROBABILITY, logits_to_candidates
 from bioner_core.methods.token.network import chain_losses
 from bioner_core.text.segments import segment
 
@@ -34,7 +34,7 @@ def test_a_spans_score_is_the_sum_over_all_sequences_that_hold_it(seed):
     likely = {
         span: probability
         for span, probability in expected.items()
-        if probability >= LEAST_PROBABILITY
+        if probability >= MIN_PROBABILITY
     }
     assert logits_to_candidates(logits, [0]) == pytest.approx(likely)
 

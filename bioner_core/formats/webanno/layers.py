@@ -68,7 +68,9 @@ class Layer:
         """Without one, as in a layer called Drug, the layer's name is the type."""
         names = [name for name in self.plain_features if not _ID_FEATURE.fullmatch(name)]
         likely = (
-            n for n in names if _TYPE_FEATURE.fullmatch(n) or n.lower() == self.short_name.lower()
+            name
+            for name in names
+            if _TYPE_FEATURE.fullmatch(name) or name.lower() == self.short_name.lower()
         )
         return next(likely, names[0] if len(names) == 1 else None)
 
@@ -137,7 +139,9 @@ def tokens_to_annotations(
 def _mention(layer: Layer, token: Token, features: dict[str, str]) -> Mention:
     type_name = layer.take_type(features)
     id_features = [name for name in features if _ID_FEATURE.fullmatch(name)]
-    concept_ids = [one for name in id_features for one in split_ids(features.pop(name))]
+    concept_ids = [
+        concept_id for name in id_features for concept_id in split_ids(features.pop(name))
+    ]
     meta = {name: features.pop(name) for name in list(features) if _REMARK_FEATURE.fullmatch(name)}
     attributes = {name: text_to_value(name, text) for name, text in features.items()}
     return Mention(

@@ -132,7 +132,9 @@ def _tokens(sentence: _Sentence, text: str, start: int, source: Source) -> Itera
     width = sum(layer.width for layer in sentence.layers)
     first_offset = int(sentence.rows[0][1][2])
     # The code point at each UTF-16 offset. One past U+FFFF takes two units.
-    places = [i for i, character in enumerate(text) for _ in range(1 + (character > "\uffff"))]
+    places = [
+        index for index, character in enumerate(text) for _ in range(1 + (character > "\uffff"))
+    ]
     places.append(len(text))
     token_start = token_end = 0
     for number, row in sentence.rows:

@@ -134,7 +134,9 @@ class _File:
                     stacks[index, column].append(f"{escape_value(value) or '*'}[{span.number}]")
         by_id = {span.mention.id: span for span in spans}
         in_text_order = [span.mention.id for span in sorted(spans, key=lambda span: span.tokens[0])]
-        if document.relations and in_text_order != [f"T{n + 1}" for n in range(len(spans))]:
+        if document.relations and in_text_order != [
+            f"T{position + 1}" for position in range(len(spans))
+        ]:
             self._losses.add("the ids by which relations name mentions; they are renumbered")
         for relation in document.relations:
             if (head := by_id.get(relation.head)) and (tail := by_id.get(relation.tail)):

@@ -34,7 +34,9 @@ def read_ddi(packed: Path) -> list[Document]:
 def read_brat(packed: Path) -> list[Document]:
     """A tar of `.txt` and `.ann` files. Each text is read with its own, as names may repeat."""
     with tarfile.open(packed) as archive:
-        files = {m.name: file.read() for m in archive if (file := archive.extractfile(m))}
+        files = {
+            member.name: file.read() for member in archive if (file := archive.extractfile(member))
+        }
     documents = []
     for path in sorted(name.removesuffix(".ann") for name in files if name.endswith(".ann")):
         with zipfile.ZipFile(pair := io.BytesIO(), "w") as pair_archive:

@@ -22,7 +22,9 @@ def read_genia(*files: Path) -> list[Document]:
         records = groupby(
             map(json.loads, filled_lines(files[0])), key=lambda record: record["doc_id"]
         )
-        return [join_sentences(name, [_genia_tokens(r) for r in rows]) for name, rows in records]
+        return [
+            join_sentences(name, [_genia_tokens(row) for row in rows]) for name, rows in records
+        ]
     wanted = {line.strip() for line in filled_lines(files[1])}
     with gzip.open(files[0]) as file:
         articles = ElementTree.parse(file).getroot().iter("article")

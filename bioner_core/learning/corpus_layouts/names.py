@@ -22,18 +22,20 @@ def _name(text: str, type_name: str) -> Document:
 
 
 def read_mesh_names(tree_numbers: Path) -> list[Document]:
-    places = defaultdict(list)
+    numbers_by_name = defaultdict(list)
     for _, name, number in (row.split("\t") for row in filled_lines(tree_numbers)):
-        places[name].append(number)
+        numbers_by_name[name].append(number)
     names = []
-    for name, numbers in places.items():
+    for name, numbers in numbers_by_name.items():
         kinds = [kind for kind, branch in _MESH_BRANCHES.items() if any(map(branch.match, numbers))]
         if len(kinds) != 1 or " and " in name or any(map(_MESH_NOT_CHEMICAL.match, numbers)):
             continue
         # MeSH writes “Carcinoma, Renal Cell” for renal cell carcinoma.
-        running = " ".join(reversed(name.split(", ")))
+        in_prose = " ".join(reversed(name.split(", ")))
         if kinds != ["Species"]:
-            names.append(_name(re.sub(r"\b[A-Z][a-z]+", lambda m: m[0].lower(), running), kinds[0]))
+            names.append(
+                _name(re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), in_prose), kinds[0])
+            )
         elif re.fullmatch(r"[A-Z][a-z]+ [a-z]+", name):
             names += [_name(name, "Species"), _name(re.sub(r"[a-z]+ ", ". ", name), "Species")]
     return names
@@ -44,7 +46,7 @@ def read_obo_diseases(ontology: Path) -> list[Document]:
     for term in "\n".join(filled_lines(ontology)).split("[Term]")[1:]:
         if "is_obsolete: true" not in term:
             found = re.findall(r'^name: (.+)|^synonym: "(.+?)" EXACT', term, re.MULTILINE)
-            names.update(re.sub(r" \([a-z ]+\)$", "", a or b) for a, b in found)
+            names.update(re.sub(r" \([a-z ]+\)$", "", label or synonym) for label, synonym in found)
     # Billing codes' wordings, such as “Gout, unspecified”, never occur in running text.
     plain = re.compile(r"(?!.*\b(?:NOS|or|and|with|other|unspecified)\b)\w[\w' -]{3,50}", re.I)
     return [_name(name, "Disease") for name in sorted(names) if plain.fullmatch(name)]

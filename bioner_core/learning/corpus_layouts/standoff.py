@@ -18,7 +18,10 @@ def read_cmeee(records: Path) -> list[Document]:
         Document(
             record["text"],
             id=str(number),
-            mentions=[Mention(m["start_idx"], m["end_idx"], m["type"]) for m in record["entities"]],
+            mentions=[
+                Mention(entity["start_idx"], entity["end_idx"], entity["type"])
+                for entity in record["entities"]
+            ],
         )
         for number, record in enumerate(json.loads("".join(filled_lines(records))), start=1)
     ]
@@ -49,7 +52,7 @@ def read_variome(whole: Path, named_variants: Path) -> list[Document]:
     variants = {document.id: document.mentions or [] for document in read_mutations(named_variants)}
     documents = []
     for document in read_mutations(whole):
-        mentions = [m for m in document.mentions or [] if m.type != "mutation"]
+        mentions = [mention for mention in document.mentions or [] if mention.type != "mutation"]
         text = _VARIOME_FILLER.sub("", document.text, count=1)
         cut = len(document.text) - len(text)
         moved = [

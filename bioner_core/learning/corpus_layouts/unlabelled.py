@@ -5,18 +5,20 @@ from pathlib import Path
 
 from bioner_core.documents import Document
 
-_LEAST_PARAGRAPH_CHARS = 200
+_MIN_PARAGRAPH_CHARS = 200
 
 
 def read_paragraphs(packed: Path) -> list[Document]:
     """A tar of articles with a paragraph on each line. Headings and table rows are left out."""
     with tarfile.open(packed) as archive:
         articles = {
-            m.name: file.read().decode() for m in archive if (file := archive.extractfile(m))
+            member.name: file.read().decode()
+            for member in archive
+            if (file := archive.extractfile(member))
         }
     return [
         Document(line, id=f"{name}:{number}")
         for name in sorted(articles)
         for number, line in enumerate(articles[name].splitlines(), start=1)
-        if len(line) >= _LEAST_PARAGRAPH_CHARS
+        if len(line) >= _MIN_PARAGRAPH_CHARS
     ]

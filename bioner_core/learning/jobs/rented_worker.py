@@ -28,10 +28,8 @@ def main(bucket: Path) -> None:
 
     model_folder = Path(gettempdir(), "bioner-model")
     # A bucket takes only writes from start to end, so all is made on the disk and then copied.
-    checkpoints, bucket_checkpoints = (
-        model_folder.with_name("bioner-checkpoints"),
-        bucket / CHECKPOINTS_FOLDER,
-    )
+    checkpoints = model_folder.with_name("bioner-checkpoints")
+    bucket_checkpoints = bucket / CHECKPOINTS_FOLDER
     copied: dict[Path, int] = {}
 
     def report(figures: dict[str, Any]) -> None:
@@ -77,9 +75,8 @@ def _copy_if_newer(checkpoints: Path, bucket_checkpoints: Path, copied: dict[Pat
     """Copy each new checkpoint after its record, since the record must never be behind it."""
     for checkpoint in checkpoints.glob("*/*.pt"):
         if copied.get(checkpoint) != (saved := checkpoint.stat().st_mtime_ns):
-            (folder := bucket_checkpoints / checkpoint.parent.name).mkdir(
-                parents=True, exist_ok=True
-            )
+            folder = bucket_checkpoints / checkpoint.parent.name
+            folder.mkdir(parents=True, exist_ok=True)
             for file in filter(Path.exists, (checkpoint.with_name(RECORD_FILE), checkpoint)):
                 with paths.replacing(folder / file.name) as temporary:
                     shutil.copyfile(file, temporary)

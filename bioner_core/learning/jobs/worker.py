@@ -55,7 +55,8 @@ def failure_of(error: Exception) -> str:
     if isinstance(error, BionerError):
         return without_copy_folders(str(error))
     traceback.print_exception(error)
-    reason = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+    first_line = str(error).partition("\n")[0]
+    reason = f"{type(error).__name__}: {first_line}"
     return f"Training crashed ({reason}). The log has the details."
 
 

@@ -27,6 +27,6 @@ class ServedLlmTagger(LlmTagger):
         answer, is_whole = self._server.reply(
             self._prompt(sentence),
             temperature=self.settings.temperature,
-            most_tokens=self._max_answer_tokens(len(sentence.encode()) // 2),
+            max_tokens=self._max_answer_tokens(len(sentence.encode()) // 2),
         )
         return self._read(sentence, answer, is_whole=is_whole)

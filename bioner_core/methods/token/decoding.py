@@ -14,7 +14,7 @@ from bioner_core.models.quantisation import Array
 
 OUTPUTS_PER_TYPE = 3
 """The logits of B after O, and of B and I after a mention's word. O's logit is always 0."""
-LEAST_PROBABILITY = 0.02
+MIN_PROBABILITY = 0.02
 _LONGEST_MENTION_WORDS = 100
 
 
@@ -32,17 +32,19 @@ def logits_to_candidates(logits: Array, paragraph_starts: Sequence[int]) -> Cand
     continues = np.concatenate([continues, np.zeros_like(continues[:1])])
 
     candidates: Candidates = {}
-    starts, types = np.nonzero(begins >= LEAST_PROBABILITY)
-    reaching = begins[starts, types]
+    starts, types = np.nonzero(begins >= MIN_PROBABILITY)
+    lasts_so_far = begins[starts, types]
     for length in range(1, _LONGEST_MENTION_WORDS + 1):
         if not len(starts):
             break
-        longer = reaching * continues[starts + length, types]
-        exact = reaching - longer
-        kept, alive = exact >= LEAST_PROBABILITY, longer >= LEAST_PROBABILITY
-        spans = zip(*(a[kept].tolist() for a in (starts, starts + length, types)), strict=True)
+        lasts_longer = lasts_so_far * continues[starts + length, types]
+        exact = lasts_so_far - lasts_longer
+        kept, alive = exact >= MIN_PROBABILITY, lasts_longer >= MIN_PROBABILITY
+        spans = zip(
+            *(column[kept].tolist() for column in (starts, starts + length, types)), strict=True
+        )
         candidates.update(zip(spans, exact[kept].tolist(), strict=True))
-        starts, types, reaching = starts[alive], types[alive], longer[alive]
+        starts, types, lasts_so_far = starts[alive], types[alive], lasts_longer[alive]
     return candidates
 
 

@@ -54,8 +54,8 @@ class HubTagger(Tagger):
         texts = [segment(document) for document in documents]
         windows = self._encoder.read(texts, max_subwords=self.manifest.settings["max_subwords"])
         probabilities = {
-            index: np.concatenate([window.own_vectors for window in own])
-            for index, own in groupby(windows, key=lambda w: w.text_index)
+            index: np.concatenate([window.own_vectors for window in text_windows])
+            for index, text_windows in groupby(windows, key=lambda window: window.text_index)
         }
         for index, text in enumerate(texts):
             spans = self._spans(probabilities[index], text) if text.words else {}
@@ -91,7 +91,11 @@ def load_hub_tagger(name: str) -> HubTagger:
         method="token",
         summary="A token-classification model from the Hugging Face Hub. Its page there says what "
         "it learnt from.",
-        types=[EntityType(n) for n in dict.fromkeys(split_tag(tag)[1] for tag in tags) if n],
+        types=[
+            EntityType(type_name)
+            for type_name in dict.fromkeys(split_tag(tag)[1] for tag in tags)
+            if type_name
+        ],
         sha256=digest.hexdigest(),
         settings={"max_subwords": min(_MAX_SUBWORDS, positions - 4)},
     )

@@ -46,9 +46,8 @@ class TokenNetwork(nn.Module):
             moved = known.lerp(trained[: len(known)], self._known_rate)
             return torch.cat([moved, trained[len(known) :]])
 
-        return slowed(self._known_weight, self.head.weight), slowed(
-            self._known_bias, self.head.bias
-        )
+        weight = slowed(self._known_weight, self.head.weight)
+        return weight, slowed(self._known_bias, self.head.bias)
 
     def forward(self, batch: Batch) -> Tensor:
         words = self.encoder(batch)[:, 1 : 1 + batch["begins"].shape[1]]

@@ -56,7 +56,7 @@ class TokenTask(WindowTask):
         )
         self._augmenter = Augmenter(setup, self._labels, self.texts, settings)
         self._rivals = np.equal.outer(self._groups, self._groups)
-        self._own_ways = list(
+        self._corpora_with_conventions = list(
             dict.fromkeys(
                 dataset.family for dataset in setup.datasets if dataset.data.own_conventions
             )
@@ -65,7 +65,7 @@ class TokenTask(WindowTask):
             setup.base.encoder,
             len(self._labels),
             dropout=settings.dropout,
-            conventions=len(self._own_ways),
+            conventions=len(self._corpora_with_conventions),
         )
         self._keep_head(setup)
         self._report_overlaps(setup)
@@ -86,7 +86,11 @@ class TokenTask(WindowTask):
         if not setup.base.manifest or not setup.base_types:
             return
         kept = [setup.base.manifest.types.index(entity_type) for entity_type in setup.base_types]
-        rows = [OUTPUTS_PER_TYPE * i + output for i in kept for output in range(OUTPUTS_PER_TYPE)]
+        rows = [
+            OUTPUTS_PER_TYPE * index + output
+            for index in kept
+            for output in range(OUTPUTS_PER_TYPE)
+        ]
         weight, bias = (torch.tensor(setup.base.head[name][rows]) for name in ("weight", "bias"))
         self.network.start_from(weight, bias, rate=self._settings.known_type_rate)
 
@@ -111,7 +115,9 @@ class TokenTask(WindowTask):
 
     def collate(self, examples: Sequence[Example], random: Random) -> Batch:
         examples = [self._augmenter.varied(example, random) for example in examples]
-        batch = windows_to_batch([self.subwords.window_input(e.words) for e in examples])
+        batch = windows_to_batch(
+            [self.subwords.window_input(example.words) for example in examples]
+        )
         size = (len(examples), max(len(example.words) for example in examples), len(self._labels))
         begins, continues = np.zeros((2, *size), np.float32)
         is_word, weights = np.zeros(size[:2], np.float32), np.zeros(size, np.float32)
@@ -150,10 +156,10 @@ class TokenTask(WindowTask):
 
     def _conventions(self, example: Example) -> Array:
         dataset = example.text.dataset
-        chosen = np.zeros((len(self._own_ways), len(self._labels)), np.float32)
+        chosen = np.zeros((len(self._corpora_with_conventions), len(self._labels)), np.float32)
         for label in example.text.gold_labels:
             if self.types[label].name in dataset.data.own_conventions:
-                chosen[self._own_ways.index(dataset.family), label] = 1
+                chosen[self._corpora_with_conventions.index(dataset.family), label] = 1
         return chosen
 
     def head(self) -> Tensors:
