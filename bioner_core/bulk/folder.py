@@ -126,6 +126,7 @@ class RunFolder:
         return parts
 
     def _earlier_plan(self, plan: dict[str, Any]) -> dict[str, Any]:
+        """The plan of the run to resume, or else `plan`. A run with other options is refused."""
         # An earlier run that wrote nothing, perhaps for a mistake in its command, is ignored.
         if not self.plan_file.exists() or not self.shard_counts():
             for record in self._records.glob("part-*"):

@@ -89,7 +89,7 @@ def _quietly() -> Iterator[None]:
 
 @contextmanager
 def _connected() -> Iterator[None]:
-    """To the program's own cluster, `RAY_ADDRESS`, one that runs here, or else a private one."""
+    """Connects to the program's cluster, `RAY_ADDRESS`, one that runs here, or else a new one."""
     was_connected = ray.is_initialized()
     address = os.environ.get("RAY_ADDRESS") or "auto"
     try:

@@ -74,6 +74,7 @@ class Worker:
         self._folder.save_receipt(receipt, task.part)
 
     def _shards(self, part: Part, receipt: Receipt, ids: PartIds) -> Iterator[list[Read]]:
+        """The part's documents, in groups that are limited in number and in characters."""
         shard_size = self._job.shard_documents
         shard: list[Read] = []
         chars = 0
@@ -90,6 +91,7 @@ class Worker:
             yield shard
 
     def _documents(self, file: InputFile, receipt: Receipt) -> Iterator[Document]:
+        """The file's documents. Its failures and warnings go into the receipt."""
         count = 0
         try:
             if not file.sha256:

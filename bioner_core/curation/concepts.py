@@ -82,7 +82,7 @@ def with_concept_names(document: Document, indexes: Mapping[str, Index]) -> Docu
             imported = {candidate["id"]: candidate for candidate in mention.meta["candidates"]}
         for concept_id in mention.concept_ids:
             known = imported.get(concept_id, {})
-            if name := (index.named(concept_id)[1] if index else "") or known.get("name"):
+            if name := (index.name_of(concept_id) if index else "") or known.get("name"):
                 score = known.get("score") if gold.is_suggestion(mention) else None
                 mention.candidates.append(ConceptCandidate(concept_id, name, score))
     return document

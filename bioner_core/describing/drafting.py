@@ -42,6 +42,7 @@ def draft_description(
 
 
 def _fenced(examples: Sequence[str]) -> list[str]:
+    """The examples, each with its mention between fences. One with none is all mention."""
     sentences = []
     for number, line in enumerate(examples, start=1):
         text = re.sub(r"^(?:\d+[.)]|[-*•])\s+", "", line.strip())

@@ -32,7 +32,7 @@ def type_colour(type_name: str) -> str:
 
 
 def free_colour(type_name: str, taken: Container[str]) -> str:
-    """Its own colour, unless a type beside it has that one."""
+    """The type's usual colour or, if that is `taken`, the first that is not."""
     choices = (type_colour(type_name), *_OTHER_COLOURS)
     return next((colour for colour in choices if colour not in taken), choices[0])
 

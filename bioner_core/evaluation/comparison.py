@@ -41,6 +41,7 @@ def compare(
 
 
 def _change(name: str | None, reports: list[Report], interval: tuple[float, float]) -> TypeChange:
+    """One type's F1 in the two reports, or that of all types if `name` is None."""
     scores = [report.types.get(name) if name else report.overall for report in reports]
     before, after = (
         np.round([score.f1, *score.f1_interval] if score else [0] * 3, 4).tolist()

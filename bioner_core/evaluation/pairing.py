@@ -26,16 +26,11 @@ def pair_by_text(
     paired, unpaired = 0, []
     for document in gold:
         if same_text := by_text.get(pairing_text(document)):
-            index = next(
-                (
-                    position
-                    for position, prediction in enumerate(same_text)
-                    if prediction.id == document.id
-                ),
-                0,
+            with_same_id = (
+                index for index, prediction in enumerate(same_text) if prediction.id == document.id
             )
             paired += 1
-            yield document, same_text.pop(index)
+            yield document, same_text.pop(next(with_same_id, 0))
         else:
             unpaired.append(document.id)
             yield document, Document(document.text, mentions=[])

@@ -30,6 +30,7 @@ def distant_relations(document: Document) -> list[Relation]:
 def _with_mention_pairs(
     document: Document,
 ) -> Iterator[tuple[Relation, list[tuple[Mention, Mention]]]]:
+    """Each relation with its pair of mentions or, between concepts, their pairs in a sentence."""
     by_id = {mention.id: mention for mention in document.mentions or []}
     between_concepts = []
     for relation in document.relations:
@@ -77,6 +78,7 @@ def score_relations(
 def _keys(
     document: Document, symmetric: bool, type_map: Mapping[str, str]
 ) -> set[tuple[object, str]]:
+    """What identifies each relation in scoring: its two spans, or its two ids, and its type."""
     ends = frozenset if symmetric else tuple
     keys: set[tuple[object, str]] = set()
     for relation, pairs in _with_mention_pairs(document):

@@ -31,6 +31,7 @@ def seqeval_scores(
 def _tags(
     document: Document, tokens: list[tuple[int, int]], types: set[str], type_map: Mapping[str, str]
 ) -> list[str]:
+    """A BIO tag for each token. Of mentions that overlap, only the first and longest is tagged."""
     starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
     spans, reach = [], 0
     for mention in sorted(

@@ -128,7 +128,7 @@ def _records(content: bytes) -> dict[str, Document]:
 
 
 def _articles(content: bytes) -> dict[str, Document | InputError]:
-    """By PMC id. An article that cannot be read costs only itself."""
+    """Each article by its PMC id, or the error for one that cannot be read."""
     if b"<pmc-articleset" not in content:
         raise InputError("its answer holds no list of articles")
     source = eutils.answer_to_source(content)

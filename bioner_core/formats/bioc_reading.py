@@ -85,6 +85,7 @@ class _Layout:
         return " ".join(self.text[start:end] for start, end in mention.ranges) == mention.text
 
     def _text_offset(self, offset: int, pieces: range | None) -> int:
+        """`pieces` limits the search to one passage, since passages' offsets may overlap."""
         if not self._pieces:
             return offset
         near = pieces or range(len(self._pieces))
@@ -108,6 +109,7 @@ def records_to_documents(
 
 
 def _bioc_to_document(record: Record, source: Source, line: int | None) -> Document:
+    """Offsets are read as characters or as UTF-8 bytes, whichever fits more of the mentions."""
     document_id = record.name("id", default="")
     with source.at(line, f"Document {document_id}"):
         infons, extras = _infons_and_extras(record)
@@ -122,6 +124,9 @@ def _bioc_to_document(record: Record, source: Source, line: int | None) -> Docum
         for mention in mentions:
             source.check_quotation(layout.text, mention, line)
         record.take(object, "bioctype", default=None)
+        unread = {
+            key: value for key, value in record.rest.items() if value not in (None, [], {}, "")
+        }
         return Document(
             layout.text,
             id=document_id,
@@ -132,10 +137,7 @@ def _bioc_to_document(record: Record, source: Source, line: int | None) -> Docum
             passages=_passages(parts, layout),
             labelled_types=extras.take(list, "labelled_types", default=None),
             unlabelled_ranges=extras.ranges("unlabelled_ranges"),
-            meta={
-                key: value for key, value in record.rest.items() if value not in (None, [], {}, "")
-            }
-            | _meta(infons, extras),
+            meta=unread | _meta(infons, extras),
         )
 
 
@@ -145,6 +147,7 @@ def _count_matching(layout: _Layout, parts: _Parts) -> int:
 
 
 def _collect_parts(record: Record, source: Source) -> _Parts:
+    """Gathers the texts, and the annotations of the document, its passages and its sentences."""
     parts = _Parts()
     for passage in record.records("A passage", "passages"):
         first = len(parts.pieces)
@@ -219,6 +222,7 @@ def _take_attributes(mention: Mention, infons: Record, extras: Record) -> None:
 
 
 def _relation(record: Record, source: Source) -> Relation | None:
+    """Its ends are concept ids in its infons, as PubTator writes them, or else its two nodes."""
     infons, extras = _infons_and_extras(record)
     type_name = infons.name("type", "relation", default="related")
     nodes = record.records("A node", "nodes")

@@ -30,6 +30,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _to_json(element: Element) -> dict[str, Any]:
+    """An element in the shape of BioC's JSON, so that one reader serves both."""
     record: dict[str, Any] = dict(element.attrib)
     record["infons"] = {
         infon.get("key", ""): infon.text or "" for infon in element.findall("infon")

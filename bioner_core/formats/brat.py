@@ -39,6 +39,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _annotated(document: Document, source: Source) -> Document:
+    """The document, with the annotations of the `.ann` file that `source` reads."""
     mentions: dict[str, Mention] = {}
     lines = [(number, line) for number, line in source.lines() if line.strip()]
     # Mentions first, since other lines may refer to one that comes later.
@@ -156,6 +157,7 @@ def _files(documents: Iterable[Document], losses: Losses) -> Iterator[tuple[str,
 
 
 def _annotation_lines(document: Document, losses: Losses) -> Iterator[str]:
+    """The lines of the document's `.ann` file."""
     mentions = document.mentions or []
     other_lines = [str(line) for line in document.meta.get(OTHER_LINES, [])]
     used = {mention.id for mention in mentions} | {line.split("\t")[0] for line in other_lines}

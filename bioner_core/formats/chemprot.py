@@ -50,6 +50,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _rows(source: Source, column_counts: tuple[int, ...]) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and cells. A line must have one of the `column_counts`."""
     for number, line in source.lines():
         if not line.strip():
             continue
@@ -84,6 +85,7 @@ def _mention(document: Document, source: Source, line: int, cells: list[str]) ->
 
 
 def _relation(ids: set[str], source: Source, line: int, cells: list[str]) -> Relation | None:
+    """None for a relation that the task does not score. `ids` are its abstract's mentions'."""
     type_name, *details, first, second = cells
     head, tail = (_ARGUMENT.sub("", argument) for argument in (first, second))
     if not type_name:

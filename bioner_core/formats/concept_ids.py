@@ -27,7 +27,7 @@ def set_ids(mention: Mention, field: str) -> None:
 
 
 def ids_field(mention: Mention) -> str:
-    """The mention's ids as one field: as it was read if that still holds, or else joined."""
+    """The mention's ids as one field: as they were written if they are unchanged, or joined."""
     for field in (mention.meta.get(WRITTEN_AS), ",".join(mention.concept_ids)):
         if isinstance(field, str) and split_ids(field) == mention.concept_ids:
             return field

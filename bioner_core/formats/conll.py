@@ -79,6 +79,7 @@ def _tag(columns: list[str]) -> str | None:
 
 
 def _document(sentences: list[_Sentence]) -> Document:
+    """The text is the tokens with spaces between, and each sentence is a passage."""
     tokens = [token for sentence in sentences for token, _ in sentence]
     starts = [0, *accumulate(len(token) + 1 for token in tokens)]
     mentions, passages, first = [], [], 0

@@ -16,19 +16,20 @@ class _Lines:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._lines = iter(lines)
-        self._again: deque[str] = deque()
-        self.taken: list[str] = []
+        self._to_read_again: deque[str] = deque()
+        self.of_row: list[str] = []
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
-        self.taken.append(self._again.popleft() if self._again else next(self._lines))
-        return self.taken[-1]
+        line = self._to_read_again.popleft() if self._to_read_again else next(self._lines)
+        self.of_row.append(line)
+        return line
 
     def keep_only_first(self) -> None:
-        self._again.extendleft(reversed(self.taken[1:]))
-        del self.taken[1:]
+        self._to_read_again.extendleft(reversed(self.of_row[1:]))
+        del self.of_row[1:]
 
 
 class RowCutter:
@@ -49,28 +50,28 @@ class RowCutter:
             lines, delimiter=self._separator, skipinitialspace=self._skips_spaces, strict=True
         )
         while True:
-            lines.taken = []
+            lines.of_row = []
             cells: list[str] | None = None
             with suppress(csv.Error):
                 cells = next(reader, None)
-            if not lines.taken:
+            if not lines.of_row:
                 return
-            if cells is not None and len(lines.taken) == 1 and lines.taken[0].isascii():
+            if cells is not None and len(lines.of_row) == 1 and lines.of_row[0].isascii():
                 yield number, cells
             else:
                 with self._source.one_document(number):
                     yield number, self._checked(cells, lines, number)
-            number += len(lines.taken)
+            number += len(lines.of_row)
 
     def _checked(self, cells: list[str] | None, lines: _Lines, number: int) -> list[str]:
         """The cells of a row that may have a stray quote, mended or reported.
 
         `cells` is None where the quotes broke the rules.
         """
-        first, *others = lines.taken
+        first, *others = lines.of_row
         others = [line for line in others if line.strip()]
         if cells is None:
-            is_too_long = sum(map(len, lines.taken)) > csv.field_size_limit()
+            is_too_long = sum(map(len, lines.of_row)) > csv.field_size_limit()
             is_stray = self._is_row(others[0]) if others else self._is_whole_line(first)
             if is_too_long and not (others and is_stray):
                 self._source.limits.check("document_chars", csv.field_size_limit(), "A cell")
@@ -86,11 +87,11 @@ class RowCutter:
                 cells = self._split_leniently(first)
             elif len(others) > 1 or self._width == 1 or self._are_alike(first, others[0]):
                 self._source.notice(
-                    f"A quoted cell runs on to line {number + len(lines.taken) - 1}, over lines "
+                    f"A quoted cell runs on to line {number + len(lines.of_row) - 1}, over lines "
                     "that look like rows. If they are, close the quote.",
                     number,
                 )
-        for index, line in enumerate(lines.taken):
+        for index, line in enumerate(lines.of_row):
             self._source.check_line(line, number + index)
         return cells
 

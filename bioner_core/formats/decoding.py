@@ -45,6 +45,7 @@ def head_to_text(head: bytes) -> str:
 
 
 def _utf8_blocks(binary: BinaryIO, on_windows_line: OnWindowsLine) -> Iterator[bytes]:
+    """The file's bytes as UTF-8, whether it is in UTF-8, UTF-16 or Windows-1252."""
     rest = iter(partial(binary.read, _BLOCK_BYTES), b"")
     first = next(rest, b"")
     blocks = chain([first], rest)

@@ -138,6 +138,7 @@ def _is_header_over_ids(line: str, rows: list[str]) -> bool:
 
 
 def _is_conll(text: str) -> bool:
+    """Whether most lines are a token with a tag, such as B-Gene."""
     lines = text.splitlines()
     # The last line may be cut short.
     rows = [line.split() for line in lines[:-1] or lines if line.strip() and line[:2] != "# "]

@@ -148,12 +148,14 @@ def _is_complete_json(text: str) -> bool:
 
 
 def _decoded(source: Source, text: str, line: int) -> Iterator[tuple[int, Any]]:
+    """Each JSON value in `text`, with its line number. `text` starts on the file's `line`."""
     first_line, position, counted_to = line, 0, 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line, counted_to = line + text.count("\n", counted_to, position), position
         try:
             value, position = json.JSONDecoder().raw_decode(text, position)
             if _ESCAPED_SURROGATE.search(text, counted_to, position):
+                # Raises `UnicodeEncodeError` if an escaped surrogate has no partner.
                 json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
             cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")

@@ -95,6 +95,7 @@ def mention_rows_to_documents(
 
 
 def _named_rows(rows: Iterable[Row], header: Sequence[str], unread: UnreadText) -> Iterator[_Row]:
+    """Each row's cells by the names of our columns, with any other filled cells apart."""
     columns = find_mention_columns(header) or {}
     known, names = set(columns.values()), column_names(header)
     for line, cells in rows:

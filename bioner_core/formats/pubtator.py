@@ -43,6 +43,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _blocks(source: Source) -> Iterator[_Block]:
+    """Groups the file's lines by document."""
     block = None
     for number, line in source.lines(checked=False):
         if not line.strip():
@@ -169,6 +170,7 @@ def _mention_rows(document: Document, losses: Losses) -> Iterator[list[object]]:
 
 
 def _relation_rows(document: Document, losses: Losses) -> Iterator[list[object]]:
+    """PubTator relates concept ids, so a relation between mentions is written with theirs."""
     concepts = {mention.id: mention.concept_ids for mention in document.mentions or []}
     for relation in document.relations:
         heads, tails = (concepts.get(end, [end]) for end in (relation.head, relation.tail))

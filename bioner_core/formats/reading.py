@@ -198,6 +198,7 @@ class _Reading:
         source.finish_notices()
 
     def _documents(self, source: Source, nested: bool) -> Iterator[Document]:
+        """Tells an archive, a binary format or text by its first bytes, and reads it as that."""
         binary = source.binary
         head = binary.read(HEAD_BYTES)
         if head.startswith(_ZIP_FILE):
@@ -267,6 +268,7 @@ class _Reading:
         return io.BytesIO(content)
 
     def _zip(self, source: Source, binary: BinaryIO, nested: bool) -> Iterator[Document]:
+        """An Office file is read as one document file, and any other zip member by member."""
         with zipfile.ZipFile(binary) as archive:
             members = checked_members(archive, self.limits)
             names = set(archive.namelist())

@@ -175,7 +175,6 @@ def unlabelled_if_bare(documents: Iterable[Document]) -> Iterator[Document]:
     rest = iter(documents)
     while True:
         pending: list[Document] = []
-        bare = (replace(document, mentions=None) for document in pending)
         try:
             for document in islice(rest, _LOOK_AHEAD_DOCUMENTS):
                 pending.append(document)
@@ -183,11 +182,15 @@ def unlabelled_if_bare(documents: Iterable[Document]) -> Iterator[Document]:
                     break
         except InputError:
             # The documents before a fault are still given.
-            yield from bare
+            yield from _as_unlabelled(pending)
             raise
         if not pending:
             return
         if pending[-1].mentions or pending[-1].labelled_types is not None:
             yield from chain(pending, rest)
             return
-        yield from bare
+        yield from _as_unlabelled(pending)
+
+
+def _as_unlabelled(documents: list[Document]) -> list[Document]:
+    return [replace(document, mentions=None) for document in documents]

@@ -101,6 +101,7 @@ def write_types(types: Iterable[EntityType], format: str) -> bytes:
 
 
 def _from_record(record: Record, source: Source, line: int) -> list[EntityType]:
+    """A JSON object is one type's fields, or else a mapping from names to descriptions."""
     keys = list(record.rest)
     columns = _find_columns(keys)
     if columns is None and keys and all(isinstance(text, str) for text in record.rest.values()):

@@ -123,6 +123,7 @@ def _parsed(
     parse: Callable[[Iterable[Row]], Iterator[Item]],
     column: str,
 ) -> Iterator[Item]:
+    """Parses each sheet that has the header. `column` says what the others lack, in a notice."""
     filled = [sheet for sheet in sheets if sheet.top]
     # With no header anywhere, `parse` says what is missing from the first sheet.
     readable = [sheet for sheet in filled if sheet.has_header(find_header)] or filled[:1]
@@ -237,6 +238,7 @@ def _cell_pieces(text: str) -> list[str]:
 
 
 def _cell(sheet: Any, value: Any) -> Any:
+    """A value for openpyxl to write, such that a text stays text."""
     if not isinstance(value, str) or not value:
         return None if value == "" else value
     cell = WriteOnlyCell(sheet, value)

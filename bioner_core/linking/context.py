@@ -67,6 +67,7 @@ class Context:
         return self._long_forms.get(short) or self._long_forms.get(short.removesuffix("s"), "")
 
     def _written_out(self, token: str, mention_text: str) -> str:
+        """The token, with each abbreviation that the document defines replaced by its long form."""
         parts = [token] if self._long_form(token) else token.split("-")
         longs = [self._long_form(part) or part for part in parts]
         if longs == parts:

@@ -130,13 +130,12 @@ class DocumentLinks:
             )
 
     def _link(self, query: Query) -> Link:
+        """The best concept, or one for each part of a composite. A gene family gets none."""
         ranked = self._ranked(query)
         chosen = ranked[:1]
         if not any(concept.is_exact for concept in ranked) and (parts := self._linked_parts(query)):
-            chosen, ranked = (
-                parts,
-                [*parts, *(concept._replace(probability=0) for concept in ranked)],
-            )
+            chosen = parts
+            ranked = [*parts, *(concept._replace(probability=0) for concept in ranked)]
         elif self.kinds[query.type] == "Gene" and says_family(query.name):
             chosen, ranked = [], [concept._replace(probability=0) for concept in ranked]
         candidates = [
@@ -235,7 +234,7 @@ class DocumentLinks:
     def _placed_gene(self, position: int) -> PlacedGene:
         mention = self._mentions[position]
         ids = self._ids_at(position)
-        symbol = self._indexes[mention.type].named(ids[0])[1] if len(ids) == 1 else ""
+        symbol = self._indexes[mention.type].name_of(ids[0]) if len(ids) == 1 else ""
         return PlacedGene(mention.start, mention.end, symbol if len(symbol.split()) == 1 else "")
 
     def _symbol_of(self, word: str) -> str:
@@ -252,7 +251,7 @@ def _kind_of(type_name: str, index: Index) -> str:
 
 
 def _distinct(candidates: list[ConceptCandidate], id_count: int) -> list[ConceptCandidate]:
-    """Without repeats, and cut to the usual number unless the mention has more ids than that."""
+    """The first few different candidates: the usual number, or `id_count` if that is more."""
     first: dict[str, ConceptCandidate] = {}
     for candidate in candidates:
         first.setdefault(candidate.id, candidate)

@@ -121,6 +121,11 @@ class Index(ABC):
         concepts, bare = self.with_id(concept_id), bare_id(concept_id)
         return [concept for concept in concepts if bare_id(concept.id) == bare] or concepts
 
+    def name_of(self, concept_id: str) -> str:
+        """The concept's name, which is empty for an unknown id."""
+        _, name = self.named(concept_id)
+        return name
+
     def named(self, concept_id: str) -> tuple[str, str]:
         """The id as this vocabulary writes it, and its name. An unknown id stays, with no name."""
         concepts = self.concepts(concept_id)

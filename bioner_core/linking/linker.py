@@ -67,6 +67,7 @@ def is_decided(mention: Mention) -> bool:
 
 
 def _with_link(mention: Mention, link: Link, *, replacing: bool) -> Mention:
+    """The mention with the link's ids. Unless `replacing`, a decided one gets only candidates."""
     if replacing or not is_decided(mention):
         meta = {key: value for key, value in mention.meta.items() if key != NO_CONCEPT}
         return replace(mention, concept_ids=link.ids, candidates=link.candidates, meta=meta)

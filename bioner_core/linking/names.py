@@ -57,6 +57,7 @@ cached_words = lru_cache(20_000)(words_of)
 
 @lru_cache(maxsize=200_000)
 def _folded(written: str) -> str:
+    """A word's form for matching: lower case, singular, American, with numerals as digits."""
     word = written.casefold()
     if letter_name := greek_letter_name(word):
         return letter_name

@@ -115,6 +115,7 @@ def search(
 
 
 def _best_fitting(index: Index, text: str, memory: Memory) -> list[str]:
+    """Concept ids for a typed search: likely ones, then those whose names contain its words."""
     generator, kind = CandidateGenerator(Context(text, []), bundled_usage()), index.kind
     query = Query(kind, text, text)
     ranked = rank(generator.candidates(index, kind, query, memory, thorough=True), memory)

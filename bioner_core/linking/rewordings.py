@@ -21,7 +21,7 @@ _GREEK = {
     "sigma": "s",
 }
 _GREEK_NAME = re.compile("|".join(_GREEK))
-_LATIN = {letter: name for name, letter in _GREEK.items()}
+_GREEK_NAMES_BY_LETTER = {letter: name for name, letter in _GREEK.items()}
 _NUMERALS = {"i": "1", "v": "5", "x": "10", "xi": "11", "xii": "12", "xiii": "13"}
 # As in hMre11, p-Akt, pSTAT3 and rhEPO. A name like mTOR is found as written before this is tried.
 _GENE_PREFIX = re.compile(r"(?:rh|hsa|mmu|rno|Hs|Mm|At|Sc|Dm|sh|si|[hmrdzxp])(?:-|(?=[A-Z]))")
@@ -102,11 +102,12 @@ def without_gene_prefix(text: str) -> str:
 
 
 def _normalised(words: Words) -> Words:
-    """With Arabic numerals, and `apnea` for `apnoea`."""
+    """The words with Arabic numerals, and `apnea` for `apnoea`."""
     return tuple(_NUMERALS.get(word) or re.sub(r"oea$", "ea", word) for word in words)
 
 
 def _gene_rewordings(words: Words) -> Iterator[Words]:
+    """Other ways to write a gene's name, such as with “5” for “V”, or “alpha” for “a”."""
     kept = _without(words, _word_set("around_genes"))
     yield kept
     yield (*kept, "protein")
@@ -115,10 +116,15 @@ def _gene_rewordings(words: Words) -> Iterator[Words]:
     # A key is its own run-together form.
     yield (core_of("Gene", words),)
     for position, word in enumerate(kept):
-        if word in _LATIN:
-            yield (*kept[:position], _LATIN[word], *kept[position + 1 :])
-        elif len(word) > 3 and word[-1] in _LATIN and len(kept) <= 2:
-            yield (*kept[:position], word[:-1], _LATIN[word[-1]], *kept[position + 1 :])
+        if word in _GREEK_NAMES_BY_LETTER:
+            yield (*kept[:position], _GREEK_NAMES_BY_LETTER[word], *kept[position + 1 :])
+        elif len(word) > 3 and word[-1] in _GREEK_NAMES_BY_LETTER and len(kept) <= 2:
+            yield (
+                *kept[:position],
+                word[:-1],
+                _GREEK_NAMES_BY_LETTER[word[-1]],
+                *kept[position + 1 :],
+            )
 
 
 def _parent_substance(words: Words) -> Words:

@@ -14,7 +14,7 @@ _MIN_SOUNDED_LETTERS, _MIN_STEM_LETTERS, _MIN_SIMILARITY = 7, 4, 0.85
 
 @lru_cache(100_000)
 def sound_of(word: str) -> str:
-    """The same for spellings of one word. In a short word, every letter counts."""
+    """A key that all spellings of one word share. A short word is its own key."""
     if len(word) < _MIN_SOUNDED_LETTERS or not word.isalpha():
         return word
     for written, plain in _SAME_SOUND:

@@ -219,6 +219,7 @@ def _types_of_default(name: str) -> list[str]:
 
 
 def _build(folder: Path, dated_files: dict[Path, str], notify: Notify) -> Building:
+    """Indexes the files into `folder`, yielding progress. A file's date stands in for a version."""
     abouts = {path: About() for path in dated_files}
 
     def concepts() -> Iterator[Concept]:

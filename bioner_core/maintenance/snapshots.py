@@ -55,7 +55,7 @@ class Snapshots:
 
     def restore(self, notify: Notify = warn) -> None:
         """The newest whole snapshot, unless the home has outlived it. No file is replaced."""
-        listed = self._listed()
+        listed = self._listing_files()
         self._home.mkdir(parents=True, exist_ok=True)
         if listed and not (self._home / _MARKER).exists():
             for path in listed:
@@ -71,6 +71,7 @@ class Snapshots:
         (self._home / _MARKER).touch()
 
     def _restored(self, path: Path) -> bool:
+        """Restores the files that are missing. False, with nothing changed, if any is damaged."""
         if not (listing := _read(path)):
             return False
         with TemporaryDirectory(prefix=".restoring-", dir=self._home) as staging:
@@ -102,6 +103,7 @@ class Snapshots:
                 warn(f"The snapshot failed: {error}")
 
     def _take(self) -> None:
+        """Stores the files, and writes a new listing if any has changed."""
         self._contents.mkdir(parents=True, exist_ok=True)
         files, problems = {}, []
         for path in self._saved_files():
@@ -117,7 +119,7 @@ class Snapshots:
         if not self._last or files != self._last.files:
             listing = _Listing(format_version=FORMAT_VERSION, at=time.time(), files=files)
             # Numbered, and not dated, since another machine's clock may be behind.
-            number = 1 + max((int(path.stem) for path in self._listed()), default=0)
+            number = 1 + max((int(path.stem) for path in self._listing_files()), default=0)
             (self._folder / f"{number:010}.json").write_text(listing.model_dump_json(), "utf-8")
             self._last = listing
             self._prune()
@@ -126,7 +128,7 @@ class Snapshots:
 
     def _last_good_copy(self, name: str) -> str | None:
         """After a restart on a disk that survived, only the stored listings know of it."""
-        listings = filter(None, [self._last, *map(_read, self._listed())])
+        listings = filter(None, [self._last, *map(_read, self._listing_files())])
         return next((listing.files[name] for listing in listings if name in listing.files), None)
 
     def _saved_files(self) -> Iterator[Path]:
@@ -138,6 +140,7 @@ class Snapshots:
         )
 
     def _store(self, path: Path) -> str:
+        """Copies the file into the snapshots, unless it is unchanged. Returns its hash."""
         stamp = _stamp_of(path)
         earlier, digest = self._stored.get(path, (None, ""))
         if stamp == earlier and (self._contents / digest).exists():
@@ -154,12 +157,13 @@ class Snapshots:
         self._stored[path] = stamp, digest
         return digest
 
-    def _listed(self) -> list[Path]:
-        """Newest first."""
+    def _listing_files(self) -> list[Path]:
+        """Each snapshot's listing file, newest first."""
         return sorted(self._folder.glob("[0-9]" * 10 + ".json"), reverse=True)
 
     def _prune(self) -> None:
-        listed = self._listed()
+        """Deletes old listings, and any contents that no remaining listing names."""
+        listed = self._listing_files()
         for path in listed[_KEPT_SNAPSHOTS:]:
             path.unlink()
         # The bucket may not show the newest yet.

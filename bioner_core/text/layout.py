@@ -100,10 +100,10 @@ def is_paper(blocks: Iterable[Block]) -> bool:
 
 
 def _cells(passages: list[Passage]) -> Iterator[tuple[int, Cell]]:
-    """By the passage's index. The page keeps the text's order, so a step back starts a table."""
+    """Each table cell, with its passage's index. A cell that steps back starts a new table."""
     table: list[tuple[int, Passage]] = []
     for index, passage in enumerate(passages):
-        is_cell = kind_of(passage) == TABLE_CELL and min(_place(passage)) >= 0
+        is_cell = kind_of(passage) == TABLE_CELL and min(_row_and_column(passage)) >= 0
         if table and not (is_cell and _follows(passage, table[-1][1])):
             yield from _table_cells(table)
             table = []
@@ -113,18 +113,23 @@ def _cells(passages: list[Passage]) -> Iterator[tuple[int, Cell]]:
 
 
 def _follows(cell: Passage, previous: Passage) -> bool:
-    return cell.meta.get("table") == previous.meta.get("table") and _place(cell) > _place(previous)
+    """Whether the cell is later in the same table."""
+    return cell.meta.get("table") == previous.meta.get("table") and _row_and_column(
+        cell
+    ) > _row_and_column(previous)
 
 
 def _table_cells(table: list[tuple[int, Passage]]) -> Iterator[tuple[int, Cell]]:
     """Rows with no text are left out, so a row span counts only the others."""
-    rows = sorted({_place(passage)[0] for _, passage in table})
+    rows = sorted({_row_and_column(passage)[0] for _, passage in table})
     # For each column, the first row that no cell above reaches into.
     free_from = [0] * _MAX_COLUMNS
-    for row_index, (row, cells) in enumerate(groupby(table, lambda item: _place(item[1])[0])):
+    for row_index, (row, cells) in enumerate(
+        groupby(table, lambda item: _row_and_column(item[1])[0])
+    ):
         next_column = 0
         for position, (index, passage) in enumerate(cells):
-            column = min(_place(passage)[1], _MAX_COLUMNS)
+            column = min(_row_and_column(passage)[1], _MAX_COLUMNS)
             end_row = row + max(1, _number(passage, "row_span"))
             width = min(max(1, _number(passage, "column_span")), _MAX_COLUMNS)
             cell = Cell(
@@ -140,7 +145,7 @@ def _table_cells(table: list[tuple[int, Passage]]) -> Iterator[tuple[int, Cell]]
             free_from[column:next_column] = [end_row] * (next_column - column)
 
 
-def _place(cell: Passage) -> tuple[int, int]:
+def _row_and_column(cell: Passage) -> tuple[int, int]:
     return _number(cell, "row"), _number(cell, "column")
 
 

@@ -96,6 +96,7 @@ def _next_words(text: str, cuts: set[int]) -> list[int]:
 
 
 def _title(text: str, start: int, end: int, passages: list[Passage]) -> str:
+    """What the outline calls the section that has these passages."""
     if not passages:
         return _shortened(text, start, end)
     first = passages[0]

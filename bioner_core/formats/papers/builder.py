@@ -67,7 +67,7 @@ class PaperBuilder:
             self._open_sections.pop()
 
     def paragraph(self, text: str, section: str | None = None) -> None:
-        """Under the heading of an abstract or of references, it is of that kind."""
+        """Adds a paragraph. In the abstract or the references, its passage is of that kind."""
         section = section or self.section
         kinds = {passages.ABSTRACT: passages.ABSTRACT, passages.REFERENCES: passages.REFERENCE}
         self._add(kinds.get(section, passages.PARAGRAPH), text, {"section": section})

@@ -38,6 +38,7 @@ def _sentences(path: Path) -> Iterator[tuple[str, list[Mention]]]:
 
 
 def _sentence(rows: list[list[str]]) -> tuple[str, list[Mention]]:
+    """A sentence's text and mentions, from its rows of token, tag and space mark."""
     spaced = [token + (" " if space == "+" else "") for token, _, space in rows]
     starts = [0, *accumulate(map(len, spaced))]
     ends = [start + len(token) for start, (token, _, _) in zip(starts, rows, strict=False)]

@@ -91,6 +91,7 @@ def _saved_trie(path: Path, keys: Iterable[str]) -> marisa_trie.Trie:
 
 
 def _write_words(folder: Path, names: dict[int, Words]) -> None:
+    """Writes the inverted index: each word's names, and each name's total weight."""
     names_by_word = defaultdict(list)
     for number, words in enumerate(names.values()):
         for word in set(words):

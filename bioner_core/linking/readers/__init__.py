@@ -48,6 +48,7 @@ def read_concepts(path: Path, about: About, notify: Notify, *, name: str = "") -
 
 
 def _unpacked(path: Path, stack: ExitStack) -> BinaryIO:
+    """Opens the file through any gzip. Of a tar, it opens NCBI's `names.dmp`."""
     binary: BinaryIO = stack.enter_context(path.open("rb"))
     if _head(binary).startswith(b"\x1f\x8b"):
         binary = cast(BinaryIO, gzip.GzipFile(fileobj=binary))

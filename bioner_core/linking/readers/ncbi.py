@@ -88,6 +88,7 @@ def read_species(source: Source, about: About) -> Iterator[Concept]:
 
 
 def _name_rows(source: Source) -> Iterator[list[str]]:
+    """Each row of `names.dmp`: the taxon's id, a name, its unique form, and the name's class."""
     for number, line in source.lines():
         if line.strip():
             cells = [cell.strip() for cell in line.split("\t|")][:4]

@@ -41,6 +41,7 @@ def _heading(cell: str) -> str:
 
 
 def _columns(cells: list[str]) -> _Columns | None:
+    """Each kind of column, with its indexes, best first. None unless this row is the header."""
     columns: _Columns = {}
     for index, heading in enumerate(map(_heading, cells)):
         if kind := next(

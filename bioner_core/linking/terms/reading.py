@@ -57,6 +57,7 @@ def _rows(source: Source, head: bytes) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _columns(cells: list[str]) -> dict[str, int] | None:
+    """The index of each column that is read. None unless this row is the header."""
     headings, columns = list(map(heading, cells)), {}
     for column, pattern in _HEADINGS.items():
         fitting = [
@@ -68,6 +69,7 @@ def _columns(cells: list[str]) -> dict[str, int] | None:
 
 
 def _below_header(rows: Iterable[Row], source: Source) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number, and its cells by column name."""
     filled = filter(is_filled, rows)
     line, header = next((row for row in filled if _columns(row[1])), (1, []))
     if not (columns := _columns(header)):

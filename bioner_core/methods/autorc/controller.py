@@ -63,6 +63,7 @@ class Controller(nn.Module):
 
 
 def reinforce_loss(log_probability: Tensor, reward: float, baseline: float) -> Tensor:
+    """Lowering it makes an architecture likelier if its reward beat the baseline."""
     return -(reward - baseline) * log_probability
 
 

@@ -30,7 +30,7 @@ class Instance(NamedTuple):
 class Rewritten(NamedTuple):
     input: EncoderInput
     pieces: tuple[Range, ...]
-    """c0, e1, c1, e2 and c2, by position in `input`."""
+    """Five ranges of `input`: before, the first entity, between, the second entity, and after."""
 
 
 class _Token(NamedTuple):
@@ -50,6 +50,7 @@ class Rewriter:
             self._markers.append(token)
 
     def __call__(self, instance: Instance, identification: str) -> Rewritten:
+        """The instance as the encoder's input, with its entities marked by `identification`."""
         if identification == "entity_tokens" and instance.overlaps:
             raise ModelError("Entities that overlap cannot be replaced by placeholders.")
         tokens = self._trimmed(self._tokens(instance, identification))

@@ -112,6 +112,7 @@ class RelationClassifier(_Classifier, RelationModel):
         return replace(document, relations=kept + predicted, notices=document.notices + notices)
 
     def _pairs(self, layout: Layout, notices: list[str]) -> Iterator[Pair]:
+        """Each sentence's pairs of mentions, of types that training saw related."""
         allowed = {(head, tail) for head, tail, _ in self._trained.signatures}
         max_pairs = Limits.from_environment().sentence_pairs
         symmetric = self._settings.pairs == "symmetric"
@@ -147,6 +148,7 @@ class RelationClassifier(_Classifier, RelationModel):
             )
 
     def _relations(self, scored: Iterable[tuple[Pair, Tensor]]) -> Iterator[Relation]:
+        """Each pair's likeliest relation, unless having none is likelier."""
         signatures = set(self._trained.signatures)
         for pair, probabilities in scored:
             names = ["", *(entity_type.name for entity_type in self.manifest.types)]

@@ -86,6 +86,7 @@ def to_architecture(given: str | Mapping[str, object]) -> Architecture:
 
 
 def _checked(name: str, choices: Sequence[object]) -> tuple[Choice, ...]:
+    """The choices, in the search space's own order. An unknown decision or choice is an error."""
     if name not in DECISIONS:
         raise InputError(f"There is no decision “{name}”. They are: {', '.join(DECISIONS)}.")
     if not choices or any(choice not in DECISIONS[name] for choice in choices):

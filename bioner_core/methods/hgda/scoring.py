@@ -101,6 +101,7 @@ def score_hardness(
 
 
 def _checked(documents: Sequence[Document], notify: Notify) -> tuple[list[Sentence], list[str]]:
+    """The labelled sentences and their types. Too few to compare is an error."""
     labelled = [document for document in documents if document.labelled_types]
     if labelled and (unlabelled := len(documents) - len(labelled)):
         notify(f"Unlabelled documents, which are not scored: {unlabelled:,}.")

@@ -49,6 +49,7 @@ class HgdaTask(Task):
         self.types = Labels.of(setup).types
 
     def _model(self, sentences: Sequence[Sentence], domains: int) -> SentenceModel:
+        """A decoder on the base's transformer, or else on a stored or a new BiLSTM."""
         base, settings = self.setup.base, self._settings
         encoder: Any
         read: Reader
@@ -235,15 +236,17 @@ class MetaTask(HgdaTask):
         return self.measure(Manifest.read(folder), dev)
 
     def _score(self, source: episodes.Source) -> MeasuredScore:
+        """Adapts to a few of the source's sentences and tags others, over several episodes."""
         random, counts = Random(source.name), Counter[str]()
-        k = min(self._settings.k, len(source.sentences) // 2)
+        shots = min(self._settings.k, len(source.sentences) // 2)
         for _ in range(self._settings.dev_episodes):
-            episode = episodes.to_episode(source, episodes.draw_sentences(source, k, random))
+            episode = episodes.to_episode(source, episodes.draw_sentences(source, shots, random))
             # cuDNN differentiates an LSTM only in training mode.
             with torch.backends.cudnn.flags(enabled=False):
-                predicted = self.network.play(episode)[1].query.spans()
+                _, outcome = self.network.play(episode)
+                predicted = outcome.query.spans()
             for sentence, spans in zip(episode.query, predicted, strict=True):
                 gold = sentence.spans[source.domain]
                 counts.update(gold=len(gold), found=len(spans), right=len(spans.keys() & gold))
-        sentences = k * self._settings.dev_episodes
+        sentences = shots * self._settings.dev_episodes
         return MeasuredScore.of_counts(f"episodes of {source.name}", sentences, **counts)

@@ -31,6 +31,7 @@ def read_word_vectors(path: Path, notify: Notify) -> dict[str, Array]:
 
 
 def _text(path: Path) -> Iterator[tuple[str, Array]]:
+    """Each word and its vector, from the text format of word2vec or GloVe."""
     width = 0
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, start=1):
@@ -50,6 +51,7 @@ def _text(path: Path) -> Iterator[tuple[str, Array]]:
 
 
 def _binary(file: BinaryIO, path: Path) -> Iterator[tuple[str, Array]]:
+    """Each word and its vector, from word2vec's binary format."""
     sizes = file.readline(100).split()
     if len(sizes) != 2 or not all(size.isdigit() for size in sizes):
         raise InputError(

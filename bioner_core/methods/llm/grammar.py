@@ -102,6 +102,7 @@ class Grammar:
         return headings | {index: self._headings[index] for index in state.left}
 
     def _in_heading(self, state: State) -> Iterator[tuple[int, State]]:
+        """The bytes that may come next in a line's heading, each with the state after it."""
         # SentencePiece begins a text with a space.
         if self._is_first(state) and not state.heading:
             yield _SPACE, state._replace(heading=b" ")

@@ -100,6 +100,7 @@ class LlmTagger(Tagger):
         return Found(mentions, [notice] if problems else [])
 
     def _answered(self, document: Document) -> Iterator[tuple[list[Mention], Exchange]]:
+        """For each piece of the document: its mentions, and its prompt and answer."""
         # A batch holds one document's sentences, since its other rows shift a model's rounding.
         pieces = document_pieces(document, max_bytes=self.settings.sentence_bytes)
         while batch := list(islice(pieces, self.settings.sentences_at_once)):

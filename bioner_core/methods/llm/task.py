@@ -81,6 +81,7 @@ class LlmTask(Task):
                 yield from document_examples(document, types, settings, lost)
 
     def _tokenise(self, examples: list[Example]) -> None:
+        """Stores the examples as tokens. Those that are too long are left out, with a notice."""
         limit = min(self._settings.max_tokens, self._chat.context_tokens)
         for prompt, answer, types in examples:
             tokens = self._chat.prompt_tokens(prompt), self._chat.answer_tokens(answer)

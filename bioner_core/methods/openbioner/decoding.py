@@ -53,7 +53,7 @@ def outputs_to_spans(outputs: Array, text: Segments, settings: OpenBioNerSetting
 
 
 def _trimmed(words: list[str], start: int, end: int) -> tuple[int, int]:
-    """Without a comma at its edge, or a bracket there that has no partner inside."""
+    """The span without a comma at its edge, or a bracket there that has no partner inside."""
 
     def is_loose(word: str, partners: dict[str, str]) -> bool:
         return word in _STRAY or (word in partners and partners[word] not in words[start:end])

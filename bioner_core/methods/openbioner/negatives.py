@@ -40,6 +40,7 @@ def negative_description(
 
 
 def _sampled(documents: Sequence[Document]) -> str:
+    """Up to three sentences with no mention, to serve as the description of “no entity”."""
     sentences = [
         document.text[start:end]
         for document in documents

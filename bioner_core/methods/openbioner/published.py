@@ -87,7 +87,7 @@ def published_tagger(name: str, published: Published) -> OpenBioNerTagger:
 
 
 def _config(name: str) -> dict[str, Any]:
-    """Empty if it cannot be read. The model's own loader then reports why."""
+    """The model's config. Empty if it cannot be read, which its own loader then reports."""
     try:
         path = fetch_file(name, "config.json")
         return dict(json.loads(path.read_bytes())) if path else {}
@@ -108,7 +108,7 @@ def _state(name: str) -> dict[str, torch.Tensor]:
 
 
 def _subwords(name: str) -> Subwords:
-    """Always cased, whatever the checkpoint's tokenizer says, as it was in training."""
+    """A cased tokenizer, as in the authors' training, whatever the checkpoint's own says."""
     path = fetch_file(name, "vocab.txt") or fetch_file(_CASED_VOCABULARY, "vocab.txt")
     if path is None:
         raise ModelError(f"{name} has no vocab.txt, and BERT's could not be fetched. Go online.")

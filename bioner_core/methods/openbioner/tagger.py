@@ -103,7 +103,8 @@ class OpenBioNerTagger(Tagger):
         for text in texts:
             spans = {}
             if text.words:
-                outputs = np.concatenate([window_outputs for _, window_outputs in next(by_text)[1]])
+                _, windows = next(by_text)
+                outputs = np.concatenate([window_outputs for _, window_outputs in windows])
                 spans = follow_long_forms(outputs_to_spans(outputs, text, self.settings), text)
             yield Found(spans_to_mentions(spans, text, self.manifest.types))
 
@@ -142,6 +143,7 @@ class OpenBioNerTagger(Tagger):
             yield _Window(index, Pieces.of_words(words[start:end]), deciding)
 
     def _outputs(self, passes: list[EncoderInput]) -> list[Array]:
+        """The head's outputs for each pass. They are cached, so only an edited type is rerun."""
         keys = [
             hashlib.blake2b(repr(encoder_input).encode(), digest_size=16).digest()
             for encoder_input in passes

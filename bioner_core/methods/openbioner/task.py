@@ -79,6 +79,7 @@ class OpenBioNerTask(WindowTask):
     def _describe(
         self, dataset: Dataset, setup: TrainingSetup, labels: Labels
     ) -> list[DescribedType]:
+        """The dataset's types that can be asked for, each with its wordings and examples."""
         known, seen = labels.of_dataset(dataset), set(dataset.types) - set(dataset.data.unseen)
         wordings = {
             entity_type.name: [entity_type.description]
@@ -132,6 +133,7 @@ class OpenBioNerTask(WindowTask):
         ]
 
     def _groups(self, random: Random) -> Iterator[list[Excerpt]]:
+        """One epoch's windows, in groups, each window paired with the types to ask it for."""
         settings, by_dataset = self._settings, defaultdict(list)
         max_subwords = self.max_subwords if settings.pack_sentences else 0
         for excerpt in cut_windows(self.texts, random, max_subwords=max_subwords):

@@ -38,6 +38,7 @@ class ScoringSelector(Selector):
         return [self._removal(mention, segments) for mention in removed]
 
     def _removal(self, mention: Mention, segments: Segments) -> Removal:
+        """The removed mention with the reason: a likelier type or span, if there is one."""
         span = _common_span(mention)
         spans = [span, *near_misses(segments, span, self._names)]
         scores = [probability or 0 for probability in self._probabilities(segments, spans)]
@@ -51,6 +52,7 @@ class ScoringSelector(Selector):
         return Removal(replace(mention, score=scores[0]), reason)
 
     def _selected(self, document: Document, threshold: float | None) -> Document:
+        """The document, rescored, without the mentions that score under the threshold."""
         if not document.mentions:
             return document
         continuous = [mention for mention in document.mentions if not mention.fragments]
@@ -84,6 +86,7 @@ class ScoringSelector(Selector):
         return replace(document, mentions=mentions, relations=relations, notices=notices)
 
     def _probabilities(self, segments: Segments, spans: Sequence[Span]) -> list[float | None]:
+        """How likely each span is to be a mention. None for one that this model cannot judge."""
         scores: list[float | None] = []
         for first in range(0, len(spans), _CANDIDATES_AT_ONCE):
             group = spans[first : first + _CANDIDATES_AT_ONCE]

@@ -88,6 +88,7 @@ class _SelectorTask(Task):
 
 
 def _score(selector: ScoringSelector, dataset: Dataset) -> MeasuredScore:
+    """How well the selector keeps gold mentions, among as many near misses."""
     gold = [mention for document in dataset.documents for mention in gold_mentions(document)]
     examples = drawn_examples(gold, _DEVELOPMENT_EXAMPLES, Random(0))
     logits = selector.logits([candidate for candidate, _ in examples]) if examples else np.zeros(0)

@@ -62,6 +62,7 @@ def read(answer: str, sentence: str, types: Sequence[str]) -> Reading:
 
 
 def _read_line(line: str, name: str, sentence: str, reading: Reading) -> None:
+    """Adds to `reading` the mentions of the type `name`, which this line has in brackets."""
     copy: list[str] = []
     starts, marked = [], []
     for escaped, plain in _PART.findall(line):
