@@ -28,6 +28,7 @@ _worker: Worker
 
 
 def run(job: Job, pipeline: Pipeline, parts: Sequence[Part], workers: int | None) -> None:
+    """Tags the parts in this process, or in a pool of new ones."""
     workers = workers or _worker_count(job, pipeline, parts)
     tasks = parts_to_tasks(parts, workers)
     if workers == 1:

@@ -51,6 +51,7 @@ class SavedType(BaseModel):
     wordings: list[Wording] = []
 
     def keep_wording(self) -> None:
+        """Adds the present description to the history, unless it is there already."""
         text = self.description.strip()
         if text and all(wording.text != text for wording in self.wordings):
             self.wordings.append(Wording(text=text))

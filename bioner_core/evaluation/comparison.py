@@ -18,6 +18,7 @@ _WIDEST_TO_CALL_EVEN = 0.1
 def compare(
     base: str, gold: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
 ) -> Comparison:
+    """Scores an old and a new model's predictions, and says which is better, if it can tell."""
     if not gold:
         return Comparison(base=base, documents=0, verdict="too_few")
     reports = [score_documents(zip(gold, predicted, strict=True)) for predicted in (before, after)]

@@ -9,6 +9,7 @@ from bioner_core.text.unlabelled import labelled_part
 
 
 def sentences_with_mentions(documents: Iterable[Document]) -> Iterator[Document]:
+    """Each sentence that holds a mention, as a document of its own."""
     for document in map(labelled_part, documents):
         for number, (start, end) in enumerate(segment(document).sentence_ranges(), start=1):
             mentions = [

@@ -72,6 +72,7 @@ class Augmenter:
         }
 
     def varied(self, example: Example, random: Random) -> Example:
+        """The window, with each of the random changes that the settings ask for."""
         if self._settings.swap_rate:
             example = self._swapped(example, random)
         if (rate := self._settings.capitals_rate) and random.random() < rate:

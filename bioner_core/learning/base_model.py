@@ -76,6 +76,7 @@ class LoadedBase:
 
 
 def load_base(recipe: Recipe) -> LoadedBase:
+    """The recipe's base, from a stored model, the Hub or nothing, made ready to train."""
     folder = find_model(recipe.base)
     if not folder and recipe.base.startswith(HUB_PREFIX):
         folder = fetch_model(recipe.base)

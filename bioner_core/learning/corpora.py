@@ -119,6 +119,7 @@ def load_corpus(corpus: Corpus, split: str) -> list[Document]:
 
 
 def fetch_file(corpus: Corpus, name: str) -> Path:
+    """The path of one of the corpus's files, which is downloaded first if need be."""
     path = corpus_folder(corpus) / f"{name}.gz"
     if path.is_file():
         return path

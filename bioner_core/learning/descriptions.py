@@ -19,6 +19,7 @@ def descriptions_file(name: str) -> Path:
 
 
 def read_descriptions(names: Iterable[str]) -> dict[str, list[str]]:
+    """Each type's wordings, from these types files."""
     wordings: dict[str, list[str]] = {}
     for name in names:
         for entity_type in read_types(descriptions_file(name)):

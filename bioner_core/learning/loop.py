@@ -91,6 +91,7 @@ class Loop:
             self._resume()
 
     def run(self) -> Iterator[Progress]:
+        """Trains to the last step. It yields progress every few seconds, and at each evaluation."""
         recipe = self._recipe
         evaluation_steps = {
             math.ceil(self.steps * number / recipe.evaluations)

@@ -23,6 +23,7 @@ class Teaching(NamedTuple):
 
 
 def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
+    """Every teacher tags the documents, and their probabilities are averaged."""
     documents = list({document.text: document for document in documents}.values())
     sums: list[defaultdict[tuple[int, int, str], float]] = [defaultdict(float) for _ in documents]
     described_by_teachers: defaultdict[str, list[EntityType]] = defaultdict(list)

@@ -94,6 +94,7 @@ class DocumentLinks:
             self.generator.genes = GeneContext(NamedSpecies(self._text, taxa), named)
 
     def query(self, mention: Mention) -> Query:
+        """What to look the mention up by: its name in full, its short form, and any species."""
         text, index, genes = mention.text, self._indexes[mention.type], self.generator.genes
         name = self._in_full(text)
         short = text if name != text else self._context.short_form(text)

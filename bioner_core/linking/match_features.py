@@ -80,6 +80,7 @@ class Match(NamedTuple):
 
 
 def compare(index: Index, kind: str, text: str, words: Words, entry: Entry) -> Match:
+    """The ways in which a mention's text is like one vocabulary name, for the ranker."""
     joined, other = run_together(words), run_together(entry.words)
     same_letters = joined == other
     same_words = any_order(words) == any_order(entry.words) and _in_same_order(words, entry.words)

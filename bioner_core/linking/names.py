@@ -42,6 +42,7 @@ def lexicon() -> dict[str, Any]:
 
 
 def words_of(name: str) -> Words:
+    """A name's words in their forms for matching, without fillers such as “of”."""
     if name.isascii() and "'" not in name:
         # Nearly every name is, and this is several times as fast.
         words = tuple(map(_folded, _ASCII_WORD.findall(name)))

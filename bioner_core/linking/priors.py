@@ -42,6 +42,7 @@ class Priors(NamedTuple):
 
 
 def priors_of(words: Words, matches: dict[str, Match], usage: Usage) -> Iterable[Priors]:
+    """For each matched concept, the features that come from how commonly it is used."""
     best = max((_prominence(key) for key, match in matches.items() if match.is_exact), default=0)
     seen = math.log(1 + min((usage.words.get(word, 0) for word in words), default=0), 100)
     for key in matches:

@@ -37,6 +37,7 @@ class WordSynonymCounter:
             self._pairs = Counter(dict(self._pairs.most_common(_MAX_PAIRS // 4)))
 
     def result(self) -> WordSynonyms:
+        """Each word's commonest substitutes, with a weight for how often it has each."""
         synonyms: WordSynonyms = defaultdict(dict)
         for (word, other), count in sorted(
             self._pairs.items(), key=lambda item: (-item[1], item[0])

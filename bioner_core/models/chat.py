@@ -140,6 +140,7 @@ def load_base_of(folder: Path, manifest: Manifest, **options: Any) -> ChatModel:
 
 @torch.no_grad()
 def load_adapted(folder: Path, manifest: Manifest) -> ChatModel:
+    """The chat model, with this stored adapter merged into it."""
     chat = load_base_of(folder, manifest)
     stored = weights.read_tensors(folder / weights.ADAPTER_FILE)
     for name, matrix in chat.network.named_parameters():

@@ -69,6 +69,7 @@ class Model:
 
 
 def wrong_role(model: Model, wanted: Role) -> InputError:
+    """The error for using a model in a role that it does not have."""
     name = model.manifest.name
     if wanted == "relates":
         return InputError(f"{name} does not find relations. Use the model chemprot.")

@@ -27,6 +27,7 @@ _NEAR_THE_GRID = 0.0822
 
 
 def quantised(tensors: Tensors) -> Tensors:
+    """The tensors as they are stored: large matrices in int8, and the rest unchanged."""
     stored = {}
     for name, tensor in tensors.items():
         looked_up = "embeddings" in name or name == SHAPES_TENSOR

@@ -18,6 +18,7 @@ def union(ranges: Iterable[Range]) -> list[Range]:
 
 
 def complement(ranges: Sequence[Range], length: int) -> list[Range]:
+    """The parts of a text of this length that the ranges leave uncovered."""
     gap_starts = [0, *(end for _, end in ranges)]
     gap_ends = [*(start for start, _ in ranges), length]
     return [(start, end) for start, end in zip(gap_starts, gap_ends, strict=True) if start < end]

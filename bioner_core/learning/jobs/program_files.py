@@ -29,5 +29,6 @@ def engine_files() -> dict[str, Path]:
 
 
 def matching(root: Path, patterns: Iterable[str]) -> dict[str, Path]:
+    """The files that match the patterns, by their paths from `root`."""
     files = (path for pattern in patterns for path in sorted(root.glob(pattern)) if path.is_file())
     return {path.relative_to(root).as_posix(): path for path in files}

@@ -63,6 +63,7 @@ class Change(NamedTuple):
 
 
 def read_change(text: str) -> Change | None:
+    """A variant as an rs number or in HGVS notation, or None if the text is neither."""
     if len(text) > _LONGEST_TEXT:
         return None
     text = re.sub("[‐-―−]", "-", unicodedata.normalize("NFKC", text))

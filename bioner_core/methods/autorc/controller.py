@@ -88,6 +88,7 @@ class Learner:
         self.optimizer = torch.optim.Adam(self.controller.parameters(), learning_rate)
 
     def observe(self, architecture: Architecture, reward: float, *, warming_up: bool) -> None:
+        """Learns from one architecture's reward. While warming up, only the baseline moves."""
         baseline = reward if self.baseline is None else self.baseline
         if not warming_up and self.controller.space.free:
             reinforce_loss(

@@ -67,6 +67,7 @@ class WeightedGradient:
         self._losses: dict[str, list[float]] = {group: [] for group in GROUPS}
 
     def add(self, episode_gradients: Parameters, losses: Mapping[str, float]) -> None:
+        """Adds one episode's gradients to the running mean, weighted by its losses."""
         for group, so_far in self._losses.items():
             so_far.append(losses[group])
         shares = {group: self.weights(group)[-1] for group in GROUPS}

@@ -13,6 +13,7 @@ from bioner_core.methods.hgda.sentences import Sentence, text_hash
 
 
 def to_entries(outcomes: Sequence[Outcome], weights: Mapping[str, list[float]]) -> Iterator[Entry]:
+    """An entry of the run's record for each episode of a step."""
     for index, (episode, support, query) in enumerate(outcomes):
         source = episode.source
         spans = [span for sentence in episode.query for span in sentence.spans[source.domain]]

@@ -12,35 +12,37 @@ _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 class Vocabulary:
-    """Of a byte-level BPE, or of SentencePiece. Special tokens write nothing, and are left out."""
+    """Reads byte-level BPE and SentencePiece. Special tokens write nothing, and are left out."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         is_byte_level = "ByteLevel" in json.dumps(json.loads(tokenizer.to_str())["decoder"])
         bytes_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
         special = {
-            number
-            for number, added in tokenizer.get_added_tokens_decoder().items()
+            token_id
+            for token_id, added in tokenizer.get_added_tokens_decoder().items()
             if added.special
         }
+        # The bytes that each token id writes.
         self.written: dict[int, bytes] = {}
-        for token, number in tokenizer.get_vocab(with_added_tokens=False).items():
-            if number in special:
+        for token, token_id in tokenizer.get_vocab(with_added_tokens=False).items():
+            if token_id in special:
                 continue
             if is_byte_level and bytes_of.keys() >= set(token):
-                self.written[number] = bytes(map(bytes_of.__getitem__, token))
+                self.written[token_id] = bytes(map(bytes_of.__getitem__, token))
             elif match := _BYTE_TOKEN.fullmatch(token):
-                self.written[number] = bytes.fromhex(match[1])
+                self.written[token_id] = bytes.fromhex(match[1])
             else:
-                self.written[number] = token.replace("▁", " ").encode()
+                # SentencePiece writes a space as this character.
+                self.written[token_id] = token.replace("▁", " ").encode()
         # Every beginning of a token, with the tokens that write exactly that.
         self.beginnings: dict[bytes, tuple[int, ...]] = {
             token_bytes[:size]: ()
             for token_bytes in self.written.values()
             for size in range(1, len(token_bytes) + 1)
         }
-        for number, token_bytes in sorted(self.written.items()):
-            self.beginnings[token_bytes] = (*self.beginnings.get(token_bytes, ()), number)
+        for token_id, token_bytes in sorted(self.written.items()):
+            self.beginnings[token_bytes] = (*self.beginnings.get(token_bytes, ()), token_id)
         self._single_bytes = {
             token_bytes[0] for token_bytes in self.written.values() if len(token_bytes) == 1
         }

@@ -7,6 +7,7 @@ from itertools import accumulate
 from random import Random
 
 _EXAMPLE_RATE, _SECOND_WORDING_RATE, _FRAME_RATE = 0.65, 0.2, 0.25
+_QUOTING_RATE, _ONLY_COMMAS_RATE = 0.12, 0.4
 _EXAMPLE_COUNTS = (2, 3, 3, 4, 4, 5, 5, 6, 8, 10, 14)
 _LONGEST_EXAMPLE_CHARS = 40
 _FRAMES = (
@@ -40,6 +41,7 @@ class DescribedType:
     _cumulative_weights: list[float] = field(default_factory=list)
 
     def learn_examples(self, mentions: Counter[str]) -> None:
+        """Takes the type's mentions, with their counts, as examples to draw from."""
         self.examples = [text for text in mentions if len(text) <= _LONGEST_EXAMPLE_CHARS]
         # People give common examples, but not in proportion.
         self._cumulative_weights = list(
@@ -47,6 +49,7 @@ class DescribedType:
         )
 
     def varied(self, random: Random) -> str:
+        """A random description: a wording, perhaps in a frame, with a second, or with examples."""
         first, *others = random.sample(self.wordings, min(2, len(self.wordings)))
         if random.random() < _FRAME_RATE:
             first = random.choice(_FRAMES).format(first[0].lower() + first[1:])
@@ -62,12 +65,14 @@ class DescribedType:
 
 
 def excluding(description: str, mentions: Sequence[str], random: Random) -> str:
+    """The description, with a sentence that says that these mentions are not of the type."""
     return random.choice(_WITHOUT).format(description, _listed(mentions, random, last=" or "))
 
 
 def _listed(items: Sequence[str], random: Random, last: str = " and ") -> str:
-    if random.random() < 0.12:
+    """The items as a list in prose, in one of the ways that people write one."""
+    if random.random() < _QUOTING_RATE:
         items = [f'"{item}"' for item in items]
-    if len(items) == 1 or random.random() < 0.4:
+    if len(items) == 1 or random.random() < _ONLY_COMMAS_RATE:
         return ", ".join(items)
     return ", ".join(items[:-1]) + last + items[-1]
