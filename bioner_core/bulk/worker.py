@@ -54,7 +54,7 @@ class Worker:
         return pipeline
 
     def do(self, task: Task) -> None:
-        """Reads the task's part, and tags those of its shards that are this task's and unwritten."""
+        """Reads the task's part, and tags its shards that are this task's and unwritten."""
         needed = [str(self._folder.plan_file), *(file.path for file in task.part.files)]
         if missing := [path for path in needed if not os.path.lexists(path)]:
             raise BionerError(

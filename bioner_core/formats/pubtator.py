@@ -109,7 +109,8 @@ def _mention(columns: list[str]) -> Mention:
             "A mention needs id, start, end, text and type, with tabs between them. "
             "The file may be cut off."
         )
-    mention = Mention(int(columns[1]), int(columns[2]), columns[4].strip(), text=columns[3])
+    _, start, end, text, type_name = columns[:5]
+    mention = Mention(int(start), int(end), type_name.strip(), text=text)
     set_ids(mention, "".join(columns[5:6]).strip())
     if any(map(str.strip, columns[6:])):
         mention.meta[EXTRA_COLUMNS] = columns[6:]
@@ -124,7 +125,8 @@ def _relation(columns: list[str]) -> Relation:
         meta[_NOVEL] = columns[4]
     elif any(map(str.strip, columns[4:])):
         meta[EXTRA_COLUMNS] = columns[4:]
-    return Relation(columns[1].strip(), columns[2].strip(), columns[3].strip(), meta=meta)
+    type_name, head, tail = map(str.strip, columns[1:4])
+    return Relation(type_name, head, tail, meta=meta)
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:

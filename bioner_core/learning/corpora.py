@@ -168,6 +168,8 @@ def folder_to_tar(files: dict[str, bytes]) -> bytes:
 
 
 def _unpacked(content: bytes, file: CorpusFile) -> bytes:
+    """The file's content, taken out of the download if that is an archive."""
+
     def is_wanted(name: str) -> bool:
         return PurePosixPath(name).name == file.member
 

@@ -251,6 +251,7 @@ def _build(folder: Path, dated_files: dict[Path, str], notify: Notify) -> Buildi
 
 
 def _put_in_use(built: Vocabulary, **changes: object) -> Vocabulary:
+    """Writes the vocabulary's listing, with these changes. From then on its new index is used."""
     built = built.model_copy(update=changes)
     with paths.replacing(built.folder / _LISTING_FILE) as temporary:
         temporary.write_text(built.model_dump_json(indent=1), encoding="utf-8")

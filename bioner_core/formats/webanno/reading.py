@@ -13,7 +13,11 @@ from bioner_core.formats.webanno.layers import Layer, Token, tokens_to_annotatio
 from bioner_core.formats.webanno.syntax import DOCUMENT_MARK, unescape, utf16_length
 
 _LAYER = re.compile(r"#T_(SP|RL|CH)=([^|]+)\|?(.*)")
-_ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(\d{1,12})-(\d{1,12})\t([^\t]*)(?:\t(.*))?", re.DOTALL)
+_ROW = re.compile(
+    r"(?P<id>\d+-\d+(?:\.\d+)?)\t(?P<start>\d{1,12})-(?P<end>\d{1,12})\t(?P<word>[^\t]*)"
+    r"(?:\t(?P<cells>.*))?",
+    re.DOTALL,
+)
 
 
 @dataclass
@@ -22,6 +26,12 @@ class _Sentence:
     id: str = ""
     lines: list[str] = field(default_factory=list)
     rows: list[tuple[int, re.Match[str]]] = field(default_factory=list)
+    """Each token's line number, and its match of `_ROW`."""
+
+    @property
+    def start_in_file(self) -> int:
+        _, first_row = self.rows[0]
+        return int(first_row["start"])
 
 
 @dataclass
@@ -39,7 +49,7 @@ class _Text:
 
     def add(self, sentence: _Sentence, source: Source) -> None:
         text = "\n".join(sentence.lines)
-        start_in_file = int(sentence.rows[0][1][2])
+        start_in_file = sentence.start_in_file
         gap = start_in_file - self.end_in_file
         # Some tools count each sentence's offsets from 0.
         gap = gap if gap >= 0 else min(self.length, 1)
@@ -130,7 +140,7 @@ def _layer(declared: re.Match[str], earlier: list[Layer], source: Source) -> Lay
 def _tokens(sentence: _Sentence, text: str, start: int, source: Source) -> Iterator[Token]:
     """`start` is the sentence's place in its document."""
     width = sum(layer.width for layer in sentence.layers)
-    first_offset = int(sentence.rows[0][1][2])
+    first_offset = sentence.start_in_file
     # The code point at each UTF-16 offset. One past U+FFFF takes two units.
     places = [
         index for index, character in enumerate(text) for _ in range(1 + (character > "\uffff"))
@@ -138,14 +148,15 @@ def _tokens(sentence: _Sentence, text: str, start: int, source: Source) -> Itera
     places.append(len(text))
     token_start = token_end = 0
     for number, row in sentence.rows:
-        token_id, word, cells = row[1], row[4], row[5].split("\t") if row[5] else []
+        token_id, word = row["id"], row["word"]
+        cells = row["cells"].split("\t") if row["cells"] else []
         if len(cells) < width:
             problem = f"The row has {len(cells)} of its layers' {width} columns."
             raise source.error(f"{problem} The file may be cut off.", number)
-        if row[2] == row[3]:
+        if row["start"] == row["end"]:
             source.notice("A span of no width is left out.", number)
             continue
-        begin, end = int(row[2]) - first_offset, int(row[3]) - first_offset
+        begin, end = int(row["start"]) - first_offset, int(row["end"]) - first_offset
         found = (places[begin], places[end]) if 0 <= begin < end < len(places) else (0, 0)
         is_sub_token = "." in token_id
         if text[slice(*found)] not in (word, unescape(word)) or not word:

@@ -92,8 +92,9 @@ def _name_rows(source: Source) -> Iterator[list[str]]:
     for number, line in source.lines():
         if line.strip():
             cells = [cell.strip() for cell in line.split("\t|")][:4]
-            if len(cells) < 4 or not (cells[0].isdecimal() and cells[1] and cells[3]):
+            taxon, name, unique_name, name_class = cells if len(cells) == 4 else [""] * 4
+            if not (taxon.isdecimal() and name and name_class):
                 raise source.error(
                     "The row is not a taxon's name. The file may be cut off.", number
                 )
-            yield [*cells[:3], cells[3].lower()]
+            yield [taxon, name, unique_name, name_class.lower()]

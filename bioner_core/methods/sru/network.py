@@ -31,6 +31,7 @@ def step_targets(
 ) -> tuple[Tensor, Tensor]:
     """The targets, and whether the shift waits a step for another corpus's action.
 
+    `foreign` marks the actions of labels that a row's corpus does not mark.
     A target equal to the model's own probability gives no gradient. No shift waits twice.
     """
     predicted = logits.detach().sigmoid()

@@ -89,6 +89,7 @@ class SruTask(WindowTask):
             spans_to_rows((span[:3] for span in example.spans), len(example.words), count)
             for example in examples
         ]
+        # The actions of labels that an example's corpus does not mark. They are not penalised.
         foreign = torch.zeros(len(examples), action_count(count), dtype=torch.bool)
         for index, example in enumerate([] if self._settings.naive_pooling else examples):
             for label in set(range(count)) - set(example.text.gold_labels):
