@@ -3,7 +3,9 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 NODE_BIN := node_modules/.bin
 CHECKED_SCRIPTS = $(shell find bioner_ui tests -name '*.js' | grep -vxFf .prettierignore)
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
+# The tests start many processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run browser test test-scripts test-all lint
 
@@ -18,10 +20,11 @@ run: $(INSTALLED)
 	$(BIN)/bioner serve --open
 
 browser: $(INSTALLED)
-	command -v chromium >/dev/null || $(BIN)/playwright install chromium
+	command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null \
+		|| $(BIN)/playwright install chromium
 
 test: browser
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow" --hypothesis-profile quick
 
 test-scripts:
 	node --test $(shell find tests -name '*.test.js')

@@ -1,19 +1,40 @@
+import gc
 import os
-from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
 # Before any library reads it: no test may reach the Hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
 # Tiny models are slower on several threads, above all when tests run side by side.
 os.environ["OMP_NUM_THREADS"] = "1"
+# By default, the collector would walk all of PyTorch and Gradio again and again.
+gc.set_threshold(50_000, 20, 20)
 
 import pytest
-from hypothesis import settings
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
 
 import bioner_core
 from tests import toy, toy_chat
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=25)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps a file's tests on one worker, and with them all that share the app's server."""
+    for item in items:
+        shares_server = "server" in item.fixturenames and not item.get_closest_marker("slow")
+        group = "server" if shares_server else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(autouse=True)
@@ -27,11 +48,23 @@ def private_home(tmp_path, monkeypatch):
     return home
 
 
-@contextmanager
-def own_home(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BIONER_HOME", str(folder := tmp_path_factory.mktemp("trained")))
-        yield folder
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Gives the path that `make(home)` returns. Only the first worker to ask for it makes it."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+
+    def path_of(name, make):
+        home, record = shared / name, shared / f"{name}.path"
+        with FileLock(shared / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
+            if not record.exists():
+                home.mkdir(exist_ok=True)
+                patch.setenv("BIONER_HOME", str(home))
+                record.write_bytes(bytes(make(home)))
+        return Path(os.fsdecode(record.read_bytes()))
+
+    return path_of
 
 
 @pytest.fixture(scope="session")
@@ -40,48 +73,46 @@ def default():
 
 
 @pytest.fixture(scope="session")
-def tiny_base(tmp_path_factory):
+def tiny_base(made_once):
     """An untrained BERT, as the Hub would give it."""
-    return toy.save_bert(tmp_path_factory.mktemp("tiny-base"))
+    return made_once("tiny-base", toy.save_bert)
 
 
 @pytest.fixture(scope="session")
-def tiny_model(tiny_base, tmp_path_factory):
+def tiny_model(tiny_base, made_once):
     """A real token model that knows the toy chemicals and diseases."""
-    with own_home(tmp_path_factory) as folder:
-        return toy.train(tiny_base, toy.write_corpus(folder / "toy.jsonl"), name="tiny")
+    return made_once(
+        "token",
+        lambda home: toy.train(tiny_base, toy.write_corpus(home / "toy.jsonl"), name="tiny"),
+    )
 
 
 @pytest.fixture(scope="session")
-def tiny_sru(tiny_base, tmp_path_factory):
-    with own_home(tmp_path_factory) as folder:
-        return toy.train_sru(tiny_base, folder)
+def tiny_sru(tiny_base, made_once):
+    return made_once("sru", partial(toy.train_sru, tiny_base))
 
 
 @pytest.fixture(scope="session")
-def tiny_zero_shot(tiny_base, tmp_path_factory):
+def tiny_zero_shot(tiny_base, made_once):
     """It tells the two toy types apart by their descriptions."""
-    with own_home(tmp_path_factory) as folder:
-        return toy.train_zero_shot(tiny_base, folder)
+    return made_once("zero-shot", partial(toy.train_zero_shot, tiny_base))
 
 
 @pytest.fixture(scope="session")
-def tiny_chat(tmp_path_factory):
+def tiny_chat(made_once):
     """An untrained chat model, as the Hub would give it."""
-    return toy_chat.save_chat(tmp_path_factory.mktemp("tiny-chat"))
+    return made_once("tiny-chat", toy_chat.save_chat)
 
 
 @pytest.fixture(scope="session")
-def tiny_llm(tiny_chat, tmp_path_factory):
+def tiny_llm(tiny_chat, made_once):
     """A real adapter, which knows a few sentences by heart."""
-    with own_home(tmp_path_factory) as folder:
-        return toy_chat.train_llm(tiny_chat, folder)
+    return made_once("llm", partial(toy_chat.train_llm, tiny_chat))
 
 
 @pytest.fixture(scope="session")
-def tiny_selector(tmp_path_factory):
-    with own_home(tmp_path_factory) as folder:
-        return toy_chat.train_selector(folder)
+def tiny_selector(made_once):
+    return made_once("selector", toy_chat.train_selector)
 
 
 @pytest.fixture

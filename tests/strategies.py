@@ -1,5 +1,6 @@
 """Random texts and documents, heavy in whatever shifts offsets or breaks a format."""
 
+from hypothesis import settings
 from hypothesis import strategies as st
 
 from bioner_core import Document, Mention, Passage, Relation
@@ -35,6 +36,11 @@ attributes = st.dictionaries(
     st.sampled_from([True, False, "mild", "very mild", "=1;2"]),
     max_size=2,
 )
+
+
+def with_examples(count):
+    """Settings for so many examples. The `quick` profile takes a share, as of the usual 100."""
+    return settings(max_examples=count * settings.default.max_examples // 100)
 
 
 @st.composite

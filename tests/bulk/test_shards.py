@@ -81,6 +81,7 @@ def test_patterns_are_expanded(bioner, run, inputs, out):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_a_stopped_run_resumes_with_nothing_lost_or_repeated(
     bioner, tmp_path, out, tiny_model, stop
 ):

@@ -29,6 +29,7 @@ from bioner_core.curation.suggestions import (
 from bioner_core.curation.workspace import Workspace
 from bioner_core.formats import FORMATS, READABLE, WRITABLE
 from tests.curation.helpers import add, add_type, shown
+from tests.strategies import with_examples
 
 # Spaced as CoNLL spaces it, so that offsets agree in every format.
 TEXT = "gout and acute gout after aspirin in case {}"
@@ -305,4 +306,4 @@ class Curating(RuleBasedStateMachine):
 
 
 TestGoldHoldsThroughAnyOrderOfActions = Curating.TestCase
-TestGoldHoldsThroughAnyOrderOfActions.settings = settings(max_examples=40, stateful_step_count=30)
+TestGoldHoldsThroughAnyOrderOfActions.settings = settings(with_examples(40), stateful_step_count=30)

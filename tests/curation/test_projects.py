@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import bioner_core
 from bioner_core import BionerError, Mention, Relation
@@ -19,6 +19,7 @@ from bioner_core.curation.project_types import ProjectType, active_types, save_t
 from bioner_core.curation.workspace import Workspace, back_up
 from tests import strategies
 from tests.curation.helpers import add, decide, exported, finish, marked, shown
+from tests.strategies import with_examples
 
 GOLD = marked(
     "Aspirin eased gout.",
@@ -37,7 +38,7 @@ def essence(document):
     return document.id, document.text, mentions, document.relations, document.passages
 
 
-@settings(max_examples=30)
+@with_examples(30)
 @given(
     strategies.documents().filter(
         lambda document: (

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 from bioc import biocjson, biocxml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
@@ -17,6 +17,7 @@ from bioner_core.formats.concept_ids import WRITTEN_AS
 from bioner_core.formats.tags import spans_to_tags, tags_to_spans
 from tests import strategies
 from tests.formats.helpers import export, parse, spans
+from tests.strategies import with_examples
 
 BOTH_WAYS = [name for name in WRITABLE if name in READABLE]
 
@@ -71,7 +72,7 @@ ASPECTS = {
 
 
 @pytest.mark.parametrize("format", BOTH_WAYS)
-@settings(max_examples=120)
+@with_examples(120)
 @given(strategies.documents())
 def test_a_format_round_trips_or_reports_the_loss(format, document):
     content, losses = export([document], format)

@@ -59,6 +59,7 @@ def own_models():
     return [model.name for model in list_models() if not model.bundled]
 
 
+@pytest.mark.slow
 def test_a_cancel_writes_a_checkpoint_and_leaves_no_process_and_a_killed_job_resumes(
     queue, tiny_base, tmp_path
 ):
@@ -104,6 +105,7 @@ def test_a_cancel_writes_a_checkpoint_and_leaves_no_process_and_a_killed_job_res
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size.")
+@pytest.mark.slow
 def test_a_full_disk_and_a_diverging_loss_fail_with_their_reasons(
     queue, tiny_base, tmp_path, private_home
 ):

@@ -12,7 +12,6 @@ from bioner_core.models.packing import export_model, import_model
 from bioner_core.text.segments import segment
 from bioner_core.text.spelling import word_key
 from tests import toy
-from tests.conftest import own_home
 
 LISTS = NameLists.of_keys(
     {
@@ -71,12 +70,15 @@ def drugs_found(model):
 
 
 @pytest.fixture(scope="module")
-def listed_model(tiny_base, tmp_path_factory):
-    with own_home(tmp_path_factory) as folder, pytest.MonkeyPatch.context() as patch:
+def listed_model(tiny_base, made_once):
+    def train(home):
+        corpus = write_corpus(home / "drugs.jsonl")
+        return toy.train(tiny_base, corpus, name="listed", name_lists=True, epochs=3)
+
+    with pytest.MonkeyPatch.context() as patch:
         lists = NameLists.of_keys(dict.fromkeys(DRUGS, NameList.CHEMICAL))
         patch.setattr(base_model, "bundled_name_lists", lambda: lists)
-        corpus = write_corpus(folder / "drugs.jsonl")
-        return toy.train(tiny_base, corpus, name="listed", name_lists=True, epochs=3)
+        return made_once("listed", train)
 
 
 def test_a_model_finds_listed_names_that_it_never_saw(listed_model):

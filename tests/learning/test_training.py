@@ -75,6 +75,7 @@ def test_lora_stores_merged_weights_or_an_adapter_tied_to_its_base(tiny_model, t
     ]
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(tiny_base, corpus, tmp_path, private_home):
     options = {
         "epochs": 6,

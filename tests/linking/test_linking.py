@@ -3,7 +3,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import bioner_core
@@ -12,6 +12,7 @@ from bioner_core.evaluation.concept_scores import score_concepts
 from bioner_core.linking.linker import linker_of
 from tests.curation.helpers import marked
 from tests.linking.samples import CTD, GENES, ILLNESSES, SPECIES, saved, stored
+from tests.strategies import with_examples
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +78,7 @@ def test_genes_prefer_the_species_that_the_document_names(linker, text, expected
     assert ids(linker, text, (name, "Gene"), *species)[0] == [f"NCBIGene:{expected}"]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@with_examples(60)
 @given(
     st.lists(
         st.sampled_from(["gout", " and ", "MM", "(", ")", ", ", "/", " "]) | st.text(max_size=4),

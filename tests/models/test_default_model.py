@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import bioner_core
 from bioner_core import BionerError, Document, Mention, Passage, Relation, paths
@@ -15,7 +15,7 @@ from bioner_core.models.registry import list_models
 from bioner_core.text.sentences import sentence_ranges
 from bioner_ui.web.page import examples
 from tests import toy
-from tests.strategies import texts
+from tests.strategies import texts, with_examples
 
 
 def spans(tagger, text):
@@ -110,7 +110,7 @@ def test_threads_may_share_a_tagger(default):
         assert [tagged for (tagged,) in pool.map(default.tag, documents)] == default.tag(documents)
 
 
-@settings(max_examples=40)
+@with_examples(40)
 @given(texts)
 def test_mentions_slice_back_to_their_text(default, text):
     document = default.tag([f"{text} aspirin eased gout"])[0]

@@ -1,4 +1,3 @@
-from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
@@ -8,6 +7,7 @@ from tests import ncbi
 from tests.curation.helpers import add
 from tests.local_server import serving
 from tests.web.driving import Server, chromium, open_curate
+from tests.web.windows import App, Window
 
 
 @pytest.fixture(scope="package")
@@ -33,31 +33,50 @@ def expected_hosts():
     return []
 
 
-@pytest.fixture
-def page(browser, expected_hosts):
-    """Fails the test if a script fails, or if the page asks anything of another host."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
-    context.on("weberror", lambda error: faults.append(error.error.stack))
-    allowed = (None, "127.0.0.1", *expected_hosts)
-    context.on(
-        "request",
-        lambda request: urlsplit(request.url).hostname in allowed or faults.append(request.url),
-    )
-    for host in expected_hosts:
-        context.route(f"https://{host}/**", lambda route: route.abort())
-    yield context.new_page()
-    context.close()
-    assert not faults
+@pytest.fixture(scope="package")
+def spare_windows():
+    """Holds the window that tests share, while none is using it."""
+    return []
 
 
 @pytest.fixture
-def curate(server, page):
+def page(request, browser, expected_hosts):
+    """Fails the test if a script fails, or if the page asks anything of another host.
+
+    It is new and blank, unless the test uses `app`.
+    """
+    is_shared = "app" in request.fixturenames
+    spares = request.getfixturevalue("spare_windows") if is_shared else []
+    window = spares.pop() if spares else Window(browser, expected_hosts)
+    server = request.getfixturevalue("server") if is_shared else None
+    failures = request.session.testsfailed
+    yield window.page
+    has_passed = request.session.testsfailed == failures and not window.faults
+    if is_shared and has_passed and window.shows(server):
+        window.tidy()
+        spares.append(window)
+    else:
+        window.context.close()
+    assert not window.faults
+
+
+@pytest.fixture
+def app(server, page):
+    """Opens tabs with no reload. A test that leaves the page unfit for others must close it."""
+    return App(page, server)
+
+
+@pytest.fixture
+def curate(server, page, app):
     """Opens the editor on a new project with these documents, and gives the project."""
 
     def start(*documents, on=server):
         with Workspace(on.home).create(uuid4().hex[:8], model="") as project:
             add(project, *documents)
-        open_curate(page, on, project.id, after_example=on is not server)
+        if on is server:
+            app.open_project(project.id)
+        else:
+            open_curate(page, on, project.id, after_example=True)
         return project
 
     return start

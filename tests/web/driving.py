@@ -1,5 +1,6 @@
 """Starting the real app, and working its page. The benchmarks and screenshots use this too."""
 
+import json
 import os
 import shutil
 import socket
@@ -11,7 +12,9 @@ from contextlib import contextmanager
 import httpx
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 120_000
+"""For anything to show. It is long so that a busy machine fails no test."""
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Server:
@@ -41,12 +44,14 @@ class Server:
         return subprocess.Popen([sys.executable, *command, *self.flags], env=self.environment)
 
     def wait_until_up(self, is_alive):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 600
         while is_alive() and time.monotonic() < deadline:
             try:
+                # Far cheaper than a request, for which httpx would load its certificates each time.
+                socket.create_connection(("127.0.0.1", self.port)).close()
                 self.config = httpx.get(f"{self.url}/config", timeout=30).json()
                 return
-            except httpx.HTTPError:
+            except (OSError, httpx.HTTPError):
                 time.sleep(0.05)
         raise RuntimeError("The server did not start.")
 
@@ -71,15 +76,16 @@ class Server:
         address = f"{self.url}/gradio_api/component_server/"
         message = {"name": name, "with": values}
         return client.post(
-            address, json=body | {"data": message}, headers=headers, timeout=60
+            address, json=body | {"data": message}, headers=headers, timeout=PATIENCE_MS / 1000
         ).json()
 
 
 @contextmanager
 def chromium():
-    """The system's Chromium, or else Playwright's own."""
+    """The system's Chromium, or else Playwright's own. The headless shell does far less work."""
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
 
@@ -93,9 +99,18 @@ def open_tab(page, name):
         page.locator(".overflow-dropdown button", has_text=name).click()
 
 
+def remember(page, server, key, value):
+    """Puts it in the browser's storage, where the app looks for what was last open."""
+    if not page.url.startswith(server.url):
+        page.goto(f"{server.url}/bioner/static/app.css")
+    page.evaluate(
+        "([key, value]) => localStorage.setItem(key, value)", [f"bioner:{key}", json.dumps(value)]
+    )
+
+
 def open_curate(page, server, project_id=None, *, after_example=False):
     if project_id:
-        page.add_init_script(f"localStorage.setItem('bioner:project', '\"{project_id}\"')")
+        remember(page, server, "project", project_id)
     page.goto(server.url)
     if after_example:
         # Gradio's own scripts can fail if the server dies while the Tag tab is still loading.
@@ -107,12 +122,10 @@ def open_curate(page, server, project_id=None, *, after_example=False):
         page.locator("#curate .page").focus()
 
 
-def open_zero_shot(page, server, set_id=None):
-    if set_id:
-        page.add_init_script(f"localStorage.setItem('bioner:type-set', '\"{set_id}\"')")
-    page.goto(server.url)
-    page.get_by_role("tab", name="Zero-shot").click()
-    page.locator("#zero-shot .type-card").first.wait_for()
+def choose(page, menu, option):
+    page.locator(f"#tag-{menu} input").click()
+    page.get_by_role("option", name=option, exact=True).click()
+    page.keyboard.press("Escape")
 
 
 def tag_with(page, model, text):
@@ -122,7 +135,7 @@ def tag_with(page, model, text):
     page.keyboard.press("Escape")
     page.locator("#tag-text textarea").fill(text)
     page.locator("#tag-button").click()
-    page.locator("#tag-viewer", has_text=text[:20]).wait_for(timeout=120_000)
+    page.locator("#tag-viewer", has_text=text[:20]).wait_for(timeout=PATIENCE_MS)
 
 
 def press(tab, name):
@@ -170,3 +183,11 @@ def drag_over(page, start, end):
 def click_on(page, point):
     box = page.evaluate(_CHARACTER_BOX, [point])
     page.mouse.click((box["left"] + box["right"]) / 2, box["middle"])
+
+
+def open_zero_shot(page, server, set_id=None):
+    if set_id:
+        page.add_init_script(f"localStorage.setItem('bioner:type-set', '\"{set_id}\"')")
+    page.goto(server.url)
+    page.get_by_role("tab", name="Zero-shot").click()
+    page.locator("#zero-shot .type-card").first.wait_for()

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.curation.helpers import exported, marked, shown
-from tests.web.driving import open_curate, wait_until_saved
+from tests.web.driving import PATIENCE_MS, open_curate, wait_until_saved
 from tests.web.restarting import RestartingServer
 
 linux_only = pytest.mark.skipif(
@@ -23,6 +23,7 @@ def mortal(tmp_path_factory):
 
 
 @linux_only
+@pytest.mark.slow
 def test_edits_made_while_the_server_is_away_outlast_the_page_too(page, curate, mortal):
     project = curate(BOTH, on=mortal)
     page.keyboard.press("Enter")
@@ -79,6 +80,7 @@ def test_killed_50_times_in_the_middle_of_edits_it_keeps_every_saved_one(page, c
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_full_disk_shows_not_saved_until_there_is_room(page, curate, mortal):
     project = curate(BOTH, on=mortal)
     limits = resource.prlimit(mortal.pid, resource.RLIMIT_FSIZE)
@@ -100,6 +102,7 @@ def test_two_tabs_merge_different_edits_and_ask_about_the_same_mention(
 ):
     project = curate(BOTH)
     with browser.new_context() as context:
+        context.set_default_timeout(PATIENCE_MS)
         open_curate(other := context.new_page(), server, project.id)
         other.keyboard.press("x")
         wait_until_saved(other)

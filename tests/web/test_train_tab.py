@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 import bioner_core
@@ -28,6 +29,7 @@ from tests.web.driving import (
 JOB_MS = 240_000
 
 
+@pytest.mark.slow
 def test_correct_train_outlast_the_server_adopt_and_tag(page, tiny_model, private_home):
     # The project's finished documents call each disease a species, and the model does not.
     finished = toy.documents(70, seed=2)
