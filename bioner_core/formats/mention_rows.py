@@ -1,7 +1,7 @@
 """A table with a row for each mention, as exports are. A document's first row has its text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -16,6 +16,13 @@ from bioner_core.formats.attributes import (
 )
 from bioner_core.formats.json_records import to_offset, to_score
 from bioner_core.formats.losses import Losses
+from bioner_core.formats.paper_columns import (
+    CITATION_COLUMNS,
+    PLACE_COLUMNS,
+    Places,
+    cells_to_citation,
+    citation_to_cells,
+)
 from bioner_core.formats.source import Source
 from bioner_core.formats.table_rows import (
     Row,
@@ -32,12 +39,13 @@ _MENTION_COLUMNS = [
     *("start", "end", "text", "type", "score"),
     *("concept_ids", "concept_names", "concept_scores"),
     *("attributes", "attribute_scores"),
+    *PLACE_COLUMNS,
     *("mention_id", "fragments", "curation"),
 ]
 # The text comes last, because in Excel a long one runs on into the cells to its right.
 _DOCUMENT_COLUMNS = [
     *("labelled", "labelled_types", "unlabelled_ranges"),
-    *("document_curation", "document_text"),
+    *("document_curation", *CITATION_COLUMNS, "document_text"),
 ]
 MENTION_COLUMNS = ["document_id", *_MENTION_COLUMNS, *_DOCUMENT_COLUMNS]
 _TYPE_HEADINGS = ("type", "entitytype", "label")
@@ -72,6 +80,9 @@ def find_mention_columns(header: Sequence[str]) -> dict[str, int] | None:
     }
     if types := [headings.index(name) for name in _TYPE_HEADINGS if name in headings]:
         columns["type"] = types[0]
+    if not columns.keys() >= CITATION_COLUMNS.keys():
+        # Ours only repeat what the passages said. Another tool's are the mention's own fields.
+        columns = {name: place for name, place in columns.items() if name not in PLACE_COLUMNS}
     text_columns = TextColumns.of(header)
     if text_columns.ids:
         columns["document_id"] = text_columns.ids[0]
@@ -158,7 +169,8 @@ def _document(group: _Group, source: Source, advice: str) -> Document:
             mentions=mentions if is_labelled else None,
             labelled_types=cell_to_list(types) if types else None,
             unlabelled_ranges=_cell_to_ranges(document_row["unlabelled_ranges"]),
-            meta=cell_to_curation(document_row["document_curation"]),
+            meta=cells_to_citation(document_row)
+            | cell_to_curation(document_row["document_curation"]),
         )
 
 
@@ -207,14 +219,17 @@ def cell_to_curation(cell: str) -> dict[str, Any]:
     return {CURATION: cell.strip().lower()} if cell.strip() else {}
 
 
-def curation_to_cell(owner: Document | Mention | Relation, what: str, losses: Losses) -> str:
-    """The curation status, the only `meta` that a table holds. Other keys count as losses.
+def curation_to_cell(
+    owner: Document | Mention | Relation, what: str, losses: Losses, kept: Collection[str] = ()
+) -> str:
+    """The curation status. Other keys of `meta` count as losses, unless `kept` in other columns.
 
     `what` names the owner's kind in the notice, such as "mentions".
     """
     status = owner.meta.get(CURATION)
     fits = isinstance(status, str) and cell_to_curation(status) == {CURATION: status}
-    losses.add_details(what, (key for key in owner.meta if not (fits and key == CURATION)))
+    written = {*kept, CURATION} if fits else kept
+    losses.add_details(what, (key for key in owner.meta if key not in written))
     return str(status) if fits else ""
 
 
@@ -222,15 +237,16 @@ def document_to_mention_rows(document: Document, losses: Losses) -> list[list[An
     if typed_id(document.id) != document.id:
         losses.add("spaces or a final “.0” in a document id", document.id)
     no_mention = [None] * len(_MENTION_COLUMNS)
-    first, *others = [_mention_cells(mention, losses) for mention in document.mentions or []] or [
-        no_mention
-    ]
+    places, citation = Places(document), citation_to_cells(document)
+    rows = [_mention_cells(mention, places, losses) for mention in document.mentions or []]
+    first, *others = rows or [no_mention]
     types = document.labelled_types
     document_cells = [
         "no" if document.mentions is None else "yes",
         None if types is None else list_to_cell(types) or "[]",
         _ranges_to_cell(document.unlabelled_ranges),
-        curation_to_cell(document, "documents", losses),
+        curation_to_cell(document, "documents", losses, kept=citation),
+        *map(citation.get, CITATION_COLUMNS.values()),
         document.text,
     ]
     no_document = [None] * len(document_cells)
@@ -240,12 +256,13 @@ def document_to_mention_rows(document: Document, losses: Losses) -> list[list[An
     ]
 
 
-def _mention_cells(mention: Mention, losses: Losses) -> list[Any]:
+def _mention_cells(mention: Mention, places: Places, losses: Losses) -> list[Any]:
     fragments = _ranges_to_cell(mention.fragments)
     return [
         *(mention.start, mention.end, mention.text, mention.type, mention.score),
         *_concept_cells(mention),
         *(attributes_to_cell(mention.attributes), scores_to_cell(mention.attribute_scores)),
+        *places.cells(mention),
         *(mention.id, fragments, curation_to_cell(mention, "mentions", losses)),
     ]
 

@@ -27,6 +27,7 @@ from bioner_core.formats.archive import checked_members
 from bioner_core.formats.document_rows import find_columns, rows_to_documents
 from bioner_core.formats.losses import Losses
 from bioner_core.formats.mention_rows import MENTION_COLUMNS, document_to_mention_rows
+from bioner_core.formats.paper_columns import CITATION_COLUMNS
 from bioner_core.formats.relation_rows import (
     RELATION_COLUMNS,
     document_to_relation_rows,
@@ -54,6 +55,7 @@ _WIDTHS = {
     "document_text": 80,
 }
 _WIDTHS |= dict.fromkeys(("labelled_types", "unlabelled_ranges", "document_curation"), 20)
+_WIDTHS |= dict.fromkeys(CITATION_COLUMNS, 18)
 _WIDTHS |= dict.fromkeys(("start", "end", "score"), 8)
 _USUAL_WIDTH = 14
 

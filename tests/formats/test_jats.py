@@ -1,7 +1,12 @@
 """Reading JATS, and the inline markup that all papers share."""
 
+import io
+from dataclasses import replace
+
+import pandas
 import pytest
 
+from bioner_core import Mention
 from bioner_core.errors import InputError
 from tests.formats.helpers import cells, export, parse, parts
 
@@ -107,3 +112,15 @@ def test_an_export_keeps_the_sections_and_the_source(format):
     content, losses = export([document], format)
     (again,), _ = parse(content, format=format)
     assert (again.passages, again.meta, losses) == (document.passages, document.meta, [])
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_table_names_each_mentions_section_and_keeps_the_source(format):
+    (paper,), _ = parse(ARTICLE, "a.nxml")
+    start = paper.text.index("Colchicine")
+    paper = replace(paper, mentions=[Mention(start, start + 10, "Chemical")])
+    content, _ = export([paper], format)
+    (again,), _ = parse(content, f"a.{format}")
+    assert (again.meta, again.mentions[0].meta) == (paper.meta, {})
+    table = (pandas.read_csv if format == "csv" else pandas.read_excel)(io.BytesIO(content))
+    assert table[["section", "document_year"]].values.tolist() == [["methods", 2021]]
