@@ -27,7 +27,9 @@ class Format:
     """A function of documents and a `Losses`, which counts losses faster than the writer does."""
 
 
-_NO_EXTRAS = Feature.PASSAGE_DETAILS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES
+_NO_EXTRAS = (
+    Feature.PASSAGE_DETAILS | Feature.SECTIONS | Feature.DOCUMENT_DETAILS | Feature.LABELLED_TYPES
+)
 _NO_PASSAGES = Feature.PASSAGES | Feature.PASSAGE_DETAILS
 _ONLY_SPANS = _NO_EXTRAS | Feature.MENTION_DETAILS | Feature.SCORES | Feature.ATTRIBUTES
 _ONLY_TAGS = _ONLY_SPANS | Feature.RELATIONS | Feature.CONCEPT_IDS

@@ -18,6 +18,8 @@ class Feature(Flag):
     RELATIONS = auto()
     PASSAGES = auto()
     PASSAGE_DETAILS = auto()
+    SECTIONS = auto()
+    """The section and the page of a mention."""
     MENTION_DETAILS = auto()
     DOCUMENT_DETAILS = auto()
     LABELLED_TYPES = auto()
@@ -111,6 +113,8 @@ class Losses:
             for passage in document.passages:
                 # A title's or an abstract's section says no more than its kind does.
                 implied = {"section"} if passage.meta.get("section") == passage.type else set()
+                if Feature.SECTIONS not in lacks:
+                    implied = {"section", "page"}
                 self.add_details("passages", (key for key in passage.meta if key not in implied))
         if Feature.MENTION_DETAILS in lacks:
             self.add_details("mentions", (key for mention in mentions for key in mention.meta))

@@ -68,6 +68,8 @@ def article():
         text(LEFT, 90, TITLE, "B", 16),
         text(LEFT, 115, "Ann Roe, Bo Poe and Cy Low", size=9),
         text(LEFT, 128, "Department of Rheumatology, University of Nowhere", "I", 7),
+        text(LEFT, 65, "Original article", "I", 9),
+        text(LEFT, 141, "Received 3 May 2020; accepted in June", size=6),
         text(LEFT, 155, "Abstract", "B", 10),
         lines(LEFT, 168, wrapped(ABSTRACT, 100)),
         text(LEFT, 230, "1. Introduction", "B", 10),
@@ -114,7 +116,7 @@ def test_an_article_in_two_columns_is_read_in_order_without_its_furniture():
     assert [cells(document)[1, column] for column in range(3)] == ["Colchicine", "46", "3.1"]
     assert [passage.meta["page"] for passage in document.passages[5:9]] == [1, 1, 2, 2]
     assert (document.id, document.meta["doi"], notices) == ("gout", "10.9999/joint.42", [])
-    assert "Rheumatology" in document.meta["byline"]
+    assert "Rheumatology" in document.meta["front_matter"]
 
 
 def test_the_word_reference_on_a_cover_sheet_opens_no_reference_list():

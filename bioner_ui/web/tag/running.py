@@ -44,6 +44,7 @@ def read_uploads(
     documents, chars = [], 0
     failures: list[InputError] = []
     file_names: list[str] = []
+    begun_files: set[str] = set()
     with uploads_together(caller, uploads) as files:
         for path in map(Path, without_companions(map(fspath, files))):
             try:
@@ -59,6 +60,7 @@ def read_uploads(
                     chars += max(1, len(document.text))
                     caller.quota.check_size(chars)
                     documents.append(document)
+                    begun_files.add(file_names[-1])
                     on_document(document, file_names[-1])
             except InputError as error:
                 # If the error was the caller's limit, this raises it again and ends the reading.
@@ -67,7 +69,8 @@ def read_uploads(
     if not documents:
         raise InputError(" ".join(map(str, failures[:5])))
     for failure in failures:
-        notify(f"{problem_text(failure)} Nothing after this point in that file was read.")
+        rest = " Nothing after this point in that file was read."
+        notify(problem_text(failure) + (rest if failure.source in begun_files else ""))
     return documents
 
 

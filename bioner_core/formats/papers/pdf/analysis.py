@@ -15,7 +15,7 @@ from bioner_core.formats.papers.pdf.blocks import Typography, find_typography, f
 from bioner_core.formats.papers.pdf.characters import UNKNOWN
 from bioner_core.formats.papers.pdf.extraction import is_mostly_image, page_text
 from bioner_core.formats.papers.pdf.figures import mark_figure_labels
-from bioner_core.formats.papers.pdf.front_matter import find_byline, mark_footnotes
+from bioner_core.formats.papers.pdf.front_matter import find_front_matter, mark_footnotes
 from bioner_core.formats.papers.pdf.furniture import remove_furniture
 from bioner_core.formats.papers.pdf.geometry import Page, same_size
 from bioner_core.formats.papers.pdf.headings import mark_title, with_headings
@@ -55,12 +55,12 @@ def pdf_to_document(pdf: pdfium.PdfDocument, limits: Limits, notify: Notify) -> 
     # The title comes first, even where the journal's name or a side column is printed before it.
     pieces.sort(key=lambda piece: piece.role != passages.TITLE)
     joiner = LineJoiner(piece.lines for piece in pieces)
-    byline = find_byline(pieces)
-    parts = [_part(piece, joiner, typography) for piece in pieces if piece not in byline]
+    front_matter = find_front_matter(pieces)
+    parts = [_part(piece, joiner, typography) for piece in pieces if piece not in front_matter]
     listed = "".join(joiner.text(p.lines) for p in pieces if p.role == passages.REFERENCE)
     meta = {
         "doi": _stated_doi(pdf) or _own_doi(first_lines, running_heads, listed),
-        "byline": "\n".join(joiner.text(piece.lines) for piece in byline),
+        "front_matter": "\n".join(joiner.text(piece.lines) for piece in front_matter),
     }
     return parts_to_paper(parts, limits).document("", meta)
 

@@ -55,6 +55,9 @@ def mark_title(pieces: list[Piece], stated_title: str, typography: Typography) -
     ]
     phrases = [piece for piece in candidates if piece.start.words > 1] or candidates
     phrases = [piece for piece in phrases if not _is_list_of_names(piece.start)] or phrases
+    # A logo, or a word or two in a figure, may be far larger than the title.
+    prominent = [piece for piece in phrases if piece.start.font.size > 1.3 * typography.body.size]
+    phrases = [piece for piece in prominent if piece.start.words > 4] or phrases
     largest = max((piece.start.font.size for piece in named or phrases), default=0)
     large = [piece for piece in named or phrases if piece.start.font.size >= 0.9 * largest]
     if largest < 1.1 * typography.body.size and not named:
