@@ -183,11 +183,3 @@ def drag_over(page, start, end):
 def click_on(page, point):
     box = page.evaluate(_CHARACTER_BOX, [point])
     page.mouse.click((box["left"] + box["right"]) / 2, box["middle"])
-
-
-def open_zero_shot(page, server, set_id=None):
-    if set_id:
-        page.add_init_script(f"localStorage.setItem('bioner:type-set', '\"{set_id}\"')")
-    page.goto(server.url)
-    page.get_by_role("tab", name="Zero-shot").click()
-    page.locator("#zero-shot .type-card").first.wait_for()

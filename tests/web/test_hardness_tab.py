@@ -10,15 +10,16 @@ from tests.web.driving import marks, press
 JOB_MS = 240_000
 
 
-def open_hardness(page, server, view="Episodes"):
+def open_hardness(page, server, view):
     page.goto(server.url)
     page.get_by_role("tab", name="Hardness").click()
     press(tab := page.locator("#hardness"), view)
     return tab
 
 
-def test_filter_sort_and_open_episodes(page, server):
-    tab = open_hardness(page, server)
+def test_filter_sort_and_open_episodes(page, app):
+    app.open("Hardness")
+    press(tab := page.locator("#hardness"), "Episodes")
     expect(tab.locator(".plot .main-svg").first).to_be_visible()
     expect(tab.locator(".episode")).to_contain_text("does not come with the app")
     press(tab, "See a run that has its sentences")
@@ -42,11 +43,12 @@ def test_filter_sort_and_open_episodes(page, server):
     )
 
 
-def test_score_a_file_and_send_its_hardest_to_curate(page, server, tmp_path):
+def test_score_a_file_and_send_its_hardest_to_curate(page, app, tmp_path):
     documents = organ_sentences(30)
     documents[7] = replace(documents[7], id="<b>seven</b>", mentions=[])
     bioner_core.write(documents, file := tmp_path / "organs.jsonl")
-    tab = open_hardness(page, server, "Score my data")
+    app.open("Hardness")
+    press(tab := page.locator("#hardness"), "Score my data")
     tab.get_by_label("Labelled file", exact=True).set_input_files(file)
     press(tab, "Score it")
     expect(tab.locator(".scored").first).to_contain_text("<b>seven</b>", timeout=JOB_MS)

@@ -6,18 +6,12 @@ from tests.local_server import chat_server
 from tests.web.driving import marks, tag_with
 
 
-def open_and_tag(page, server, model, text):
-    page.goto(server.url)
-    page.locator("#tag-viewer mark").first.wait_for()
-    tag_with(page, model, text)
-
-
 def test_tag_with_a_language_model_filter_it_and_edit_its_types(
-    page, server, tiny_llm, tiny_selector
+    page, app, server, tiny_llm, tiny_selector
 ):
     for folder in (tiny_llm, tiny_selector):
         shutil.copytree(folder, server.home / "models" / folder.name)
-    open_and_tag(page, server, "tiny-llm", "We saw lung cancer.")
+    tag_with(app.open_tag(), "tiny-llm", "We saw lung cancer.")
     assert [mark[:2] for mark in marks(page, "#tag-viewer")] == [
         ("lung cancer", "Disease"),
         ("lung", "Disease"),
@@ -38,8 +32,8 @@ def test_tag_with_a_language_model_filter_it_and_edit_its_types(
     expect(prompt).to_contain_text("Types: <b>Organ</b>, Tool\n<b>Organ</b>: A part of the body.")
 
 
-def test_a_served_model_says_where_the_text_goes(page, server):
+def test_a_served_model_says_where_the_text_goes(page, app):
     with chat_server("Disease: [Gout] flared.") as (address, _):
-        open_and_tag(page, server, f"tiny@{address}", "Gout flared.")
+        tag_with(app.open_tag(), f"tiny@{address}", "Gout flared.")
     expect(page.locator("#tag-status")).to_contain_text(f"it is sent to {address}")
     assert marks(page, "#tag-viewer")[0][:2] == ("Gout", "Disease")

@@ -5,7 +5,7 @@ from bioner_core.curation.chosen_ids import decisions_with_chosen_ids
 from bioner_core.curation.workspace import Workspace
 from tests.curation.helpers import add, exported, marked
 from tests.linking.samples import ILLNESSES, saved, stored
-from tests.web.driving import marks, open_curate, press, wait_until_saved
+from tests.web.driving import marks, press, wait_until_saved
 
 TEXT = "Multiple myeloma (MM), sore toe and malaise. MM, two tumours and sore toe came back."
 
@@ -120,7 +120,7 @@ def test_a_link_is_repeated_a_retype_clears_it_and_replacing_a_vocabulary_asks(
 
 
 def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
-    server, page, tmp_path
+    server, page, app, tmp_path
 ):
     project = Workspace(server.home).project(
         server.call("create_project", name="With ids")["result"]
@@ -138,7 +138,7 @@ def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
 
     # Which names the linker doubts changes with its weights, so one doubt is put into its answer.
     page.route("**/component_server/**", doubt_the_first)
-    open_curate(page, server, project.id)
+    app.open_project(project.id)
     tab = page.locator("#curate")
     press(tab, "Settings")
     terms = saved(tmp_path, "terms.csv", "term,type,id\nzorbitis,Disease,X:1\n")
@@ -162,7 +162,7 @@ def test_a_new_project_has_ids_and_terms_and_finishing_accepts_only_likely_ids(
         ]
 
 
-def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(server, page):
+def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(server, page, app):
     project = Workspace(server.home).project(
         server.call("create_project", name="Resized")["result"]
     )
@@ -170,7 +170,7 @@ def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(serv
         project.settings.model = ""
         add(project, marked("Lung cancer.", ("Lung cancer", "Disease"), score=0.9))
         add(project, marked("Asthma.", ("Asthma", "Disease")), mentions_are="finished")
-    open_curate(page, server, project.id)
+    app.open_project(project.id)
     tab = page.locator("#curate")
     tab.locator("mark").first.click()
     page.keyboard.press("=")
@@ -188,10 +188,9 @@ def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(serv
         assert (ids, decisions_with_chosen_ids(project, 2)) == ([[], ["MESH:D001249"]], [])
 
 
-def test_the_tag_tab_shows_and_downloads_ids(server, page, tmp_path):
+def test_the_tag_tab_shows_and_downloads_ids(server, page, app, tmp_path):
     stored(tmp_path, "tagged", home=server.home, types=["Disease"])
-    page.goto(server.url)
-    page.locator("#tag-viewer mark").first.wait_for()
+    app.open_tag()
     page.locator("#tag-vocabulary input").click()
     page.get_by_role("option", name="Ids from tagged").click()
     page.locator("#tag-text textarea").fill("Aspirin caused kidney failure.")

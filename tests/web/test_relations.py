@@ -13,9 +13,8 @@ LOADING_MS = 120_000
 TEXT = "Celecoxib inhibited COX-2 in rats. Caffeine and ADORA2A were not studied."
 
 
-def test_open_compare_edit_and_send_architectures(page, server):
-    page.goto(server.url)
-    page.get_by_role("tab", name="Architectures").click()
+def test_open_compare_edit_and_send_architectures(page, app):
+    app.open("Architectures")
     tab = page.locator("#architectures")
     tab.get_by_label("Run").select_option("chemprot-search-1.jsonl.gz")
     press(tab, "Open R-BERT, trained")
@@ -45,9 +44,8 @@ def test_open_compare_edit_and_send_architectures(page, server):
     assert json.loads(setting.locator("input").input_value()) == edited
 
 
-def test_the_tag_tab_finds_relations(page, server):
-    page.goto(server.url)
-    page.locator("#tag-viewer mark").first.wait_for()
+def test_the_tag_tab_finds_relations(page, app):
+    app.open_tag()
     page.locator("#tag-relations input").click()
     page.get_by_role("option", name="With chemprot").click()
     page.locator("#tag-text textarea").fill(TEXT)

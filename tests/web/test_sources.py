@@ -21,11 +21,10 @@ def exports(tmp_path):
 
 
 def test_the_tag_tab_counts_a_search_before_it_fetches_and_lists_duplicates(
-    page, server, ncbi_service, exports
+    page, app, ncbi_service, exports
 ):
     ncbi_service.requests.clear()
-    page.goto(server.url)
-    page.locator("#tag-viewer mark").first.wait_for()
+    app.open_tag()
     press(page, "Or fetch from PubMed…")
     page.get_by_label("Search PubMed").fill("cancer")
     press(page, "Fetch and tag")

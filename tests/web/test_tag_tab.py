@@ -13,7 +13,7 @@ from bioner_core import EntityType
 from bioner_core.describing.type_sets import TypeSets
 from tests import toy
 from tests.local_server import serving
-from tests.web.driving import marks, press, tag_with
+from tests.web.driving import choose, marks, press, tag_with
 from tests.web.restarting import RestartingServer
 
 LOADING_MS = 240_000
@@ -21,7 +21,12 @@ MARKUP = "<script>x</script> ${6*7} {{x}} <img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def tab(page, server):
+def tab(app):
+    return app.open_tag()
+
+
+@pytest.fixture
+def new_tab(page, server):
     page.goto(server.url)
     # An example is tagged as the page opens.
     expect(page.locator("#tag-viewer mark").first).to_be_visible()
@@ -40,12 +45,6 @@ def upload(page, **files):
         for name, content in files.items()
     ]
     page.locator("#tag-files input[type=file]").first.set_input_files(payloads)
-
-
-def choose(page, menu, option):
-    page.locator(f"#tag-{menu} input").click()
-    page.get_by_role("option", name=option, exact=True).click()
-    page.keyboard.press("Escape")
 
 
 def downloaded(page, button="Download"):
@@ -134,7 +133,8 @@ def test_relations_are_downloaded_and_losses_are_told_first(tab):
     expect(tab.locator("#tag-downloaded")).not_to_contain_text("relations")
 
 
-def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(tab, server, tiny_zero_shot):
+def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(new_tab, server, tiny_zero_shot):
+    tab = new_tab
     tab.get_by_role("tab", name="Hardness").click()
     sets = TypeSets(server.home)
     harms = sets.create("Harms", [EntityType("Harm", toy.DESCRIPTIONS["Disease"])])
@@ -152,7 +152,7 @@ def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(tab, server, ti
 def test_a_hanging_server_can_be_stopped_and_a_download_meanwhile_is_what_is_shown(tab):
     paste(tab, "Aspirin eased gout.")
     released = Event()
-    with serving(lambda request: (released.wait(120) and 503, b"")) as hanging:
+    with serving(lambda request: (released.wait(600) and 503, b"")) as hanging:
         tab.locator("#tag-models input").fill(f"mock@{hanging.url}/v1")
         tab.keyboard.press("Enter")
         tab.keyboard.press("Escape")
@@ -166,6 +166,7 @@ def test_a_hanging_server_can_be_stopped_and_a_download_meanwhile_is_what_is_sho
         released.set()
 
 
+@pytest.mark.slow
 def test_a_page_that_outlives_a_restart_says_so_and_tags_again(page, private_home):
     with RestartingServer(private_home) as server:
         page.goto(server.url)
@@ -268,10 +269,9 @@ def test_the_api(server):
         client.predict("gout", "nope", api_name="/tag")
 
 
-def test_an_sru_models_actions_can_be_stepped_through(page, server, tiny_sru):
+def test_an_sru_models_actions_can_be_stepped_through(app, server, tiny_sru):
     shutil.copytree(tiny_sru, server.home / "models" / "steps")
-    page.goto(server.url)
-    expect(page.locator("#tag-viewer mark").first).to_be_visible()
+    page = app.open_tag()
     expect(page.get_by_text("How SRU-NER reads a sentence")).to_be_hidden()
     page.locator("#tag-models input").click()
     page.get_by_role("option", name="steps").click()

@@ -13,20 +13,19 @@ from bioner_core.describing.type_sets import TypeSets
 from tests import toy
 from tests.curation.helpers import add
 from tests.local_server import chat_server
-from tests.web.driving import marks, open_zero_shot, press
+from tests.web.driving import marks, press
 
 TEXT = "We saw gout after aspirin."
 DRUGS, DISEASES = toy.DESCRIPTIONS.values()
 
 
 @pytest.fixture
-def tab(server, page, tiny_zero_shot):
+def tab(server, app, tiny_zero_shot):
     """The tab, on a set whose one type, Disease, is described as if it were a drug."""
     sets = TypeSets(server.home)
     with sets.changing(sets.create(uuid4().hex, [EntityType("Disease", DRUGS)]).id) as type_set:
         type_set.model = str(tiny_zero_shot)
-    open_zero_shot(page, server, type_set.id)
-    tab = page.locator("#zero-shot")
+    tab = app.open_type_set(type_set.id)
     tab.get_by_label("Text", exact=True).fill(TEXT)
     expect(tab.locator(".preview mark")).to_have_text(["aspirin"])
     return tab
