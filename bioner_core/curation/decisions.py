@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from bioner_core.curation.project import Project, now
+from bioner_core.documents import Attributes
 
 Fragments = tuple[tuple[int, int], ...]
 NO_ID = "-"
@@ -45,12 +46,14 @@ class Decision(BaseModel, frozen=True):
     type: int
     fragments: Fragments = ()
     status: Literal["open", "accepted", "rejected"]
-    """"open" is a suggestion that has only a note, a doubt or concept ids so far."""
+    """"open" is a suggestion that has only a note, a doubt, ids or attributes so far."""
     how: Literal["direct", "repeated", "bulk", "imported"] = "direct"
     """"repeated" was copied from another place with the same text; "bulk" came from Finish."""
     note: str = ""
     doubt: bool = False
     concept_ids: tuple[str, ...] = ()
+    attributes: Attributes = {}
+    """They overrule those that the mention was imported with. False clears one."""
     origin: int | None = Field(None, ge=0, lt=2**63)
     """For an imported mention, its row in the table `origins`."""
 
@@ -81,6 +84,7 @@ def write_decision(project: Project, document: int, key: Key, decision: Decision
         return
     columns = decision.model_dump() | key.columns()
     columns["concept_ids"] = json.dumps(decision.concept_ids)
+    columns["attributes"] = json.dumps(decision.attributes)
     project.insert(
         "decisions",
         replace=True,
@@ -93,5 +97,5 @@ def write_decision(project: Project, document: int, key: Key, decision: Decision
 
 
 def _from_row(row: sqlite3.Row) -> Decision:
-    lists = {name: json.loads(row[name]) for name in ("fragments", "concept_ids")}
-    return Decision(**{**row, **lists})
+    parsed = {name: json.loads(row[name]) for name in ("fragments", "concept_ids", "attributes")}
+    return Decision(**{**row, **parsed})

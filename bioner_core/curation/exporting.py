@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from bioner_core.curation import gold
+from bioner_core.curation.attributes import guessed_attributes, with_attributes
 from bioner_core.curation.concepts import project_indexes, with_concept_names
 from bioner_core.curation.decisions import NO_ID, Decision, read_decisions
 from bioner_core.curation.project import Project
@@ -29,7 +30,6 @@ from bioner_core.documents import (
 )
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats import FORMATS, format_function
-from bioner_core.formats.attributes import lift_attributes
 from bioner_core.formats.decisions_only import DecisionsOnly
 from bioner_core.formats.writing import Output, output_format, write
 from bioner_core.linking.concepts import NO_CONCEPT
@@ -188,6 +188,11 @@ def _mentions(
         exported |= {
             key: decision for key, decision in decisions.items() if decision.status == "open"
         }
+    guessed = (
+        guessed_attributes(project, stored_document(project, document_id), suggestions)
+        if suggestions
+        else {}
+    )
     # A new mention must not take the id of a rejected one, which a relation may still name.
     imported_ids = {row["mention_id"] for row in origin_rows}
     new_ids = (f"T{number}" for number in count(1) if f"T{number}" not in imported_ids)
@@ -205,18 +210,15 @@ def _mentions(
         meta = json.loads(origin["meta"]) if origin else {}
         meta |= {name: value for name, value in remarks.items() if value}
         meta[CURATION] = SUGGESTED if is_open else decision.how
-        mentions.append(
-            Mention(
-                key.start,
-                key.end,
-                names[key.type],
-                id=origin["mention_id"] if origin else next(new_ids),
-                score=suggestions[key].score if is_open and key in suggestions else None,
-                concept_ids=[
-                    concept_id for concept_id in decision.concept_ids if concept_id != NO_ID
-                ],
-                fragments=list(key.fragments),
-                meta=meta,
-            )
+        mention = Mention(
+            key.start,
+            key.end,
+            names[key.type],
+            id=origin["mention_id"] if origin else next(new_ids),
+            score=suggestions[key].score if is_open and key in suggestions else None,
+            concept_ids=[concept_id for concept_id in decision.concept_ids if concept_id != NO_ID],
+            fragments=list(key.fragments),
+            meta=meta,
         )
-    return list(map(lift_attributes, mentions))
+        mentions.append(with_attributes(mention, guessed.get(key, {}), decision.attributes))
+    return mentions

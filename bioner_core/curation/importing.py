@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bioner_core.curation import gold, whole_file
 from bioner_core.curation.admission import Admission
+from bioner_core.curation.attributes import add_imported_attributes
 from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.described_types import tagging_models
 from bioner_core.curation.import_report import ImportReport
@@ -274,6 +275,7 @@ class Importer:
                 meta["candidates"] = list(map(asdict, mention.candidates))
             if mention.attributes:
                 meta |= {ATTRIBUTES: mention.attributes, ATTRIBUTE_SCORES: mention.attribute_scores}
+                add_imported_attributes(self.project, mention)
             note, doubt = str(meta.pop("note", "")), meta.pop("doubt", False) in (True, "true")
             has_none = meta.pop(NO_CONCEPT, False) in (True, "true", "True")
             ids = mention.concept_ids or ([NO_ID] if has_none else [])

@@ -173,6 +173,9 @@ CREATE INDEX IF NOT EXISTS remembered_by_document ON remembered_concepts (docume
 """
 
 _VERSION_4 = """
+-- A JSON object of the attributes that the curator has set, or with false has cleared.
+ALTER TABLE decisions ADD COLUMN attributes TEXT NOT NULL DEFAULT '{}';
+
 -- A JSON list of the [start, end] of the text that a finished document is not labelled in.
 ALTER TABLE progress ADD COLUMN passed_over TEXT NOT NULL DEFAULT '[]';
 

@@ -13,17 +13,28 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from bioner_core.databases import StorageError
+from bioner_core.documents import NEGATED, UNCERTAIN
 from bioner_core.models.method_table import Role
 from bioner_core.text.section_choice import DEFAULT_SECTIONS
 
 Value = TypeVar("Value")
 MAX_RELATION_TYPE_CHARS = 200
+MAX_ATTRIBUTE_CHARS = 100
 
 
 class RelationType(BaseModel):
     name: str = Field(max_length=MAX_RELATION_TYPE_CHARS)
     words: str = Field(default="", max_length=200)
     """How it reads between its two ends, such as “inhibits”."""
+
+
+class Attribute(BaseModel, frozen=True):
+    name: str = Field(max_length=MAX_ATTRIBUTE_CHARS)
+    choices: tuple[str, ...] = ()
+    """With none, it is yes or no."""
+    type: int | None = None
+    """The id of the entity type that it is for. None stands for every type."""
+    key: str = Field(default="", max_length=1)
 
 
 class TermsSummary(BaseModel, frozen=True):
@@ -145,6 +156,11 @@ class ProjectSettings:
     """The models that adoptions replaced, oldest first. A name with no role is a tagger's."""
     successive_models: _Json[tuple[str, ...]] = _Json(tuple[str, ...], default=())
     """Taggers that replaced one another. A document shows only the latest one's suggestions."""
+
+    attributes: _Json[tuple[Attribute, ...]] = _Json(
+        tuple[Attribute, ...],
+        default=(Attribute(name=NEGATED, key="!"), Attribute(name=UNCERTAIN, key="*")),
+    )
 
     relation_types: _Json[tuple[RelationType, ...]] = _Json(tuple[RelationType, ...], default=())
     relations_since = _Text()

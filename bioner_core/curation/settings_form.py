@@ -11,12 +11,13 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
+from bioner_core.curation.attributes import save_attributes
 from bioner_core.curation.concepts import set_vocabularies, vocabulary_names
 from bioner_core.curation.edits import ConflictError
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType, active_types, save_types
 from bioner_core.curation.relations import save_relation_types
-from bioner_core.curation.settings import RelationType
+from bioner_core.curation.settings import Attribute, RelationType
 from bioner_core.curation.tagging import use_sections
 from bioner_core.curation.workspace import Workspace
 from bioner_core.text.section_choice import DEFAULT_SECTIONS
@@ -24,6 +25,7 @@ from bioner_core.text.section_choice import DEFAULT_SECTIONS
 Keep = Literal["mine", "theirs"]
 """Which version the curator keeps of whatever was changed in both places."""
 Item = TypeVar("Item", bound=BaseModel)
+Named = TypeVar("Named", Attribute, RelationType)
 
 # The form's text fields, each with its wording in a message about a conflict.
 _TEXT_FIELDS = {
@@ -43,6 +45,7 @@ class SettingsForm(BaseModel):
     relation_model: str = ""
     sections: tuple[str, ...] = DEFAULT_SECTIONS
     types: list[ProjectType] = []
+    attributes: list[Attribute] = []
     relation_types: list[RelationType] = []
     vocabularies: dict[int, str] = {}
     """The name of each type id's vocabulary."""
@@ -58,6 +61,7 @@ def read_settings(project: Project) -> SettingsForm:
             **{name: getattr(project.settings, name) for name in _TEXT_FIELDS},
             sections=project.settings.sections,
             types=active_types(project),
+            attributes=list(project.settings.attributes),
             relation_types=list(project.settings.relation_types),
             vocabularies=vocabulary_names(project),
         )
@@ -80,7 +84,10 @@ def save_settings(
         }
         sections = merge.value("the sections to curate", *(form.sections for form in versions))
         types = merge.items("type", *(_types_by_id(version, stored) for version in versions))
-        relations = merge.items("relation type", *map(_relation_types_by_name, versions))
+        relations = merge.items(
+            "relation type", *(_by_name(form.relation_types) for form in versions)
+        )
+        attributes = merge.items("attribute", *(_by_name(form.attributes) for form in versions))
         vocabularies = {
             entity_type.id: merge.value(
                 f"the vocabulary for “{entity_type.name}”",
@@ -99,6 +106,7 @@ def save_settings(
         for field, text in texts.items():
             setattr(project.settings, field, text)
         save_types(project, types)
+        save_attributes(project, attributes)
         save_relation_types(project, relations)
         set_vocabularies(project, vocabularies)
         use_sections(project, sections)
@@ -118,12 +126,12 @@ def _types_by_id(settings: SettingsForm, stored: SettingsForm) -> dict[Hashable,
     return by_id
 
 
-def _relation_types_by_name(settings: SettingsForm) -> dict[Hashable, RelationType]:
-    """A repeated name stays in, under its position, for `save_relation_types` to refuse."""
-    by_name: dict[Hashable, RelationType] = {}
-    for position, relation_type in enumerate(settings.relation_types):
-        name = relation_type.name.strip()
-        by_name[position if name in by_name else name] = relation_type
+def _by_name(items: list[Named]) -> dict[Hashable, Named]:
+    """A repeated name stays in, under its position, to be refused when it is saved."""
+    by_name: dict[Hashable, Named] = {}
+    for position, item in enumerate(items):
+        name = item.name.strip()
+        by_name[position if name in by_name else name] = item
     return by_name
 
 

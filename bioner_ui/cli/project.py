@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from bioner_core.curation import exporting, improving, relations, tagging
+from bioner_core.curation.attributes import define_attribute
 from bioner_core.curation.concepts import set_vocabularies
 from bioner_core.curation.consistency import find_id_conflicts, find_inconsistencies
 from bioner_core.curation.gold import MentionsAre
@@ -107,9 +108,16 @@ def change(
         ),
     ] = None,
     sections: Sections = None,
+    attribute: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[TYPE:]NAME[=A,B]", help="Define an attribute; or none, to remove them all."
+        ),
+    ] = None,
 ) -> None:
-    """Change a project's types, guideline, models, vocabularies, terms or sections."""
-    if not any((types, guideline, model, relation_model, selector, vocabulary, terms, sections)):
+    """Change a project's types, guideline, models, vocabularies, terms, sections or attributes."""
+    models = (model, relation_model, selector)
+    if not any((types, guideline, *models, vocabulary, terms, sections, attribute)):
         raise InputError("Say what to change. `bioner project set --help` lists the options.")
     with Workspace().named(name) as opened, opened.transaction():
         if types:
@@ -125,6 +133,8 @@ def change(
             opened.settings.relation_model = chosen
             if chosen:
                 relations.add_types_of(opened, load(chosen).manifest)
+        for definition in attribute or []:
+            define_attribute(opened, definition)
         for entry in vocabulary or []:
             _set_vocabulary(opened, entry)
         if terms:

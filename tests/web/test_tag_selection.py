@@ -14,6 +14,7 @@ from bioner_ui.web.tag.page_view import page_view
 from bioner_ui.web.tag.pipeline import Choices
 from bioner_ui.web.tag.results import Results, Selection
 from bioner_ui.web.tag.running import run
+from bioner_ui.web.tag.showing import show
 from tests import toy
 from tests.local_server import chat_server
 
@@ -96,3 +97,11 @@ def test_a_set_serves_every_model_that_reads_descriptions(tiny_model, tiny_zero_
         type_set.at(0).description = ""
     with pytest.raises(InputError, match=r"“Mine” cannot be used\. “Harm” has no description"):
         tagged(documents, Choices(models[:1], set_id=set_id))
+
+
+def test_a_negated_mention_says_so_in_the_text_and_in_the_table():
+    results = tagged([Document("Cisplatin did not cause seizures.")], Choices(["default"]))
+    _, _, view, _, table, _ = show.__wrapped__(OWNER, results, results.types, 0, "", 1)
+    (mentions,) = view["documents"][0]["mentions"]
+    assert [mention["attributes"] for mention in mentions] == ["", "negated"]
+    assert list(table["value"]["Attributes"]) == ["", "negated"]

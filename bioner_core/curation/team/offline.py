@@ -186,6 +186,7 @@ class _WorkImporter:
             note=str(mention.meta.get("note", "")),
             doubt=mention.meta.get("doubt") in (True, "true"),
             concept_ids=tuple(ids) or ((NO_ID,) if has_none else ()),
+            attributes=mention.decided_attributes,
         )
 
     def _store_relations(self, own: Project, document_id: int, document: Document) -> None:

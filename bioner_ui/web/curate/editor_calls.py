@@ -8,6 +8,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bioner_core.curation import everywhere, gold, tagging
+from bioner_core.curation.attributes import (
+    ImportedAttributes,
+    guessed_attributes,
+    imported_attributes,
+)
 from bioner_core.curation.decisions import Decision, Fragments, read_decisions
 from bioner_core.curation.edits import ConflictError, Edit, read_progress, save_edit, undo_stacks
 from bioner_core.curation.hard_sentences import hard_sentences
@@ -75,6 +80,8 @@ class ShownSuggestion:
     concept_ids: list[str]
     origin: int | None
     model: str
+    attribute_scores: dict[str, float]
+    """Of the attributes that the rules suggest."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +110,8 @@ class DocumentView(DrawableText):
     links: list[tuple[RelationKey, Status]]
     """The curator's decisions about relations."""
     imported_links: list[ImportedRelation]
+    imported_attributes: dict[int, ImportedAttributes]
+    """By a mention's origin."""
     hard: list[tuple[int, int, float]]
     """The start, end and hardness of each sentence that was sent from the Hardness tab."""
     sections: list[SectionState]
@@ -150,6 +159,9 @@ def _view(project: Project, document_id: int) -> DocumentView:
             list(sign_off.passed_over) if sign_off else passed_over(project, document, taggings),
             finished_sections(project, document_id),
         )
+        suggestions = shown_suggestions(taggings, decisions)
+        guessed = guessed_attributes(project, document, suggestions)
+        given_attributes = imported_attributes(project, document_id)
         decided = read_relation_decisions(project, document_id)
         imported_relations = _imported_relations(project, document_id, document)
     segments = segment(document)
@@ -168,12 +180,14 @@ def _view(project: Project, document_id: int) -> DocumentView:
                 concept_ids=suggestion.concept_ids,
                 origin=suggestion.origin,
                 model=suggestion.model,
+                attribute_scores=guessed.get(key, {}),
             )
-            for key, suggestion in shown_suggestions(taggings, decisions).items()
+            for key, suggestion in suggestions.items()
         ],
         notices=list(dict.fromkeys(notice for tagged in taggings for notice in tagged.notices)),
         links=list(decided.items()),
         imported_links=imported_relations,
+        imported_attributes=given_attributes,
         hard=hard,
         sections=sections,
         finished=progress.status == "finished",

@@ -9,6 +9,7 @@ from cachetools import TTLCache
 from pydantic import Field
 
 from bioner_core.curation import exporting, settings_form, tagging
+from bioner_core.curation.attributes import ATTRIBUTE_KEYS
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.gold import MentionsAre
@@ -65,6 +66,7 @@ class CurateOverview:
     writable: list[tuple[str, str]]
     """Each format's name and title."""
     type_keys: str
+    attribute_keys: str
     sections: tuple[str, ...]
     upload_bytes: int
 
@@ -88,6 +90,7 @@ def list_projects(caller: Caller) -> CurateOverview:
         readable=[(name, FORMATS[name].title) for name in READABLE],
         writable=[(name, FORMATS[name].title) for name in WRITABLE],
         type_keys=TYPE_KEYS,
+        attribute_keys=ATTRIBUTE_KEYS,
         sections=SECTIONS,
         upload_bytes=Limits.from_environment().upload_bytes,
     )

@@ -406,6 +406,20 @@ export interface ArchitecturesOverview {
   may_train: boolean;
 }
 
+export interface AttributeInput {
+  name: string;
+  choices?: string[];
+  type?: number | null;
+  key?: string;
+}
+
+export interface Attribute {
+  name: string;
+  choices: string[];
+  type: number | null;
+  key: string;
+}
+
 export interface Block {
   start: number;
   kind: string;
@@ -461,6 +475,7 @@ export interface CurateOverview {
   readable: [string, string][];
   writable: [string, string][];
   type_keys: string;
+  attribute_keys: string;
   sections: string[];
   upload_bytes: number;
 }
@@ -488,6 +503,7 @@ export interface DecisionInput {
   note?: string;
   doubt?: boolean;
   concept_ids?: string[];
+  attributes?: Record<string, boolean | string>;
   origin?: number | null;
 }
 
@@ -501,6 +517,7 @@ export interface Decision {
   note: string;
   doubt: boolean;
   concept_ids: string[];
+  attributes: Record<string, boolean | string>;
   origin: number | null;
 }
 
@@ -518,6 +535,7 @@ export interface DocumentView {
   notices: string[];
   links: ([RelationKey, "accepted" | "rejected"])[];
   imported_links: ImportedRelation[];
+  imported_attributes: Record<string, ImportedAttributes>;
   hard: [number, number, number][];
   sections: SectionState[];
   finished: boolean;
@@ -718,6 +736,11 @@ export interface ImportReport {
   stopped: boolean;
 }
 
+export interface ImportedAttributes {
+  values: Record<string, boolean | string>;
+  scores: Record<string, number>;
+}
+
 export interface ImportedDuplicate {
   id: string;
   opening: string;
@@ -888,6 +911,7 @@ export interface OpenProject {
   relation_model: string;
   sections: string[];
   types: ProjectType[];
+  attributes: Attribute[];
   relation_types: RelationType[];
   vocabularies: Record<string, string>;
   id: string;
@@ -1202,6 +1226,7 @@ export interface SettingsForm {
   relation_model?: string;
   sections?: string[];
   types?: ProjectTypeInput[];
+  attributes?: AttributeInput[];
   relation_types?: RelationTypeInput[];
   vocabularies?: Record<string, string>;
 }
@@ -1243,6 +1268,7 @@ export interface ShownSuggestion {
   concept_ids: string[];
   origin: number | null;
   model: string;
+  attribute_scores: Record<string, number>;
 }
 
 export interface ShownType {

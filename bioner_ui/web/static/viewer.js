@@ -77,9 +77,9 @@ function conceptText({ id, name, score }) {
 function drawn(shown, index, colours, paper) {
   const text = new MarkedText(shown);
   const marks = shown.mentions[index].map(
-    ({ ranges, type, score, concepts, corpora, disputed }) => ({
+    ({ ranges, type, score, attributes, concepts, corpora, disputed }) => ({
       ranges,
-      label: type,
+      label: attributes ? `${type} · ${attributes}` : type,
       colour: colours.get(type),
       classes: disputed ? "disputed" : "",
       title: [

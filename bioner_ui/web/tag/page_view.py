@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bioner_core.documents import Document, Mention
 from bioner_core.entity_types import common_name
 from bioner_core.entity_types.colours import type_colour
+from bioner_core.formats.attributes import attributes_to_label
 from bioner_core.linking.scores import named_ids
 from bioner_core.methods.sru.tagger import CORPORA
 from bioner_core.text.outline import Subheading, outline
@@ -27,6 +28,8 @@ class ViewedMention:
     ranges: list[Range]
     type: str
     score: float | None
+    attributes: str
+    """In words, such as “negated”."""
     concepts: list[ViewedConcept]
     corpora: list[str]
     """For an SRU model: the corpora by whose conventions it is a mention."""
@@ -137,6 +140,7 @@ def _mention(mention: Mention, agreed: set[tuple[int, int, str]]) -> ViewedMenti
         ranges=mention.ranges,
         type=mention.type,
         score=mention.score,
+        attributes=attributes_to_label(mention.attributes),
         concepts=[ViewedConcept(*named) for named in named_ids(mention)],
         corpora=mention.meta.get(CORPORA, []),
         disputed=_span(mention) not in agreed,

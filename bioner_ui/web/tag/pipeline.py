@@ -15,6 +15,7 @@ from bioner_core.methods.hgda.settings import ANY_ENTITY
 from bioner_core.methods.llm.tagger import Exchange, LlmTagger
 from bioner_core.models.selector import Removal, Selector
 from bioner_core.models.tagger import Tagger, for_types
+from bioner_core.qualifying import qualified
 from bioner_core.text.section_choice import DEFAULT_SECTIONS, to_sections
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.relations import relation_words
@@ -117,7 +118,7 @@ class Pipeline:
                 found.exchanges = found.exchanges or tagger.first_exchanges
             selected = self._selector.select(tagged) if self._selector else tagged
             # After the selector, which must not remove a term.
-            marked = list(map(self._terms.applied, selected))
+            marked = [qualified(self._terms.applied(document)) for document in selected]
             if self._selector:
                 found.removed[model] = list(
                     map(partial(_removals, self._selector), tagged, selected, marked)

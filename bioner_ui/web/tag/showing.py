@@ -63,9 +63,11 @@ def _table(selection: Selection) -> pd.DataFrame:
     is_shown = {
         "document": results.total > 1,
         "model": len(results.tagged) > 1,
+        "attributes": any(mentions["attributes"]),
         **dict.fromkeys(CONCEPT_COLUMNS, results.is_linked),
     }
-    columns = ("document", "model", "text", "type", "score", *CONCEPT_COLUMNS, "start", "end")
+    columns: tuple[str, ...] = ("document", "model", "text", "type", "attributes", "score")
+    columns += (*CONCEPT_COLUMNS, "start", "end")
     table = mentions[[column for column in columns if is_shown.get(column, True)]]
     scores = table["score"].map("{:.2f}".format, na_action="ignore")
     return table.assign(score=scores).rename(columns=str.capitalize)

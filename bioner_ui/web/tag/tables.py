@@ -6,9 +6,10 @@ from statistics import fmean
 import pandas as pd
 
 from bioner_core.documents import Document, Mention
+from bioner_core.formats.attributes import attributes_to_label
 from bioner_core.linking.scores import named_ids
 
-_COLUMNS = ["position", "document", "text", "type", "score", "start", "end"]
+_COLUMNS = ["position", "document", "text", "type", "score", "start", "end", "attributes"]
 CONCEPT_COLUMNS = ["concept", "id", "id score"]
 
 
@@ -22,6 +23,7 @@ def mention_rows(documents: Iterable[Document]) -> pd.DataFrame:
             mention.score,
             mention.start,
             mention.end,
+            attributes_to_label(mention.attributes),
             *_concept_cells(mention),
         )
         for position, document in enumerate(documents)

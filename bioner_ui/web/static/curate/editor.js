@@ -4,6 +4,7 @@ import { counted, el, fill, messages } from "../dom.js";
 import { MarkedText } from "../marked_text.js";
 import { stored } from "../api.js";
 import { stopSettling } from "../text_scrolling.js";
+import { AttributeControls, attributesLabel } from "./attributes.js";
 import { Bookmarks } from "./bookmarks.js";
 import { COMMANDS, giveType } from "./commands.js";
 import { Concepts } from "./concepts.js";
@@ -28,6 +29,7 @@ export class Editor {
     this.visited = [];
     this.pending = [];
     this.toolbar = new Toolbar(this);
+    this.attributes = new AttributeControls(this);
     this.inspector = new Inspector(this);
     this.links = new LinkPanel(this);
     this.concepts = new Concepts(this);
@@ -74,7 +76,7 @@ export class Editor {
     if (command) this.run(command.name, { shift: event.shiftKey, alt: event.altKey });
     else if (type || (Number(key) && this.links.selectedKey))
       this.perform(() => this.typeKey(key, type));
-    return Boolean(command || type);
+    return Boolean(command || type || (this.sheet && this.attributes.press(key)));
   }
 
   /** While a relation is selected, the numbers are its types. */
@@ -329,6 +331,7 @@ export class Editor {
     this.outline.draw();
     this.toolbar.draw();
     this.links.draw();
+    this.attributes.draw();
     this.inspector.draw();
     this.bookmarks.finishRestoring();
     this.bookmarks.save();
@@ -350,7 +353,7 @@ export class Editor {
       key,
       colour,
       ranges: fragments.length ? fragments : [[start, end]],
-      label: `${fragments.length ? "… " : ""}${name}${this.concepts.label(mention)}${note ? " ✎" : ""}${doubt ? " ⚑" : ""}`,
+      label: `${fragments.length ? "… " : ""}${name}${attributesLabel(mention)}${this.concepts.label(mention)}${note ? " ✎" : ""}${doubt ? " ⚑" : ""}`,
       title: [confirmed ? "Confirmed" : "Suggested", ...ids, note].filter(Boolean).join(" · "),
       classes: `${confirmed ? "confirmed" : "suggested"}${key === this.selectedKey ? " selected" : ""}${ends.includes(`${start},${end}`) ? " related" : ""}`,
     };

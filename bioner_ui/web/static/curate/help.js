@@ -43,9 +43,11 @@ export function helpDialog(app, types) {
       ),
   );
   const typeRows = types.filter((type) => type.key).map((type) => [[keyName(type.key)], type.name]);
+  const attributeRows = app.project.attributes.filter(({ key }) => key).map(({ key, name }) => [[key], name]);
   const content = el(
     ".keys",
     section("Mark or retype", typeRows),
+    attributeRows.length > 0 && section("Set an attribute", attributeRows),
     groups,
     section("Held together", MODIFIERS),
     section("In a full text", IN_FULL_TEXTS),

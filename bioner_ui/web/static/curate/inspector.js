@@ -27,6 +27,7 @@ export class Inspector {
     this.mentionCommands = el(
       "fieldset.row",
       el(".group", button("accept", "Accept"), button("reject", "Reject"), this.doubt),
+      editor.attributes.node,
       el(
         ".group.joined",
         button("growStart", "←[", false),

@@ -2,6 +2,7 @@
 
 import { el, messages } from "../dom.js";
 import { attempt, dangerDialog, field, openDialog, select } from "../dialog.js";
+import { attributeSettings } from "./attribute_settings.js";
 import { relationSettings } from "./link_settings.js";
 import { sectionSettings } from "./section_settings.js";
 import { termSettings } from "./term_settings.js";
@@ -39,6 +40,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
     .map(({ name }) => name);
   const [relations, vocabularies] = [relationSettings(app), await vocabularySettings(app)];
   const sections = sectionSettings(app);
+  const attributes = attributeSettings(app);
   const [problems, otherProblems] = [el(""), el("")];
   const saved = el("span.quiet", { role: "status" }, justSaved && "Saved.");
   const saveButton = el("button.primary", "Save settings");
@@ -52,6 +54,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
     selector: selector.value,
     vocabularies: vocabularies.read(),
     sections: sections.read(),
+    attributes: attributes.read(),
   });
   const seen = read();
   const isChanged = () => JSON.stringify(read()) !== JSON.stringify(seen);
@@ -124,6 +127,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
           `Suggested from their descriptions: ${described.join(", ")}. Empty a description to stop that.`,
         ),
       el(".group", el("button", { type: "button", onclick: addType }, "Add a type")),
+      attributes.nodes,
       vocabularies.nodes,
       relations.nodes,
       sections.nodes,

@@ -3,6 +3,7 @@
 
 import { CodePoints, firstIndex } from "../code_points.js";
 import { Links } from "./links.js";
+import { offeredAttributes } from "./offered_attributes.js";
 import { reversed, Sections } from "./sections.js";
 import { Words } from "./words.js";
 
@@ -27,6 +28,7 @@ export class Sheet {
     this.types = new Map(view.types.map((type) => [type.id, type]));
     this.suggestions = new Map(view.suggestions.map((item) => [keyOf(item), item]));
     this.decisions = new Map(view.decisions.map((item) => [keyOf(item), item]));
+    this.importedAttributes = view.imported_attributes ?? {};
     this.links = new Links(view);
     this.sections = new Sections(view.sections);
     this.listMentions();
@@ -45,6 +47,8 @@ export class Sheet {
         suggestion,
         decision,
       );
+      const guessScores = isOpen ? suggestion?.attribute_scores : {};
+      Object.assign(mention, offeredAttributes(guessScores, this.importedAttributes[mention.origin]));
       if ((confirmed || suggested) && this.types.has(mention.type)) this.byKey.set(key, mention);
     }
     this.mentions = [...this.byKey.values()].sort(
@@ -135,7 +139,7 @@ export class Sheet {
 
 function same(a, b) {
   const fields = (decision) =>
-    decision && ["status", "note", "doubt", "concept_ids"].map((name) => decision[name]);
+    decision && ["status", "note", "doubt", "concept_ids", "attributes"].map((name) => decision[name] ?? {});
   return JSON.stringify(fields(a) ?? null) === JSON.stringify(fields(b) ?? null);
 }
 
@@ -173,6 +177,7 @@ export class Step {
       note = "",
       doubt = false,
       concept_ids = [],
+      attributes = {},
       origin = null,
     } = mention;
     const { status = "open", how = this.how } = mention;
@@ -186,6 +191,7 @@ export class Step {
       note,
       doubt,
       concept_ids,
+      attributes,
       origin,
       ...values,
     };
@@ -195,8 +201,11 @@ export class Step {
   }
 
   accept(mention) {
+    // The curator has not looked at the places that a decision is repeated in.
+    const seen = this.how === "repeated" ? {} : mention.guessed;
     return this.decide(mention, {
       status: "accepted",
+      attributes: { ...seen, ...mention.attributes },
       how: mention.confirmed ? mention.how : this.how,
     });
   }
@@ -220,10 +229,10 @@ export class Step {
     const rival = this.sheet.overlapping(place).find((m) => !m.confirmed && sameSpan(m, place));
     const former = rival ?? this.sheet.rejectedAt(place);
     if (!former) return place;
-    const { note, doubt, origin, concept_ids } = former;
+    const { note, doubt, origin, concept_ids, attributes, guessed } = former;
     const isHeld = this.sheet.mentions.some((other) => other !== rival && other.origin === origin);
     const ids = former.type === place.type ? concept_ids : [];
-    return { note, doubt, origin: isHeld ? null : origin, concept_ids: ids, ...place };
+    return { note, doubt, origin: isHeld ? null : origin, concept_ids: ids, attributes, guessed, ...place };
   }
 
   /** Another type or span. The note, the doubt and the relations go with it, but not the ids. */
