@@ -33,6 +33,8 @@ _COMMANDS = {
     "corpora": "bioner_ui.cli.corpora:corpora",
     "vocabularies": "bioner_ui.cli.vocabularies:vocabularies",
     "project": "bioner_ui.cli.project:project",
+    "team": "bioner_ui.cli.team:team",
+    "release": "bioner_ui.cli.release:release",
     "types": "bioner_ui.cli.type_sets:types",
     "users": "bioner_ui.cli.users:users",
     "deploy": "bioner_ui.cli.deploy:deploy",

@@ -9,6 +9,7 @@ from threading import Event, Thread
 from bioner_core.limits import Limits
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.hosting.visitors import remove_expired, sample_project
+from bioner_ui.web.sample_team import sample_team
 from bioner_ui.web.services import MODELS
 
 _SWEEP_SECONDS = 60
@@ -27,6 +28,7 @@ def background_tasks(hosting: Hosting) -> Iterator[None]:
     if hosting.public:
         # Warmed up now, so that the first visitor waits no longer than the rest.
         sample_project()
+        sample_team()
         MODELS.get("default")
         repeated.append((remove_expired, min(_SWEEP_SECONDS, limits.public_idle_seconds)))
     if hosting.snapshots:

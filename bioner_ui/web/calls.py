@@ -44,6 +44,9 @@ def router(functions: Calls) -> Callable[..., Any]:
                 raise BionerError("The server does not know this request. Reload the page.")
             if message.get("signed_in") and caller.identity.is_visitor:
                 raise BusyError("You are signed out. Sign in again in another tab to go on.")
+            # One person's edits must not be saved as another's, who has signed in since.
+            if (page_of := message.get("person")) and page_of != caller.identity.person.name:
+                raise BusyError("Someone else has signed in since this page opened. Reload it.")
             if calls[name].__wrapped__ not in _NEED_NO_ROOM:
                 caller.quota.check_room()
             return {

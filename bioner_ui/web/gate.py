@@ -3,6 +3,8 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Callable
+from functools import partial
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -11,11 +13,12 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bioner_core.errors import BionerError
+from bioner_core.limits import Limits
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.hosting import signing_in, visitor_requests
+from bioner_ui.web.hosting import joining, signing_in, visitor_requests
 from bioner_ui.web.hosting.fair_use import BusyError
 from bioner_ui.web.hosting.mode import LOOPBACK, Hosting
-from bioner_ui.web.hosting.visitor_requests import MAX_BODY_BYTES, UPLOAD_PATH, Claims
+from bioner_ui.web.hosting.visitor_requests import MAX_BODY_BYTES, UPLOAD_PATH, Claims, check_file
 from bioner_ui.web.hosting.visitors import Visitor, visitors_limits
 from bioner_ui.web.identity import Identity
 
@@ -69,9 +72,11 @@ class Gate:
             return signing_in.sign_out(request, hosting)
         if path == "/sign-in" and hosting.logins:
             return signing_in.sign_in_page(hosting)
+        if path == joining.JOIN_PATH and hosting.logins:
+            _check_length(request, MAX_BODY_BYTES)
+            return await joining.answer(request, hosting, account)
         if account.is_listed:
-            request.state.caller = Caller(hosting, Identity(account), by_mcp=_is_mcp(request))
-            return await self._passed_on(request, f"user {account.name}", None)
+            return await self._admit_user(request, account)
         if hosting.public:
             return await self._admit_visitor(request, account)
         if _BEFORE_SIGNING_IN.fullmatch(path):
@@ -81,6 +86,21 @@ class Gate:
         problem = account.name and f"{account.name} is not on this Space's list of users."
         return signing_in.sign_in_page(hosting, problem)
 
+    async def _admit_user(self, request: Request, account: signing_in.Account) -> ASGIApp:
+        caller = request.state.caller = Caller(self._hosting, Identity(account), _is_mcp(request))
+        owner = f"user {account.name}"
+        if account.is_administrator:
+            return await self._passed_on(request, owner, lambda path: None)
+        # A member, like a visitor, can reach only the page's own routes and their own uploads.
+        uploads = caller.services.uploads
+        visitor_requests.check_route(request, uploads)
+        if request.method == "POST":
+            max_bytes = Limits.from_environment().upload_bytes
+            _check_length(request, max_bytes)
+            if request.scope["path"] == UPLOAD_PATH:
+                return await visitor_requests.receive_uploads(request, uploads, max_bytes)
+        return await self._passed_on(request, owner, partial(check_file, uploads=uploads))
+
     async def _admit_visitor(self, request: Request, account: signing_in.Account) -> ASGIApp:
         cookie, path = request.cookies.get(_COOKIE), request.scope["path"]
         # Hashed, since the key is in folder names that the page sees, which must hide the cookie.
@@ -89,27 +109,29 @@ class Gate:
         # Someone who has signed in but is not listed keeps their name, and nothing else.
         identity = Identity(signing_in.Account(account.name), visitor)
         caller = request.state.caller = Caller(self._hosting, identity, _is_mcp(request))
-        visitor_requests.check_route(request, visitor)
+        uploads = visitor.uploads if key else None
+        visitor_requests.check_route(request, uploads)
         if request.method == "POST":
             caller.quota.charge_request()
             is_upload = path == UPLOAD_PATH
-            _check_length(request, visitors_limits().upload_bytes if is_upload else MAX_BODY_BYTES)
+            max_bytes = visitors_limits().upload_bytes if is_upload else MAX_BODY_BYTES
+            _check_length(request, max_bytes)
             if is_upload:
-                return await visitor_requests.receive_uploads(request, visitor)
+                return await visitor_requests.receive_uploads(request, visitor.uploads, max_bytes)
         new_cookie = ""
         if path in ("/", "/config") and not cookie:
             flags = signing_in.cookie_flags(request, self._hosting)
             new_cookie = f"{_COOKIE}={secrets.token_hex(16)}; Max-Age=2592000; {flags}"
-        return await self._passed_on(request, key, visitor, new_cookie)
+        return await self._passed_on(request, key, partial(check_file, uploads=uploads), new_cookie)
 
     async def _passed_on(
-        self, request: Request, owner: str, visitor: Visitor | None, new_cookie: str = ""
+        self, request: Request, owner: str, check_path: Callable[[str], None], new_cookie: str = ""
     ) -> ASGIApp:
         """Passes the request to Gradio, if the sessions and events that it names are `owner`'s."""
         has_json = request.method == "POST" and _WITH_JSON.fullmatch(request.scope["path"])
         # Reading the body uses it up, so it is kept and replayed to Gradio.
         unread = [await request.body()] if has_json else []
-        message = visitor_requests.read_message(b"".join(unread), visitor)
+        message = visitor_requests.read_message(b"".join(unread), check_path)
         self._claims.claim(owner, visitor_requests.named_ids(request, message))
 
         async def answer(scope: Scope, receive: Receive, send: Send) -> None:

@@ -33,6 +33,7 @@ _STYLES = (
     "sources.css",
     "curate/views.css",
     "curate/workbench.css",
+    "curate/team/team.css",
     "paper.css",
     "zero_shot/tab.css",
     "train/tab.css",

@@ -6,11 +6,13 @@ from pathlib import Path
 from gradio.utils import get_upload_folder
 
 from bioner_core import paths
+from bioner_core.curation.access import Desk, RoleError, TeamRole
 from bioner_core.curation.project import Project
-from bioner_core.curation.workspace import Workspace
+from bioner_core.curation.workspace import ProjectListing, Workspace
 from bioner_core.describing.type_sets import TypeSets
 from bioner_core.errors import BionerError
 from bioner_core.learning.jobs.queue import JobQueue
+from bioner_core.learning.jobs.store import Job
 from bioner_core.learning.records import Run, list_runs
 from bioner_core.linking.store import Vocabularies, Vocabulary
 from bioner_core.models.cache import ModelCache
@@ -22,39 +24,64 @@ from bioner_core.models.relation_model import RelationModel, as_relation_model
 from bioner_core.models.selector import Selector, as_selector
 from bioner_core.models.tagger import Tagger, as_tagger
 from bioner_ui.web.hosting.mode import Hosting
+from bioner_ui.web.hosting.visitors import private_uploads
 from bioner_ui.web.identity import Identity, Right
 
 MODELS = ModelCache()
+GOLD_SUFFIX = ":gold"
+"""The page adds it to a project's id while a reviewer works in the gold."""
 
 
 @dataclass(frozen=True, slots=True)
 class Services:
-    """The computer's owner and listed users share one folder. Each visitor has a private one."""
+    """Administrators share one folder. A member has their own beside it, and shares only projects.
+
+    A visitor's folder is private, projects and all.
+    """
 
     identity: Identity
     hosting: Hosting
 
     @property
     def folder(self) -> Path:
+        if self.identity.is_member:
+            return paths.home() / "members" / self.identity.member_key
         visitor = self.identity.visitor
         return visitor.folder if visitor else paths.home()
 
     @property
     def uploads(self) -> Path:
+        if self.identity.is_member:
+            return private_uploads() / self.identity.member_key
         visitor = self.identity.visitor
         return visitor.uploads if visitor else Path(get_upload_folder()).resolve()
 
     @property
     def workspace(self) -> Workspace:
-        return Workspace(self.folder)
+        folder = self.folder if self.identity.is_visitor else paths.home()
+        return Workspace(folder, self.identity.person)
 
-    def project(self, project_id: str) -> Project:
-        """Every call that names a project gets it here. Open it in a `with` block."""
-        return self.workspace.project(project_id)
+    def managed_projects(self) -> list[ProjectListing]:
+        """Those that `project` opens for this caller."""
+        return self.workspace.projects(lambda notice: None, needs="manager")
+
+    def project(self, project_id: str, *, needs: TeamRole = "manager") -> Project:
+        """The whole project, with its gold as the layer. Open it in a `with` block, as below."""
+        return self.workspace.project(project_id.removesuffix(GOLD_SUFFIX), needs=needs)
+
+    def desk(self, project_id: str) -> Project:
+        """Where any member works: in their own layer, or in the gold if the id ends in `:gold`."""
+        bare_id = project_id.removesuffix(GOLD_SUFFIX)
+        desk: Desk = "own" if bare_id == project_id else "gold"
+        return self.workspace.project(bare_id, desk=desk, needs="curator")
+
+    def gold_desk(self, project_id: str) -> Project:
+        return self.desk(project_id.removesuffix(GOLD_SUFFIX) + GOLD_SUFFIX)
 
     def visible_project(self, project_id: str) -> Project:
-        """For reading all that the caller may see of a project."""
-        return self.project(project_id)
+        """For reading: the gold for those who may review it, and their own work for a curator."""
+        bare_id = project_id.removesuffix(GOLD_SUFFIX)
+        return self.workspace.project(bare_id, desk="widest", needs="curator")
 
     @property
     def type_sets(self) -> TypeSets:
@@ -64,6 +91,19 @@ class Services:
     def job_queue(self) -> JobQueue:
         self.identity.require(Right.TRAIN)
         return JobQueue()
+
+    @property
+    def improving_queue(self) -> JobQueue:
+        """For improving the model of a project, which the call has opened as its manager."""
+        return self.job_queue if self.identity.is_visitor else JobQueue()
+
+    def jobs(self) -> list[Job]:
+        """Every job for an administrator. For a member, those of the projects that they manage."""
+        jobs = self.improving_queue.jobs()
+        if self.identity.has(Right.TRAIN):
+            return jobs
+        managed = {listing.id for listing in self.managed_projects()}
+        return [job for job in jobs if job.project in managed]
 
     def hub_account(self, typed_token: str = "") -> HubAccount:
         """The caller's Hugging Face account. This computer's token serves only its owner."""
@@ -96,11 +136,24 @@ class Services:
     def allowed_model(self, model: str, role: Role | None = None) -> str:
         """Returns the name, once sure that the model exists and that the caller may use it."""
         if not self.identity.has(Right.ANY_MODEL) and not is_bundled(model):
-            raise BionerError("This demo runs its bundled models only. Install the app for others.")
+            if self.identity.is_visitor:
+                raise RoleError(
+                    "This demo runs its bundled models only. Install the app for others."
+                )
+            raise RoleError("Only an administrator can choose a model that is not bundled.")
         return check_model(model, role)
 
     def load_model(self, model: str) -> Model:
         return MODELS.get(self.allowed_model(model))
+
+    def projects_model(self, model: str) -> Model:
+        """Loads a model that a project's own settings or queue name, and never one from the page.
+
+        Whoever put it there had the right to. A visitor's project may be from any backup.
+        """
+        return (
+            self.load_model(model) if self.identity.is_visitor else MODELS.get(check_model(model))
+        )
 
     def tagger(self, model: str) -> Tagger:
         return as_tagger(self.load_model(model))
@@ -113,8 +166,7 @@ class Services:
 
     def vocabularies(self) -> list[Vocabulary]:
         """The six defaults, then the stored ones. One from a user's own file may be private."""
-        only_public = not self.identity.has(Right.ANY_MODEL)
-        return Vocabularies().available(lambda notice: None, only_public=only_public)
+        return Vocabularies().available(lambda notice: None, only_public=self.identity.is_visitor)
 
     def vocabulary(self, name: str) -> Vocabulary:
         for vocabulary in self.vocabularies():

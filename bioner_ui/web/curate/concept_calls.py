@@ -57,7 +57,7 @@ def suggest_concepts(
     caller: Caller, project_id: str, document: Number, mentions: list[tuple[Key, Ids]]
 ) -> ConceptSuggestions:
     notices: list[str] = []
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         stored, types = stored_document(project, document), type_names(project)
         linker = project_linker(project, caller.services.vocabulary, notices.append)
     given = [
@@ -114,7 +114,7 @@ def search_concepts(
 ) -> list[FoundConcept]:
     """The concepts whose ids are in `first` are listed first."""
     notices: list[str] = []
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         name = type_names(project).get(type, "")
         linker = project_linker(project, caller.services.vocabulary, notices.append)
     if not (index := linker.index_for(name)):
@@ -147,7 +147,7 @@ class IdConflicts:
 
 @needs_no_room
 def id_conflicts(caller: Caller, project_id: str) -> IdConflicts:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         conflicts, chosen = find_id_conflicts(project), vocabulary_names(project)
     available = {vocabulary.name: vocabulary for vocabulary in caller.services.vocabularies()}
     names = {}

@@ -30,8 +30,11 @@ from bioner_core.curation.sections import (
 from bioner_core.curation.settings_form import read_settings
 from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.suggestions import current_taggings, shown_suggestions
+from bioner_core.curation.team.assignments import is_unaided
+from bioner_core.curation.team.settling import Settlement, read_settlement
 from bioner_core.curation.touched_relations import TouchedRelation, touched_relations
 from bioner_core.documents import Document, Mention
+from bioner_core.models.relation_model import as_relation_model
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls, needs_no_room
@@ -60,7 +63,7 @@ def queue_page(
     around: Number | None = None,
 ) -> QueuePage:
     """The page that is asked for, or else the one with the document `around`."""
-    with caller.services.project(project_id) as project, project.transaction(writing=False):
+    with caller.services.desk(project_id) as project, project.transaction(writing=False):
         queue = Queue(project, chosen)
         total = queue.count()
         if page is None:
@@ -122,6 +125,12 @@ class DocumentView(DrawableText):
     """Whether it is still in the queue for tagging."""
     done: list[Edit]
     undone: list[Edit]
+    guideline_version: int
+    """The version that it was finished under, or 0."""
+    is_unaided: bool
+    """Whether the project hides its suggestions from this curator."""
+    settlement: Settlement | None
+    """In a team's gold: who said what."""
 
 
 @needs_no_room
@@ -133,7 +142,7 @@ def open_document(
     move: Literal["stay", "next", "previous", "unfinished"] = "stay",
 ) -> DocumentView | None:
     """A document, or its neighbour in the queue. "unfinished" wraps round to the start."""
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         if move == "unfinished":
             if chosen.status in ("any", "finished"):
                 chosen = chosen.model_copy(update={"status": "unfinished"})
@@ -154,9 +163,12 @@ def _view(project: Project, document_id: int) -> DocumentView:
         done, undone = undo_stacks(project, document_id)
         settings, hard = read_settings(project), hard_sentences(project, document_id)
         sign_off = gold.read_sign_off(project, document_id)
+        settlement = read_settlement(project, document_id)
+        # A reviewer must not finish a section that none of the curators has read.
+        covered = sign_off or (settlement.comparison.sign_off if settlement else None)
         sections = section_states(
             document,
-            list(sign_off.passed_over) if sign_off else passed_over(project, document, taggings),
+            list(covered.passed_over) if covered else passed_over(project, document, taggings),
             finished_sections(project, document_id),
         )
         suggestions = shown_suggestions(taggings, decisions)
@@ -164,6 +176,10 @@ def _view(project: Project, document_id: int) -> DocumentView:
         given_attributes = imported_attributes(project, document_id)
         decided = read_relation_decisions(project, document_id)
         imported_relations = _imported_relations(project, document_id, document)
+        if settlement:
+            # The merge has accepted, rejected or disputed each one that is no suggestion.
+            imported_relations = [each for each in imported_relations if each.score is not None]
+        unaided = is_unaided(project, document_id)
     segments = segment(document)
     return DocumentView(
         **vars(drawable(document, segments, (section.start for section in sections))),
@@ -193,9 +209,12 @@ def _view(project: Project, document_id: int) -> DocumentView:
         finished=progress.status == "finished",
         labelled_types=sign_off.types if sign_off else None,
         revision=progress.revision,
-        waiting=waiting,
+        waiting=waiting and not unaided and not settlement,
         done=done,
         undone=undone,
+        guideline_version=sign_off.guideline if sign_off else 0,
+        is_unaided=unaided,
+        settlement=settlement,
     )
 
 
@@ -220,9 +239,12 @@ def suggest_links(
     caller: Caller, project_id: str, document: Number, mentions: list[tuple[Number, Number, str]]
 ) -> tuple[list[SuggestedRelation], list[str]]:
     """The relations between the mentions as the page now has them, and the model's notices."""
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         stored, name = stored_document(project, document), project.settings.relation_model
-    model = caller.services.relation_model(name)
+        is_echo = project.seat.desk == "own" and tagging.may_echo(project, document, name)
+        if is_echo or is_unaided(project, document):
+            return [], []
+    model = as_relation_model(caller.services.projects_model(name))
     seconds = caller.quota.charge_work(len(stored.text), model)
     marked = replace(stored, mentions=[Mention(*mention) for mention in mentions])
     return caller.quota.run_in_turn(seconds, lambda: suggest_relations(model, marked))
@@ -246,7 +268,7 @@ class SavedEdits:
 def save(caller: Caller, project_id: str, edits: list[Edit]) -> SavedEdits:
     """Saves the edits in order, and stops at the first that is refused."""
     revisions: list[int] = []
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         for edit in edits:
             try:
                 revisions.append(save_edit(project, edit))
@@ -280,7 +302,7 @@ class EverywherePreview:
 
 
 def preview_everywhere(caller: Caller, project_id: str, rule: everywhere.Rule) -> EverywherePreview:
-    with caller.services.project(project_id) as project, project.transaction(writing=False):
+    with caller.services.desk(project_id) as project, project.transaction(writing=False):
         plan = everywhere.plan(project, rule)
         relations = touched_relations(project, plan.changes)
     return EverywherePreview(
@@ -305,7 +327,7 @@ class AppliedBatch:
 def apply_everywhere(
     caller: Caller, project_id: str, rule: everywhere.Rule, home: Number | None = None
 ) -> AppliedBatch:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         batch, plan = everywhere.apply(project, rule, home=home)
     return AppliedBatch(batch=batch, places=plan.places)
 
@@ -321,7 +343,7 @@ class LeftUnreverted:
 def revert_everywhere(
     caller: Caller, project_id: str, batch: str, home: Number | None = None, redo: bool = False
 ) -> LeftUnreverted:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         reversal = everywhere.revert(project, batch, home=home, redo=redo)
     return LeftUnreverted(
         changed_since=reversal.changed_since, finished_since=reversal.finished_since
@@ -330,7 +352,7 @@ def revert_everywhere(
 
 @needs_no_room
 def last_mend(caller: Caller, project_id: str) -> tuple[str, str] | None:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         return everywhere.last_mend(project)
 
 

@@ -1,6 +1,6 @@
 """What the page asks of whole projects."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from threading import Lock
 from typing import Annotated
@@ -9,10 +9,12 @@ from cachetools import TTLCache
 from pydantic import Field
 
 from bioner_core.curation import exporting, settings_form, tagging
+from bioner_core.curation.access import Desk, TeamRole
 from bioner_core.curation.attributes import ATTRIBUTE_KEYS
 from bioner_core.curation.consistency import Inconsistency, find_inconsistencies
 from bioner_core.curation.described_types import described_ids, tagging_models
 from bioner_core.curation.gold import MentionsAre
+from bioner_core.curation.guideline import GuidelineVersion, guideline_versions
 from bioner_core.curation.import_report import ImportReport
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
@@ -30,14 +32,18 @@ from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import Role
 from bioner_core.models.model import Model
-from bioner_core.models.registry import find_model
+from bioner_core.models.registry import check_model, find_model
 from bioner_core.passages import SECTIONS
 from bioner_core.text.sentences import paragraph_ranges
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls, needs_no_room
 from bioner_ui.web.files import new_download, uploads_together
+from bioner_ui.web.identity import Right
+from bioner_ui.web.markdown import markdown_to_html
 from bioner_ui.web.page import examples
 from bioner_ui.web.pubmed_calls import expected_chars
+from bioner_ui.web.sample_team import add_sample_team
+from bioner_ui.web.services import GOLD_SUFFIX
 from bioner_ui.web.tag.running import read_uploads
 
 TAGGING = tagging.BackgroundTagging()
@@ -56,6 +62,8 @@ _STOPPED_LOCK = Lock()
 @dataclass(frozen=True)
 class CurateOverview:
     projects: list[ProjectListing]
+    person: str
+    is_administrator: bool
     notices: list[str]
     temporary: bool
     """Whether the projects are a visitor's, and so will expire."""
@@ -76,6 +84,8 @@ def list_projects(caller: Caller) -> CurateOverview:
     notices: list[str] = []
     return CurateOverview(
         projects=caller.services.workspace.projects(notices.append),
+        person=caller.identity.person.name,
+        is_administrator=caller.identity.person.is_administrator,
         notices=notices,
         temporary=caller.identity.is_visitor,
         models=[
@@ -111,8 +121,21 @@ def create_project(caller: Caller, name: str, with_examples: bool = False) -> st
         return project.id
 
 
+def create_sample_team(caller: Caller) -> str:
+    if caller.identity.is_member:
+        caller.identity.require(Right.TRAIN)
+    return add_sample_team(caller.services.workspace)
+
+
 class OpenProject(SettingsForm):
     id: str
+    """What every other call is given. In a team's gold, it is `bare_id` with a suffix."""
+    bare_id: str
+    role: TeamRole
+    desk: Desk
+    has_own_work: bool
+    """Whether any document is assigned to the caller."""
+    guideline_version: int
     revision: str
     described: list[int]
     """The ids of the types that the describing model finds."""
@@ -121,17 +144,36 @@ class OpenProject(SettingsForm):
 
 @needs_no_room
 def open_project(caller: Caller, project_id: str) -> OpenProject:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         if tagging.waiting_count(project):
-            TAGGING.start(project, caller.services.load_model, retry=False)
+            TAGGING.start(project, caller.services.projects_model, retry=False)
         stored = settings_form.read_settings(project)
+        has_work = "SELECT 1 FROM assignments WHERE layer = ? LIMIT 1"
         return OpenProject(
             **dict(stored),
-            id=project.id,
+            id=project.id + (GOLD_SUFFIX if project.seat.desk == "gold" else ""),
+            bare_id=project.id,
+            role=project.seat.role,
+            desk=project.seat.desk,
+            has_own_work=bool(project.value(has_work, project.seat.own_layer)),
+            guideline_version=project.settings.guideline_version,
             revision=stored.digest(),
             described=described_ids(project),
             terms=project.settings.terms_summary,
         )
+
+
+@dataclass(frozen=True)
+class ShownGuideline(GuidelineVersion):
+    html: str
+
+
+@needs_no_room
+def guidelines(caller: Caller, project_id: str) -> list[ShownGuideline]:
+    """Every version, newest first."""
+    with caller.services.desk(project_id) as project:
+        versions = guideline_versions(project)
+    return [ShownGuideline(**asdict(each), html=markdown_to_html(each.text)) for each in versions]
 
 
 @dataclass(frozen=True)
@@ -144,7 +186,7 @@ class Activity:
 
 @needs_no_room
 def activity(caller: Caller, project_id: str) -> Activity:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         return Activity(
             documents=project.value("SELECT count(*) FROM documents"),
             waiting=tagging.waiting_count(project),
@@ -170,7 +212,7 @@ def save_settings(
                 _check_tagging(caller, project, model, project.chars)
         settings_form.save_settings(caller.services.workspace, project, seen, wanted, keep)
         if wanted.sections != seen.sections:
-            TAGGING.start(project, caller.services.load_model)
+            TAGGING.start(project, caller.services.projects_model)
 
 
 def save_terms(
@@ -188,13 +230,13 @@ def save_terms(
             for model in tagging_models(project):
                 _check_tagging(caller, project, model, project.chars)
         tagging.use_terms(project, terms, seen=seen)
-        TAGGING.start(project, caller.services.load_model)
+        TAGGING.start(project, caller.services.projects_model)
     return notices
 
 
 @needs_no_room
 def delete_project(caller: Caller, project_id: str) -> None:
-    caller.services.workspace.delete(project_id)
+    caller.services.workspace.delete(project_id.removesuffix(GOLD_SUFFIX))
 
 
 @needs_no_room
@@ -272,16 +314,15 @@ def add_documents(
         importer.add((Document(text[start:end]) for start, end in ranges), source="The pasted text")
         importer.add_files(files, format or None, upload=True)
         importer.add_pubmed(pubmed_ids, full_text=full_text)
-        TAGGING.start(project, caller.services.load_model)
+        TAGGING.start(project, caller.services.projects_model)
     return importer.report
 
 
 @needs_no_room
 def stop_adding(caller: Caller, project_id: str, import_name: ImportName) -> None:
     """The documents that were added so far stay."""
-    path = caller.services.project(project_id).path
-    with _STOPPED_LOCK:
-        _STOPPED_IMPORTS[path, import_name] = True
+    with caller.services.project(project_id) as project, _STOPPED_LOCK:
+        _STOPPED_IMPORTS[project.path, import_name] = True
 
 
 def _is_stopped(project: Project, import_name: str) -> bool:
@@ -291,8 +332,13 @@ def _is_stopped(project: Project, import_name: str) -> bool:
 
 def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
     """Checks that the caller may use the models, and charges them for tagging so much text."""
-    caller.services.allowed_model(model, "tags")
-    if selector := project.settings.selector:
+    selector = project.settings.selector
+    # A manager may use the project's own models, whoever chose them.
+    if caller.identity.is_member and model in tagging_models(project):
+        check_model(model, "tags")
+    else:
+        caller.services.allowed_model(model, "tags")
+    if selector and not caller.identity.is_member:
         caller.services.allowed_model(selector)
     if caller.quota.is_limited:
         models: list[Model] = [tagging.tagger_for(project, model, caller.services.load_model)]
@@ -308,14 +354,14 @@ def tag_again(caller: Caller, project_id: str, model: str) -> None:
         if TAGGING.failure(project):
             tagging.clear_queue(project)
         tagging.queue_all(project, model)
-        TAGGING.start(project, caller.services.load_model)
+        TAGGING.start(project, caller.services.projects_model)
 
 
 @needs_no_room
 def stop_tagging(caller: Caller, project_id: str) -> None:
     with caller.services.project(project_id) as project:
         tagging.clear_queue(project)
-        TAGGING.start(project, caller.services.load_model)
+        TAGGING.start(project, caller.services.projects_model)
 
 
 @dataclass(frozen=True)
@@ -345,20 +391,22 @@ def export(caller: Caller, project_id: str, format: str, unfinished: bool) -> Ex
 
 @needs_no_room
 def summary(caller: Caller, project_id: str) -> Summary:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         return summarise(project)
 
 
 @needs_no_room
 def inconsistencies(caller: Caller, project_id: str) -> list[Inconsistency]:
-    with caller.services.project(project_id) as project:
+    with caller.services.desk(project_id) as project:
         return find_inconsistencies(project)
 
 
 CALLS: Calls = [
     list_projects,
     create_project,
+    create_sample_team,
     open_project,
+    guidelines,
     activity,
     save_settings,
     delete_project,

@@ -32,7 +32,7 @@ class HardnessOverview:
 def overview(caller: Caller) -> HardnessOverview:
     return HardnessOverview(
         runs=[run.listing for run in caller.services.runs(_METHOD)],
-        projects=caller.services.workspace.projects(lambda notice: None),
+        projects=caller.services.managed_projects(),
         may_train=caller.identity.has(Right.TRAIN),
         starts=list(measured_starts().items()),
         upload_bytes=Limits.from_environment().upload_bytes,

@@ -24,7 +24,9 @@ _TRIES_A_MINUTE = 10
 class Account(NamedTuple):
     name: str = ""
     is_listed: bool = False
+    """Whether they may use this server as more than a visitor."""
     hub_token: str = ""
+    is_administrator: bool = False
 
 
 def address_of(request: Request, hosting: Hosting) -> str:
@@ -48,19 +50,22 @@ async def account_of(request: Request, hosting: Hosting) -> Account:
         if granted.get("expires_at", 0) < time.time():
             return Account()
         name = granted["userinfo"]["preferred_username"]
-        return Account(name, listed_on_hub(name), granted["access_token"])
+        is_administrator = listed_on_hub(name)
+        is_listed = is_administrator or Users().is_hub_member(name)
+        return Account(name, is_listed, granted["access_token"], is_administrator)
     if hosting.logins != "passwords":
         return Account()
-    name = Users().of_session(request.cookies.get(_COOKIE, ""))
+    users = Users()
+    name = users.of_session(request.cookies.get(_COOKIE, ""))
     scheme, _, encoded = request.headers.get("authorization", "").partition(" ")
     if not name and scheme.lower() == "basic":
         with suppress(ValueError):
             claimed, _, password = base64.b64decode(encoded).decode().partition(":")
-            name = claimed if await _is_right_password(request, hosting, claimed, password) else ""
-    return Account(name, bool(name))
+            name = claimed if await is_right_password(request, hosting, claimed, password) else ""
+    return Account(name, bool(name), is_administrator=users.is_administrator(name))
 
 
-async def _is_right_password(request: Request, hosting: Hosting, name: str, password: str) -> bool:
+async def is_right_password(request: Request, hosting: Hosting, name: str, password: str) -> bool:
     address, rate = address_of(request, hosting), _TRIES_A_MINUTE
     _TRIES.spend(address, 1, per_minute=rate, burst=rate)
     is_right = await run_in_threadpool(Users().is_password, name, password)
@@ -81,7 +86,7 @@ async def sign_in(request: Request, hosting: Hosting) -> Response:
         name, password = str(form.get("username", "")).strip(), str(form.get("password", ""))
     from_page = "text/html" in request.headers.get("accept", "")
     try:
-        is_right = await _is_right_password(request, hosting, name, password)
+        is_right = await is_right_password(request, hosting, name, password)
         problem, status = "The name or the password is wrong.", 401
     except BusyError as error:
         is_right, problem, status = False, str(error), 429
@@ -89,16 +94,16 @@ async def sign_in(request: Request, hosting: Hosting) -> Response:
         refusal = JSONResponse({"detail": problem}, status)
         return sign_in_page(hosting, problem, status) if from_page else refusal
     response = RedirectResponse("./", 303) if from_page else JSONResponse({"success": True})
-    return _with_cookie(response, request, hosting, Users().new_session(name))
+    return with_session(response, request, hosting, Users().new_session(name))
 
 
 def sign_out(request: Request, hosting: Hosting) -> Response:
     if hosting.logins == "hub":
         request.session.clear()
-    return _with_cookie(RedirectResponse("./", 303), request, hosting, "")
+    return with_session(RedirectResponse("./", 303), request, hosting, "")
 
 
-def _with_cookie(response: Response, request: Request, hosting: Hosting, session: str) -> Response:
+def with_session(response: Response, request: Request, hosting: Hosting, session: str) -> Response:
     flags = f"Max-Age={SESSION_SECONDS if session else 0}; {cookie_flags(request, hosting)}"
     response.headers.append("set-cookie", f"{_COOKIE}={session}; {flags}")
     return response

@@ -1,9 +1,10 @@
-"""What a visitor may ask of Gradio itself, which keeps nobody's files or sessions apart."""
+"""What a visitor or a member may ask of Gradio, which keeps nobody's files or sessions apart."""
 
 import json
 import re
 import secrets
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from bioner_ui.web.hosting.visitors import Visitor, size_of, visitors_limits
+from bioner_ui.web.hosting.visitors import size_of
 
 UPLOAD_PATH = "/gradio_api/upload"
 MAX_BODY_BYTES = 2_000_000
@@ -61,23 +62,24 @@ def named_ids(request: Request, message: dict[str, Any]) -> list[str]:
     return [str(named) for named in ids if named is not None]
 
 
-def check_route(request: Request, visitor: Visitor) -> None:
+def check_route(request: Request, uploads: Path | None) -> None:
+    """`uploads` is the caller's own folder of them, here and below. None means they have none."""
     routes = _PAGE if request.method in ("GET", "HEAD") else _ACTION
     if not (match := routes.fullmatch(request.scope["path"])):
-        raise HTTPException(403, "This demo does not allow that.")
+        raise HTTPException(403, "This server does not allow that.")
     if file := match.groupdict().get("file"):
-        _check_file(file, visitor)
+        check_file(file, uploads)
 
 
-def read_message(body: bytes, visitor: Visitor | None) -> dict[str, Any]:
-    """Parses a request's JSON, and refuses any `path` in it that is not this visitor's upload.
+def read_message(body: bytes, check_path: Callable[[str], None]) -> dict[str, Any]:
+    """Parses a request's JSON, and checks every `path` in it.
 
     Gradio would read or download whatever such a path names.
     """
 
     def checked(value: dict[str, Any]) -> dict[str, Any]:
-        if visitor and isinstance(value.get("path"), str):
-            _check_file(value["path"], visitor)
+        if isinstance(value.get("path"), str):
+            check_path(value["path"])
         return value
 
     try:
@@ -87,24 +89,24 @@ def read_message(body: bytes, visitor: Visitor | None) -> dict[str, Any]:
     return message if isinstance(message, dict) else {}
 
 
-def _check_file(name: str, visitor: Visitor) -> None:
+def check_file(name: str, uploads: Path | None) -> None:
     path = Path(name)
     # Gradio tidies a path in its own way, so only one that needs no tidying is let through.
-    if not (visitor.key and path.parent.parent == visitor.uploads and ".." not in path.parts):
+    if not (path.parent.parent == uploads and ".." not in path.parts):
         raise HTTPException(403, "That is not a file that you uploaded.")
 
 
-async def receive_uploads(request: Request, visitor: Visitor) -> Response:
+async def receive_uploads(request: Request, uploads: Path, max_bytes: int) -> Response:
     """In place of Gradio's route, whose folders are named by content and open to all."""
     async with request.form(max_files=100) as form:
         files = [part for part in form.getlist("files") if isinstance(part, UploadFile)]
-        return JSONResponse(await run_in_threadpool(_store, files, visitor))
+        return JSONResponse(await run_in_threadpool(_store, files, uploads, max_bytes))
 
 
-def _store(files: list[UploadFile], visitor: Visitor) -> list[str]:
-    """Returns the stored paths. The visitor's oldest uploads are deleted to make room."""
-    room = 2 * visitors_limits().upload_bytes - sum(file.size or 0 for file in files)
-    newest_first = sorted(visitor.uploads.glob("*"), key=lambda folder: -folder.stat().st_mtime_ns)
+def _store(files: list[UploadFile], uploads: Path, max_bytes: int) -> list[str]:
+    """Returns the stored paths. The caller's oldest uploads are deleted to make room."""
+    room = 2 * max_bytes - sum(file.size or 0 for file in files)
+    newest_first = sorted(uploads.glob("*"), key=lambda folder: -folder.stat().st_mtime_ns)
     for earlier in newest_first:
         room -= size_of(earlier) + _FOLDER_BYTES
         if room < 0:
@@ -112,7 +114,7 @@ def _store(files: list[UploadFile], visitor: Visitor) -> list[str]:
     stored = []
     for file in files:
         name = strip_invalid_filename_characters(Path(file.filename or "").name).lstrip(".")
-        (folder := visitor.uploads / secrets.token_hex(8)).mkdir(parents=True)
+        (folder := uploads / secrets.token_hex(8)).mkdir(parents=True)
         with (folder / (name or "upload")).open("wb") as target:
             shutil.copyfileobj(file.file, target)
         stored.append(target.name)

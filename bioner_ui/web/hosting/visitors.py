@@ -1,4 +1,4 @@
-"""A public demo's visitor has a private workspace with a sample project, which expires."""
+"""A public demo's visitor has a private workspace with two sample projects, and it expires."""
 
 import os
 import shutil
@@ -21,6 +21,7 @@ from bioner_core.limits import Limits
 from bioner_core.models.registry import load
 from bioner_ui.web.hosting.fair_use import BusyError
 from bioner_ui.web.page import examples
+from bioner_ui.web.sample_team import add_sample_team
 
 _SPARE_DISK_BYTES = 2**30
 _FOLDERS_LOCK = Lock()
@@ -43,6 +44,7 @@ class Visitor:
                     backup, workspace = Path(staging, "sample"), Path(staging, "workspace")
                     backup.write_bytes(sample_project())
                     Workspace(workspace).restore(backup)
+                    add_sample_team(Workspace(workspace))
                     workspace.rename(folder)
             os.utime(folder)
         return folder
@@ -53,7 +55,7 @@ class Visitor:
 
     @property
     def uploads(self) -> Path:
-        return _uploads() / self._needed_key()
+        return private_uploads() / self._needed_key()
 
     def _needed_key(self) -> str:
         if not self.key:
@@ -92,7 +94,7 @@ def sample_project() -> bytes:
 
 def remove_expired() -> None:
     oldest = time.time() - Limits.from_environment().public_idle_seconds
-    for folder in (*_workspaces().iterdir(), *_uploads().glob("*")):
+    for folder in (*_workspaces().iterdir(), *private_uploads().glob("*")):
         with _FOLDERS_LOCK, suppress(FileNotFoundError):
             if folder.stat().st_mtime < oldest:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -117,6 +119,6 @@ def _workspaces() -> Path:
     return folder
 
 
-def _uploads() -> Path:
-    """Gradio's own components take files only from within its folder."""
+def private_uploads() -> Path:
+    """Each visitor and member has a folder here. Gradio takes files only from within its own."""
     return Path(get_upload_folder()).resolve() / "visitors"

@@ -13,12 +13,14 @@ export class CallError extends Error {
 }
 
 /** Once the page knows of a sign-in, the server says so if that ends, and edits wait. */
-export const session = { signedIn: false };
+export const session = { signedIn: false, person: "" };
 
 export function connect(server) {
   return async function call(name, values = {}, { patience } = {}) {
     const waits = [
-      server.call({ name, with: values, signed_in: session.signedIn }).catch(() => null),
+      server
+        .call({ name, with: values, signed_in: session.signedIn, person: session.person })
+        .catch(() => null),
     ];
     if (patience) waits.push(new Promise((resolve) => setTimeout(resolve, patience)));
     const answer = await Promise.race(waits);

@@ -41,9 +41,17 @@ export interface CurateCalls {
     values: { name: string; with_examples?: boolean };
     reply: string;
   };
+  create_sample_team: {
+    values: Record<string, never>;
+    reply: string;
+  };
   open_project: {
     values: { project_id: string };
     reply: OpenProject;
+  };
+  guidelines: {
+    values: { project_id: string };
+    reply: ShownGuideline[];
   };
   activity: {
     values: { project_id: string };
@@ -156,6 +164,86 @@ export interface CurateCalls {
   advance: {
     values: { token: string; stop?: boolean };
     reply: WorkStepAny;
+  };
+  team_overview: {
+    values: { project_id: string };
+    reply: TeamOverview;
+  };
+  invite: {
+    values: { project_id: string; role: "curator" | "reviewer" | "manager"; places?: number };
+    reply: string;
+  };
+  withdraw_invitation: {
+    values: { project_id: string; invitation: number };
+    reply: null;
+  };
+  set_role: {
+    values: { project_id: string; member: string; role: "curator" | "reviewer" | "manager" };
+    reply: null;
+  };
+  remove_member: {
+    values: { project_id: string; member: string };
+    reply: null;
+  };
+  share_out: {
+    values: { project_id: string; sharing: Sharing };
+    reply: SharedOut;
+  };
+  hand_on: {
+    values: { project_id: string; member: string; takers: string[]; most?: number | null };
+    reply: SharedOut;
+  };
+  change_rules: {
+    values: { project_id: string; needs_review?: boolean | null; unaided_share?: number | null };
+    reply: null;
+  };
+  import_work: {
+    values: { project_id: string; work: WorkUpload };
+    reply: WorkReport;
+  };
+  download_texts: {
+    values: { project_id: string; member: string; format: string };
+    reply: Exported;
+  };
+  agreement: {
+    values: { project_id: string; with_model?: boolean };
+    reply: AgreementView;
+  };
+  disagreements: {
+    values: { project_id: string; behind: DisagreementFilter; with_model?: boolean; page?: number };
+    reply: DisagreementPage;
+  };
+  settle_alike: {
+    values: { project_id: string; document: number; start: number; whole_project?: boolean; dry_run?: boolean };
+    reply: SettledAlike;
+  };
+  add_comment: {
+    values: { project_id: string; document: number; start: number; end: number; text: string };
+    reply: Comment[];
+  };
+  answer_change: {
+    values: { project_id: string; document: number; merge: boolean };
+    reply: null;
+  };
+  list_releases: {
+    values: { project_id: string };
+    reply: Release[];
+  };
+  make_release: {
+    values: { project_id: string; name: string; plan: SplitPlanInput };
+    reply: Release;
+  };
+  release_card: {
+    values: { project_id: string; name: string };
+    reply: string;
+  };
+  download_release: {
+    values: { project_id: string; name: string; format: string; with_curators?: boolean };
+    reply: Exported;
+  };
+  delete_release: {
+    values: { project_id: string; name: string };
+    reply: null;
   };
   search_pubmed: {
     values: { query: string };
@@ -390,6 +478,19 @@ export interface AddedVocabulary {
   notices: string[];
 }
 
+export interface Agreement {
+  pooled: PairAgreement;
+  pairs: PairAgreement[];
+  confusions: Confusion[];
+  disputed: DisputedString[];
+}
+
+export interface AgreementView {
+  agreement: Agreement;
+  sway: Sway[];
+  withheld: number;
+}
+
 export interface AppliedBatch {
   batch: string;
   places: number;
@@ -452,10 +553,31 @@ export interface ChangedType {
   conflicts: string[];
 }
 
+export interface Comment {
+  start: number;
+  end: number;
+  author: string;
+  text: string;
+  at: string;
+}
+
+export interface Comparison {
+  curators: string[];
+  disputes: Dispute[];
+  relation_disputes: RelationDispute[];
+  remarks: Remark[];
+  sign_off: SignOff | null;
+}
+
 export interface ConceptSuggestions {
   suggested: (SuggestedConcept | null)[];
   names: [string, string][];
   notices: string[];
+}
+
+export interface Confusion {
+  types: [string, string];
+  count: number;
 }
 
 export interface Credit {
@@ -467,6 +589,8 @@ export interface Credit {
 
 export interface CurateOverview {
   projects: ProjectListing[];
+  person: string;
+  is_administrator: boolean;
   notices: string[];
   temporary: boolean;
   models: string[];
@@ -521,6 +645,32 @@ export interface Decision {
   origin: number | null;
 }
 
+export interface DisagreementFilter {
+  figure?: "exact" | "overlap" | "ids" | "relations";
+  curators?: [string, string] | null;
+  type?: string | null;
+  confusion?: [string, string] | null;
+  text?: string | null;
+}
+
+export interface DisagreementPage {
+  total: number;
+  size: number;
+  disagreements: ShownDisagreement[];
+}
+
+export interface Dispute {
+  start: number;
+  end: number;
+  sides: Side[];
+}
+
+export interface DisputedString {
+  text: string;
+  count: number;
+  documents: number;
+}
+
 export interface DocumentView {
   text: string;
   blocks: Block[];
@@ -544,6 +694,9 @@ export interface DocumentView {
   waiting: boolean;
   done: Edit[];
   undone: Edit[];
+  guideline_version: number;
+  is_unaided: boolean;
+  settlement: Settlement | null;
 }
 
 export interface DrawableRelation {
@@ -765,6 +918,13 @@ export interface Inconsistency {
   treatments: Treatment[];
 }
 
+export interface Invitation {
+  id: number;
+  role: "curator" | "reviewer" | "manager";
+  places: number;
+  expires_at: string;
+}
+
 export interface JobsView {
   jobs: ListedJob[];
   curves: Curves[];
@@ -863,6 +1023,18 @@ export interface MeasuredScore {
   f1_by_type: Record<string, number>;
 }
 
+export interface MemberProgress {
+  name: string;
+  role: "curator" | "reviewer" | "manager";
+  kind: "account" | "file" | "model";
+  has_left: boolean;
+  assigned: number;
+  finished: number;
+  seconds_per_document: number | null;
+  hours_left: number | null;
+  last_finished_at: string | null;
+}
+
 export interface MetaTrainingRun {
   id: string;
   kind: string;
@@ -915,6 +1087,11 @@ export interface OpenProject {
   relation_types: RelationType[];
   vocabularies: Record<string, string>;
   id: string;
+  bare_id: string;
+  role: "curator" | "reviewer" | "manager";
+  desk: "whole" | "gold" | "own";
+  has_own_work: boolean;
+  guideline_version: number;
   revision: string;
   described: number[];
   terms: TermsSummary;
@@ -926,6 +1103,21 @@ export interface Pace {
   subwords_per_second: number;
   memory_bytes: number;
   seconds_left: number | null;
+}
+
+export interface PairAgreement {
+  curators: string[];
+  documents: number;
+  mentions: number;
+  f1: number | null;
+  overlap_f1: number | null;
+  kappa: number | null;
+  linked_mentions: number;
+  same_ids: number | null;
+  relations: number;
+  relation_f1: number | null;
+  types: TypeAgreement[];
+  remark: string;
 }
 
 export interface Place {
@@ -1056,6 +1248,11 @@ export interface RelationChange {
   after: "accepted" | "rejected" | null;
 }
 
+export interface RelationDispute {
+  link: RelationKey;
+  curators: string[];
+}
+
 export interface RelationKey {
   head: [number, number];
   tail: [number, number];
@@ -1070,6 +1267,23 @@ export interface RelationTypeInput {
 export interface RelationType {
   name: string;
   words: string;
+}
+
+export interface Release {
+  name: string;
+  at: string;
+  author: string;
+  documents: Record<string, number>;
+  curators: string[];
+  plan: SplitPlan;
+}
+
+export interface Remark {
+  start: number;
+  end: number;
+  curator: string;
+  note: string;
+  doubt: boolean;
 }
 
 export interface Rental {
@@ -1231,12 +1445,58 @@ export interface SettingsForm {
   vocabularies?: Record<string, string>;
 }
 
+export interface SettledAlike {
+  places: number;
+  documents: number;
+}
+
+export interface Settlement {
+  comparison: Comparison;
+  changed_by: string[];
+  comments: Comment[];
+  kinds: number[];
+}
+
+export interface SharedOut {
+  documents: number;
+  by_curator: Record<string, number>;
+  lacking: number;
+}
+
+export interface Sharing {
+  curators: string[];
+  each?: number;
+  twice?: number;
+  most?: number | null;
+}
+
 export interface Shown {
   document: string;
   before: string;
   text: string;
   after: string;
   correct: boolean;
+}
+
+export interface ShownDisagreement {
+  document: number;
+  name: string;
+  is_merged: boolean;
+  start: number;
+  end: number;
+  before: string;
+  text: string;
+  after: string;
+  curators: [string, string];
+  readings: [string[], string[]];
+}
+
+export interface ShownGuideline {
+  version: number;
+  at: string;
+  text: string;
+  finished: number;
+  html: string;
 }
 
 export interface ShownResult {
@@ -1282,6 +1542,11 @@ export interface ShownType {
   problem: string | null;
 }
 
+export interface Side {
+  curators: string[];
+  mentions: Decision[];
+}
+
 export interface SignOffInput {
   types: number[];
   passed_over?: [number, number][];
@@ -1299,6 +1564,18 @@ export interface SignOff {
 export interface SnapshotState {
   at: number | null;
   problem: string;
+}
+
+export interface SplitPlanInput {
+  dev?: number;
+  test?: number;
+  seed?: number;
+}
+
+export interface SplitPlan {
+  dev: number;
+  test: number;
+  seed: number;
 }
 
 export interface Subheading {
@@ -1332,9 +1609,37 @@ export interface Summary {
   models: ModelRecord[];
 }
 
+export interface Sway {
+  suggestions_shown: boolean;
+  documents: number;
+  with_model: number | null;
+  between_curators: number | null;
+}
+
 export interface Table {
   title: string;
   rows: string[][];
+}
+
+export interface TeamOverview {
+  progress: TeamProgress;
+  invitations: Invitation[];
+  rules: TeamRules;
+  may_invite: boolean;
+}
+
+export interface TeamProgress {
+  unassigned: number;
+  with_curators: number;
+  to_settle: number;
+  gold: number;
+  changed: number;
+  members: MemberProgress[];
+}
+
+export interface TeamRules {
+  needs_review: boolean;
+  unaided_share: number;
 }
 
 export interface TermsSummary {
@@ -1352,6 +1657,8 @@ export interface TouchedRelation {
 
 export interface TrainOverview {
   may_train: boolean;
+  may_improve: boolean;
+  is_visitor: boolean;
   may_sign_in: boolean;
   has_token: boolean;
   devices: [string, string][];
@@ -1402,6 +1709,13 @@ export interface TriedText {
   mentions: TriedMention[];
   relations: DrawableRelation[];
   notices: string[];
+}
+
+export interface TypeAgreement {
+  type: string;
+  mentions: number;
+  f1: number;
+  overlap_f1: number;
 }
 
 export interface TypeFields {
@@ -1483,6 +1797,11 @@ export interface WordingScore {
   f1_interval: [number, number];
 }
 
+export interface WorkReport {
+  imported: number;
+  notices: string[];
+}
+
 export interface WorkStepAddedVocabulary {
   share: number | string | null;
   token: string | null;
@@ -1505,6 +1824,13 @@ export interface WorkStepWordingResult {
   share: number | string | null;
   token: string | null;
   result: WordingResult | null;
+}
+
+export interface WorkUpload {
+  member: string;
+  uploads: string[];
+  by_model?: boolean;
+  replacing?: boolean;
 }
 
 export interface ZeroShotOverview {

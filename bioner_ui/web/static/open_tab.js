@@ -19,7 +19,22 @@ const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
 // A link or a typed address starts afresh. A frame is not told that its page was reloaded.
 const isNewVisit = arrival?.type === "navigate" && self === top;
 // It is read now, because Gradio selects the first tab as the page opens.
-const before = isNewVisit ? null : withStorage((storage) => storage.getItem(KEY));
+const remembered = isNewVisit ? null : withStorage((storage) => storage.getItem(KEY));
+// An invitation leads here with its project's id. The address is tidied, so a reload forgets it.
+const address = new URL(location.href);
+let joined = address.searchParams.get("project");
+const before = joined ? "Curate" : remembered;
+if (joined) {
+  address.searchParams.delete("project");
+  history.replaceState(null, "", address);
+}
+
+/** The id of the project that was just joined, if any. It is given only once. */
+export function joinedProject() {
+  const id = joined;
+  joined = null;
+  return id;
+}
 
 /** @param {string} name */
 export function remember(name) {

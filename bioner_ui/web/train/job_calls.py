@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from bioner_core import paths
+from bioner_core.curation.access import RoleError
 from bioner_core.curation.improving import can_be_adopted
 from bioner_core.evaluation.changes import VERDICTS, comparison_notes, comparison_rows
 from bioner_core.learning.jobs.bundle import read_bundle, without_copy_folders, zip_bundle
@@ -76,8 +77,8 @@ class RecordedJob(JobsView):
 
 def watch(caller: Caller, shown: JobId | None, compared: list[JobId]) -> JobsView:
     """By default the newest job is shown. The curves of the jobs in `compared` are added to its."""
-    queue = caller.services.job_queue
-    if not (jobs := queue.jobs()):
+    queue = caller.services.improving_queue
+    if not (jobs := caller.services.jobs()):
         return JobsView(jobs=[], curves=[])
     job = next((other for other in jobs if other.id == shown), jobs[0])
     with queue.store(writing=False) as store:
@@ -143,6 +144,11 @@ def act(
     token: str = "",
 ) -> int | None:
     """Returns the id of the new job, if the action makes one."""
+    if action == "cancel" and caller.identity.is_member:
+        if not any(job.id == job_id for job in caller.services.jobs()):
+            raise RoleError("A job can be cancelled by its project's managers.")
+        caller.services.improving_queue.cancel(job_id)
+        return None
     new_job: int | None = getattr(JobQueue(caller.services.hub_account(token)), action)(job_id)
     return new_job
 

@@ -69,6 +69,9 @@ class TrainOverview:
     """Each pair is a menu's value and its label."""
 
     may_train: bool
+    may_improve: bool
+    """Whether they may at least improve the models of the projects that they manage."""
+    is_visitor: bool
     may_sign_in: bool
     has_token: bool
     devices: list[tuple[str, str]]
@@ -82,16 +85,19 @@ class TrainOverview:
 @needs_no_room
 def overview(caller: Caller) -> TrainOverview:
     projects = []
-    for listing in caller.services.workspace.projects(lambda notice: None):
+    for listing in caller.services.managed_projects():
         with caller.services.project(listing.id) as project:
             in_use = improving.models_in_use(project)
             earlier = [ReplacedModel(*model) for model in improving.earlier_models(project)[-1:]]
         projects.append(TrainableProject(**asdict(listing), models=in_use, earlier=earlier))
+    may_train = caller.identity.has(Right.TRAIN)
     return TrainOverview(
-        may_train=caller.identity.has(Right.TRAIN),
+        may_train=may_train,
+        may_improve=may_train or (caller.identity.is_member and bool(projects)),
+        is_visitor=caller.identity.is_visitor,
         may_sign_in=bool(caller.hosting.logins),
-        has_token=not caller.identity.is_visitor and bool(caller.services.hub_account().token),
-        devices=[] if caller.identity.is_visitor else list(training_devices().items()),
+        has_token=may_train and bool(caller.services.hub_account().token),
+        devices=list(training_devices().items()) if may_train else [],
         projects=projects,
         recipes=[(name, recipe_comment(path)) for name, path in bundled_recipes().items()],
         corpora=[
@@ -154,8 +160,10 @@ def recipe_form(caller: Caller, launch: Launch) -> RecipeForm:
 
 @contextmanager
 def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
-    """The recipe with the page's choices. Its data files last only as long as the block."""
-    caller.identity.require(Right.TRAIN)
+    """The recipe with these choices. Its data files last only as long as the block.
+
+    The choices can name any file, so only an administrator's may come from the page.
+    """
     with (
         _recipe_file(caller, launch) as file,
         uploads_together(caller, launch.uploads) as uploads,
@@ -178,11 +186,14 @@ def _prepared(caller: Caller, launch: Launch) -> Iterator[Recipe]:
 
 
 def check(caller: Caller, launch: Launch) -> DataCheck:
+    queue = caller.services.improving_queue
+    if not launch.project_id or launch != Launch(project_id=launch.project_id):
+        caller.identity.require(Right.TRAIN)
     with _prepared(caller, launch) as recipe:
         # The page also asks about a project's data alone, before any model is named.
         if "name" in launch.model_fields_set:
             caller.services.job_queue.check_name(recipe.name)
-        checked = check_data(recipe, caller.services.job_queue.being_made())
+        checked = check_data(recipe, queue.being_made())
     return replace(checked, notices=list(map(without_temporary_folders, checked.notices)))
 
 
@@ -229,10 +240,14 @@ def download_recipe(caller: Caller, recipe: str) -> str:
 
 
 def improve(caller: Caller, project_id: str) -> int:
+    """The one kind of training that a project's manager can start."""
+    queue = caller.services.improving_queue
     with caller.services.project(project_id) as project:
-        name = caller.services.job_queue.free_name(improving.model_name_for(project))
+        name = queue.free_name(improving.model_name_for(project))
         base = improving.improving_base(project)
-    return start(caller, Launch(name=name, changes={"base": base}, project_id=project_id))
+    launch = Launch(name=name, changes={"base": base}, project_id=project.id)
+    with _prepared(caller, launch) as recipe:
+        return queue.add(recipe, title=launch.recipe, devices=[], project=project.id)
 
 
 CALLS: Calls = [overview, recipe_form, check, list_hardware, quote, start, download_recipe, improve]

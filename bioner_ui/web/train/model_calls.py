@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bioner_core.curation import improving
+from bioner_core.learning.jobs.results import job_result
 from bioner_core.maintenance.model_dependents import dependents_of
 from bioner_core.models import packing, sharing
 from bioner_core.models.card import Table, card_parts
@@ -54,17 +55,23 @@ def delete_model(caller: Caller, name: str) -> None:
 
 
 def adopt(caller: Caller, project_id: str, model: str) -> None:
-    caller.identity.require(Right.TRAIN)
+    """A manager may adopt what the project's own jobs have made, and the bundled models."""
+    queue, jobs = caller.services.improving_queue, caller.services.jobs()
     with caller.services.project(project_id) as project:
-        improving.adopt(project, caller.services.allowed_model(model))
-        TAGGING.start(project, caller.services.load_model)
+        own_jobs = (job for job in jobs if (job.project, job.name) == (project.id, model))
+        results = (job_result(job, queue.folder(job.id), jobs) for job in own_jobs)
+        if not any(result and result.is_stored for result in results):
+            model = caller.services.allowed_model(model)
+        improving.adopt(project, model)
+        TAGGING.start(project, caller.services.projects_model)
 
 
 def go_back(caller: Caller, project_id: str) -> None:
-    caller.identity.require(Right.TRAIN)
+    if caller.identity.is_visitor:
+        caller.identity.require(Right.TRAIN)
     with caller.services.project(project_id) as project:
         improving.go_back(project)
-        TAGGING.start(project, caller.services.load_model)
+        TAGGING.start(project, caller.services.projects_model)
 
 
 CALLS: Calls = [list_models, export_model, import_model, push_model, delete_model, adopt, go_back]

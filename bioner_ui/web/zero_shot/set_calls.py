@@ -89,7 +89,7 @@ def list_sets(caller: Caller) -> ZeroShotOverview:
         sets=[(type_set.id, type_set.name) for type_set in sets],
         notices=notices,
         temporary=caller.identity.is_visitor,
-        projects=caller.services.workspace.projects(lambda notice: None),
+        projects=caller.services.managed_projects(),
         models=[
             model.name
             for model in caller.services.models()
@@ -256,7 +256,7 @@ def send(caller: Caller, set_id: str, project_id: str) -> int:
         caller.quota.charge_work(project.chars, tagger)
         describe_types(project, tagger.manifest.types, type_set.model)
         tagging.queue_all(project, type_set.model)
-        TAGGING.start(project, caller.services.load_model)
+        TAGGING.start(project, caller.services.projects_model)
         return int(project.value("SELECT count(*) FROM documents"))
 
 

@@ -74,7 +74,8 @@ export class TaggingStatus {
       await call("stop_tagging", values);
       await this.poll();
     };
-    const stopButton = (label) => el("button", { onclick: stop }, label);
+    const stopButton = (label) =>
+      project.role === "manager" && el("button", { onclick: stop }, label);
     fill(
       this.node,
       waiting > 0 &&

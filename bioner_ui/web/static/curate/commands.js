@@ -236,7 +236,9 @@ function decided(editor, step, decision, label, { onward = false } = {}) {
   editor.commit({ label, changes: step.changes(), links: step.links });
   editor.select(next ?? sheet.byKey.get(keyOf(decision)) ?? null, { at: decision.start });
   editor.lastRule = ruleOf(sheet, decision);
-  const others = editor.lastRule ? new Step(sheet).repeat(editor.lastRule, editor.cursor) : 0;
+  const others =
+    editor.settling.alikeCount ??
+    (editor.lastRule ? new Step(sheet).repeat(editor.lastRule, editor.cursor) : 0);
   const ending = later && !next ? " That is this section's last suggestion. F finishes it." : "";
   editor.say(
     `${label}.${others ? ` Press A to do the same in ${counted(others, "other place")}.` : ""}${ending}`,

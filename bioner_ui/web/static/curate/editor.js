@@ -16,6 +16,7 @@ import { spanOf } from "./links.js";
 import { watchMouse } from "./mouse.js";
 import { SectionPanel } from "./section_panel.js";
 import { keyOf, Sheet } from "./sheet.js";
+import { Settling } from "./team/settling.js";
 import { Toolbar } from "./toolbar.js";
 
 const WAITING_POLL_MS = 400;
@@ -33,6 +34,7 @@ export class Editor {
     this.inspector = new Inspector(this);
     this.links = new LinkPanel(this);
     this.concepts = new Concepts(this);
+    this.settling = new Settling(this);
     this.notices = el("");
     this.page = el(".page", {
       tabIndex: 0,
@@ -45,9 +47,11 @@ export class Editor {
       ".editor",
       this.toolbar.node,
       this.notices,
+      this.settling.panel.banner,
       this.concepts.problems,
       el(".reading", this.page, this.outline.node),
       this.links.node,
+      this.settling.panel.node,
       this.inspector.node,
     );
     watchMouse(this);
@@ -63,6 +67,7 @@ export class Editor {
 
   /** Returns whether the key is one of the editor's. */
   press(event) {
+    if (this.settling.press(event)) return true;
     let key = event.key.toLowerCase();
     if (event.ctrlKey || event.metaKey) {
       key = { z: event.shiftKey ? "y" : "u", y: "y" }[key];
@@ -91,6 +96,8 @@ export class Editor {
     this.perform(() => {
       const { selected, commands } = this.links;
       if (selected && commands[name]) return commands[name](selected);
+      const whileSettling = this.settling.command(name, held);
+      if (whileSettling) return whileSettling();
       if (command.needs && !this.mention) return this.say("Select a mention first.");
       return command.run(this, this.mention, held);
     });
@@ -146,6 +153,7 @@ export class Editor {
     this.wantsScroll = false;
     this.lastActionAt = performance.now();
     this.say("");
+    this.settling.opened();
     stored.set(`document:${this.app.project.id}`, view.id);
     this.app.documentChanged();
   }
@@ -175,6 +183,7 @@ export class Editor {
     this.sheet.links.suggested = suggested;
     for (const edit of this.app.outbox.waitingFor(this.app.project.id, view.id))
       this.sheet.apply(edit);
+    this.settling.adopt(view);
     fill(this.notices, messages("notice", view.notices), this.hardSentences(view.hard));
     clearTimeout(this.pollTimer);
     if (view.waiting) this.pollTimer = setTimeout(() => this.refresh(), WAITING_POLL_MS);
@@ -248,13 +257,14 @@ export class Editor {
       links,
       sections,
       finished,
-      types,
+      types: finished && kind === "do" ? this.settling.signedTypes(types) : types,
       passed_over: finished ? this.sheet.sections.passedOverRanges : null,
       seconds,
     };
     this.lastActionAt = now;
     this.commits = (this.commits ?? 0) + 1;
     this.sheet.apply(edit);
+    this.settling.committed(edit);
     this.app.outbox.add(this.app.project.id, edit);
   }
 
@@ -321,6 +331,7 @@ export class Editor {
   draw() {
     if (!this.sheet) return;
     this.concepts.suggest();
+    this.settling.updateLinks();
     this.links.followHead();
     const { selected, head } = this.links;
     const ends = [head && spanOf(head), selected?.head, selected?.tail].map(String);
@@ -332,6 +343,7 @@ export class Editor {
     this.toolbar.draw();
     this.links.draw();
     this.attributes.draw();
+    this.settling.panel.draw();
     this.inspector.draw();
     this.bookmarks.finishRestoring();
     this.bookmarks.save();
@@ -349,12 +361,13 @@ export class Editor {
       .details(mention)
       .map((each) => [each.id, each.name, each.score].filter(Boolean).join(" "));
     const { name, colour } = this.sheet.types.get(type);
+    const open = this.settling.disputes ? "In dispute" : "Suggested";
     return {
       key,
       colour,
       ranges: fragments.length ? fragments : [[start, end]],
-      label: `${fragments.length ? "… " : ""}${name}${attributesLabel(mention)}${this.concepts.label(mention)}${note ? " ✎" : ""}${doubt ? " ⚑" : ""}`,
-      title: [confirmed ? "Confirmed" : "Suggested", ...ids, note].filter(Boolean).join(" · "),
+      label: `${fragments.length ? "… " : ""}${name}${attributesLabel(mention)}${this.settling.label(mention)}${this.concepts.label(mention)}${note ? " ✎" : ""}${doubt ? " ⚑" : ""}`,
+      title: [confirmed ? "Confirmed" : open, ...ids, note].filter(Boolean).join(" · "),
       classes: `${confirmed ? "confirmed" : "suggested"}${key === this.selectedKey ? " selected" : ""}${ends.includes(`${start},${end}`) ? " related" : ""}`,
     };
   }

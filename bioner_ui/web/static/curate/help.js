@@ -3,6 +3,8 @@
 import { el } from "../dom.js";
 import { COMMANDS } from "./commands.js";
 import { openDialog } from "../dialog.js";
+import { guidelineText } from "./guideline.js";
+import { SETTLING_KEYS } from "./team/settling.js";
 import { keyName } from "./toolbar.js";
 
 const MODIFIERS = [
@@ -46,6 +48,7 @@ export function helpDialog(app, types) {
   const attributeRows = app.project.attributes.filter(({ key }) => key).map(({ key, name }) => [[key], name]);
   const content = el(
     ".keys",
+    app.project.desk === "gold" && section("Settle a dispute", SETTLING_KEYS),
     section("Mark or retype", typeRows),
     attributeRows.length > 0 && section("Set an attribute", attributeRows),
     groups,
@@ -65,8 +68,8 @@ export function guidelineDialog(app, types) {
   const { guideline } = app.project;
   openDialog(app, "Guideline", [
     guideline
-      ? el(".guideline", guideline)
-      : el("p.quiet", "This project has no guideline yet. Write one under Settings."),
+      ? guidelineText(app)
+      : el("p.quiet", "This project has no guideline yet. A manager writes it under Settings."),
     el(
       "dl.type-list",
       types.map((type) => [

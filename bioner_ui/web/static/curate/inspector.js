@@ -156,7 +156,9 @@ export class Inspector {
       const score = mention.score == null ? "" : `, score ${mention.score.toFixed(2)}`;
       const state = mention.confirmed
         ? `Confirmed${mention.how === "bulk" ? " in bulk" : ""}`
-        : `Suggested by ${mention.model ?? "a model"}${score}`;
+        : this.editor.settling.disputes
+          ? "In dispute"
+          : `Suggested by ${mention.model ?? "a model"}${score}`;
       fill(
         this.subject,
         el("strong", sheet.textOf(mention)),
@@ -174,7 +176,7 @@ export class Inspector {
     }
     this.drawConcept();
     this.mentionCommands.disabled = !mention;
-    this.repeats.disabled = !mention && !lastRule;
+    this.repeats.disabled = !mention && !lastRule && !this.editor.settling.lastSettled;
     this.doubt.setAttribute("aria-pressed", Boolean(mention?.doubt));
     for (const [name, value] of [
       ["ids", mention?.concept_ids.join(", ")],

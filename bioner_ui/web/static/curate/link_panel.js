@@ -157,7 +157,7 @@ export class LinkPanel {
   /** Asks the model again if the mentions have changed. Gives a promise while it is asking. */
   suggest() {
     const { sheet, app } = this.editor;
-    if (!app.project.relation_model || sheet.finished) return null;
+    if (!app.project.relation_model || sheet.finished || this.editor.settling.disputes) return null;
     const mentions = sheet.mentions.map(({ start, end, type }) => [
       start,
       end,
@@ -207,7 +207,11 @@ export class LinkPanel {
       const [head, words, tail] = this.words(link, types);
       const properties = {
         "aria-pressed": link.key === selected?.key,
-        title: link.confirmed ? "Confirmed" : `Suggested, score ${link.score.toFixed(2)}`,
+        title: link.confirmed
+          ? "Confirmed"
+          : link.by
+            ? `In dispute. It is from ${link.by.join(", ")}.`
+            : `Suggested, score ${link.score.toFixed(2)}`,
         onclick: () => act(() => this.choose(link)),
       };
       return el(

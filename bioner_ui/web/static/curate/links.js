@@ -39,7 +39,8 @@ export class Links {
     const suggested = finished
       ? []
       : this.suggested.filter(
-          ({ head, tail }) => !taken.has(`${head}>${tail}`) && !sections.isFinishedAt(head[0]),
+          ({ head, tail, by }) =>
+            (by || !taken.has(`${head}>${tail}`)) && !sections.isFinishedAt(head[0]),
         );
     const shown = new Map();
     for (const own of [...settled, ...suggested]) {

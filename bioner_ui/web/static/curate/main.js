@@ -1,6 +1,7 @@
 // The Curate tab: the bar of projects and views, and whichever view is chosen.
 
 import { download, el, fill, messages } from "../dom.js";
+import { joinedProject } from "../open_tab.js";
 import { Tab, viewButtons } from "../tab.js";
 import { CallError, PROJECT_CHANGED, stored } from "../api.js";
 import { SaveStatus, TaggingStatus } from "./banners.js";
@@ -10,12 +11,18 @@ import { Outbox } from "./outbox.js";
 import { QueuePanel } from "./queue.js";
 import { consistencyView, summaryView } from "./reports.js";
 import { newProjectDialog, restoreDialog, settingsView } from "./settings.js";
+import { agreementPage } from "./team/agreement.js";
+import { deskBadge, editorView, emptyDesk, firstView, idForView, viewsOf } from "./team/desks.js";
+import { teamView } from "./team/view.js";
 import { addDocumentsDialog, exportDialog } from "./transfer.js";
 
 const VIEWS = {
   Documents: null,
+  Settle: null,
   Consistency: consistencyView,
   Summary: summaryView,
+  Agreement: agreementPage,
+  Team: teamView,
   Settings: settingsView,
 };
 const ALL = { search: "", status: "any", type: null, doubted: false, order: "file" };
@@ -76,8 +83,10 @@ class App extends Tab {
 
   async start() {
     await this.loadProject(null);
+    this.outbox.open(this.lists);
     const { projects } = this.lists;
-    const last = projects.find(({ id }) => id === stored.get("project")) ?? projects[0];
+    const wanted = joinedProject() ?? stored.get("project");
+    const last = projects.find(({ id }) => id === wanted) ?? projects[0];
     if (last) await this.showProject(last.id);
     else fill(this.body, this.welcome());
   }
@@ -101,11 +110,16 @@ class App extends Tab {
   }
 
   async showProject(id) {
+    await this.openDesk(id);
+    await this.show(firstView(this.project));
+  }
+
+  async openDesk(id) {
     await this.loadProject(id);
-    stored.set("project", id);
-    this.filter = { ...ALL, ...stored.get(`filter:${id}`) };
+    stored.set("project", this.project.bare_id);
+    const status = this.project.desk === "gold" ? "unsettled" : ALL.status;
+    this.filter = { ...ALL, status, ...stored.get(`filter:${this.project.id}`) };
     if (!this.project.types.some((type) => type.id === this.filter.type)) this.filter.type = null;
-    await this.show("Documents");
   }
 
   /** Settings are saved by a button, unlike every other edit here. */
@@ -122,7 +136,7 @@ class App extends Tab {
 
   showDocument(id) {
     stored.set(`document:${this.project.id}`, id);
-    this.guarded(() => this.show("Documents"));
+    this.guarded(() => this.show(editorView(this.project)));
   }
 
   async show(view) {
@@ -132,10 +146,13 @@ class App extends Tab {
     this.drawBar();
     fill(this.body, el("p.quiet.none", "Loading…"));
     await this.outbox.settled();
-    const [documents] = await Promise.all([
-      this.tagging.poll(),
-      VIEWS[view] && this.readSettings(),
-    ]);
+    if (VIEWS[view]) await this.readSettings();
+    const id = idForView(this.project, view);
+    if (id !== this.project.id) await this.openDesk(id);
+    if (request !== this.request) return;
+    if (!VIEWS[view]) stored.set(`view:${this.project.bare_id}`, view);
+    this.drawBar();
+    const documents = await this.tagging.poll();
     const node = await VIEWS[view]?.(this);
     if (request !== this.request) return;
     if (node) fill(this.body, node);
@@ -154,6 +171,8 @@ class App extends Tab {
       if (!editor.sheet) await editor.open({ move: "unfinished" });
       if (!editor.sheet) await editor.open({});
       if (!editor.sheet) await this.queue.load();
+      if (!editor.sheet && this.filter.status === "unsettled")
+        editor.say("Nothing waits to be settled. To see the gold, set the queue to Any status.");
     };
     editor.perform(open, { needsDocument: false });
     if (!this.root.querySelector("dialog[open]")) editor.focus();
@@ -172,7 +191,7 @@ class App extends Tab {
     if (!this.project) return fill(this.bar);
     const onchange = ({ target }) => {
       const chosen = target.value;
-      target.value = this.project.id;
+      target.value = this.project.bare_id;
       this.leave(() => this.showProject(chosen));
     };
     const projects = this.lists.projects.map(({ id, name }) => [id, name]);
@@ -180,16 +199,19 @@ class App extends Tab {
       this.bar,
       el(
         ".group",
-        select(projects, { value: this.project.id, "aria-label": "Project", onchange }),
-        this.button("New project", newProjectDialog),
+        select(projects, { value: this.project.bare_id, "aria-label": "Project", onchange }),
+        this.lists.is_administrator && this.button("New project", newProjectDialog),
       ),
-      viewButtons(Object.keys(VIEWS), this.view, (view) => this.leave(() => this.show(view))),
+      viewButtons(viewsOf(this.project), this.view, (view) => this.leave(() => this.show(view))),
+      ["Consistency", "Summary"].includes(this.view) && deskBadge(this.project),
       el(
         ".group.end",
         this.tagging.node,
         this.saveStatus.pill,
-        this.button("Add documents", addDocumentsDialog),
-        el("button", { onclick: () => exportDialog(this) }, "Export"),
+        this.project.role === "manager" && [
+          this.button("Add documents", addDocumentsDialog),
+          el("button", { onclick: () => exportDialog(this) }, "Export"),
+        ],
       ),
     );
   }
@@ -208,6 +230,12 @@ class App extends Tab {
   }
 
   welcome() {
+    if (!this.lists.is_administrator)
+      return el(
+        ".card.empty",
+        el("h2", "You are in no project"),
+        el("p.quiet", "To join one, ask its manager for a link."),
+      );
     const problems = el("");
     const tryExamples = async () =>
       this.showProject(
@@ -235,6 +263,7 @@ class App extends Tab {
   }
 
   emptyProject() {
+    if (this.project.desk !== "whole") return emptyDesk(this.project);
     return el(
       ".card.empty",
       el("h2", "No documents yet"),

@@ -1,7 +1,7 @@
 // Edits on their way to the server: sent in order, one request at a time, until each is saved.
 // They wait in the browser's storage, so they outlast a reload. The server ignores a repeat.
 
-import { stored } from "../api.js";
+import { session, stored } from "../api.js";
 
 const EDITS_AT_ONCE = 50;
 const RETRY_MS = 1000;
@@ -12,7 +12,7 @@ export class Outbox extends EventTarget {
   constructor(call) {
     super();
     this.call = call;
-    this.items = stored.keys("edit:").sort().map(stored.get).filter(Boolean);
+    this.items = [];
     /** Why the first edit is not saved: `message`, and `conflict` if the curator must choose. */
     this.trouble = null;
     /** Edits that the server could not take, each with a `message`. They hold up no others. */
@@ -21,12 +21,24 @@ export class Outbox extends EventTarget {
     this.sending = null;
     this.lastTime = 0;
     addEventListener("beforeunload", (event) => this.items.length && event.preventDefault());
+  }
+
+  /** Takes up this person's waiting edits. Those of others who use this browser wait for them. */
+  open({ person, is_administrator: isAdministrator }) {
+    if (session.person) return;
+    session.person = person;
+    // An edit from before there were logins is an administrator's.
+    const isOwn = (item) =>
+      item?.person === person || (item && isAdministrator && (item.person ?? "owner") === "owner");
+    this.items = stored.keys("edit:").sort().map(stored.get).filter(isOwn);
+    this.changed();
     this.send();
   }
 
   add(project, edit) {
     this.lastTime = Math.max(Date.now(), this.lastTime + 1);
-    const item = { key: `edit:${this.lastTime}:${edit.name}`, project, edit };
+    const key = `edit:${this.lastTime}:${edit.name}`;
+    const item = { key, project, edit, person: session.person };
     stored.set(item.key, item);
     this.items.push(item);
     this.changed();

@@ -2,6 +2,7 @@
 
 import { counted, el, fill, messages } from "../dom.js";
 import { checkbox, dangerDialog, select } from "../dialog.js";
+import { editorView, extraStatuses } from "./team/desks.js";
 
 const STATUSES = [
   ["any", "Any status"],
@@ -18,7 +19,13 @@ const ORDERS = [
   ["disagreement", "Most disagreement first"],
   ["hard", "Hardest first"],
 ];
-const SIGNS = { new: "", started: "Started", finished: "✓ Finished" };
+const SIGNS = {
+  new: "",
+  started: "Started",
+  finished: "✓ Finished",
+  unsettled: "To settle",
+  changed: "Changed",
+};
 const TYPING_PAUSE_MS = 250;
 
 export class QueuePanel {
@@ -69,7 +76,7 @@ export class QueuePanel {
           maxLength: 1000,
           oninput,
         }),
-        choice("status", "Status", STATUSES),
+        choice("status", "Status", [...STATUSES, ...extraStatuses(project)]),
         choice("type", "Type", types, (value) => (value ? Number(value) : null)),
         el(".order", choice("order", "Order", ORDERS), doubted),
       ),
@@ -131,6 +138,7 @@ export class QueuePanel {
       this.footer,
       el("span.quiet", shown + counted(total, "document")),
       this.app.editor.sheet &&
+        this.app.project.role === "manager" &&
         el(
           "button.remove",
           { onclick: () => this.remove(), title: "Remove the open document" },
@@ -151,10 +159,11 @@ export class QueuePanel {
     const run = async () => {
       await app.allSaved();
       await app.call("remove_document", { project_id: app.project.id, document: id });
-      await app.show("Documents");
+      await app.show(editorView(app.project));
       return true;
     };
-    const warning = "Its suggestions and your decisions in it go too. This cannot be undone.";
+    const whose = app.project.desk === "whole" ? "your" : "every curator's";
+    const warning = `Its suggestions and ${whose} decisions in it go too. This cannot be undone.`;
     dangerDialog(app, `Remove “${name}”?`, warning, "Remove", run);
   }
 

@@ -118,7 +118,7 @@ export async function settingsView(app, { justSaved = false } = {}) {
             "The queue can put the least certain first.",
           ),
         ),
-      field("Guideline", guideline, "Press G in the editor to read it."),
+      field("Guideline", guideline, "In Markdown. Each change makes a new version. Press G in the editor to read it."),
       el("h2", "Entity types"),
       rows,
       described.length > 0 &&
@@ -144,7 +144,8 @@ export async function settingsView(app, { justSaved = false } = {}) {
       el(
         ".group",
         action("Download a backup", backUp),
-        action("Restore a backup…", async () => (await app.mayLeave()) && restoreDialog(app)),
+        app.lists.is_administrator &&
+          action("Restore a backup…", async () => (await app.mayLeave()) && restoreDialog(app)),
         action("Delete…", () => deleteDialog(app), "button.danger"),
       ),
       otherProblems,

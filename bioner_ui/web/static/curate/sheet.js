@@ -23,6 +23,8 @@ export class Sheet {
     const { id, name, finished, revision, done, undone, notices, waiting } = view;
     Object.assign(this, { id, name, finished, revision, done, undone, notices, waiting });
     this.labelledTypes = view.labelled_types;
+    this.guidelineVersion = view.guideline_version;
+    this.isUnaided = view.is_unaided;
     this.text = new CodePoints(view.text);
     this.words = new Words(view.word_edges, this.text);
     this.types = new Map(view.types.map((type) => [type.id, type]));
@@ -78,6 +80,7 @@ export class Sheet {
     this.links.apply(edit.links ?? []);
     this.sections.apply(edit.sections ?? []);
     this.finished = edit.finished ?? this.finished;
+    if (edit.finished && edit.kind === "do") this.guidelineVersion = 0;
     if (edit.finished) this.labelledTypes = edit.types ?? this.labelledTypes;
     // So that undoing a Reopen shows the types that the document was finished with.
     else if (edit.finished === false) edit.types ??= this.labelledTypes;

@@ -117,11 +117,18 @@ export class Toolbar {
   }
 
   draw() {
-    const { sheet } = this.editor;
+    const { sheet, settling, app } = this.editor;
     const open = sheet.mentions.filter((mention) => !mention.confirmed).length;
     const counts = [
       `${sheet.mentions.length - open} confirmed`,
-      open > 0 && counted(open, "suggestion"),
+      settling.disputes
+        ? settling.openCount > 0 && counted(settling.openCount, "dispute")
+        : open > 0 && counted(open, "suggestion"),
+      sheet.isUnaided && "no suggestions in this one",
+      sheet.finished &&
+        sheet.guidelineVersion > 0 &&
+        sheet.guidelineVersion < app.project.guideline_version &&
+        `guideline version ${sheet.guidelineVersion}`,
     ];
     const unchecked = sheet.uncheckedTypes().map(({ name }) => name);
     const notChecked = `Not checked for ${unchecked.join(", ")}`;
@@ -129,7 +136,7 @@ export class Toolbar {
     fill(
       this.heading,
       el("h2", { title: sheet.name }, sheet.name),
-      sheet.finished && el("span.badge.finished", "Finished"),
+      sheet.finished && el("span.badge.finished", app.project.desk === "gold" ? "Gold" : "Finished"),
       sheet.waiting && !sheet.finished && el("span.badge", "Tagging…"),
       el("span.quiet", counts.filter(Boolean).join(" · ")),
       unchecked.length > 0 && el("span.quiet", { title: `${notChecked}. ${advice}` }, notChecked),

@@ -1,6 +1,7 @@
 // Score my data: the user's sentences and episodes, hardest first, and sending them to Curate.
 
 import { projectChanged, stored } from "../api.js";
+import { goldId } from "../curate/team/desks.js";
 import { attempt } from "../dialog.js";
 import { counted, el, fill, messages } from "../dom.js";
 import { drive } from "../long_work.js";
@@ -84,8 +85,11 @@ export class ScoreView {
       const sent = await this.app.call("send_to_curate", { source: result.source, places });
       // A file is a project from now on, so sending again does not make another.
       result.source = { project_id: sent.id };
-      stored.set(`filter:${sent.id}`, { status: "hard", order: "hard" });
-      stored.set(`document:${sent.id}`, sent.first);
+      for (const id of [sent.id, goldId(sent.id)]) {
+        stored.set(`filter:${id}`, { status: "hard", order: "hard" });
+        stored.set(`document:${id}`, sent.first);
+      }
+      stored.set(`view:${sent.id}`, "Settle");
       projectChanged(sent.id);
       const where = `The Curate tab now opens on “${sent.name}”, with ${counted(sent.documents, "document")} to check, hardest first.`;
       fill(outcome, el("p.finished", { role: "status" }, where), messages("notice", sent.notices));

@@ -131,7 +131,7 @@ export class JobsPanel {
 
   heading({ id, name, status, rental }, inputs) {
     const { app } = this;
-    if (!app.lists.may_train) return el("h2", name);
+    if (!app.lists.may_improve) return el("h2", name);
     const act = (action) => async () => {
       this.show((await app.call("act", { job_id: id, action, token: hubToken.value })) ?? id);
       return true;
@@ -156,6 +156,8 @@ export class JobsPanel {
       }).cancel.focus();
     };
     const isActive = status === "queued" || status === "running";
+    if (!app.lists.may_train)
+      return el(".row", el("h2", name), isActive && !rental && asked("Cancel", "cancel"));
     const getRecipe = async () => download(await app.call("download_job", { job_id: id }));
     const row = el(
       ".row",

@@ -28,20 +28,21 @@ class App extends Tab {
   /** Projects and models change in other tabs. */
   async refresh() {
     this.lists = await this.call("overview");
-    if (this.lists.may_train) {
+    if (this.lists.may_improve) {
       this.jobs ??= new JobsPanel(this);
-      this.panels ??= { [IMPROVE]: new ImprovePanel(this), [RECIPE]: new RecipePanel(this) };
+      this.panels ??= { [IMPROVE]: new ImprovePanel(this) };
+      if (this.lists.may_train) this.panels[RECIPE] ??= new RecipePanel(this);
     }
     // Another tab may have sent a recipe here.
-    const draft = this.panels && stored.get("train-draft");
+    const draft = this.panels?.[RECIPE] && stored.get("train-draft");
     stored.remove("train-draft");
     if (draft) this.panels[RECIPE].start(draft);
     await this.show(draft ? RECIPE : this.view);
   }
 
   async show(view) {
-    const { devices, may_train: mayTrain } = this.lists;
-    const views = mayTrain ? [IMPROVE, RECIPE, MODELS] : [RECORDED, MODELS];
+    const { devices, may_train: mayTrain, may_improve: mayImprove } = this.lists;
+    const views = mayTrain ? [IMPROVE, RECIPE, MODELS] : [mayImprove ? IMPROVE : RECORDED, MODELS];
     this.view = view = views.includes(view) ? view : views[0];
     const found = devices.map(([, words]) => words).join(" · ");
     fill(this.notices);
@@ -58,7 +59,7 @@ class App extends Tab {
       const node = await modelsView(this);
       return this.view === MODELS && fill(this.body, node);
     }
-    if (!mayTrain) return showRecorded(this);
+    if (!mayImprove) return showRecorded(this);
     fill(this.body, el(".halves", this.panels[view].node, this.jobs.node));
     this.jobs.watch();
     await this.panels[view].refresh();

@@ -20,8 +20,10 @@ export async function showRecorded(app) {
   const remedy = app.lists.may_sign_in ? "Sign in, or install" : "Install";
   const recipes = el(
     ".card.stack",
-    el("h2", "Visitors cannot train here"),
-    el("p", `${remedy} the app, to train on your corrections, on your own GPU or on a rented one.`),
+    el("h2", app.lists.is_visitor ? "Visitors cannot train here" : "Managers train the models"),
+    app.lists.is_visitor
+      ? el("p", `${remedy} the app, to train on your corrections, on your own GPU or on a rented one.`)
+      : el("p", "A project's manager can improve its model here, from the team's gold."),
     field("Recipe", recipe),
     about,
     el(
