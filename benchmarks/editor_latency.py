@@ -41,14 +41,14 @@ def timed(page, key):
     return page.evaluate("timing")
 
 
-def abstracts():
+def abstracts(count=ABSTRACTS):
     """BC5CDR's abstracts, each numbered to make it distinct. Their mentions become suggestions."""
     originals = [
         document
         for document in dataset("bc5cdr-pubtator/dev").documents
         if len(document.mentions) >= 6
     ]
-    for number, document in enumerate(islice(cycle(originals), ABSTRACTS)):
+    for number, document in enumerate(islice(cycle(originals), count)):
         yield replace(document, id=str(number), text=f"{document.text} ({number})")
 
 

@@ -8,7 +8,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import cycle, islice
 from os import environ
 from random import Random
 from tempfile import TemporaryDirectory
@@ -16,7 +15,8 @@ from uuid import uuid4
 
 import httpx
 
-from benchmarks.common import dataset, machine, p95
+from benchmarks.common import machine, p95
+from benchmarks.editor_latency import abstracts
 from bioner_core import paths
 from bioner_core.curation.importing import Importer
 from bioner_core.curation.team.agreement import project_agreement
@@ -35,23 +35,14 @@ MEAN_PAUSE_SECONDS = 0.5
 MISSED_SHARE = 0.05
 
 
-def abstracts(count):
-    """BC5CDR's abstracts, each numbered to make it distinct."""
-    originals = cycle(dataset("bc5cdr-pubtator/dev").documents)
-    return [
-        replace(document, id=str(number), text=f"{document.text} ({number})", relations=[])
-        for number, document in enumerate(islice(originals, count))
-    ]
-
-
 def fill(project, finished_count):
-    documents, random = abstracts(finished_count + UNFINISHED_DOCUMENTS), Random(0)
+    documents, random = list(abstracts(finished_count + UNFINISHED_DOCUMENTS)), Random(0)
     Importer(project, "suggestions").add(documents, source="model")
     work = {name: [] for name in CURATORS}
     for document in documents[:finished_count]:
         for name in random.sample(CURATORS, 2):
             kept = [mention for mention in document.mentions if random.random() > MISSED_SHARE]
-            work[name].append(replace(document, mentions=kept))
+            work[name].append(replace(document, mentions=kept, relations=[]))
     for name, finished in work.items():
         add_member(project, name, "curator")
         import_work(project, name, finished)
