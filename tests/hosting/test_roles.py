@@ -13,7 +13,6 @@ from bioner_core.curation.workspace import Workspace
 from bioner_ui.users import Users
 from bioner_ui.web.declarations import TABS
 from tests import ncbi
-from tests.conftest import own_home
 from tests.curation.helpers import add
 from tests.curation.team import annotate, share
 from tests.hosting.clients import Browser
@@ -49,7 +48,8 @@ ELEMENT_IDS = {"ZeroShot": "zero-shot", "PubMed": "curate"}
 @pytest.fixture(scope="module")
 def team(tmp_path_factory):
     """A server with a project in which `ada` has finished the document that `bob` has too."""
-    with own_home(tmp_path_factory) as home, serving(ncbi.answer) as pubmed:
+    with pytest.MonkeyPatch.context() as patch, serving(ncbi.answer) as pubmed:
+        patch.setenv("BIONER_HOME", str(home := tmp_path_factory.mktemp("team")))
         for name in PEOPLE:
             Users().set_password(name, PASSWORD, administrator=name == "root")
         with Workspace().create("Other", model="") as other:

@@ -32,10 +32,11 @@ def keys(page, *pressed):
         page.keyboard.press(key)
 
 
-def enter(page, name, button):
+def join(page, link, name):
+    page.goto(link)
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
-    press(page, button)
+    press(page, "Join")
     expect(page.locator("#account")).to_contain_text(f"Signed in as {name}")
 
 
@@ -66,9 +67,8 @@ def test_three_people_go_from_invitation_to_release(people, private_home, tmp_pa
         project.settings.guideline = "Mark **diseases**. <script>alert(1)</script>"
         add(project, *DOCUMENTS)
     with Server(private_home) as server:
-        maya.goto(server.url)
-        enter(maya, "maya", "Sign in")
-        maya.get_by_role("tab", name="Curate").click()
+        maya.request.post(f"{server.url}/login", form={"username": "maya", "password": PASSWORD})
+        maya.goto(f"{server.url}/?project={project.id}")
         press(maya, "Team")
         press(maya, "Invite…")
         maya.get_by_label("How many people").fill("2")
@@ -76,8 +76,7 @@ def test_three_people_go_from_invitation_to_release(people, private_home, tmp_pa
         link = maya.get_by_label("Send this link").input_value()
         press(maya, "Close")
         for page, name in ((ada, "ada"), (bob, "bob")):
-            page.goto(link)
-            enter(page, name, "Join")
+            join(page, link, name)
             expect(page.locator("#curate")).to_contain_text("Nothing is assigned to you yet")
 
         press(maya, "Team")
