@@ -10,6 +10,7 @@ from bioner_core.errors import BionerError, BionerWarning
 from bioner_core.evaluation.agreement.from_documents import agree
 from bioner_core.fetching.pubmed import fetch
 from bioner_core.fetching.search import PubMedSearch, search_pubmed
+from bioner_core.findings import explore
 from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
 from bioner_core.linking import link
@@ -38,6 +39,7 @@ __all__ = [
     "Tagger",
     "Terms",
     "agree",
+    "explore",
     "fetch",
     "find_duplicates",
     "link",

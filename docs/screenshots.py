@@ -59,6 +59,11 @@ def main():
         shoot("consistency", 350)
 
         page.set_viewport_size({"width": 1280, "height": 860})
+        page.get_by_role("tab", name="Explore").click()
+        page.locator("#explore").get_by_label("Documents to explore").select_option(index=0)
+        page.locator("#explore .evidence article").first.wait_for()
+        shoot("explore", 840)
+
         page.get_by_role("tab", name="Zero-shot").click()
         page.locator("#zero-shot mark").first.wait_for()
         shoot("zero-shot", 860)

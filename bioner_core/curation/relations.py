@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from bioner_core.curation.project import Project, now
 from bioner_core.curation.settings import MAX_RELATION_TYPE_CHARS, RelationType
 from bioner_core.documents import Mention, Relation
+from bioner_core.entity_types.relation_words import plain_words
 from bioner_core.errors import InputError
 from bioner_core.models.manifest import Manifest
 
@@ -61,7 +62,15 @@ def add_imported_types(project: Project, relations: Iterable[Relation]) -> None:
     """A file's relation types join the project, as its entity types do."""
     names = dict.fromkeys(relation.type.strip() for relation in relations)
     fitting = (name for name in names if 0 < len(name) <= MAX_RELATION_TYPE_CHARS)
-    _add_relation_types(project, [RelationType(name=name) for name in fitting])
+    _add_relation_types(
+        project, [RelationType(name=name, words=_usual_words(name)) for name in fitting]
+    )
+
+
+def _usual_words(name: str) -> str:
+    """Such as “inhibits” for `CPR:4`. Empty for a type that would only read as its name."""
+    words = plain_words(name).words
+    return "" if words == name.replace("_", " ") else words
 
 
 def _add_relation_types(project: Project, types: Sequence[RelationType]) -> None:

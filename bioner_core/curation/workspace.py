@@ -143,6 +143,13 @@ class Workspace:
             path = project.path
         for ending in ("", "-wal", "-shm"):
             Path(f"{path}{ending}").unlink(missing_ok=True)
+        for index in self.indexes_folder.glob(f"project-{path.stem}-*"):
+            shutil.rmtree(index, ignore_errors=True)
+
+    @property
+    def indexes_folder(self) -> Path:
+        """Explore's indexes. A project's hold its sentences, and so are deleted with it."""
+        return self.folder.parent / "cache" / "findings"
 
     def restore(self, backup: Path, *, name: str | None = None, notify: Notify = warn) -> Project:
         """Adds the backup as a new project. No existing project is replaced."""

@@ -70,7 +70,7 @@ def write(
     documents: Iterable[Document], output: BinaryIO, losses: Losses, separator: str = ","
 ) -> None:
     rows = (row for document in documents for row in document_to_mention_rows(document, losses))
-    _write_rows(MENTION_COLUMNS, rows, output, separator)
+    write_rows(MENTION_COLUMNS, rows, output, separator)
 
 
 def write_tabs(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
@@ -79,10 +79,10 @@ def write_tabs(documents: Iterable[Document], output: BinaryIO, losses: Losses) 
 
 def write_relations(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
     rows = (row for document in documents for row in document_to_relation_rows(document, losses))
-    _write_rows(RELATION_COLUMNS, rows, output, ",")
+    write_rows(RELATION_COLUMNS, rows, output, ",")
 
 
-def _write_rows(
+def write_rows(
     header: list[str], rows: Iterator[list[Any]], output: BinaryIO, separator: str
 ) -> None:
     import pandas as pd

@@ -19,9 +19,9 @@ from bioner_core.formats.losses import Losses
 from bioner_core.formats.paper_columns import (
     CITATION_COLUMNS,
     PLACE_COLUMNS,
-    Places,
     cells_to_citation,
     citation_to_cells,
+    place_cells,
 )
 from bioner_core.formats.source import Source
 from bioner_core.formats.table_rows import (
@@ -81,7 +81,7 @@ def find_mention_columns(header: Sequence[str]) -> dict[str, int] | None:
     if types := [headings.index(name) for name in _TYPE_HEADINGS if name in headings]:
         columns["type"] = types[0]
     if not columns.keys() >= CITATION_COLUMNS.keys():
-        # Ours only repeat what the passages said. Another tool's are the mention's own fields.
+        # Ours only repeat what the document said. Another tool's are the mention's own fields.
         columns = {name: place for name, place in columns.items() if name not in PLACE_COLUMNS}
     text_columns = TextColumns.of(header)
     if text_columns.ids:
@@ -237,8 +237,9 @@ def document_to_mention_rows(document: Document, losses: Losses) -> list[list[An
     if typed_id(document.id) != document.id:
         losses.add("spaces or a final “.0” in a document id", document.id)
     no_mention = [None] * len(_MENTION_COLUMNS)
-    places, citation = Places(document), citation_to_cells(document)
-    rows = [_mention_cells(mention, places, losses) for mention in document.mentions or []]
+    citation = citation_to_cells(document)
+    placed = zip(document.mentions, place_cells(document), strict=True) if document.mentions else ()
+    rows = [_mention_cells(mention, place, losses) for mention, place in placed]
     first, *others = rows or [no_mention]
     types = document.labelled_types
     document_cells = [
@@ -256,13 +257,13 @@ def document_to_mention_rows(document: Document, losses: Losses) -> list[list[An
     ]
 
 
-def _mention_cells(mention: Mention, places: Places, losses: Losses) -> list[Any]:
+def _mention_cells(mention: Mention, place: list[Any], losses: Losses) -> list[Any]:
     fragments = _ranges_to_cell(mention.fragments)
     return [
         *(mention.start, mention.end, mention.text, mention.type, mention.score),
         *_concept_cells(mention),
         *(attributes_to_cell(mention.attributes), scores_to_cell(mention.attribute_scores)),
-        *places.cells(mention),
+        *place,
         *(mention.id, fragments, curation_to_cell(mention, "mentions", losses)),
     ]
 

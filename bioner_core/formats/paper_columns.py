@@ -1,31 +1,29 @@
 """The columns of a table of mentions that say where in which paper each one was found."""
 
-from bisect import bisect_right
+from collections.abc import Iterator
 from typing import Any
 
-from bioner_core.documents import Document, Mention
+from bioner_core.documents import Document
 from bioner_core.formats.table_rows import cell_to_list, list_to_cell, typed_id
-from bioner_core.passages import section_of
+from bioner_core.text.places import Places, excerpt_range
+from bioner_core.text.words import one_line
 
-PLACE_COLUMNS = ("section", "page")
+PLACE_COLUMNS = ("section", "page", "sentence")
 CITATION_COLUMNS = {
     f"document_{key}": key for key in ("pmid", "pmcid", "doi", "year", "journal", "authors")
 }
 """Each column's key in the document's `meta`."""
 
 
-class Places:
-    def __init__(self, document: Document) -> None:
-        self._passages = sorted(document.passages, key=lambda passage: passage.start)
-
-    def cells(self, mention: Mention) -> list[Any]:
-        """The section of its passage, and the page on which that starts."""
-        index = bisect_right(self._passages, mention.start, key=lambda passage: passage.start)
-        if not index or self._passages[index - 1].end <= mention.start:
-            return [None, None]
-        passage = self._passages[index - 1]
-        page = passage.meta.get("page")
-        return [section_of(passage), page if isinstance(page, int) else None]
+def place_cells(document: Document) -> Iterator[list[Any]]:
+    """For each mention: its section, the page on which its passage starts, and its sentence."""
+    places = Places(document)
+    for mention in document.mentions or []:
+        whole = places.sentences[places.sentence_at(mention.start)]
+        start, end = excerpt_range(whole, mention.start, mention.start)
+        sentence = one_line(document.text[start:end])
+        sentence = f"{'… ' if start > whole[0] else ''}{sentence}{' …' if end < whole[1] else ''}"
+        yield [places.section_at(mention.start), places.page_at(mention.start), sentence]
 
 
 def citation_to_cells(document: Document) -> dict[str, str]:

@@ -52,6 +52,7 @@ _WIDTHS = {
     "concept_names": 32,
     "attributes": 20,
     "attribute_scores": 18,
+    "sentence": 80,
     "document_text": 80,
 }
 _WIDTHS |= dict.fromkeys(("labelled_types", "unlabelled_ranges", "document_curation"), 20)
@@ -161,20 +162,27 @@ def _cell_text(value: Any) -> str:
 
 
 def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> None:
-    workbook = Workbook(write_only=True)
-    sheets = {"Mentions": _new_sheet(workbook, "Mentions")}
-    # If openpyxl met a full disk here, its archive would print a traceback as it is collected.
-    packed = io.BytesIO()
-    try:
+    with new_workbook(output) as workbook:
+        sheets = {"Mentions": _new_sheet(workbook, "Mentions")}
         for title, values in _sheet_rows(documents, losses):
             if title not in sheets:
                 sheets[title] = _new_sheet(workbook, title)
             sheets[title].append([_cell(sheets[title], value) for value in values])
-        for sheet in sheets.values():
+
+
+@contextmanager
+def new_workbook(output: BinaryIO) -> Iterator[Workbook]:
+    """One whose sheets are written a row at a time. It is saved if the block succeeds."""
+    workbook = Workbook(write_only=True)
+    # If openpyxl met a full disk here, its archive would print a traceback as it is collected.
+    packed = io.BytesIO()
+    try:
+        yield workbook
+        for sheet in workbook.worksheets:
             sheet.close()
         workbook.save(packed)
     except BaseException as error:
-        for sheet in sheets.values():
+        for sheet in workbook.worksheets:
             with suppress(Exception):
                 sheet.close()
         # openpyxl keeps each sheet in a temporary file, through lxml where that is installed.
@@ -231,9 +239,14 @@ def _titled_rows(documents: Iterable[Document], losses: Losses) -> Iterator[tupl
         seen.add(typed_id(document.id))
 
 
+def escape_cell_text(text: str) -> str:
+    """With the characters that XML cannot hold written as Excel writes them."""
+    return _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
 def _cell_pieces(text: str) -> list[str]:
     """Escaped pieces that each fit a cell. An escape makes seven characters of one."""
-    escaped = _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    escaped = escape_cell_text(text)
     if len(escaped.encode("utf-16-le")) <= 2 * _CELL_CHARS:
         return [escaped]
     return _cell_pieces(text[: len(text) // 2]) + _cell_pieces(text[len(text) // 2 :])

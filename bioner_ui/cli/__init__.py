@@ -20,6 +20,7 @@ _COMMANDS = {
     "relate": "bioner_ui.cli.relate:relate",
     "link": "bioner_ui.cli.link:link",
     "qualify": "bioner_ui.cli.qualify:qualify",
+    "findings": "bioner_ui.cli.findings:findings",
     "convert": "bioner_ui.cli.convert:convert",
     "fetch": "bioner_ui.cli.fetch:fetch",
     "duplicates": "bioner_ui.cli.duplicates:duplicates",

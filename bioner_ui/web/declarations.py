@@ -18,6 +18,7 @@ from bioner_ui.web import account, pubmed_calls
 from bioner_ui.web.architectures import tab as architectures
 from bioner_ui.web.calls import Calls
 from bioner_ui.web.curate import tab as curate
+from bioner_ui.web.explore import tab as explore
 from bioner_ui.web.hardness import tab as hardness
 from bioner_ui.web.train import tab as train
 from bioner_ui.web.zero_shot import tab as zero_shot
@@ -30,6 +31,7 @@ TABS: dict[str, Calls] = {
     "Account": account.CALLS,
     "Architectures": architectures.CALLS,
     "Curate": curate.CALLS,
+    "Explore": explore.CALLS,
     "Hardness": hardness.CALLS,
     "PubMed": pubmed_calls.CALLS,
     "Train": train.CALLS,

@@ -18,6 +18,7 @@ from bioner_ui.web.account import account_line
 from bioner_ui.web.architectures.tab import architectures_tab
 from bioner_ui.web.background_tasks import background_tasks, settle_on_zero_gpu
 from bioner_ui.web.curate.tab import curate_tab
+from bioner_ui.web.explore.tab import explore_tab
 from bioner_ui.web.files import DOWNLOAD_ROUTE, serve_download
 from bioner_ui.web.gate import Gate
 from bioner_ui.web.hardness.tab import hardness_tab
@@ -35,6 +36,7 @@ _STYLES = (
     "curate/workbench.css",
     "curate/team/team.css",
     "paper.css",
+    "explore/tab.css",
     "zero_shot/tab.css",
     "train/tab.css",
     "hardness/tab.css",
@@ -92,6 +94,8 @@ def build_app(hosting: Hosting) -> gr.Blocks:
                 tag_tab(app, first)
             with _tab("Curate"):
                 curate_tab()
+            with _tab("Explore"):
+                explore_tab()
             with _tab("Zero-shot"):
                 zero_shot_tab()
             with _tab("Hardness"):

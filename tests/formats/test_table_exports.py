@@ -4,12 +4,13 @@ import csv
 import io
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from bioner_core import ConceptCandidate, Document, Mention, Relation, read, write
+from bioner_core import ConceptCandidate, Document, Mention, Passage, Relation, read, write
 from bioner_core.formats import FORMATS, WRITABLE
 from bioner_core.formats.writing import export_losses
 from tests import strategies
@@ -164,3 +165,24 @@ def test_scores_are_read_back_where_each_id_has_one_and_names_never(ids, scores,
     (document,), _ = parse(f'{header}\n0,4,Disease,{ids},Stale,"{scores}",gout\n', "a.csv")
     expected = [ConceptCandidate(concept_id, "", score) for concept_id, score in read_back]
     assert document.mentions[0].candidates == expected
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_each_row_has_its_sentence_and_section(format):
+    text = "On gout\nIt hurts. Aspirin\neased it."
+    document = Document(
+        text,
+        id="paper",
+        mentions=[Mention(3, 7, "Disease"), Mention(18, 25, "Chemical")],
+        passages=[Passage(0, 7, "title"), Passage(8, len(text), "abstract")],
+        meta={"pmid": "11", "doi": "10.1/x", "year": "2020"},
+    )
+    content, _ = export([document], format)
+    table = (pd.read_csv if format == "csv" else pd.read_excel)(io.BytesIO(content))
+    assert table[["section", "sentence"]].values.tolist() == [
+        ["title", "On gout"],
+        ["abstract", "Aspirin eased it."],
+    ]
+    assert read(io.BytesIO(content)) == [
+        replace(document, passages=[], labelled_types=["Chemical", "Disease"])
+    ]

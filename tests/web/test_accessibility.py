@@ -185,3 +185,18 @@ def test_a_public_demo_and_signing_in(audit, page, private_home):
         page.keyboard.press("Enter")
         audit.look("A wrong password", "[role=alert]:not(:empty)")
     assert not audit.faults
+
+
+def test_explore(audit, page, server):
+    page.goto(server.url)
+    page.get_by_role("tab", name="Explore").wait_for()
+    tab = audit.open("Explore")
+    audit.look("Pairs", ".evidence article")
+    tab.get_by_label("Second type").select_option("Gene")
+    audit.look("Relations", ".evidence .kinds")
+    audit.view("Concepts", ".spellings")
+    audit.view("Heat map", ".heat-map")
+    audit.view("Network", ".network")
+    audit.view("Years", ".years")
+    audit.dialogs("Open…")
+    assert not audit.faults

@@ -6,6 +6,7 @@ from bioner_ui.web import account
 from bioner_ui.web.architectures import tab as architectures
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.curate import tab as curate
+from bioner_ui.web.explore import tab as explore
 from bioner_ui.web.hardness import tab as hardness
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.server import build_app, extra_routes
@@ -32,6 +33,7 @@ def test_every_route_identifies_its_caller():
         next(iter(inspect.signature(function).parameters.values())).annotation is Caller
         for function in [
             *curate.CALLS,
+            *explore.CALLS,
             *zero_shot.CALLS,
             *hardness.CALLS,
             *architectures.CALLS,

@@ -251,6 +251,53 @@ export interface CurateCalls {
   };
 }
 
+export interface ExploreCalls {
+  list_sources: {
+    values: Record<string, never>;
+    reply: SourceChoices;
+  };
+  open_findings: {
+    values: { source: FindingsSource };
+    reply: WorkStepSourceOverview;
+  };
+  download_findings: {
+    values: { source: FindingsSource; filters: Filters };
+    reply: WorkStepWrittenWorkbook;
+  };
+  keep_as_project: {
+    values: { source: FindingsSource; name: string };
+    reply: string;
+  };
+  list_pairs: {
+    values: { source: FindingsSource; filters: Filters; order: "related" | "shared" | "chance"; offset?: number };
+    reply: PairPage;
+  };
+  list_concepts: {
+    values: { source: FindingsSource; filters: Filters; order: "documents" | "mentions" | "negated" | "name"; offset?: number };
+    reply: ConceptPage;
+  };
+  show_evidence: {
+    values: { source: FindingsSource; filters: Filters; subject: Subject; offset?: number; paper?: number | null };
+    reply: EvidencePage;
+  };
+  show_heat_map: {
+    values: { source: FindingsSource; filters: Filters };
+    reply: HeatMap;
+  };
+  show_network: {
+    values: { source: FindingsSource; filters: Filters; centre?: string };
+    reply: Network;
+  };
+  show_years: {
+    values: { source: FindingsSource; filters: Filters };
+    reply: YearCounts;
+  };
+  advance: {
+    values: { token: string; stop?: boolean };
+    reply: WorkStepAny;
+  };
+}
+
 export interface HardnessCalls {
   overview: {
     values: Record<string, never>;
@@ -553,6 +600,18 @@ export interface ChangedType {
   conflicts: string[];
 }
 
+export interface CitedPaper {
+  number: number;
+  name: string;
+  title: string;
+  year: number | null;
+  journal: string;
+  authors: string;
+  pmid: string;
+  pmcid: string;
+  doi: string;
+}
+
 export interface Comment {
   start: number;
   end: number;
@@ -569,15 +628,44 @@ export interface Comparison {
   sign_off: SignOff | null;
 }
 
+export interface ConceptCount {
+  concept: NamedConcept;
+  spellings: string[];
+  documents: number;
+  mentions: number;
+  negated: number;
+}
+
+export interface ConceptPage {
+  total: number;
+  concepts: ConceptCount[];
+}
+
 export interface ConceptSuggestions {
   suggested: (SuggestedConcept | null)[];
   names: [string, string][];
   notices: string[];
 }
 
+export interface ConceptYears {
+  concept: NamedConcept;
+  documents: [number, number][];
+}
+
 export interface Confusion {
   types: [string, string];
   count: number;
+}
+
+export interface Contents {
+  documents: number;
+  concepts: number;
+  types: string[];
+  usual_types: string[];
+  relations: string[];
+  sections: string[];
+  years: number[];
+  notices: string[];
 }
 
 export interface Credit {
@@ -793,6 +881,17 @@ export interface EverywherePreview {
   lost_relations: number;
 }
 
+export interface EvidencePage {
+  concepts: NamedConcept[];
+  documents: number;
+  sentences: number;
+  papers: PaperEvidence[];
+  years: [number, number][];
+  relations: RelationCount[];
+  shared: number;
+  negated: number;
+}
+
 export interface ExamplesCheck {
   sentences: number;
   mentions: [string, number][];
@@ -810,6 +909,25 @@ export interface Exported {
   download: string;
   documents: number;
   notices: string[];
+}
+
+export interface Filters {
+  search?: string;
+  types?: string[];
+  relation?: string;
+  only_related?: boolean;
+  sections?: string[];
+  first_year?: number | null;
+  last_year?: number | null;
+  lowest_score?: number;
+  no_guesses?: boolean;
+}
+
+export interface FindingsSource {
+  kind: "sample" | "tagged" | "project" | "folder" | "files";
+  name?: string;
+  model?: string;
+  uploads?: string[];
 }
 
 export interface FormField {
@@ -863,6 +981,13 @@ export interface Hardware {
   title: string;
   usd_per_hour: number;
   has_gpu: boolean;
+}
+
+export interface HeatMap {
+  rows: NamedConcept[];
+  columns: NamedConcept[];
+  cells: Tie[];
+  pairs: number;
 }
 
 export interface HgdaResults {
@@ -1060,6 +1185,20 @@ export interface ModelRecord {
   missed: number;
 }
 
+export interface NamedConcept {
+  key: string;
+  name: string;
+  type: string;
+  id: string;
+  address: string;
+}
+
+export interface Network {
+  concepts: NamedConcept[];
+  ties: Tie[];
+  partners: number;
+}
+
 export interface OfferedVocabulary {
   format_version: 1;
   name: string;
@@ -1118,6 +1257,29 @@ export interface PairAgreement {
   relation_f1: number | null;
   types: TypeAgreement[];
   remark: string;
+}
+
+export interface PairCount {
+  first: NamedConcept;
+  second: NamedConcept;
+  relations: RelationCount[];
+  related: number;
+  shared: number;
+  documents: number;
+  expected: number;
+  is_beyond_chance: boolean;
+}
+
+export interface PairPage {
+  total: number;
+  pairs: PairCount[];
+}
+
+export interface PaperEvidence {
+  paper: CitedPaper;
+  addresses: Record<string, string>;
+  sentences: number;
+  quotations: Quotation[];
 }
 
 export interface Place {
@@ -1210,10 +1372,35 @@ export interface QueuePage {
   entries: QueueEntry[];
 }
 
+export interface Quotation {
+  text: string;
+  mentions: QuotedMention[];
+  relations: QuotedRelation[];
+  section: string;
+  page: number | null;
+  part: string;
+  offset: number;
+}
+
 export interface Quote {
   rental: Rental;
   payer: string;
   leaving: [string, number][];
+}
+
+export interface QuotedMention {
+  start: number;
+  end: number;
+  type: string;
+  score: number | null;
+  is_negated: boolean;
+  is_uncertain: boolean;
+}
+
+export interface QuotedRelation {
+  words: string;
+  basis: "curated" | "imported" | "model";
+  score: number | null;
 }
 
 export interface RecipeForm {
@@ -1246,6 +1433,19 @@ export interface RelationChange {
   link: RelationKey;
   before: "accepted" | "rejected" | null;
   after: "accepted" | "rejected" | null;
+}
+
+export interface RelationCount {
+  relation: number;
+  words: string;
+  types: string;
+  is_directed: boolean;
+  is_reversed: boolean;
+  documents: number;
+  curated: number;
+  imported: number;
+  model: number;
+  best_score: number | null;
 }
 
 export interface RelationDispute {
@@ -1566,6 +1766,19 @@ export interface SnapshotState {
   problem: string;
 }
 
+export interface SourceChoices {
+  projects: [string, string][];
+  may_open_folders: boolean;
+  upload_bytes: number;
+}
+
+export interface SourceOverview {
+  title: string;
+  contents: Contents;
+  colours: [string, string][];
+  is_teams_gold: boolean;
+}
+
 export interface SplitPlanInput {
   dev?: number;
   test?: number;
@@ -1581,6 +1794,14 @@ export interface SplitPlan {
 export interface Subheading {
   start: number;
   title: string;
+}
+
+export interface Subject {
+  concept: string;
+  other?: string;
+  relation?: number | null;
+  negated?: boolean;
+  years?: [number, number] | null;
 }
 
 export interface SuggestedConcept {
@@ -1645,6 +1866,15 @@ export interface TeamRules {
 export interface TermsSummary {
   count: number;
   revision: string;
+}
+
+export interface Tie {
+  first: number;
+  second: number;
+  documents: number;
+  related: number;
+  words: string[];
+  is_guess: boolean;
 }
 
 export interface TouchedRelation {
@@ -1820,10 +2050,22 @@ export interface WorkStepHardnessScores {
   result: HardnessScores | null;
 }
 
+export interface WorkStepSourceOverview {
+  share: number | string | null;
+  token: string | null;
+  result: SourceOverview | null;
+}
+
 export interface WorkStepWordingResult {
   share: number | string | null;
   token: string | null;
   result: WordingResult | null;
+}
+
+export interface WorkStepWrittenWorkbook {
+  share: number | string | null;
+  token: string | null;
+  result: WrittenWorkbook | null;
 }
 
 export interface WorkUpload {
@@ -1831,6 +2073,17 @@ export interface WorkUpload {
   uploads: string[];
   by_model?: boolean;
   replacing?: boolean;
+}
+
+export interface WrittenWorkbook {
+  address: string;
+  notices: string[];
+}
+
+export interface YearCounts {
+  documents: [number, number][];
+  undated: number;
+  concepts: ConceptYears[];
 }
 
 export interface ZeroShotOverview {

@@ -131,6 +131,7 @@ def _tagging(
     visit.stop = stop
     if earlier:
         earlier.set()
+    results.is_opening_example = documents is _opening_example
     unchanged = [gr.skip()] * 5
     # From its first run on, a page has results, if only empty ones. Without any, they have expired.
     meanwhile = gr.skip() if earlier else Results()
@@ -141,7 +142,7 @@ def _tagging(
     except Exception as error:
         status = _status(results, "") | {"error": problem_text(error)}
     else:
-        status = _status(results, _outcome(results, is_example=documents is _opening_example))
+        status = _status(results, _outcome(results))
         status["duplicates"] = to_jsonable_python(results.duplicates)
     if visit.stop is not stop:
         # A newer run has taken over the page.
@@ -166,7 +167,7 @@ def _progress(results: Results) -> dict[str, Any]:
     return _status(results, message) | {"progress": results.done / results.total}
 
 
-def _outcome(results: Results, *, is_example: bool) -> str:
+def _outcome(results: Results) -> str:
     """The closing message. It names the run's inputs, since the menus may change afterwards."""
     count = counted(results.done, "document")
     if not results.done:
@@ -178,7 +179,7 @@ def _outcome(results: Results, *, is_example: bool) -> str:
         means += f" and the terms in {results.terms_name}"
     if results.done < results.total:
         return f"Stopped after {count} of {results.total:,}, tagged {means}."
-    if is_example:
+    if results.is_opening_example:
         return f"Below is an example, tagged {means}."
     return f"Tagged {count} {means} in {results.seconds:.2f} s."
 

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 from bioner_core.curation.import_report import ImportedDuplicate
 from bioner_core.documents import Document, EntityType
 from bioner_core.methods.llm.tagger import Exchange
 from bioner_core.models.selector import Removal
+from bioner_ui.web.relations import RelationEnds
 
 _PAGE_DOCUMENTS = 10
 
@@ -38,6 +40,7 @@ class Results:
     notices: list[str] = field(default_factory=list)
     duplicates: list[ImportedDuplicate] = field(default_factory=list)
     seconds: float = 0
+    is_opening_example: bool = False
 
     @property
     def done(self) -> int:
@@ -49,6 +52,18 @@ class Results:
 
     def nearest_page(self, page: float | None) -> int:
         return min(max(1, int(page or 1)), self.pages)
+
+
+_SHOWN: WeakValueDictionary[str, Results] = WeakValueDictionary()
+
+
+def offer_to_explore(results: Results) -> None:
+    """For as long as their page has them. Only that page knows their id."""
+    _SHOWN[results.id] = results
+
+
+def results_named(results_id: str) -> Results | None:
+    return _SHOWN.get(results_id)
 
 
 @dataclass(frozen=True)
@@ -96,11 +111,12 @@ class Selection:
             for mention in document.mentions or []
             if mention.type in self.types and (mention.score or 0) >= self.lowest_score
         ]
-        shown_ids = {mention.id for mention in mentions}
+        shown = RelationEnds(mentions)
         relations = [
             relation
             for relation in document.relations
-            if {relation.head, relation.tail} <= shown_ids
+            if shown.named(relation.head)
+            and shown.named(relation.tail)
             and (relation.score or 0) >= self.lowest_score
         ]
         labelled = [name for name in document.labelled_types or [] if name in self.types]

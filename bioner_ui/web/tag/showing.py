@@ -21,7 +21,7 @@ from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import new_download
 from bioner_ui.web.tag.chart import commonest_chart
 from bioner_ui.web.tag.page_view import page_view
-from bioner_ui.web.tag.results import Results, Selection
+from bioner_ui.web.tag.results import Results, Selection, offer_to_explore
 from bioner_ui.web.tag.tables import CONCEPT_COLUMNS, mention_rows
 
 RELATIONS_FORMAT = "relations-csv"
@@ -52,6 +52,15 @@ def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, 
         gr.update(value=table.head(_TABLE_ROWS), label=table_label, visible=not table.empty),
         gr.update(value=chart, label=chart_label, visible=chart is not None),
     )
+
+
+@handler
+def show_explore_button(caller: Caller, results: Results | None, *controls: Any) -> Any:
+    if not (results and results.done) or results.is_opening_example:
+        return None
+    offer_to_explore(results)
+    model = Selection.from_controls(results, *controls).model
+    return {"run": results.id, "model": model, "documents": results.done}
 
 
 def _table(selection: Selection) -> pd.DataFrame:

@@ -120,6 +120,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     sections_shown, sections, with_sections = sections_row()
     # Below both columns, so that in a narrow window it is beside the button and the results.
     status = scripted("status.js", elem_id="tag-status")
+    explore_button = scripted("explore/tag_button.js", elem_id="tag-explore")
 
     with gr.Column(visible=False, elem_id="tag-results") as panel:
         with gr.Row():
@@ -204,6 +205,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
         run.then(outputs=redraws, **_COUNT_REDRAW)
     shown = [status, panel, viewer, summaries, table, chart]
     redraws.change(showing.show, selection, shown, **_LATEST)
+    redraws.change(showing.show_explore_button, selection, explore_button, **_LATEST)
     losses = [downloaded, relations_button]
     changes = [redraws.change, format.change]
     gr.on(changes, showing.tell_losses, [format, *selection], losses, **_LATEST)

@@ -43,10 +43,15 @@ def _concept_cells(mention: Mention) -> tuple[str, str, str]:
 
 
 def commonest_rows(documents: Iterable[Document], *, limit: int) -> pd.DataFrame:
-    """A row for each concept, and for each text that has none, whatever its letter case."""
+    """A row for each concept, and for each text that has none, whatever its letter case.
+
+    Negated mentions are not counted.
+    """
     # By type, id and folded text. The score is the id's, and a text's entries have none.
     found: dict[tuple[str, str, str], list[tuple[str, float | None]]] = {}
     for mention in (mention for document in documents for mention in document.mentions or []):
+        if mention.is_negated:
+            continue
         for concept_id, name, score in named_ids(mention):
             found.setdefault((mention.type, concept_id, ""), []).append((name, score))
         if not mention.concept_ids:

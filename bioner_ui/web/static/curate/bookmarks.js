@@ -2,6 +2,7 @@
 // The curator's place in each long document, kept in the browser so that a reload returns to it.
 
 import { stored } from "../api.js";
+import { takeAskedOffset } from "../explore/requests.js";
 import { scrollPlace, scrollToPlace } from "../text_scrolling.js";
 
 /**
@@ -10,6 +11,7 @@ import { scrollPlace, scrollToPlace } from "../text_scrolling.js";
  * @typedef {object} Editor
  * @property {{ project: { id: string } }} app
  * @property {{ id: number, text: { length: number }, byKey: Map<string, object>,
+ *   mentions: { start: number }[],
  *   sections: import("./sections.js").Sections }} sheet
  * @property {import("../paper_layout.js").DrawnText} marked
  * @property {HTMLElement} page
@@ -20,6 +22,7 @@ import { scrollPlace, scrollToPlace } from "../text_scrolling.js";
 
 const LONG_TEXT_CHARS = 5000;
 const KEPT_BOOKMARKS = 50;
+const ASKED_MARGIN_PX = 40;
 const TOP = { offset: 0, below: 0 };
 
 export class Bookmarks {
@@ -67,7 +70,7 @@ export class Bookmarks {
     const { editor } = this;
     const { id, byKey, sections } = editor.sheet;
     [this.scroll, this.isRestoring] = [TOP, false];
-    if (!this.applies) return;
+    if (this.goToAskedOffset() || !this.applies) return;
     const bookmark = this.read().find(({ document }) => document === id);
     if (bookmark) editor.select(byKey.get(bookmark.key ?? "") ?? null, { at: bookmark.cursor });
     const hasBegun = sections.all.some((section) => section.finished_types);
@@ -76,6 +79,17 @@ export class Bookmarks {
       editor.select(null, { at: offset });
     this.scroll = bookmark?.scroll ?? { offset, below: 0 };
     this.isRestoring = Boolean(bookmark || offset);
+  }
+
+  /** To the mention whose sentence was clicked in Explore, if any. */
+  goToAskedOffset() {
+    const { editor } = this;
+    const offset = takeAskedOffset(editor.app.project.id, editor.sheet.id);
+    if (offset === null) return false;
+    const mention = editor.sheet.mentions.find(({ start }) => start === offset);
+    editor.select(mention ?? null, { at: offset });
+    [this.scroll, this.isRestoring] = [{ offset, below: ASKED_MARGIN_PX }, true];
+    return true;
   }
 
   /** Once the text is drawn and on the screen. */

@@ -96,6 +96,9 @@ def plain_words(
     """`described` is a project's or a model's own wording. An unknown type keeps its name."""
     name = relation_type.casefold()
     biored_name = _OTHER_NAMES.get(name, name)
+    if described in (_DIRECTED.get(name), _UNDIRECTED.get(biored_name)):
+        # An import gave the project these words, and nobody has changed them.
+        described = ""
     # One wording cannot suit BioRED's correlations between every two types, so ours comes first.
     if not described or name in (_POSITIVE, _NEGATIVE):
         head, tail = common_name(head_type), common_name(tail_type)

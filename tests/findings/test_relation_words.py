@@ -1,6 +1,9 @@
 import pytest
 
-from bioner_core.relation_words import Phrase, plain_words
+from bioner_core import Relation
+from bioner_core.entity_types.relation_words import Phrase, plain_words
+from bioner_ui.web.relations import drawable_relations
+from tests.findings.helpers import written
 
 
 @pytest.mark.parametrize(
@@ -31,3 +34,10 @@ def test_words_follow_the_types_of_the_two_ends(given, expected):
 def test_a_projects_own_wording_is_used():
     assert plain_words("CPR:4", "Chemical", "Gene", described="blocks").words == "blocks"
     assert plain_words("cause", "Chemical", "Disease", described="induces").words == "induces"
+
+
+def test_the_tag_tab_draws_a_relation_between_concepts_at_their_closest_mentions():
+    text = "[Gout|D|D006073] is old, and painful. [Zorbex|C] cured [gout|D|D006073]."
+    document = written(text, Relation("Negative_Correlation", "D006073", "zorbex", score=0.9))
+    (drawn,) = drawable_relations(document, {"Negative_Correlation": ""})
+    assert (drawn.head, drawn.words, drawn.tail) == (1, "treats or prevents", 2)
