@@ -11,7 +11,8 @@ from bioner_core.formats.papers.pdf.wording import ARTICLE_TYPE, ends_sentence, 
 from bioner_core.formats.papers.section_names import usual_section
 
 _ADDRESS = re.compile(
-    r"@|\b(?:Department|Universi|Institut|Hospital|Faculty|School of|Laborator|College|Correspond|E-?mail)"
+    r"@|\b(?:Department|Universi|Institut|Hospital|Faculty|School of|Laborator|College"
+    r"|Correspond|E-?mail)"
 )
 _NOTE = re.compile(
     r"\W*(?:(?:received|revised|accepted|published)(?: online| date)?:? (?:\w+ )?\d"
