@@ -96,8 +96,8 @@ class Findings:
         )
         sections = to_sections(given.get("sections"))
         try:
-            return Filters(
-                **given | {"types": types, "relation": relation or "", "sections": sections}
+            return Filters.model_validate(
+                given | {"types": types, "relation": relation or "", "sections": sections}
             )
         except ValidationError as error:
             problem = error.errors()[0]

@@ -173,8 +173,9 @@ class _Sheet:
         if self.links > _MAX_LINKS:
             return _text_cell(self._sheet, shown, "plain")
         cell = _text_cell(self._sheet, shown, "link")
-        is_jump = isinstance(value, _Jump)
-        cell.hyperlink = SheetLink("", location=value.location) if is_jump else value.address
+        cell.hyperlink = (
+            SheetLink("", location=value.location) if isinstance(value, _Jump) else value.address
+        )
         return cell
 
 
