@@ -45,6 +45,8 @@ class Browser:
         """As the Tag button does. Gives the last status line, and keeps the types to show."""
         _, vocabularies = default_ids()
         given = [None, text, files, [model], relations, selector, vocabularies, set_id, "", terms]
-        status, _, _, types, *_ = self.run("tag_input", given)[-1]["output"]["data"]
+        status, _, _, types, *_ = self.run("tag_input", [*given, ["abstract"]])[-1]["output"][
+            "data"
+        ]
         self.types = types.get("value")
         return status

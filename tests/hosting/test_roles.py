@@ -27,10 +27,11 @@ LEAST_ROLE = {
     "stranger": """describe overview open_run try_model list_projects list_vocabularies advance
         search_pubmed open_episode results to_sentences colour_of watch recorded_job
         download_recipe list_models list_sets open_set create_set change_set delete_set add_types
-        change_type restore_set import_types export_types draft""",
+        change_type restore_set import_types export_types draft list_sources""",
     "bob": """open_project guidelines activity summary inconsistencies queue_page open_document
         suggest_links save preview_everywhere apply_everywhere revert_everywhere last_mend
-        suggest_concepts search_concepts id_conflicts""",
+        suggest_concepts search_concepts id_conflicts open_findings download_findings list_pairs
+        list_concepts show_evidence show_heat_map show_network show_years""",
     "rita": "agreement disagreements settle_alike add_comment answer_change",
     "maya": """save_settings delete_project back_up_project add_documents tag_again stop_tagging
         export save_terms stop_adding remove_document team_overview invite withdraw_invitation
@@ -39,7 +40,7 @@ LEAST_ROLE = {
         score send_to_curate check_examples send preview gold_types check improve adopt go_back""",
     "root": """create_project create_sample_team restore_project add_vocabulary adapt act
         download_job recipe_form list_hardware quote start export_model import_model push_model
-        delete_model""",
+        delete_model keep_as_project""",
 }
 NEEDED = {call: person for person, calls in LEAST_ROLE.items() for call in calls.split()}
 ELEMENT_IDS = {"ZeroShot": "zero-shot", "PubMed": "curate"}
@@ -83,7 +84,11 @@ def arguments_for(function, project_id, own):
         "invitation": 9, "member": "nobody", "sharing": {"curators": ["nobody"]}, "takers": [],
         "work": {"member": "nobody", "uploads": [own["upload"]]}, "plan": {},
     }  # fmt: skip
+    if function in TABS["Explore"]:
+        explored = {"kind": "project", "name": project_id}
+        known |= {"source": explored, "filters": {}, "order": "name", "subject": {"concept": "1"}}
     known |= {
+        "list_pairs": {"order": "shared"},
         "adapt": {"start": "few-shot"},
         "export": {"format": "jsonl"},
         "download_texts": {"format": "jsonl"},

@@ -63,10 +63,14 @@ def valid_arguments(function, ids):
         "name": "Mine", "guideline": "", "model": "zero-shot", "types": [], "format": "jsonl",
         "unfinished": True, "chosen": {}, "document": 1, "mentions": [], "rule": rule, "batch": "1",
         "index": 0, "changed": {"name": "A"}, "keep": True, "seen": {}, "revision": 0, "names": [],
-        "gold_type": "Chemical", "places": [], "start": "few-shot", "shown": None, "compared": [],
+        "gold_type": "Chemical", "places": [], "shown": None, "compared": [],
         "job_id": 1, "action": "delete", "repository": "a/b", "public": True, "launch": {},
-        "type": 1, "first": [], "wanted": {}, "import_name": "1",
+        "type": 1, "first": [], "wanted": {}, "import_name": "1", "role": "curator",
+        "invitation": 9, "member": "nobody", "sharing": {"curators": ["nobody"]}, "takers": [],
+        "work": {"member": "nobody", "uploads": ["none"]}, "plan": {}, "behind": {}, "end": 1,
+        "merge": False,
     }  # fmt: skip
+    known["start"] = "few-shot" if function in hardness.CALLS else 0
     known["format"] = "json" if function.__name__ == "export_types" else "jsonl"
     parameters = list(inspect.signature(function).parameters.values())[1:]
     return {
@@ -155,7 +159,8 @@ def test_a_vocabulary_from_an_owners_file_is_not_offered(demo, eve, tmp_path):
 
 
 def test_a_visitors_sample_project_has_the_bundled_vocabularies(ada):
-    (sample,) = ada.call("list_projects")["result"]["projects"]
+    projects = ada.call("list_projects")["result"]["projects"]
+    (sample,) = (project for project in projects if "team" not in project["name"].lower())
     opened = ada.call("open_project", project_id=sample["id"])["result"]
     assert set(opened["vocabularies"].values()) == set(bundled_vocabularies())
 

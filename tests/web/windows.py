@@ -106,7 +106,7 @@ class App:
             for left in reversed(range(models.count())):
                 models.locator(".token-remove").first.click()
                 expect(models).to_have_count(left)
-            choose(page, "models", "default")
+            choose(page, "models", "default (token)")
         self._restore("relations", "No relations")
         self._restore("selector", "No selector")
         self._restore("vocabulary", "With concept ids")

@@ -37,7 +37,7 @@ async function reportingDialog(app, title, fields, label, act) {
   const run = async () => {
     fill(body, await act());
     hasActed = true;
-    dialog.submit?.remove();
+    dialog.node.querySelector("button.primary")?.remove();
     dialog.cancel.textContent = "Close";
     (body.querySelector("button") ?? dialog.cancel).focus();
   };
