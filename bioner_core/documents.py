@@ -21,6 +21,8 @@ Attributes: TypeAlias = dict[str, bool | str]
 """By name: yes or no, or one of a list of choices."""
 # The attributes that every type may have, and that `qualifying` suggests.
 NEGATED, UNCERTAIN = "negated", "uncertain"
+EVIDENCE = "evidence"
+"""The key in a relation's `meta` that lists the `[start, end]` of the sentences that show it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +84,7 @@ class Mention:
 
 @dataclass(slots=True)
 class Relation:
-    """A typed link from `head` to `tail`, each a mention's id or a concept id."""
+    """A typed link from `head` to `tail`, each a mention's id, a concept id or a concept's name."""
 
     type: str
     head: str

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bioner_core.errors import InputError
+from bioner_core.evaluation.concept_relations import concept_relations
 from bioner_core.evaluation.relation_scores import mention_relations
 from bioner_core.learning.datasets import Dataset, load_datasets
 from bioner_core.learning.overlaps import HeldOutText
@@ -33,6 +34,8 @@ def check_data(recipe: Recipe, being_made: Collection[str] = ()) -> DataCheck:
         METHODS[recipe.method].role == "relates" and recipe.settings.get("pairs") != "coreference"
     )
     count = _relation_counts if relates else _mention_counts
+    if METHODS[recipe.method].relates_concepts:
+        count = _concept_relation_counts
     train_counts, dev_counts = count(train), count(dev)
     if relates:
         types = sorted(train_counts)
@@ -63,6 +66,11 @@ def check_data(recipe: Recipe, being_made: Collection[str] = ()) -> DataCheck:
 def _relation_counts(datasets: list[Dataset]) -> Counter[str]:
     documents = (document for dataset in datasets for document in dataset.documents)
     return Counter(name for document in documents for *_, name in mention_relations(document))
+
+
+def _concept_relation_counts(datasets: list[Dataset]) -> Counter[str]:
+    documents = (document for dataset in datasets for document in dataset.documents)
+    return Counter(name for document in documents for *_, name in set(concept_relations(document)))
 
 
 def _mention_counts(datasets: list[Dataset]) -> Counter[str]:

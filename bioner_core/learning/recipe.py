@@ -125,7 +125,10 @@ class Recipe(BaseModel):
 
     @model_validator(mode="after")
     def _adapter_needs_lora(self) -> Self:
-        if self.store_adapter and (not self.lora_rank or self.layers):
+        is_frozen = self.method in METHODS and not METHODS[self.method].trains_encoder
+        if is_frozen and (self.lora_rank or self.name_lists):
+            raise ValueError(f"the {self.method} method takes no lora_rank and no name_lists")
+        if self.store_adapter and (not (self.lora_rank or is_frozen) or self.layers):
             raise ValueError("store_adapter needs a lora_rank, and all of the base's layers")
         if self.store_adapter and (self.feed_forward or self.name_lists):
             raise ValueError("store_adapter cannot go with feed_forward or name_lists")

@@ -24,7 +24,9 @@ def write_weights(task: Task, folder: Path) -> None:
         return
     encoder: WordEncoder = task.network.encoder
     if recipe.store_adapter:
-        (folder / weights.ADAPTER_FILE).write_bytes(save(_adapter(encoder)))
+        # Over a frozen encoder it is empty, and still ties the model to that encoder's hash.
+        adapter = _adapter(encoder) if recipe.lora_rank else {}
+        (folder / weights.ADAPTER_FILE).write_bytes(save(adapter))
         return
     if recipe.qlora:
         # Merging into the 4-bit matrices would keep their rounding for good.

@@ -1,6 +1,7 @@
 """Loading a model's encoder into the runtime that suits this machine, and reading text with it."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
@@ -22,6 +23,8 @@ from bioner_core.models.weights import (
 )
 from bioner_core.text.segments import Segments
 from bioner_core.text.windows import Window, plan_windows
+
+_LAYER = re.compile(r"\blayers?\.(\d+)\.")
 
 
 class Runtime(Protocol):
@@ -76,13 +79,23 @@ def read_subwords(folder: Path) -> Subwords:
     return Subwords(tokenizer, read_name_lists(folder))
 
 
-def load_encoder(folder: Path, manifest: Manifest) -> Encoder:
-    """ONNX Runtime for a BERT on a CPU; PyTorch on a GPU, and for any other architecture."""
+def load_encoder(folder: Path, manifest: Manifest, *, layers: int | None = None) -> Encoder:
+    """ONNX Runtime for a BERT on a CPU; PyTorch on a GPU, and for any other architecture.
+
+    With `layers`, only so many of the lowest are run.
+    """
     from bioner_core.models.onnx_graph import is_supported
 
     weights = read_encoder(folder, manifest)
     source = encoder_folder(folder, manifest)
     config = json.loads((source / CONFIG_FILE).read_bytes())
+    if layers and layers < config.get("num_hidden_layers", 0):
+        config["num_hidden_layers"] = layers
+        weights = {
+            name: tensor
+            for name, tensor in weights.items()
+            if not (match := _LAYER.search(name)) or int(match[1]) < layers
+        }
     size = sum(tensor.nbytes for name, tensor in weights.items() if not name.endswith(RESIDUAL))
     device = chosen_device()
     if device == "cpu" and is_supported(config):

@@ -82,6 +82,10 @@ class Manifest(BaseModel):
         """A model that relates has relations as its `types`."""
         return METHODS[self.method].role if self.method in METHODS else "tags"
 
+    @property
+    def relates_concepts(self) -> bool:
+        return self.method in METHODS and METHODS[self.method].relates_concepts
+
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         path = folder / MANIFEST_FILE

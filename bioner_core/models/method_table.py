@@ -29,6 +29,9 @@ class Method:
     keeps_types: bool = True
     """Whether users expect a model to go on finding its base's types."""
     role: Role = "tags"
+    relates_concepts: bool = False
+    """Whether its relations join concepts, and not mentions."""
+    trains_encoder: bool = True
     adapts_chat_model: bool = False
     """Whether its base is a chat model, and not an encoder."""
     checkpoint_reader: str | None = None
@@ -78,6 +81,16 @@ METHODS = {
         settings="bioner_core.methods.autorc.settings:AutoRcTraining",
         task="bioner_core.methods.autorc.task:make_task",
         loader="bioner_core.methods.autorc.models:SpanClassifier",
+    ),
+    "associations": Method(
+        "Relations between concepts",
+        settings="bioner_core.methods.associations.settings:AssociationTraining",
+        task="bioner_core.methods.associations.task:AssociationTask",
+        loader="bioner_core.methods.associations.model:load_association_model",
+        keeps_types=False,
+        role="relates",
+        relates_concepts=True,
+        trains_encoder=False,
     ),
     "llm": Method(
         "Tagging with a language model",

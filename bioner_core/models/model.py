@@ -72,7 +72,7 @@ def wrong_role(model: Model, wanted: Role) -> InputError:
     """The error for using a model in a role that it does not have."""
     name = model.manifest.name
     if wanted == "relates":
-        return InputError(f"{name} does not find relations. Use the model chemprot.")
+        return InputError(f"{name} does not find relations. Use associations or chemprot.")
     if wanted == "selects":
         return InputError(f"{name} is not a selector. The list of models shows those that are.")
     if model.manifest.role == "selects":

@@ -42,6 +42,7 @@ def evaluate(
     A vocabulary links the mentions that lack ids, and makes a concept's other ids count as its own.
     """
     # Imported here and below, so that `bioner --help` does not wait for pandas.
+    from bioner_core.evaluation.concept_relations import score_concept_relations
     from bioner_core.evaluation.pairing import pair_by_text
     from bioner_core.evaluation.relation_scores import score_relations
     from bioner_core.evaluation.tables import score_table
@@ -77,14 +78,25 @@ def evaluate(
         renames, [document for pair in pairs for document in pair], relations=relations
     )
     if relations:
-        symmetric = loaded is not None and loaded.manifest.settings["pairs"] == "symmetric"
-        report = score_relations(pairs, symmetric=symmetric, type_map=renames)
+        if loaded.manifest.relates_concepts if loaded else _predicts_concept_relations(pairs):
+            report = score_concept_relations(pairs, type_map=renames)
+        else:
+            symmetric = loaded is not None and loaded.manifest.settings["pairs"] == "symmetric"
+            report = score_relations(pairs, symmetric=symmetric, type_map=renames)
         if as_json:
             print(json.dumps(report.to_json(), indent=2))
         else:
             print(score_table(report).to_string(index=False))
     else:
         _print_mention_scores(pairs, renames, vocabularies, as_json=as_json)
+
+
+def _predicts_concept_relations(pairs: list[tuple[Document, Document]]) -> bool:
+    for _, predicted in pairs:
+        mention_ids = {mention.id for mention in predicted.mentions or []}
+        if any(relation.head not in mention_ids for relation in predicted.relations):
+            return True
+    return False
 
 
 def _labelled_documents(gold: str, from_format: str | None) -> list[Document]:

@@ -58,6 +58,7 @@ def overview(caller: Caller) -> ArchitecturesOverview:
                 scores=model.manifest.scores,
             )
             for model in caller.services.models("relates")
+            if model.manifest.method == "autorc"
         ],
         decisions=space.DECISIONS,
         uses=USES,

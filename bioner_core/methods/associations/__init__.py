@@ -1,0 +1,1 @@
+"""Relations between concepts anywhere in a passage, by a small network over a frozen encoder."""
