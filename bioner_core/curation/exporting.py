@@ -8,11 +8,17 @@ from itertools import count
 
 from bioner_core.curation import gold
 from bioner_core.curation.attributes import guessed_attributes, with_attributes
+from bioner_core.curation.concept_links import (
+    ConceptPlaces,
+    of_types,
+    with_decided_concept_relations,
+)
 from bioner_core.curation.concepts import project_indexes, with_concept_names
 from bioner_core.curation.decisions import NO_ID, Decision, read_decisions
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import type_names
 from bioner_core.curation.relations import (
+    concept_types,
     read_relation_decisions,
     with_decided_relations,
 )
@@ -27,6 +33,7 @@ from bioner_core.documents import (
     UNFINISHED,
     Document,
     Mention,
+    Relation,
 )
 from bioner_core.errors import InputError, Notify
 from bioner_core.formats import FORMATS, format_function
@@ -99,7 +106,7 @@ def finished_documents(project: Project, *, for_relations: bool = False) -> list
             document = curated_document(
                 project, document_id, lambda notice: None, only_finished=True
             )
-            if for_relations and _awaits_relations(document):
+            if for_relations and _awaits_relations(document, concept_types(project)):
                 continue
             document = gold.only_decisions(document)
             sign_off = gold.read_gold(project, document_id)
@@ -110,10 +117,13 @@ def finished_documents(project: Project, *, for_relations: bool = False) -> list
     return documents
 
 
-def _awaits_relations(document: Document) -> bool:
-    """Relations between concept ids are not shown, so nobody is expected to decide on them."""
+def _awaits_relations(document: Document, types_of_concepts: set[str]) -> bool:
+    """Whether the editor shows a relation that is still a suggestion."""
     mention_ids = {mention.id for mention in document.mentions or []}
-    return any(relation.head in mention_ids for relation in gold.suggested_relations(document))
+    return any(
+        relation.head in mention_ids or relation.type in types_of_concepts
+        for relation in gold.suggested_relations(document)
+    )
 
 
 def curated_document(
@@ -142,8 +152,8 @@ def curated_document(
     ]
     if lost := len(document.relations) - len(relations):
         notify(f"Document {document.id}: relations left out with their rejected mentions: {lost}.")
-    relations = with_decided_relations(
-        relations, mentions, read_relation_decisions(project, document_id)
+    relations = _decided_relations(
+        project, document_id, replace(document, mentions=mentions, relations=relations)
     )
     if not sign_off:
         taggings = current_taggings(project, document_id)
@@ -166,6 +176,19 @@ def curated_document(
     if only_finished and not is_finished:
         return replace(labelled_part(document), text=document.text)
     return document
+
+
+def _decided_relations(project: Project, document_id: int, document: Document) -> list[Relation]:
+    """Its imported relations, with the curator's decisions laid over them."""
+    if not (decided := read_relation_decisions(project, document_id)):
+        return document.relations
+    mentions = document.mentions or []
+    on_concepts, on_mentions = of_types(decided, concept_types(project))
+    relations = with_decided_relations(document.relations, mentions, on_mentions)
+    if not on_concepts:
+        return relations
+    places = ConceptPlaces(document.text, mentions)
+    return list(with_decided_concept_relations(relations, places, on_concepts))
 
 
 def _mentions(

@@ -174,7 +174,7 @@ class Importer:
             ids = ids_for_import(self.project, names)
             self._type_ids = {name: ids[name] for name in names}
         if document.relations:
-            add_imported_types(self.project, document.relations)
+            add_imported_types(self.project, document)
 
     def _sign_off(self, document_id: int, document: Document) -> None:
         types = tuple(self._type_ids[name.strip()] for name in document.labelled_types or [])

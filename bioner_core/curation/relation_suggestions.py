@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from bioner_core.documents import Document, Mention
+from bioner_core.curation.concept_links import ConceptPlaces
+from bioner_core.documents import EVIDENCE, Document, Mention
 from bioner_core.models.relation_model import RelationModel
 from bioner_core.text.segments import segment
 
@@ -21,15 +23,34 @@ class SuggestedRelation:
     tail: tuple[int, int]
     type: str
     score: float | None
+    evidence: Sequence[tuple[int, int]] = ()
 
 
 def suggest_relations(
     model: RelationModel, document: Document
 ) -> tuple[list[SuggestedRelation], list[str]]:
-    """Returns the relations and the model's notices.
+    """Returns the relations and the model's notices."""
+    suggest = _between_concepts if model.manifest.relates_concepts else _between_mentions
+    return suggest(model, document)
 
-    Results are cached by sentence, so after an edit the model reads only the one that changed.
-    """
+
+def _between_concepts(
+    model: RelationModel, document: Document
+) -> tuple[list[SuggestedRelation], list[str]]:
+    (related,) = model.relate(replace(document, relations=[], notices=[]))
+    places = ConceptPlaces(related.text, related.mentions or [])
+    relations = [
+        SuggestedRelation(link.head, link.tail, link.type, relation.score, relation.meta[EVIDENCE])
+        for relation in related.relations
+        if (link := places.anchored(relation))
+    ]
+    return relations, related.notices
+
+
+def _between_mentions(
+    model: RelationModel, document: Document
+) -> tuple[list[SuggestedRelation], list[str]]:
+    """Cached by sentence, so after an edit the model reads only the one that changed."""
     sentences = segment(document).sentence_ranges()
     if model.manifest.settings.get("pairs") == "coreference" or not sentences:
         sentences = [(0, len(document.text))]

@@ -3,7 +3,7 @@
 In stored data a relation is called a link: in the table `links`, and in an edit's JSON.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from bioner_core.curation.project import Project, now
 from bioner_core.curation.settings import MAX_RELATION_TYPE_CHARS, RelationType
-from bioner_core.documents import Mention, Relation
+from bioner_core.documents import Document, Mention, Relation
 from bioner_core.entity_types.relation_words import plain_words
 from bioner_core.errors import InputError
 from bioner_core.models.manifest import Manifest
@@ -39,7 +39,9 @@ class RelationChange(BaseModel):
 def save_relation_types(project: Project, types: Sequence[RelationType]) -> None:
     """Relations of a type that is removed stay. They are shown and exported by its name."""
     stripped = tuple(
-        RelationType(name=relation_type.name.strip(), words=relation_type.words.strip())
+        relation_type.model_copy(
+            update={"name": relation_type.name.strip(), "words": relation_type.words.strip()}
+        )
         for relation_type in types
     )
     names = [relation_type.name for relation_type in stripped]
@@ -53,18 +55,41 @@ def save_relation_types(project: Project, types: Sequence[RelationType]) -> None
 def add_types_of(project: Project, model: Manifest) -> None:
     """Adds a relation model's types to the project's relation types."""
     if model.role != "relates":
-        raise InputError(f"{model.name} does not find relations. Use the model chemprot.")
-    found = [RelationType(name=known.name, words=known.description) for known in model.types]
-    _add_relation_types(project, found)
+        raise InputError(f"{model.name} does not find relations. Use associations or chemprot.")
+    checked = [RelationType(**vars(known)) for known in relation_types_of(model)]
+    _add_relation_types(project, checked)
 
 
-def add_imported_types(project: Project, relations: Iterable[Relation]) -> None:
+def relation_types_of(model: Manifest) -> list[RelationType]:
+    # Unchecked, so that one model's overlong description does not stop the tab from opening.
+    return [
+        RelationType.model_construct(
+            name=known.name,
+            words=known.description or _usual_words(known.name),
+            joins_concepts=model.relates_concepts,
+        )
+        for known in model.types
+    ]
+
+
+def add_imported_types(project: Project, document: Document) -> None:
     """A file's relation types join the project, as its entity types do."""
-    names = dict.fromkeys(relation.type.strip() for relation in relations)
-    fitting = (name for name in names if 0 < len(name) <= MAX_RELATION_TYPE_CHARS)
-    _add_relation_types(
-        project, [RelationType(name=name, words=_usual_words(name)) for name in fitting]
-    )
+    mention_ids = {mention.id for mention in document.mentions or []}
+    joins_concepts = {
+        relation.type.strip(): not {relation.head, relation.tail} <= mention_ids
+        for relation in document.relations
+    }
+    types = [
+        RelationType(name=name, words=_usual_words(name), joins_concepts=joins)
+        for name, joins in joins_concepts.items()
+        if 0 < len(name) <= MAX_RELATION_TYPE_CHARS
+    ]
+    _add_relation_types(project, types)
+
+
+def concept_types(project: Project) -> set[str]:
+    """The names of the relation types that join concepts."""
+    return {known.name for known in project.settings.relation_types if known.joins_concepts}
 
 
 def _usual_words(name: str) -> str:

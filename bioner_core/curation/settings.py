@@ -26,6 +26,8 @@ class RelationType(BaseModel):
     name: str = Field(max_length=MAX_RELATION_TYPE_CHARS)
     words: str = Field(default="", max_length=200)
     """How it reads between its two ends, such as “inhibits”."""
+    joins_concepts: bool = False
+    """Whether it holds between concepts, wherever they are mentioned, and not two mentions."""
 
 
 class Attribute(BaseModel, frozen=True):

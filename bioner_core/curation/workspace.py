@@ -177,9 +177,12 @@ class Workspace:
     def _path(self, project_id: str) -> Path:
         return self.folder / f"{project_id}.sqlite"
 
-    def _new_path(self) -> Path:
+    def check_may_add(self) -> None:
         if not self.person.is_administrator:
             raise RoleError("Only an administrator can add a project.")
+
+    def _new_path(self) -> Path:
+        self.check_may_add()
         self.folder.mkdir(parents=True, exist_ok=True)
         return self._path(uuid4().hex)
 

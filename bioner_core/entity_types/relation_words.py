@@ -35,6 +35,7 @@ _BY_ENTITY_TYPES = {
     (_POSITIVE, "Variant", "Disease"): "causes or raises the risk of",
     (_NEGATIVE, "Variant", "Disease"): "protects against",
 }
+WORDED_ENTITY_TYPES = {name for _, *ends in _BY_ENTITY_TYPES for name in ends}
 _UNDIRECTED = {
     _POSITIVE: "correlates positively with",
     _NEGATIVE: "correlates negatively with",

@@ -24,13 +24,13 @@ def explore(
 ) -> "Findings":
     """Count the documents' concepts and pairs. They are read once, and not kept in memory.
 
-    A document without mentions is tagged with `default`. One without concept ids gets them from
-    the bundled vocabularies, if `link`. `relations` names models that are to find relations.
-    `source` is what a workbook calls the documents.
+    A document without mentions is tagged with `default`, and related by `associations`. One
+    without concept ids gets them from the bundled vocabularies, if `link`. `relations` names the
+    models that are to relate every document. `source` is what a workbook calls the documents.
     """
     # Imported here, so that tagging does not pay for loading them.
     from bioner_core.findings.library import Findings
-    from bioner_core.findings.preparing import Preparation
+    from bioner_core.findings.preparing import USUAL_RELATER, Preparation
     from bioner_core.findings.sources import documents_collection
     from bioner_core.linking.choosing import choose_linker
     from bioner_core.models.registry import load
@@ -42,6 +42,7 @@ def explore(
         linker=linker if link else None,
         load_tagger=lambda: as_tagger(load("default")),
         relation_models=[as_relation_model(load(name)) for name in names],
+        load_relater=lambda: as_relation_model(load(USUAL_RELATER)),
     )
     return Findings(documents_collection(_checked(documents), linker, preparation), source, notify)
 

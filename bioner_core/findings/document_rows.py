@@ -9,9 +9,17 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal, NamedTuple
 
-from bioner_core.documents import CURATION, NEGATED, SUGGESTED, Document, Mention, Relation
+from bioner_core.documents import (
+    CURATION,
+    NEGATED,
+    SUGGESTED,
+    Document,
+    Mention,
+    Relation,
+)
 from bioner_core.duplicates import Paper
 from bioner_core.entity_types.relation_words import plain_words
+from bioner_core.evaluation.concept_relations import stated_evidence
 from bioner_core.findings.concept_keys import (
     ConceptKeys,
     concept_ids_of,
@@ -286,14 +294,8 @@ def _negates(mention: Mention, relation_is_guess: bool) -> bool:
 
 
 def _stated_evidence(relation: Relation, places: Places) -> set[int]:
-    """From `meta.evidence`, which another tool may use for something else."""
-    ranges = relation.meta.get("evidence")
-    positions: set[int] = set()
-    for item in ranges if isinstance(ranges, list) else []:
-        match item:
-            case [int(start), int(end)] if start < end:
-                positions.update(places.sentences_within(start, end))
-    return positions
+    ranges = stated_evidence(relation)
+    return {position for start, end in ranges for position in places.sentences_within(start, end)}
 
 
 def _score(found: Mention | Relation) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, repeat
 
 from bioner_core.documents import Document, Mention
 from bioner_core.errors import Notify
@@ -11,6 +11,8 @@ from bioner_core.linking.linker import Linker, is_decided
 from bioner_core.models.relation_model import RelationModel
 from bioner_core.models.tagger import Tagger
 from bioner_core.qualifying import qualified
+
+USUAL_RELATER = "associations"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +24,12 @@ class Preparation:
     load_tagger: Callable[[], Tagger] | None = None
     """For those that have never been tagged. Without it, they are left out."""
     relation_models: Sequence[RelationModel] = ()
+    load_relater: Callable[[], RelationModel] | None = None
+    """For the documents that are tagged here, where no `relation_models` are given."""
 
     def applied(self, documents: Iterable[Document], notify: Notify) -> Iterator[Document]:
         linked = 0
-        for document in self._tagged(documents, notify):
+        for document, relaters in self._tagged(documents, notify):
             mentions = document.mentions or []
             if self.linker and mentions and not any(map(_has_been_linked, mentions)):
                 document = self.linker.linked(document)
@@ -33,20 +37,26 @@ class Preparation:
                     notify("Documents without concept ids were given them, to merge synonyms.")
             if mentions:
                 document = qualified(document)
-                for model in self.relation_models:
+                for model in relaters:
                     document = _related(model, document)
             yield document
 
-    def _tagged(self, documents: Iterable[Document], notify: Notify) -> Iterator[Document]:
-        tagger = None
+    def _tagged(
+        self, documents: Iterable[Document], notify: Notify
+    ) -> Iterator[tuple[Document, Sequence[RelationModel]]]:
+        """Each document, with the models that are to find its relations."""
+        tagger, relaters = None, self.relation_models
         for is_untagged, run in groupby(documents, key=lambda document: document.mentions is None):
             if not (is_untagged and self.load_tagger):
-                yield from run
+                yield from zip(run, repeat(self.relation_models))
                 continue
             if tagger is None:
                 tagger = self.load_tagger()
-                notify(f"Documents without mentions were tagged with {tagger.manifest.name}.")
-            yield from tagger.stream(run)
+                if self.load_relater and not relaters:
+                    relaters = [self.load_relater()]
+                names = " and ".join(model.manifest.name for model in (tagger, *relaters))
+                notify(f"Documents without mentions were tagged with {names}.")
+            yield from zip(tagger.stream(run), repeat(relaters))
 
 
 def _has_been_linked(mention: Mention) -> bool:

@@ -8,10 +8,16 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from bioner_core.curation.concept_links import ConceptPlaces, concept_statuses, of_types
 from bioner_core.curation.concepts import project_linker, vocabulary_names, with_concept_names
 from bioner_core.curation.exporting import curated_document
 from bioner_core.curation.project import Project
-from bioner_core.curation.relations import RelationKey, Status, read_relation_decisions
+from bioner_core.curation.relations import (
+    RelationKey,
+    Status,
+    concept_types,
+    read_relation_decisions,
+)
 from bioner_core.curation.tagging import may_echo
 from bioner_core.documents import CURATION, FINISHED, PARTLY_FINISHED, Document, Relation
 from bioner_core.errors import BionerError, Notify
@@ -27,13 +33,13 @@ from bioner_core.text.ranges import overlaps
 
 OpenProject = Callable[[], AbstractContextManager[Project]]
 """The work goes on across threads, and a project's connection cannot, so it is opened often."""
-Decided = dict[RelationKey, Status]
 _DOCUMENTS_IN_A_STEP = 50
 
 
 class _Stored(NamedTuple):
     document: Document
-    decided: Decided
+    decided: dict[RelationKey, Status]
+    concept_types: list[str]
     may_suggest: bool
     """Not in blind work, where the relation model may have learnt another curator's answers."""
 
@@ -74,7 +80,7 @@ def project_collection(
         if document.mentions:
             charge(document, relater)
             document = qualified(linker.linked(with_concept_names(document, linker.indexes)))
-        yield _with_relations(document, stored.decided, relater)
+        yield _with_relations(document, stored, relater)
 
     parts = []
     for first in range(0, len(numbers), _DOCUMENTS_IN_A_STEP):
@@ -95,12 +101,13 @@ def _read(project: Project, number: int) -> _Stored | None:
     document = curated_document(project, number, lambda notice: None)
     model = project.settings.relation_model
     is_blind = project.seat.desk == "own" and may_echo(project, number, model)
-    return _Stored(document, read_relation_decisions(project, number), not is_blind)
+    decided = read_relation_decisions(project, number)
+    return _Stored(document, decided, sorted(concept_types(project)), not is_blind)
 
 
 def _stamp(stored: _Stored, linker: Linker, settings: object) -> str:
     """An id that is chosen in one document is suggested in others, so those choices count too."""
-    document, rest = stored.document, (stored.decided, stored.may_suggest)
+    document, rest = stored.document, (stored.decided, stored.concept_types, stored.may_suggest)
     remembered = [
         memory.choices(cached_words(mention.text[:MAX_NAME_CHARS]))[:1]
         for mention in document.mentions or []
@@ -110,14 +117,22 @@ def _stamp(stored: _Stored, linker: Linker, settings: object) -> str:
     return hashlib.sha256(json.dumps(state).encode()).hexdigest()
 
 
-def _with_relations(document: Document, decided: Decided, model: RelationModel | None) -> Document:
+def _with_relations(document: Document, stored: _Stored, model: RelationModel | None) -> Document:
     """Marks those that the curator accepted, and adds the suggestions that are still open."""
-    spans = {mention.id: (mention.start, mention.end) for mention in document.mentions or []}
-    statuses = {(key.head, key.tail, key.type): status for key, status in decided.items()}
+    places = ConceptPlaces(document.text, document.mentions or [])
+    on_concepts, on_mentions = of_types(stored.decided, stored.concept_types)
+    statuses = concept_statuses(places, on_concepts)
 
     def status_of(relation: Relation) -> Status | None:
-        head, tail = spans.get(relation.head, (0, 0)), spans.get(relation.tail, (0, 0))
-        return statuses.get((head, tail, relation.type))
+        if relation.type in stored.concept_types:
+            return next(filter(None, map(statuses.get, places.pairs_named(relation))), None)
+        link = places.anchored(relation) if on_mentions else None
+        return on_mentions.get(link) if link else None
+
+    def ends_of(relation: Relation) -> set[frozenset[str]]:
+        if relation.type in stored.concept_types:
+            return {ends for ends, _ in places.pairs_named(relation)}
+        return {frozenset((relation.head, relation.tail))}
 
     relations = [
         replace(relation, meta=relation.meta | {CURATION: "direct"})
@@ -125,20 +140,20 @@ def _with_relations(document: Document, decided: Decided, model: RelationModel |
         else relation
         for relation in document.relations
     ]
-    if model and spans:
-        settled_pairs = {frozenset((relation.head, relation.tail)) for relation in relations}
+    if model and document.mentions and document.meta.get(CURATION) != FINISHED:
+        settled = {ends for relation in relations for ends in ends_of(relation)}
         (related,) = model.relate(replace(document, relations=[]))
         relations += [
             relation
             for relation in related.relations
-            if frozenset((relation.head, relation.tail)) not in settled_pairs
+            if settled.isdisjoint(ends_of(relation))
             and not status_of(relation)
-            and not (relation.head in spans and _is_finished_at(document, *spans[relation.head]))
+            and not _is_in_finished_section(document, places.anchored(relation))
         ]
     return replace(document, relations=relations)
 
 
-def _is_finished_at(document: Document, start: int, end: int) -> bool:
-    status = document.meta.get(CURATION)
-    is_in_finished_section = not overlaps(document.unlabelled_ranges, start, end)
-    return status == FINISHED or (status == PARTLY_FINISHED and is_in_finished_section)
+def _is_in_finished_section(document: Document, link: RelationKey | None) -> bool:
+    if link is None or document.meta.get(CURATION) != PARTLY_FINISHED:
+        return False
+    return not overlaps(document.unlabelled_ranges, *link.head)

@@ -13,10 +13,12 @@ from bioner_core.findings import workbook
 from bioner_core.findings.building import build_in_folder
 from bioner_core.findings.counts import count_pairs
 from bioner_core.findings.filters import Filters
+from bioner_core.findings.library import Findings
 from bioner_core.findings.project_source import project_collection
 from bioner_core.linking.store import Vocabularies
 from bioner_core.progress import run_to_end
 from tests.curation.helpers import add, decide, marked
+from tests.curation.team import annotate, seated, share
 from tests.findings.helpers import concepts, pairs, written
 
 
@@ -92,11 +94,11 @@ def test_a_workbook_says_what_it_has_no_room_for(tmp_path, monkeypatch):
 
 def test_raw_text_is_tagged_linked_and_qualified(bioner, tmp_path):
     (tmp_path / "a.txt").write_text("Aspirin caused asthma. Aspirin did not cause seizures.")
-    (tmp_path / "b.txt").write_text("Acetylsalicylic acid worsened asthma.")
+    (tmp_path / "b.txt").write_text("Acetylsalicylic acid caused asthma in two children.")
     status, output, errors = bioner("findings", tmp_path)
     assert status == 0
     assert [" ".join(line.split()) for line in output.splitlines()[1:]] == [
-        "Aspirin only shares a sentence with Asthma 2 1.0"
+        "Aspirin causes or worsens Asthma 2 1.0"
     ]
     assert "were tagged with" in errors
 
@@ -190,3 +192,16 @@ def test_a_project_shows_corrections_and_keeps_guesses_apart(bioner, tmp_path):
     with project:
         decide(project, 1, "Celecoxib", "Chemical", concept_ids=["MESH:D001241"])
     assert concepts(index())["Aspirin"] == (3, 3, 0)
+
+
+def test_a_curator_explores_their_own_work_and_nobody_elses():
+    with Workspace().create("Blind", model="") as project:
+        add(project, "Aspirin eased gout and asthma.")
+        share(project, "ada", "bob")
+        annotate(project, "ada", 1, ("Aspirin", "Chemical"), ("gout", "Disease"))
+        annotate(project, "bob", 1, ("asthma", "Disease"))
+    collection = project_collection(
+        lambda: seated(project, "bob"), Vocabularies().named, bioner_core.load
+    )
+    found = Findings(run_to_end(collection), "Blind", lambda notice: None)
+    assert found.concepts()["Concept"].tolist() == ["asthma"]

@@ -10,12 +10,15 @@ from playwright.sync_api import expect
 
 import bioner_core
 from bioner_core import Relation
+from bioner_core.findings.sources import sample_documents
 from tests.findings.helpers import written
 from tests.web.driving import press, wait_until_saved
 
 ROOT = Path(__file__).parents[2]
 WALK_THROUGH = (ROOT / "docs/adverse-effects.md").read_text("utf-8")
-PROMISED_ROWS = re.findall(r"^\| (\w+) \| ([\w ]+) \| (\d+) \|$", WALK_THROUGH, flags=re.MULTILINE)
+PROMISED_ROWS = re.findall(
+    r"^\| (\w+) \| ([\w ]+) \| ([\w ]+) \| (\d+) \|$", WALK_THROUGH, flags=re.MULTILINE
+)
 DEAFENS = "[Cisplatin|C|D002945] caused [hearing loss|D|D034381]."
 
 
@@ -37,8 +40,10 @@ def shared_count(tab, first, second):
 
 
 def assert_has_promised_rows(workbook):
-    pairs = pd.read_excel(workbook, "Pairs")[["From", "To", "Same sentence"]].values.tolist()
-    assert [row for row in PROMISED_ROWS if [*row[:2], int(row[2])] not in pairs] == []
+    pairs = pd.read_excel(workbook, "Pairs")[
+        ["From", "Relation", "To", "Same sentence"]
+    ].values.tolist()
+    assert [row for row in PROMISED_ROWS if [*row[:3], int(row[3])] not in pairs] == []
     evidence = pd.read_excel(workbook, "Evidence").set_index("Sentence")
     only_in_a_pdf = evidence.loc["Eleven children reported tinnitus after cisplatin."]
     assert only_in_a_pdf[["Section", "Page", "Year", "DOI"]].tolist() == [
@@ -60,7 +65,8 @@ def test_from_pdfs_and_a_ris_file_to_a_table_with_evidence(app, page, tmp_path):
     tab = page.locator("#explore")
     expect(tab.locator(".bar")).to_contain_text("6 documents")
     press(tab, "Pairs")
-    for drug, effect, documents in PROMISED_ROWS:
+    for drug, relation, effect, documents in PROMISED_ROWS:
+        expect(pair_row(tab, drug, effect)).to_contain_text(relation)
         expect(shared_count(tab, drug, effect)).to_have_text(documents)
 
     pair_row(tab, "Simvastatin", "Myalgia").locator(".ratio").click()
@@ -104,12 +110,13 @@ def test_the_walk_throughs_command_gives_the_same_table(bioner, tmp_path, monkey
 
 def test_every_view_of_the_sample_leads_to_evidence(app):
     tab = explore(app, "A sample of invented abstracts")
+    expect(tab.locator(".bar")).to_contain_text(f"{len(sample_documents())} documents")
     evidence = tab.locator(".evidence header")
     for view, target in [
         ("Heat map", "button.square"),
         ("Network", ".knot"),
         ("Years", ".column"),
-        ("Concepts", "button.count"),
+        ("Concepts", "td:nth-last-child(3) button.count"),
     ]:
         press(tab, view)
         tab.locator(target).first.wait_for()

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -7,6 +8,7 @@ from bioner_core import Document, Mention, Relation
 from bioner_core.curation.exporting import finished_documents
 from bioner_core.curation.workspace import Workspace
 from bioner_core.methods.autorc.space import BASELINES, to_architecture
+from tests.curation.helpers import marked
 from tests.web.driving import press, wait_until_saved
 
 LOADING_MS = 120_000
@@ -125,3 +127,45 @@ def test_a_relation_outlasts_edits_to_its_ends_and_a_second_type(page, curate):
             *relations,
             Relation("binds", "T1", "T2"),
         ]
+
+
+def test_relations_between_concepts_are_curated_with_their_evidence(page, server, curate):
+    harm = "Cisplatin caused hearing loss in six of the patients."
+    text = f"We gave CDDP. {harm} Dexamethasone was given for nausea."
+    concepts = {"CDDP": "C1", "Cisplatin": "C1", "hearing loss": "D1"}
+    concepts |= {"Dexamethasone": "C2", "nausea": "D2"}
+    document = marked(
+        text, *((name, "Chemical" if id[0] == "C" else "Disease") for name, id in concepts.items())
+    )
+    for mention in document.mentions:
+        mention.concept_ids = [concepts[mention.text]]
+    document.relations = [Relation("Negative_Correlation", "D2", "C2"), Relation("Bind", "X", "Y")]
+    project = curate(document)
+    tab = page.locator("#curate")
+    links = tab.locator(".links .link")
+    cure = "Dexamethasonetreats or preventsnausea"
+    expect(links).to_have_text([cure])
+    expect(tab).to_contain_text("Not listed, and exported as imported: 1 relation.")
+    press(tab, "Settings")
+    tab.get_by_label("Suggested by").select_option("associations")
+    press(tab, "Save settings")
+    expect(tab).to_contain_text("Saved.")
+    press(tab, "Documents")
+    expect(links.first).to_have_text("Cisplatincauses or worsenshearing loss", timeout=LOADING_MS)
+    page.keyboard.press(",")
+    expect(tab.locator("mark.related")).to_have_text(["CDDP", "Cisplatin", "hearing loss"])
+    assert "".join(tab.locator(".highlight").all_text_contents()) == harm
+    page.keyboard.press("Enter")
+    tab.locator(".link", has_text=re.compile(f"^{cure}$")).click()
+    page.keyboard.press("x")
+    expect(links.filter(has_text=cure)).to_have_count(0)
+    page.keyboard.press("f")
+    expect(page.locator(".heading .finished")).to_be_visible()
+    wait_until_saved(page)
+    with project:
+        exported = finished_documents(project, for_relations=True)[0].relations
+    assert exported[:2] == [
+        Relation("Bind", "X", "Y"),
+        Relation("Positive_Correlation", "C1", "D1"),
+    ]
+    assert all(relation.type != "Negative_Correlation" for relation in exported)

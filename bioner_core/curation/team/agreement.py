@@ -12,6 +12,8 @@ from bioner_core.curation import gold
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import type_names
+from bioner_core.curation.relations import RelationKey
+from bioner_core.curation.team.disputes import FinishedWork
 from bioner_core.curation.team.members import members
 from bioner_core.curation.team.merging import finished_work
 from bioner_core.evaluation.agreement.annotations import (
@@ -138,7 +140,7 @@ class _Reader:
         if self._project.value(_HAS_RELATIONS, document, layer):
             work = finished_work(in_layer, document)
             assert work
-            relations = {RelationMark(link.head, link.tail, link.type) for link in work.relations}
+            relations = {mark for link in work.relations for mark in _relation_marks(link, work)}
         types = frozenset(self._type_names[type_id] for type_id in sign_off.types)
         return Annotation(marks, relations, types, sign_off.passed_over)
 
@@ -161,6 +163,12 @@ class _Reader:
             Mark(start, end, self._type_names[type_id], _parsed(fragments)): _parsed(ids)
             for start, end, type_id, fragments, ids in self._project.db.execute(query, values)
         }
+
+
+def _relation_marks(link: RelationKey, work: FinishedWork) -> list[RelationMark]:
+    if link not in work.concept_pairs:
+        return [RelationMark(link.head, link.tail, link.type)]
+    return [RelationMark(min(ends), max(ends), name) for ends, name in work.concept_pairs[link]]
 
 
 @lru_cache(4096)

@@ -4,14 +4,15 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel
 
+from bioner_core.curation.concept_links import ConceptPair
 from bioner_core.curation.decisions import Decision, Key
 from bioner_core.curation.gold import SignOff
-from bioner_core.curation.relations import RelationKey
+from bioner_core.curation.relations import RelationKey, Span
 from bioner_core.evaluation.agreement.annotations import overlapping_groups
 from bioner_core.linking.concepts import bare_id
 from bioner_core.text.ranges import difference
@@ -29,6 +30,8 @@ class FinishedWork:
     relations: set[RelationKey]
     rejected_relations: set[RelationKey]
     sign_off: SignOff
+    concept_pairs: Mapping[RelationKey, frozenset[ConceptPair]]
+    """What each of its relations of a type that joins concepts is about."""
 
     def digest(self) -> str:
         """Changes when the gold would. A note, or reopening and finishing again, leaves it."""
@@ -96,6 +99,33 @@ def shifted(decision: Decision, by: int) -> Decision:
     fragments = tuple((start + by, end + by) for start, end in decision.fragments)
     place = {"start": decision.start + by, "end": decision.end + by, "fragments": fragments}
     return decision.model_copy(update=place)
+
+
+def with_shared_anchors(work: Mapping[str, FinishedWork]) -> dict[str, FinishedWork]:
+    """Curators who relate the same concepts agree, at whichever mentions they did so."""
+    spans = [{key[:2] for key in finished.mentions} for finished in work.values()]
+    candidates = defaultdict(list)
+    for finished in work.values():
+        for link, pairs in finished.concept_pairs.items():
+            candidates[pairs].append(link)
+
+    def rank(link: RelationKey) -> tuple[int, Span, Span]:
+        return -sum({link.head, link.tail} <= marked for marked in spans), link.head, link.tail
+
+    shared = {pairs: min(links, key=rank) for pairs, links in candidates.items()}
+
+    def moved(links: set[RelationKey], finished: FinishedWork) -> set[RelationKey]:
+        pairs = finished.concept_pairs
+        return {shared[pairs[link]] if link in pairs else link for link in links}
+
+    return {
+        name: replace(
+            finished,
+            relations=moved(finished.relations, finished),
+            rejected_relations=moved(finished.rejected_relations, finished),
+        )
+        for name, finished in work.items()
+    }
 
 
 def compare(work: Mapping[str, FinishedWork]) -> tuple[list[Decision], Comparison]:

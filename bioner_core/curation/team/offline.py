@@ -7,11 +7,12 @@ from functools import cached_property
 
 from bioner_core.curation import gold
 from bioner_core.curation.blindness import LAYERED_TABLES
+from bioner_core.curation.concept_links import ConceptPlaces
 from bioner_core.curation.decisions import NO_ID, Decision, Key, write_decision
 from bioner_core.curation.edits import read_progress
 from bioner_core.curation.project import Project, text_hash
 from bioner_core.curation.project_types import active_types, ids_for_import
-from bioner_core.curation.relations import RelationKey, add_imported_types, write_relation_decision
+from bioner_core.curation.relations import add_imported_types, write_relation_decision
 from bioner_core.curation.settings import MAX_RELATION_TYPE_CHARS
 from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.team.assignments import assign
@@ -190,16 +191,15 @@ class _WorkImporter:
         )
 
     def _store_relations(self, own: Project, document_id: int, document: Document) -> None:
-        spans = {mention.id: (mention.start, mention.end) for mention in document.mentions or []}
+        if not document.relations:
+            return
+        add_imported_types(own, document)
+        places = ConceptPlaces(document.text, document.mentions or [])
         for relation in document.relations:
             type_name = relation.type.strip()
             fits = 0 < len(type_name) <= MAX_RELATION_TYPE_CHARS
             is_decided = relation.score is None or self._by_model
-            if fits and is_decided and relation.head in spans and relation.tail in spans:
-                add_imported_types(own, [relation])
-                link = RelationKey(
-                    head=spans[relation.head], tail=spans[relation.tail], type=type_name
-                )
+            if fits and is_decided and (link := places.anchored(replace(relation, type=type_name))):
                 write_relation_decision(own, document_id, link, "accepted")
             else:
                 self._lost_relations += 1
@@ -215,7 +215,7 @@ class _WorkImporter:
         ]
         if self._lost_relations:
             notices.append(
-                "Left out, as they are a model's suggestions or do not join two mentions: "
+                "Left out, as they are a model's suggestions or name what is not mentioned: "
                 f"{counted(self._lost_relations, 'relation')}."
             )
         return notices + self._remarks

@@ -1,7 +1,7 @@
 """What the editor and the queue ask for."""
 
 import sqlite3
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import Annotated, Literal
 
@@ -19,7 +19,6 @@ from bioner_core.curation.hard_sentences import hard_sentences
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_types import ProjectType
 from bioner_core.curation.queue import Queue, QueueEntry, QueueFilter
-from bioner_core.curation.relation_suggestions import SuggestedRelation, suggest_relations
 from bioner_core.curation.relations import RelationKey, Status, read_relation_decisions
 from bioner_core.curation.sections import (
     SectionState,
@@ -33,11 +32,10 @@ from bioner_core.curation.suggestions import current_taggings, shown_suggestions
 from bioner_core.curation.team.assignments import is_unaided
 from bioner_core.curation.team.settling import Settlement, read_settlement
 from bioner_core.curation.touched_relations import TouchedRelation, touched_relations
-from bioner_core.documents import Document, Mention
-from bioner_core.models.relation_model import as_relation_model
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls, needs_no_room
+from bioner_ui.web.curate import relation_calls
 from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.page import DrawableText, drawable
 
@@ -88,16 +86,6 @@ class ShownSuggestion:
 
 
 @dataclass(frozen=True)
-class ImportedRelation:
-    """`head` and `tail` are its mentions' origins, so it follows a mention that is resized."""
-
-    head: int
-    tail: int
-    type: str
-    score: float | None
-
-
-@dataclass(frozen=True)
 class DocumentView(DrawableText):
     """All that the editor needs to show and edit one document."""
 
@@ -112,7 +100,9 @@ class DocumentView(DrawableText):
     notices: list[str]
     links: list[tuple[RelationKey, Status]]
     """The curator's decisions about relations."""
-    imported_links: list[ImportedRelation]
+    imported_links: list[relation_calls.ImportedRelation]
+    relation_phrases: list[relation_calls.RelationPhrase]
+    sentences: list[tuple[int, int]]
     imported_attributes: dict[int, ImportedAttributes]
     """By a mention's origin."""
     hard: list[tuple[int, int, float]]
@@ -175,7 +165,7 @@ def _view(project: Project, document_id: int) -> DocumentView:
         guessed = guessed_attributes(project, document, suggestions)
         given_attributes = imported_attributes(project, document_id)
         decided = read_relation_decisions(project, document_id)
-        imported_relations = _imported_relations(project, document_id, document)
+        imported_relations = relation_calls.imported_relations(project, document_id, document)
         if settlement:
             # The merge has accepted, rejected or disputed each one that is no suggestion.
             imported_relations = [each for each in imported_relations if each.score is not None]
@@ -203,6 +193,8 @@ def _view(project: Project, document_id: int) -> DocumentView:
         notices=list(dict.fromkeys(notice for tagged in taggings for notice in tagged.notices)),
         links=list(decided.items()),
         imported_links=imported_relations,
+        relation_phrases=relation_calls.relation_phrases(settings),
+        sentences=segments.sentence_ranges() if settings.relation_types else [],
         imported_attributes=given_attributes,
         hard=hard,
         sections=sections,
@@ -216,38 +208,6 @@ def _view(project: Project, document_id: int) -> DocumentView:
         is_unaided=unaided,
         settlement=settlement,
     )
-
-
-def _imported_relations(
-    project: Project, document_id: int, document: Document
-) -> list[ImportedRelation]:
-    """Only those between mentions. The editor does not show relations between concept ids."""
-    if not document.relations:
-        return []
-    rows = project.rows("SELECT mention_id, id FROM origins WHERE document = ?", document_id)
-    origins = {row["mention_id"]: row["id"] for row in rows}
-    return [
-        ImportedRelation(
-            origins[relation.head], origins[relation.tail], relation.type, relation.score
-        )
-        for relation in document.relations
-        if relation.head in origins and relation.tail in origins
-    ]
-
-
-def suggest_links(
-    caller: Caller, project_id: str, document: Number, mentions: list[tuple[Number, Number, str]]
-) -> tuple[list[SuggestedRelation], list[str]]:
-    """The relations between the mentions as the page now has them, and the model's notices."""
-    with caller.services.desk(project_id) as project:
-        stored, name = stored_document(project, document), project.settings.relation_model
-        is_echo = project.seat.desk == "own" and tagging.may_echo(project, document, name)
-        if is_echo or is_unaided(project, document):
-            return [], []
-    model = as_relation_model(caller.services.projects_model(name))
-    seconds = caller.quota.charge_work(len(stored.text), model)
-    marked = replace(stored, mentions=[Mention(*mention) for mention in mentions])
-    return caller.quota.run_in_turn(seconds, lambda: suggest_relations(model, marked))
 
 
 @dataclass(frozen=True)
@@ -359,7 +319,7 @@ def last_mend(caller: Caller, project_id: str) -> tuple[str, str] | None:
 CALLS: Calls = [
     queue_page,
     open_document,
-    suggest_links,
+    relation_calls.suggest_links,
     save,
     remove_document,
     preview_everywhere,

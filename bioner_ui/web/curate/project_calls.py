@@ -20,6 +20,7 @@ from bioner_core.curation.importing import Importer
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import TYPE_KEYS
+from bioner_core.curation.relations import relation_types_of
 from bioner_core.curation.settings import RelationType, TermsSummary
 from bioner_core.curation.settings_form import Keep, SettingsForm
 from bioner_core.curation.summary import Summary, summarise
@@ -29,7 +30,6 @@ from bioner_core.errors import BionerError, InputError, Notify
 from bioner_core.formats import FORMATS, READABLE, WRITABLE, format_function
 from bioner_core.limits import Limits
 from bioner_core.linking.terms import Terms, read_terms
-from bioner_core.models.manifest import Manifest
 from bioner_core.models.method_table import Role
 from bioner_core.models.model import Model
 from bioner_core.models.registry import check_model, find_model
@@ -94,7 +94,7 @@ def list_projects(caller: Caller) -> CurateOverview:
         ],
         selectors=[model.name for model in caller.services.models("selects")],
         relation_models=[
-            (model.name, _relation_types(model.manifest))
+            (model.name, relation_types_of(model.manifest))
             for model in caller.services.models("relates")
         ],
         readable=[(name, FORMATS[name].title) for name in READABLE],
@@ -104,14 +104,6 @@ def list_projects(caller: Caller) -> CurateOverview:
         sections=SECTIONS,
         upload_bytes=Limits.from_environment().upload_bytes,
     )
-
-
-def _relation_types(model: Manifest) -> list[RelationType]:
-    # Unchecked, so that one model's overlong description does not stop the tab from opening.
-    return [
-        RelationType.model_construct(name=known.name, words=known.description)
-        for known in model.types
-    ]
 
 
 def create_project(caller: Caller, name: str, with_examples: bool = False) -> str:

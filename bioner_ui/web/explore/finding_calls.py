@@ -55,9 +55,10 @@ def show_evidence(
 
 @needs_no_room
 def show_heat_map(caller: Caller, source: FindingsSource, filters: Filters) -> charts.HeatMap:
+    index = opened(caller, source).index
     if len(filters.types) != 2:
         raise InputError("A heat map needs two types.")
-    return charts.heat_map(opened(caller, source).index, filters)
+    return charts.heat_map(index, filters)
 
 
 @needs_no_room

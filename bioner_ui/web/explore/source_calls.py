@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from bioner_core.curation import improving
 from bioner_core.curation.gold import MentionsAre
 from bioner_core.curation.importing import Importer
 from bioner_core.entity_types.colours import type_colour
 from bioner_core.findings.filters import Filters
 from bioner_core.findings.index import Contents
+from bioner_core.findings.preparing import USUAL_RELATER
 from bioner_core.findings.workbook import write_workbook
 from bioner_core.limits import Limits
 from bioner_core.paths import writing_whole
@@ -87,10 +89,14 @@ def download_findings(
 
 def keep_as_project(caller: Caller, source: FindingsSource, name: str) -> str:
     """A new project with the Tag tab's results, or with uploaded files. Gives its id."""
+    caller.services.workspace.check_may_add()
     documents = given_documents(caller, source, lambda notice: None)
     mentions_are: MentionsAre = "suggestions" if source.kind == "tagged" else "auto"
     with caller.services.workspace.create(name, with_ids=True) as project:
         Importer(project, mentions_are).add(documents, source=source.model or "Explore")
+        # So that the relations which the tab has shown can be corrected too.
+        if not any(document.relations for document in documents):
+            improving.adopt(project, USUAL_RELATER)
         return project.id
 
 

@@ -18,7 +18,7 @@ from bioner_core.errors import BionerError, Notify
 from bioner_core.findings import sources
 from bioner_core.findings.building import Building, build_in_folder, build_in_memory
 from bioner_core.findings.index import FindingsIndex
-from bioner_core.findings.preparing import Preparation
+from bioner_core.findings.preparing import USUAL_RELATER, Preparation
 from bioner_core.findings.project_source import project_collection
 from bioner_core.linking.linker import linker_of
 from bioner_core.linking.store import Vocabularies, Vocabulary
@@ -153,9 +153,11 @@ def _given_index(caller: Caller, source: FindingsSource) -> Building:
         raise BionerError("These files have no mentions. Tag them in the Tag tab, and come back.")
     linker = linker_of(("", vocabulary) for vocabulary in _default_vocabularies(caller))
     # The Tag tab has a choice of its own for whether to give ids.
-    preparation = Preparation(linker if source.kind == "files" else None)
-    for document in documents if preparation.linker else ():
-        _charge(caller, document)
+    has_relations = any(document.relations for document in documents)
+    relaters = [] if has_relations else [caller.services.relation_model(USUAL_RELATER)]
+    preparation = Preparation(linker if source.kind == "files" else None, relation_models=relaters)
+    for document in documents if preparation.linker or relaters else ():
+        _charge(caller, document, *relaters)
     return build_in_memory(sources.documents_collection(documents, linker, preparation, notices))
 
 
@@ -163,9 +165,8 @@ def _sample_index(caller: Caller) -> Building:
     """Everybody shares it, so it is made with nothing but what is bundled or public."""
     public = Vocabularies().available(lambda notice: None, only_public=True)
     linker = linker_of(("", vocabulary) for vocabulary in public if vocabulary.is_default)
-    relaters = [model.name for model in caller.services.models("relates") if model.bundled]
     yield "Tagging the sample"
     tagged = caller.services.tagger("default").tag(sources.sample_documents())
-    preparation = Preparation(relation_models=list(map(caller.services.relation_model, relaters)))
+    preparation = Preparation(relation_models=[caller.services.relation_model(USUAL_RELATER)])
     collection = sources.documents_collection(map(linker.linked, tagged), linker, preparation)
     return (yield from build_in_memory(collection))

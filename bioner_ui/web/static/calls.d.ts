@@ -114,7 +114,7 @@ export interface CurateCalls {
     reply: DocumentView | null;
   };
   suggest_links: {
-    values: { project_id: string; document: number; mentions: [number, number, string][] };
+    values: { project_id: string; document: number; mentions: [number, number, string][]; concept_ids?: string[][] | null };
     reply: [SuggestedRelation[], string[]];
   };
   save: {
@@ -773,6 +773,8 @@ export interface DocumentView {
   notices: string[];
   links: ([RelationKey, "accepted" | "rejected"])[];
   imported_links: ImportedRelation[];
+  relation_phrases: RelationPhrase[];
+  sentences: [number, number][];
   imported_attributes: Record<string, ImportedAttributes>;
   hard: [number, number, number][];
   sections: SectionState[];
@@ -1032,10 +1034,11 @@ export interface ImportedDuplicate {
 }
 
 export interface ImportedRelation {
-  head: number;
-  tail: number;
+  head: number | string;
+  tail: number | string;
   type: string;
   score: number | null;
+  evidence: [number, number][];
 }
 
 export interface Inconsistency {
@@ -1459,14 +1462,24 @@ export interface RelationKey {
   type: string;
 }
 
+export interface RelationPhrase {
+  type: string;
+  head_type: number | null;
+  tail_type: number | null;
+  words: string;
+  starts_at_tail: boolean;
+}
+
 export interface RelationTypeInput {
   name: string;
   words?: string;
+  joins_concepts?: boolean;
 }
 
 export interface RelationType {
   name: string;
   words: string;
+  joins_concepts: boolean;
 }
 
 export interface Release {
@@ -1817,6 +1830,7 @@ export interface SuggestedRelation {
   tail: [number, number];
   type: string;
   score: number | null;
+  evidence: [number, number][];
 }
 
 export interface Summary {

@@ -26,10 +26,10 @@ export class MarkedText {
   }
 
   /**
-   * A mark has `ranges`, `colour`, `label`, `title`, `classes` and `key`. `highlight` is a range.
+   * A mark has `ranges`, `colour`, `label`, `title`, `classes` and `key`. `highlights` are ranges.
    * Only the blocks that differ from last time are drawn again.
    */
-  draw(marks, highlight = null) {
+  draw(marks, highlights = []) {
     const pieces = this.blocks.map(() => []);
     for (const mark of marks) {
       for (const [start, end] of mark.ranges) {
@@ -41,7 +41,7 @@ export class MarkedText {
       }
     }
     this.blocks.forEach((block, index) => {
-      const lit = highlight?.[0] < block.end && highlight[1] > block.start ? highlight : null;
+      const lit = highlights.filter(([start, end]) => start < block.end && end > block.start);
       const looks = ({ start, end, mark }) =>
         start + "-" + end + mark.colour + mark.label + mark.classes + mark.title;
       const state = `${lit} ${pieces[index].map(looks)}`;
@@ -51,17 +51,17 @@ export class MarkedText {
   }
 
   /** Nested marks. Where two mentions cross, the inner mark is closed and opened again. */
-  drawBlock(block, pieces, highlight) {
+  drawBlock(block, pieces, highlights) {
     const opening = Map.groupBy(pieces, (piece) => piece.start);
     const inside = (edge) => edge > block.start && edge < block.end;
-    const edges = new Set([block.start, block.end, ...(highlight ?? []).filter(inside)]);
+    const edges = new Set([block.start, block.end, ...highlights.flat().filter(inside)]);
     for (const piece of pieces) edges.add(piece.start).add(piece.end);
     const stack = [{ node: document.createDocumentFragment(), height: 0 }];
     let position = block.start;
     for (const edge of [...edges].sort((a, b) => a - b)) {
       if (edge > position) {
         const text = this.text.slice(position, edge);
-        const lit = highlight && position >= highlight[0] && edge <= highlight[1];
+        const lit = highlights.some(([start, end]) => position >= start && edge <= end);
         stack.at(-1).node.append(lit ? el("span.highlight", text) : text);
       }
       position = edge;

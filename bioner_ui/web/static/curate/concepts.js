@@ -19,11 +19,14 @@ export class Concepts {
     this.editor = editor;
     this.names = new Map();
     this.problems = el("");
+    /** How often the suggested ids have changed. */
+    this.answers = 0;
     this.forget();
   }
 
   forget() {
     [this.suggested, this.askedFor, this.asking] = [new Map(), null, null];
+    this.answers++;
     fill(this.problems);
   }
 
@@ -108,6 +111,7 @@ export class Concepts {
       suggested.forEach((own, at) => own && this.suggested.set(served[at].key, own));
       for (const [id, name] of names) this.names.set(id, name);
       this.asking = null;
+      this.answers++;
       fill(this.problems, messages("notice", notices));
       this.editor.draw();
     };

@@ -12,7 +12,6 @@ import { leftAlone, previewEverywhere } from "./everywhere.js";
 import { guidelineDialog, helpDialog } from "./help.js";
 import { Inspector } from "./inspector.js";
 import { LinkPanel } from "./link_panel.js";
-import { spanOf } from "./links.js";
 import { watchMouse } from "./mouse.js";
 import { SectionPanel } from "./section_panel.js";
 import { keyOf, Sheet } from "./sheet.js";
@@ -333,11 +332,11 @@ export class Editor {
     this.concepts.suggest();
     this.settling.updateLinks();
     this.links.followHead();
-    const { selected, head } = this.links;
-    const ends = [head && spanOf(head), selected?.head, selected?.tail].map(String);
+    const related = this.links.marked;
+    const ends = related.ends.map(String);
     this.marked.draw(
       this.sheet.mentions.map((mention) => this.mark(mention, ends)),
-      this.range,
+      this.range ? [this.range] : related.evidence,
     );
     this.outline.draw();
     this.toolbar.draw();
@@ -349,9 +348,9 @@ export class Editor {
     this.bookmarks.save();
     if (this.wantsScroll) stopSettling(this.page);
     if (this.wantsScroll)
-      this.page
-        .querySelector(".selected, .highlight, .related")
-        ?.scrollIntoView({ block: "nearest" });
+      (
+        this.page.querySelector(".selected, .highlight") ?? this.page.querySelector(".related")
+      )?.scrollIntoView({ block: "nearest" });
     this.wantsScroll = false;
   }
 

@@ -1,13 +1,17 @@
 // Under the text: the document's relations, and what the keys do while one is selected.
 
 import { select } from "../dialog.js";
-import { el, fill, messages } from "../dom.js";
+import { counted, el, fill, messages } from "../dom.js";
+import { ConceptPlaces } from "./concept_links.js";
+import { NO_ID } from "./concepts.js";
 import { linkKey, spanOf } from "./links.js";
 import { commandButton } from "./toolbar.js";
 
 const SUGGESTING_PAUSE_MS = 250;
 const NO_TYPES =
   "This project has no relation types. Add some, or a relation model, under Settings.";
+const WHY_UNLISTED =
+  "No mention has one of their ids, or their type is not set to join concepts, under Settings.";
 
 export class LinkPanel {
   constructor(editor) {
@@ -31,7 +35,43 @@ export class LinkPanel {
   }
 
   get shown() {
-    return this.editor.sheet.links.list(this.editor.sheet);
+    const { sheet } = this.editor;
+    const types = this.conceptTypes;
+    return sheet.links.list(sheet, { types, places: types.size ? this.places : null });
+  }
+
+  get conceptTypes() {
+    const { relation_types } = this.editor.app.project;
+    return new Set(relation_types.filter((type) => type.joins_concepts).map(({ name }) => name));
+  }
+
+  /** Its chosen ids, or else those that are suggested. */
+  idsOf(mention) {
+    return this.editor.concepts
+      .details(mention)
+      .map(({ id }) => id)
+      .filter((id) => id !== NO_ID);
+  }
+
+  /** Made again only when the mentions or their suggested ids change. */
+  get places() {
+    const { sheet, concepts } = this.editor;
+    if (this.placed?.mentions !== sheet.mentions || this.placed.answers !== concepts.answers) {
+      const places = new ConceptPlaces(sheet.text, sheet.mentions, (each) => this.idsOf(each));
+      this.placed = { mentions: sheet.mentions, answers: concepts.answers, places };
+    }
+    return this.placed.places;
+  }
+
+  /** What to mark in the text: the selected relation's mentions, and its evidence. */
+  get marked() {
+    const { selected, head } = this;
+    if (!selected || !this.conceptTypes.has(selected.type))
+      return { ends: [head && spanOf(head), selected?.head, selected?.tail], evidence: [] };
+    return {
+      ends: [selected.head, selected.tail].flatMap((span) => this.places.spansLike(span)),
+      evidence: this.places.evidenceFor(selected, this.editor.sheet.links.sentences),
+    };
   }
 
   get selected() {
@@ -49,7 +89,17 @@ export class LinkPanel {
 
   words({ head, tail, type }, types = this.types) {
     const { text } = this.editor.sheet;
-    return [text.slice(...head), types.get(type) ?? type, text.slice(...tail)];
+    const phrase = this.phraseFor({ head, tail, type });
+    const [from, to] = phrase?.starts_at_tail ? [tail, head] : [head, tail];
+    return [text.slice(...from), phrase?.words ?? types.get(type) ?? type, text.slice(...to)];
+  }
+
+  /** Such as “treats or prevents”, where the words depend on the types of the two ends. */
+  phraseFor({ head, tail, type }) {
+    const phrases = this.editor.sheet.links.phrases.filter((phrase) => phrase.type === type);
+    if (!phrases.length) return null;
+    const [from, to] = [head, tail].map((span) => this.places.mentionAt(span)?.type);
+    return phrases.find(({ head_type, tail_type }) => head_type === from && tail_type === to);
   }
 
   choose(link) {
@@ -101,8 +151,14 @@ export class LinkPanel {
       null;
   }
 
-  isConfirmed(link) {
-    return this.shown.some(({ key, confirmed }) => confirmed && key === linkKey(link));
+  /** `replaced` is a relation that this one is about to take the place of. */
+  isConfirmed(link, replaced = null) {
+    const pair = this.conceptTypes.has(link.type) && this.places.pairOf(link);
+    const isSame = (other) =>
+      pair
+        ? other.type === link.type && this.places.pairOf(other) === pair
+        : other.key === linkKey(link);
+    return this.shown.some((other) => other.confirmed && other.key !== replaced?.key && isSame(other));
   }
 
   decide(link, status) {
@@ -120,7 +176,7 @@ export class LinkPanel {
 
   replace(link, values, verb) {
     const next = { ...link, ...values };
-    if (this.isConfirmed(next))
+    if (this.isConfirmed(next, link))
       return this.editor.say(
         `“${this.words(next).join(" ")}” is there already. X removes this one.`,
       );
@@ -163,14 +219,15 @@ export class LinkPanel {
       end,
       sheet.types.get(type).name,
     ]);
-    const state = JSON.stringify(mentions);
+    const concept_ids = this.conceptTypes.size ? sheet.mentions.map((each) => this.idsOf(each)) : [];
+    const state = JSON.stringify([mentions, concept_ids]);
     if (sheet.links.askedFor === state) return this.asking;
     sheet.links.askedFor = state;
     const isWanted = () => sheet === this.editor.sheet && sheet.links.askedFor === state;
     const ask = async () => {
       await new Promise((resolve) => setTimeout(resolve, SUGGESTING_PAUSE_MS));
       if (!isWanted()) return;
-      const values = { project_id: app.project.id, document: sheet.id, mentions };
+      const values = { project_id: app.project.id, document: sheet.id, mentions, concept_ids };
       const [found, notices] = await app
         .call("suggest_links", values)
         .catch(({ message, retry }) => {
@@ -185,6 +242,14 @@ export class LinkPanel {
     return (this.asking = ask());
   }
 
+  /** How many imported relations between concepts have no place in the text. */
+  unlistedCount() {
+    const types = this.conceptTypes;
+    const hasNoPlace = ({ head, tail, type }) =>
+      typeof head === "string" && !(types.has(type) && this.places.anchors(head, tail));
+    return this.editor.sheet.links.imported.filter(hasNoPlace).length;
+  }
+
   draw() {
     const { editor, shown, selected, types } = this;
     this.node.hidden = !types.size;
@@ -192,6 +257,7 @@ export class LinkPanel {
     const none = this.suggest()
       ? "Looking for relations…"
       : "None yet. To add one, select its first mention and press From this mention.";
+    const unlisted = this.unlistedCount();
     const state = JSON.stringify([
       editor.sheet.id,
       shown,
@@ -199,6 +265,8 @@ export class LinkPanel {
       none,
       Boolean(this.head),
       [...types],
+      shown.map((link) => this.words(link, types)),
+      unlisted,
     ]);
     if (state === this.drawn) return;
     this.drawn = state;
@@ -222,10 +290,16 @@ export class LinkPanel {
         el("span", tail),
       );
     };
-    fill(this.list, shown.length ? shown.map(chip) : el("span.quiet", none));
+    const aside = `Not listed, and exported as imported: ${counted(unlisted, "relation")}.`;
+    fill(
+      this.list,
+      shown.length ? shown.map(chip) : !unlisted && el("span.quiet", none),
+      unlisted > 0 && el("span.quiet", { title: WHY_UNLISTED }, aside),
+    );
     const options = Array.from(types, ([name, words], index) => [
       name,
-      index < 9 ? `${words} (key ${index + 1})` : words,
+      ((selected && this.phraseFor({ ...selected, type: name })?.words) || words) +
+        (index < 9 ? ` (key ${index + 1})` : ""),
     ]);
     const onchange = ({ target }) =>
       act(() => this.selected && this.retype(this.selected, target.value));

@@ -3,11 +3,17 @@
 import { field, select } from "../dialog.js";
 import { el, fill } from "../dom.js";
 
+const JOINS = [
+  ["mentions", "Between two mentions"],
+  ["concepts", "Between concepts"],
+];
+
 export function relationSettings(app) {
   const { project, lists } = app;
   const models = new Map(lists.relation_models);
   const rows = el(".type-rows");
-  const row = ({ name, words }) => {
+  const row = ({ name, words, joins_concepts }) => {
+    const joins = select(JOINS, { value: joins_concepts ? "concepts" : "mentions", "aria-label": "Joins" });
     const inputs = [
       el("input", {
         type: "text",
@@ -26,9 +32,10 @@ export function relationSettings(app) {
     const node = el(
       ".relation-row",
       inputs,
+      joins,
       el("button", { type: "button", onclick: () => node.remove() }, "Remove"),
     );
-    node.read = () => ({ name: inputs[0].value, words: inputs[1].value });
+    node.read = () => ({ name: inputs[0].value, words: inputs[1].value, joins_concepts: joins.value === "concepts" });
     return node;
   };
   const types = () => Array.from(rows.children, (own) => own.read());

@@ -5,7 +5,9 @@ export const linkKey = ({ head, tail, type }) => `${head}>${tail}:${type}`;
 
 export class Links {
   /** `imported` name their ends by origin, so they follow a mention that is resized. */
-  constructor({ links, imported_links: imported }) {
+  constructor({ links, imported_links: imported, relation_phrases, sentences }) {
+    this.phrases = relation_phrases;
+    this.sentences = sentences;
     this.imported = imported;
     this.suggested = [];
     this.decisions = new Map(links.map(([link, status]) => [linkKey(link), { link, status }]));
@@ -15,41 +17,57 @@ export class Links {
     return this.decisions.get(linkKey(link))?.status ?? null;
   }
 
-  /** What is shown, in the text's order. A relation is hidden while one of its ends is gone. */
-  list({ mentions, finished, sections }) {
+  /**
+   * What is shown, in the text's order. A relation is hidden while one of its ends is gone.
+   * `concepts` has the `types` that join concepts, and their `places`.
+   */
+  list({ mentions, finished, sections }, concepts) {
     if (!this.imported.length && !this.suggested.length && !this.decisions.size) return [];
     const origins = new Map(mentions.map((own) => [own.origin, spanOf(own)]));
     const spans = new Set(mentions.map((own) => String(spanOf(own))));
-    const imported = this.imported.map(({ head, tail, type, score }) => {
-      return {
-        head: origins.get(head),
-        tail: origins.get(tail),
-        type,
-        score,
-        given: score === null,
-      };
+    const pairOf = (link) => {
+      if (concepts.types.has(link.type)) return concepts.places.pairOf(link);
+      const isThere = spans.has(String(link.head)) && spans.has(String(link.tail));
+      return isThere ? `${link.head}>${link.tail}` : null;
+    };
+    const identify = (link) => `${pairOf(link)}:${link.type}`;
+    const imported = this.imported.flatMap((relation) => {
+      const { head, tail, type, score } = relation;
+      const ends =
+        typeof head === "number"
+          ? origins.has(head) && origins.has(tail) && { head: origins.get(head), tail: origins.get(tail) }
+          : concepts.types.has(type) && concepts.places.anchors(head, tail);
+      return ends ? [{ ...relation, ...ends, given: score === null }] : [];
     });
-    // A model does not second-guess a pair whose relation is settled.
-    const settled = [...imported, ...Array.from(this.decisions.values(), ({ link }) => link)];
-    const taken = new Set(
-      settled
-        .filter((own) => this.statusOf(own) !== "rejected")
-        .map(({ head, tail }) => `${head}>${tail}`),
+    const decided = Map.groupBy(this.decisions.values(), ({ status }) => status);
+    const [accepted, rejected] = ["accepted", "rejected"].map((status) =>
+      (decided.get(status) ?? []).map(({ link }) => link),
     );
+    const refused = new Set(rejected.map(identify));
+    const isOpen = (link) => !refused.has(identify(link));
+    const settled = [...accepted, ...imported.filter(isOpen)];
+    // A model does not second-guess a pair whose relation is settled.
+    const taken = new Set(settled.map(pairOf));
     const suggested = finished
       ? []
       : this.suggested.filter(
-          ({ head, tail, by }) =>
-            (by || !taken.has(`${head}>${tail}`)) && !sections.isFinishedAt(head[0]),
+          (link) =>
+            isOpen(link) &&
+            (link.by || !taken.has(pairOf(link))) &&
+            !sections.isFinishedAt(link.head[0]),
         );
+    const offered = new Map([...this.suggested, ...imported].map((link) => [identify(link), link]));
     const shown = new Map();
-    for (const own of [...settled, ...suggested]) {
-      const [key, status] = [linkKey(own), this.statusOf(own)];
-      if (shown.has(key) || status === "rejected") continue;
-      if (spans.has(String(own.head)) && spans.has(String(own.tail)))
-        shown.set(key, { ...own, key, confirmed: status === "accepted" || Boolean(own.given) });
+    for (const link of [...settled, ...suggested]) {
+      const identity = identify(link);
+      if (shown.has(identity) || !pairOf(link)) continue;
+      const confirmed = this.statusOf(link) === "accepted" || Boolean(link.given);
+      const { evidence } = offered.get(identity) ?? {};
+      shown.set(identity, { evidence, ...link, key: linkKey(link), confirmed });
     }
-    return [...shown.values()].sort((a, b) => a.head[0] - b.head[0] || a.tail[0] - b.tail[0]);
+    return [...shown.values()].sort(
+      (a, b) => a.head[0] - b.head[0] || a.tail[0] - b.tail[0] || !a.given - !b.given,
+    );
   }
 
   change({ head, tail, type }, after) {
