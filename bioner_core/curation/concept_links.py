@@ -7,10 +7,13 @@ all of their mentions, and so follows an id that is corrected. `concept_links.js
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
+from typing import Protocol
 
 from bioner_core.curation.relations import RelationKey, Span, Status
-from bioner_core.documents import Mention, Relation
+from bioner_core.curation.settings import MAX_RELATION_TYPE_CHARS
+from bioner_core.documents import Relation
 from bioner_core.evaluation.concept_relations import concept_end, name_key
 from bioner_core.linking.concepts import bare_id
 
@@ -18,24 +21,40 @@ ConceptPair = tuple[frozenset[str], str]
 """Two concepts, in no order, and a relation type."""
 
 
+class _Mention(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def concept_ids(self) -> Sequence[str]: ...
+    @property
+    def id(self) -> str: ...
+
+
 class ConceptPlaces:
     """Finds a document's concepts from its mentions, and its mentions from a relation's end."""
 
-    def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
-        self._text = text
+    def __init__(self, text: str, mentions: Sequence[_Mention]) -> None:
+        self._text, self._mentions = text, mentions
         self._by_id = {mention.id: mention for mention in mentions if mention.id}
         self._by_span = {(mention.start, mention.end): mention for mention in reversed(mentions)}
-        self._by_concept: defaultdict[str, list[Mention]] = defaultdict(list)
-        self._by_name: defaultdict[str, list[Mention]] = defaultdict(list)
+        self._by_concept: defaultdict[str, list[_Mention]] = defaultdict(list)
         for mention in mentions:
-            self._by_name[self._name_at((mention.start, mention.end))].append(mention)
             for concept_id in mention.concept_ids:
                 self._by_concept[bare_id(concept_id)].append(mention)
+
+    @cached_property
+    def _by_name(self) -> defaultdict[str, list[_Mention]]:
+        by_name = defaultdict(list)
+        for mention in self._mentions:
+            by_name[self._name_at((mention.start, mention.end))].append(mention)
+        return by_name
 
     def _name_at(self, span: Span) -> str:
         return name_key(self._text[slice(*span)])
 
-    def mention_at(self, span: Span) -> Mention | None:
+    def mention_at(self, span: Span) -> _Mention | None:
         """If that one has been rejected, another with its words stands in."""
         return self._by_span.get(span) or next(iter(self._by_name[self._name_at(span)]), None)
 
@@ -44,7 +63,7 @@ class ConceptPlaces:
         if (mention := self.mention_at(span)) is None:
             return []
         name = self._text[mention.start : mention.end]
-        return mention.concept_ids or [concept_end(name, self._by_id)]
+        return list(mention.concept_ids) or [concept_end(name, self._by_id)]
 
     def _keys_at(self, span: Span) -> list[str]:
         if (mention := self.mention_at(span)) is None:
@@ -79,10 +98,10 @@ class ConceptPlaces:
         """Between the closest mentions of its ends. None if one of them has no mention."""
         spans = product(self._spans_named(relation.head), self._spans_named(relation.tail))
         apart = [(head, tail) for head, tail in spans if head != tail]
-        if not apart:
+        if not (apart and 0 < len(relation.type) <= MAX_RELATION_TYPE_CHARS):
             return None
         head, tail = min(apart, key=lambda ends: abs(ends[0][0] - ends[1][0]))
-        return RelationKey.model_construct(head=head, tail=tail, type=relation.type)
+        return RelationKey(head=head, tail=tail, type=relation.type)
 
 
 def concept_statuses(

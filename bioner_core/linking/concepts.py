@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import quote
 
 NO_CONCEPT = "no_concept"
@@ -36,6 +37,7 @@ class About:
     """The entity types that it is for. Empty stands for any."""
 
 
+@lru_cache(100_000)
 def bare_id(concept_id: str) -> str:
     """The same for `MESH:D001241` and `D001241`."""
     return _OPTIONAL_PREFIX.sub("", concept_id.strip().casefold()).replace("cvcl:", "cvcl_")

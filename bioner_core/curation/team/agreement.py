@@ -9,13 +9,18 @@ from operator import itemgetter
 from typing import Any
 
 from bioner_core.curation import gold
+from bioner_core.curation.decisions import NO_ID
 from bioner_core.curation.project import Project
 from bioner_core.curation.project_terms import TERMS
 from bioner_core.curation.project_types import type_names
-from bioner_core.curation.relations import RelationKey
-from bioner_core.curation.team.disputes import FinishedWork
+from bioner_core.curation.relations import RelationKey, concept_types
+from bioner_core.curation.team.held_relations import (
+    GivenRelations,
+    HeldMention,
+    HeldRelations,
+    held_relations,
+)
 from bioner_core.curation.team.members import members
-from bioner_core.curation.team.merging import finished_work
 from bioner_core.evaluation.agreement.annotations import (
     AnnotatedText,
     Annotation,
@@ -36,8 +41,6 @@ MODEL = "the model"
 """The model's name as one more curator. No member can have it, as it holds a space."""
 _FINISHED = """SELECT document, layer, unaided FROM assignments
     JOIN progress USING (document, layer) WHERE status = 'finished' ORDER BY document"""
-_HAS_RELATIONS = """SELECT EXISTS (SELECT 1 FROM links WHERE document = ?1 AND layer = ?2)
-    OR EXISTS (SELECT 1 FROM texts WHERE document = ?1 AND instr(details, '"relations"'))"""
 
 
 def project_agreement(
@@ -112,6 +115,7 @@ class _Reader:
 
     def __init__(self, project: Project) -> None:
         self._project, self._type_names = project, type_names(project)
+        self._concept_types = concept_types(project)
         self.curators = {member.layer: member.label for member in members(project)}
 
     def texts(self, *, with_model: bool) -> Iterator[tuple[AnnotatedText, set[str]]]:
@@ -120,27 +124,30 @@ class _Reader:
             rows = list(group)
             if len(rows) + with_model < 2:
                 continue
+            given = GivenRelations.read(self._project, document)
             by_curator = {
-                self.curators[row["layer"]]: self._curators_own(document, row["layer"])
-                for row in rows
+                self.curators[row["layer"]]: self._curators_own(given, row["layer"]) for row in rows
             }
             if with_model and (suggested := self._models_own(document)):
                 by_curator[MODEL] = suggested
             unaided = {self.curators[row["layer"]] for row in rows if row["unaided"]}
-            yield AnnotatedText(document, self._project.text(document), by_curator), unaided
+            yield AnnotatedText(document, given.text, by_curator), unaided
 
-    def _curators_own(self, document: int, layer: int) -> Annotation:
+    def _curators_own(self, given: GivenRelations, layer: int) -> Annotation:
         in_layer = self._project.in_layer(layer)
-        sign_off = gold.read_gold(in_layer, document)
+        sign_off = gold.read_gold(in_layer, given.document)
         assert sign_off
-        marks = self._marks(
-            "decisions WHERE document = ? AND layer = ? AND status = 'accepted'", document, layer
-        )
-        relations = set()
-        if self._project.value(_HAS_RELATIONS, document, layer):
-            work = finished_work(in_layer, document)
-            assert work
-            relations = {mark for link in work.relations for mark in _relation_marks(link, work)}
+        query = """SELECT start, end, type, fragments, concept_ids, origin FROM decisions
+            WHERE document = ? AND layer = ? AND status = 'accepted'"""
+        marks, mentions = {}, []
+        rows = self._project.db.execute(query, (given.document, layer))
+        for start, end, type_id, fragments, listed_ids, origin in rows:
+            ids = _parsed(listed_ids)
+            marks[Mark(start, end, self._type_names[type_id], _parsed(fragments))] = ids
+            mention_id = given.mention_ids.get(origin, "")
+            mentions.append(HeldMention(start, end, () if NO_ID in ids else ids, mention_id))
+        held = held_relations(in_layer, given, mentions, self._concept_types)
+        relations = {mark for link in held.accepted for mark in _relation_marks(link, held)}
         types = frozenset(self._type_names[type_id] for type_id in sign_off.types)
         return Annotation(marks, relations, types, sign_off.passed_over)
 
@@ -152,23 +159,23 @@ class _Reader:
         covered: set[str] = set()
         for tagging, type_ids in self._project.rows(query, document, TERMS):
             types = {self._type_names[type_id] for type_id in _parsed(type_ids)} - covered
-            suggested = self._marks("suggestions WHERE tagging = ?", tagging)
+            suggested = self._suggested(tagging)
             marks |= {mark: ids for mark, ids in suggested.items() if mark.type in types}
             covered |= types
         return Annotation(marks, types=frozenset(covered)) if covered else None
 
-    def _marks(self, source: str, *values: int) -> dict[Mark, tuple[str, ...]]:
-        query = f"SELECT start, end, type, fragments, concept_ids FROM {source}"
+    def _suggested(self, tagging: int) -> dict[Mark, tuple[str, ...]]:
+        query = "SELECT start, end, type, fragments, concept_ids FROM suggestions WHERE tagging = ?"
         return {
             Mark(start, end, self._type_names[type_id], _parsed(fragments)): _parsed(ids)
-            for start, end, type_id, fragments, ids in self._project.db.execute(query, values)
+            for start, end, type_id, fragments, ids in self._project.db.execute(query, [tagging])
         }
 
 
-def _relation_marks(link: RelationKey, work: FinishedWork) -> list[RelationMark]:
-    if link not in work.concept_pairs:
+def _relation_marks(link: RelationKey, held: HeldRelations) -> list[RelationMark]:
+    if link not in held.concept_pairs:
         return [RelationMark(link.head, link.tail, link.type)]
-    return [RelationMark(min(ends), max(ends), name) for ends, name in work.concept_pairs[link]]
+    return [RelationMark(min(ends), max(ends), name) for ends, name in held.concept_pairs[link]]
 
 
 @lru_cache(4096)

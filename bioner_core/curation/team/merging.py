@@ -9,33 +9,24 @@ other gold stands. If a curator changes it afterwards, the reviewer is told.
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from bioner_core.curation import gold
-from bioner_core.curation.concept_links import (
-    ConceptPair,
-    ConceptPlaces,
-    concept_statuses,
-    of_types,
-)
-from bioner_core.curation.decisions import NO_ID, Decision, Key, read_decisions, write_decision
+from bioner_core.curation.decisions import NO_ID, Decision, read_decisions, write_decision
 from bioner_core.curation.project import Project, now
 from bioner_core.curation.relations import (
-    RelationKey,
-    Status,
     concept_types,
     read_relation_decisions,
     write_relation_decision,
 )
-from bioner_core.curation.stored_documents import stored_document
 from bioner_core.curation.team.disputes import (
     Comparison,
     FinishedWork,
     compare,
     with_shared_anchors,
 )
+from bioner_core.curation.team.held_relations import GivenRelations, HeldMention, held_relations
 from bioner_core.curation.team.members import Member, members
-from bioner_core.documents import Mention
 from bioner_core.errors import InputError
 
 MERGER = ""
@@ -131,63 +122,16 @@ def finished_work(project: Project, document: int) -> FinishedWork | None:
     }
     sign_off = gold.read_gold(project, document)
     assert sign_off
-    types = concept_types(project)
-    imported = _imported_relations(project, document, mentions)
-    on_concepts, on_mentions = of_types(read_relation_decisions(project, document), types)
-    statuses = {link: "accepted" for link in imported if link.type not in types} | on_mentions
-    spans = {key[:2] for key in mentions}
-    rejected = {link for link, status in statuses.items() if status == "rejected"}
-    relations = {link for link in statuses.keys() - rejected if {link.head, link.tail} <= spans}
-    concept_pairs = {}
-    if types:
-        for link, pairs, status in _concept_links(
-            project, document, mentions, imported, on_concepts
-        ):
-            concept_pairs[link] = pairs
-            (relations if status == "accepted" else rejected).add(link)
-    return FinishedWork(mentions, relations, rejected, sign_off, concept_pairs)
-
-
-def _concept_links(
-    project: Project,
-    document: int,
-    mentions: Mapping[Key, Decision],
-    between_mentions: list[RelationKey],
-    decided: Mapping[RelationKey, Status],
-) -> Iterator[tuple[RelationKey, frozenset[ConceptPair], Status]]:
-    """A link for each pair of concepts that this curator has decided on, or that the file gave."""
-    stored, types = stored_document(project, document), concept_types(project)
-    linked = [
-        Mention(key.start, key.end, "", concept_ids=sorted(set(held.concept_ids) - {NO_ID}))
-        for key, held in sorted(mentions.items())
+    given = GivenRelations.read(project, document)
+    confirmed = [
+        HeldMention(
+            *(key.start, key.end, sorted(set(decision.concept_ids) - {NO_ID})),
+            given.mention_ids.get(decision.origin or 0, ""),
+        )
+        for key, decision in sorted(mentions.items())
     ]
-    places = ConceptPlaces(stored.text, linked)
-    statuses = concept_statuses(places, decided)
-    confirmed = (relation for relation in stored.relations if relation.score is None)
-    given = [*between_mentions, *filter(None, map(places.anchored, confirmed))]
-    seen = set()
-    for link in [*sorted(decided, key=lambda link: decided[link] != "accepted"), *given]:
-        pairs = frozenset(places.pairs_at(link))
-        if link.type in types and pairs and pairs not in seen:
-            seen.add(pairs)
-            is_kept = any(statuses.get(pair) != "rejected" for pair in pairs)
-            yield link, pairs, "accepted" if is_kept else "rejected"
-
-
-def _imported_relations(
-    project: Project, document: int, mentions: Mapping[Key, Decision]
-) -> list[RelationKey]:
-    """The confirmed ones in the document's file, between mentions that this curator has kept."""
-    spans = {mention.origin: key[:2] for key, mention in mentions.items() if mention.origin}
-    if not spans or not (relations := stored_document(project, document).relations):
-        return []
-    origins = project.rows("SELECT id, mention_id FROM origins WHERE document = ?", document)
-    ends = {mention_id: spans[origin] for origin, mention_id in origins if origin in spans}
-    return [
-        RelationKey.model_construct(head=ends[given.head], tail=ends[given.tail], type=given.type)
-        for given in relations
-        if given.head in ends and given.tail in ends and given.score is None
-    ]
+    held = held_relations(project, given, confirmed, concept_types(project))
+    return FinishedWork(mentions, held.accepted, held.rejected, sign_off, held.concept_pairs)
 
 
 def _merge(project: Project, document: int, given: _Work, *, may_finish: bool) -> None:

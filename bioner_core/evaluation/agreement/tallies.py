@@ -43,16 +43,23 @@ class Tally:
         self.relations += len(first.relations) + len(second.relations)
         self.shared_relations += 2 * len(first.relations & second.relations)
         bare_chars = labelled_chars
+        shared = first.marks.keys() & second.marks.keys()
+        for mark in shared:
+            self.exact[mark.type] += 2
+            if (ids := first.marks[mark]) and (other_ids := second.marks[mark]):
+                self.linked += 1
+                self.linked_alike += same_ids(ids, other_ids)
         for group in overlapping_groups(sorted(first.marks.keys() | second.marks.keys())):
+            # By far the commonest case, which needs no sweep.
+            if len(group) == 1 and (mark := group[0]) in shared and not mark.fragments:
+                self.mentions[mark.type] += 2
+                self.overlapping[mark.type] += 2
+                label = frozenset([mark.type])
+                self.characters[label, label] += mark.end - mark.start
+                bare_chars -= mark.end - mark.start
+                continue
             ours = [mark for mark in group if mark in first.marks]
             theirs = [mark for mark in group if mark in second.marks]
-            for mark in ours:
-                if (other_ids := second.marks.get(mark)) is None:
-                    continue
-                self.exact[mark.type] += 2
-                if other_ids and (ids := first.marks[mark]):
-                    self.linked += 1
-                    self.linked_alike += same_ids(ids, other_ids)
             self._count_overlaps(ours, theirs)
             self._count_overlaps(theirs, ours)
             bare_chars -= self._count_characters(ours, theirs)
@@ -68,11 +75,6 @@ class Tally:
 
     def _count_characters(self, ours: list[Mark], theirs: list[Mark]) -> int:
         """Returns how many characters these mentions cover."""
-        # By far the commonest case, which needs no sweep.
-        if len(ours) == 1 and ours == theirs and not ours[0].fragments:
-            label, length = frozenset([ours[0].type]), ours[0].end - ours[0].start
-            self.characters[label, label] += length
-            return length
         edges = sorted(chain(_edges(ours, side=0), _edges(theirs, side=1)))
         open_types: tuple[list[str], list[str]] = ([], [])
         covered = previous = 0
