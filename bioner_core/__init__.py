@@ -13,6 +13,7 @@ from bioner_core.fetching.search import PubMedSearch, search_pubmed
 from bioner_core.findings import explore
 from bioner_core.formats.reading import read
 from bioner_core.formats.writing import write
+from bioner_core.integrations.dataframes import to_dataframe
 from bioner_core.linking import link
 from bioner_core.linking.terms import Terms, read_terms
 from bioner_core.models.model import Model
@@ -49,6 +50,7 @@ __all__ = [
     "read_terms",
     "search_pubmed",
     "tag_files",
+    "to_dataframe",
     "without_duplicates",
     "write",
 ]

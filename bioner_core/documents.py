@@ -3,8 +3,10 @@
 Offsets are Unicode code points into the unchanged text, end exclusive.
 """
 
+from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from itertools import count
+from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 from bioner_core.errors import InputError
@@ -103,6 +105,14 @@ class Passage:
     meta: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
 
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    text: str
+    mentions: list[Mention]
+
+
 @dataclass(slots=True)
 class Document:
     """A text and what is known about it. Building one checks every offset.
@@ -136,6 +146,22 @@ class Document:
             previous_end = end
         if self.mentions:
             self.mentions = self._completed(self.mentions)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        """As the models split them. Each has the mentions that start in it."""
+        # Imported by name, because `text` and `formats` sit above this module.
+        ranges = resolve_name("bioner_core.text.segments:segment")(self).sentence_ranges()
+        sentences = [Sentence(start, end, self.text[start:end], []) for start, end in ranges]
+        for mention in (self.mentions or []) if sentences else []:
+            after = bisect_right(sentences, mention.start, key=lambda sentence: sentence.start)
+            sentences[max(0, after - 1)].mentions.append(mention)
+        return sentences
+
+    def _repr_html_(self) -> str:
+        """How a notebook draws it."""
+        markup: str = resolve_name("bioner_core.formats.html_report:notebook_markup")(self)
+        return markup
 
     def _completed(self, mentions: list[Mention]) -> list[Mention]:
         taken = {mention.id for mention in mentions}

@@ -1,11 +1,9 @@
 """What a worker on any machine must know to give the same shards as any other."""
 
-import os
 from dataclasses import dataclass
 
 from bioner_core.documents import EntityType
 from bioner_core.linking.terms import Term
-from bioner_core.models.registry import find_model, is_bundled
 
 
 @dataclass(frozen=True)
@@ -17,6 +15,9 @@ class Job:
     terms: list[Term]
     link: bool
     qualify: bool
+    relate: str | None
+    only: tuple[str, ...]
+    min_score: float
     sections: tuple[str, ...]
     hashes: list[str]
     """The hashes of the pipeline's parts, so that every worker can check that it has the same."""
@@ -25,12 +26,3 @@ class Job:
     shard_documents: int
     limits: dict[str, str]
     """The settings, as environment variables."""
-
-
-def model_address(model: str | os.PathLike[str]) -> str:
-    """What names this model for a worker with another home or working folder."""
-    name = os.fspath(model)
-    if is_bundled(name):
-        return name
-    folder = find_model(model) or os.path.expanduser(name)
-    return os.path.abspath(folder) if os.path.isdir(folder) else name

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from threading import Event, Thread
 
 from bioner_core.bulk.folder import RunFolder, RunSummary, earlier_shard_size
-from bioner_core.bulk.job import Job, model_address
+from bioner_core.bulk.job import Job
 from bioner_core.bulk.parts import find_files
 from bioner_core.bulk.pipeline import Pipeline
 from bioner_core.errors import BionerError, InputError, Notify, warn
@@ -16,6 +16,7 @@ from bioner_core.formats import NATIVE, format_function
 from bioner_core.formats.types_file import Types, to_types
 from bioner_core.limits import Limits
 from bioner_core.linking.terms import Terms, read_terms
+from bioner_core.models.registry import model_address
 from bioner_core.text.section_choice import SectionNames
 
 FileName = str | os.PathLike[str]
@@ -36,6 +37,9 @@ def tag_files(
     terms: FileName | None = None,
     link: bool = False,
     qualify: bool = False,
+    relate: FileName | None = None,
+    only: Iterable[str] = (),
+    min_score: float = 0,
     sections: SectionNames = None,
     input_format: str | None = None,
     output_format: str = "jsonl",
@@ -61,6 +65,7 @@ def tag_files(
     run = resolve_name(_ENGINES[engine])
     described = None if types is None else to_types(types)
     tagger_address, selector_address = model_address(model), selector and model_address(selector)
+    relater_address = model_address(relate) if relate else None
     user_terms = read_terms(Path(terms), notify) if terms else Terms()
     pipeline = Pipeline.load(
         tagger_address,
@@ -69,6 +74,9 @@ def tag_files(
         user_terms,
         link=link,
         qualify=qualify,
+        relate=relater_address,
+        only=only,
+        min_score=min_score,
         sections=sections,
     )
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
@@ -85,6 +93,9 @@ def tag_files(
         terms=user_terms.rows,
         link=link,
         qualify=qualify,
+        relate=relater_address,
+        only=pipeline.only,
+        min_score=min_score,
         sections=pipeline.sections,
         hashes=pipeline.hashes,
         input_format=input_format,

@@ -45,6 +45,9 @@ class Worker:
             Terms(job.terms),
             link=job.link,
             qualify=job.qualify,
+            relate=job.relate,
+            only=job.only,
+            min_score=job.min_score,
             sections=job.sections,
         )
         if pipeline.hashes != job.hashes:

@@ -34,6 +34,7 @@ _NO_PASSAGES = Feature.PASSAGES | Feature.PASSAGE_DETAILS
 _ONLY_SPANS = _NO_EXTRAS | Feature.MENTION_DETAILS | Feature.SCORES | Feature.ATTRIBUTES
 _ONLY_TAGS = _ONLY_SPANS | Feature.RELATIONS | Feature.CONCEPT_IDS
 _NOT_IN_WEBANNO = _ONLY_SPANS | Feature.PASSAGES
+_NOT_IN_SPACY = _ONLY_SPANS | Feature.PASSAGES | Feature.RELATIONS
 
 FORMATS = {
     "jsonl": Format(
@@ -93,6 +94,12 @@ FORMATS = {
         "webanno.reading:read",
         "webanno.writing:write_archive",
         _NOT_IN_WEBANNO,
+    ),
+    "spacy": Format(
+        "spaCy DocBin", (".spacy",), "spacy_docbin:read", "spacy_docbin:write", _NOT_IN_SPACY
+    ),
+    "spacy-json": Format(
+        "spaCy JSON", (".spacy.jsonl",), "spacy_json:read", "spacy_json:write", _NOT_IN_SPACY
     ),
     "csv": Format(
         "CSV",

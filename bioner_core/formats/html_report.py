@@ -60,6 +60,16 @@ def write(documents: Iterable[Document], output: BinaryIO, losses: Losses) -> No
     )
 
 
+def notebook_markup(document: Document) -> str:
+    """One document with its styles. Its labels take the notebook's ink, light or dark."""
+    style = paths.bundled("assets/mentions.css").read_text("utf-8")
+    article = _article(document, "document", Losses("notebook"))
+    heading = ".bioner-document h2 { font-size: 0.85rem; opacity: 0.75; }"
+    # The second class keeps Jupyter's MathJax from taking dollar signs in the text for a formula.
+    opening = '<div class="bioner-document tex2jax_ignore" style="--ink: currentColor">'
+    return f"{opening}<style>{style}{heading}</style>{article}</div>"
+
+
 def _article(document: Document, anchor: str, losses: Losses) -> str:
     names = {mention.id: mention.text for mention in document.mentions or []}
     relations = "".join(

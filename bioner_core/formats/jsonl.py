@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from bioner_core.documents import Document, Mention, Passage, Relation
-from bioner_core.formats import bioc_json, doccano, label_studio, prodigy, token_tags
+from bioner_core.formats import bioc_json, doccano, label_studio, prodigy, spacy_json, token_tags
 from bioner_core.formats.attributes import lift_attributes
 from bioner_core.formats.concept_ids import take_candidates
 from bioner_core.formats.json_records import Record, read_records, to_name
@@ -19,6 +19,7 @@ from bioner_core.formats.text_records import fields_to_document, use_other_field
 _OTHER_TOOLS = {
     "bioc-json": bioc_json,
     "label-studio": label_studio,
+    "spacy-json": spacy_json,
     "tokens": token_tags,
     "prodigy": prodigy,
     "doccano": doccano,

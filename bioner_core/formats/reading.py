@@ -25,6 +25,8 @@ from bioner_core.limits import Limits
 
 Input = str | os.PathLike[str] | BinaryIO
 _Opener = Callable[[], BinaryIO]
+# spaCy compresses a DocBin at zlib's default level. No text starts with these bytes.
+_ZLIB_STREAM = b"x\x9c"
 _ZIP_FILE = b"PK\x03\x04"
 _OLD_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
 
@@ -228,6 +230,9 @@ class _Reading:
             return
         if is_pdf(source.name, head):
             yield from _read_as("pdf", source)
+            return
+        if head.startswith(_ZLIB_STREAM) or self.format == "spacy":
+            yield from _read_as("spacy", source)
             return
         if nested and is_report(head):
             source.notice("Left out, because it is a report, which is written but not read.")

@@ -22,7 +22,7 @@ _NEEDED = ("document_id", "type", "head", "tail")
 
 
 def document_to_relation_rows(document: Document, losses: Losses) -> list[list[Any]]:
-    ends = _ends(document) if document.relations else {}
+    ends = relation_ends(document) if document.relations else {}
     rows = []
     for relation in document.relations:
         head_text, head_type = ends.get(relation.head, ("", ""))
@@ -37,13 +37,13 @@ def document_to_relation_rows(document: Document, losses: Losses) -> list[list[A
     return rows
 
 
-def _ends(document: Document) -> dict[str, tuple[str, str]]:
-    """The text and type for each mention id, and for each concept id by its first mention."""
+def relation_ends(document: Document) -> dict[str, tuple[str, str]]:
+    """The text and type for each mention id, and for each concept by its first mention."""
     mentions: list[Mention] = document.mentions or []
     by_concept = {
         concept_id: (mention.text, mention.type)
         for mention in reversed(mentions)
-        for concept_id in mention.concept_ids
+        for concept_id in mention.concept_ids or [mention.text]
     }
     return by_concept | {mention.id: (mention.text, mention.type) for mention in mentions}
 

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 from bioner_core.errors import BionerError
+from bioner_core.extras import is_installed, require
 from bioner_core.text.plurals import counted
 
 
@@ -35,8 +36,9 @@ def chosen_device() -> str:
     if wanted.partition(":")[0] not in ("", "cpu", "cuda"):
         raise BionerError(f"BIONER_DEVICE must be cpu, cuda or cuda:N, not {wanted!r}.")
     has_driver = os.path.exists("/dev/nvidiactl") or shutil.which("nvidia-smi")
-    if wanted == "cpu" or not (wanted or has_driver):
+    if wanted == "cpu" or not (wanted or (has_driver and is_installed("train"))):
         return "cpu"
+    require("train", "A GPU")
     import torch
 
     if torch.cuda.is_available():

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from bioner_core.errors import ModelError
+from bioner_core.extras import missing_extras_explained
 
 Role = Literal["tags", "relates", "selects"]
 """A model finds mentions, finds relations between them, or filters another's mentions."""
@@ -122,4 +123,5 @@ METHODS = {
 def method_part(method: str, part: str) -> Any:
     if method not in METHODS:
         raise ModelError(f"There is no method {method!r}. The methods are: {', '.join(METHODS)}.")
-    return resolve_name(getattr(METHODS[method], part))
+    with missing_extras_explained(METHODS[method].title if part == "loader" else "Training"):
+        return resolve_name(getattr(METHODS[method], part))

@@ -3,9 +3,9 @@
 A model has one of three roles: see `tagger.py`, `relation_model.py` and `selector.py`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from bioner_core.documents import CURATION, Document
 from bioner_core.errors import BionerError, InputError
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _CHUNK_CHARS = 200_000
 _CHUNK_DOCUMENTS = 512
 
-Texts: TypeAlias = "str | Document | Iterable[str | Document] | Mapping[Any, Any] | pd.DataFrame"
+Texts: TypeAlias = "str | Document | Iterable[Any] | Mapping[Any, Any] | pd.DataFrame"
 
 
 Documents: TypeAlias = Document | Iterable[Document]
@@ -37,10 +37,24 @@ class Model:
 
     sending_notice = ""
     """Says where the text goes, for a model on a server."""
+    load_again: Callable[[], "Model"] | None = None
+    """Set by `load`."""
 
     def __init__(self, manifest: Manifest, *, memory_bytes: int = 0) -> None:
         self.manifest = manifest
         self.memory_bytes = memory_bytes
+
+    def __reduce__(self) -> tuple[Callable[[], "Model"], tuple[()]]:
+        """A pickle holds the model's name and hash. Each process loads the weights for itself."""
+        if self.load_again is None:
+            raise TypeError("Only a model that `load` has returned can be pickled.")
+        return self.load_again, ()
+
+    def __copy__(self) -> Self:
+        """Without this, `copy` would go by `__reduce__`, and give a model that others share."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), load_again=None)
+        return twin
 
     @property
     def relative_work(self) -> float:

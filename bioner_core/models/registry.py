@@ -3,11 +3,13 @@
 import json
 import os
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 
 from bioner_core import paths
 from bioner_core.errors import ModelError, Notify, warn
+from bioner_core.extras import missing_extras_explained
 from bioner_core.models.manifest import MANIFEST_FILE, Manifest
 from bioner_core.models.method_table import Role, method_part
 from bioner_core.models.model import Model
@@ -102,14 +104,33 @@ def load(model: str | os.PathLike[str] = "default") -> Model:
 
     `MODEL@ADDRESS` is a chat model on an OpenAI-compatible server, to which texts are then sent.
     """
-    if folder := find_model(model):
-        manifest = Manifest.read(folder)
-        loaded: Model = method_part(manifest.method, "loader")(folder, manifest)
-        return loaded
-    # Imported by name, because `methods` sits above this package.
-    load_remote_model = resolve_name("bioner_core.methods.remote_models:load_remote_model")
-    remote: Model = load_remote_model(check_model(os.fspath(model)))
-    return remote
+    with missing_extras_explained(f"The model {os.fspath(model)}"):
+        if folder := find_model(model):
+            manifest = Manifest.read(folder)
+            loaded: Model = method_part(manifest.method, "loader")(folder, manifest)
+        else:
+            # Imported by name, because `methods` sits above this package.
+            load_remote_model = resolve_name("bioner_core.methods.remote_models:load_remote_model")
+            loaded = load_remote_model(check_model(os.fspath(model)))
+    loaded.load_again = partial(_load_again, model_address(model), loaded.manifest.sha256)
+    return loaded
+
+
+def model_address(model: str | os.PathLike[str]) -> str:
+    """What names this model for a process with another home or working folder."""
+    name = os.fspath(model)
+    if is_bundled(name):
+        return name
+    folder = find_model(model) or os.path.expanduser(name)
+    return os.path.abspath(folder) if os.path.isdir(folder) else name
+
+
+# A process pool sends the pickled model with every task.
+@lru_cache(4)
+def _load_again(address: str, sha256: str) -> Model:
+    if (model := load(address)).manifest.sha256 != sha256:
+        raise ModelError(f"The model {address} has other weights here than where it was pickled.")
+    return model
 
 
 def _bundled_folder() -> Path:

@@ -4,11 +4,16 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.errors import InputError
-from bioner_core.formats.python_tables import dataframe_to_documents, mapping_to_documents
+from bioner_core.formats.python_tables import (
+    dataframe_to_documents,
+    mapping_to_documents,
+    series_to_documents,
+    with_records_as_documents,
+)
 from bioner_core.formats.types_file import Types, to_types
 from bioner_core.models.method_table import METHODS
 from bioner_core.models.model import Model, Texts, in_chunks, without_curation_mark, wrong_role
@@ -38,7 +43,10 @@ class Tagger(Model, ABC):
     ) -> list[Document]:
         """Tag strings or documents. The input is left as it is.
 
-        A DataFrame is read like a CSV file, a row a document. A mapping gives texts by their ids.
+        A DataFrame is read like a CSV file, a row a document. A mapping gives texts by their ids,
+        and a Series by its index. A list may hold records with `id` and `text`. A missing value
+        gives an empty document.
+
 
         The results hold the model's mentions in place of any that the input had. Relations between
         those mentions go with them, and a notice says so.
@@ -141,6 +149,8 @@ def _items(texts: Texts) -> Iterable[str | Document]:
     # Not `isinstance`, since pandas is slow to import.
     if hasattr(texts, "itertuples"):
         return dataframe_to_documents(cast("pd.DataFrame", texts))
+    if hasattr(texts, "to_frame") and hasattr(texts, "items"):
+        return series_to_documents(cast("pd.Series[Any]", texts))
     if isinstance(texts, os.PathLike):
         raise InputError("Give texts or documents. To tag a file, give bioner_core.read(path).")
-    return texts
+    return with_records_as_documents(texts)

@@ -4,6 +4,7 @@ import typer
 from tqdm import tqdm
 
 from bioner_core.documents import Document, Mention
+from bioner_core.extras import require
 from bioner_core.formats.reading import with_labelled_types
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import as_tagger
@@ -21,6 +22,7 @@ def hardness(
     from_format: FromFormat = None,
 ) -> None:
     """List labelled sentences, hardest first. The hardest are often mislabelled."""
+    require("train", "Scoring hardness")
     from bioner_core.methods.hgda.scoring import score_hardness
 
     check_output(inputs, from_format, output, to, replaces=lambda document: "its documents")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from tqdm import tqdm
@@ -56,6 +56,17 @@ def tag(
     qualify: Annotated[
         bool, typer.Option("--qualify", help="Mark the mentions that are negated or uncertain.")
     ] = False,
+    relate: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Find relations too, with associations or chemprot."),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TYPE", help="Keep only this type. Repeat it, or use commas."),
+    ] = None,
+    min_score: Annotated[
+        float, typer.Option(min=0, max=1, help="Drop the mentions that score lower.")
+    ] = 0,
     sections: Sections = None,
     to: ToFormat = None,
     output: Annotated[
@@ -78,6 +89,8 @@ def tag(
 ) -> None:
     """Find the mentions in files or a text. They replace any that the input has."""
     engine = engine.lower()
+    steps: dict[str, Any] = {"link": link, "qualify": qualify, "relate": relate}
+    steps |= {"sections": sections or None, "only": only or (), "min_score": min_score}
     if output and (output.endswith(("/", os.sep)) or os.path.isdir(output)) and to != "brat":
         if text or not inputs:
             raise InputError("Shards are made from files. For --text or a pipe, give -o a file.")
@@ -89,9 +102,7 @@ def tag(
                 types=types,
                 selector=selector,
                 terms=terms,
-                link=link,
-                qualify=qualify,
-                sections=sections or None,
+                **steps,
                 input_format=from_format,
                 output_format=to or "jsonl",
                 engine=engine,
@@ -119,9 +130,7 @@ def tag(
         yield from read_inputs(inputs or [], from_format)
 
     user_terms = read_terms(Path(terms), notify) if terms else Terms()
-    pipeline = Pipeline.load(
-        model, types, selector, user_terms, link=link, qualify=qualify, sections=sections or None
-    )
+    pipeline = Pipeline.load(model, types, selector, user_terms, **steps)
     tagged = pipeline.stream(documents())
     if pipeline.tagger.sending_notice and output and output != "-":
         tagged = _saved_if_stopped(tagged, Path(output), to)

@@ -6,6 +6,7 @@ import typer
 from tqdm import tqdm
 
 from bioner_core.evaluation.changes import VERDICTS, comparison_notes, comparison_rows
+from bioner_core.extras import require
 from bioner_core.learning.recipe import Recipe, load_recipe
 from bioner_core.models.manifest import Manifest
 from bioner_ui.cli.console import notify, print_table
@@ -23,6 +24,7 @@ def train(recipe: RecipeName, overrides: Overrides = None) -> None:
 
 
 def train_and_report(recipe: Recipe) -> None:
+    require("train", "Training")
     from bioner_core.learning import training
     from bioner_core.learning.task import Progress
 

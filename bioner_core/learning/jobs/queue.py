@@ -12,6 +12,7 @@ from typing import Protocol
 
 from bioner_core import paths
 from bioner_core.errors import InputError, ModelError
+from bioner_core.extras import require
 from bioner_core.learning.jobs.bundle import copy_bundle, read_bundle, write_bundle
 from bioner_core.learning.jobs.local import (
     CHECKPOINTS_FOLDER,
@@ -227,6 +228,8 @@ class JobQueue:
     ) -> int:
         if rental:
             rental.write(bundle)
+        else:
+            require("train", "Training")
         with self.store() as store:
             _check_name(name, store)
             job_id = store.add(name, title, project, RENTED if rental else LOCAL, devices)

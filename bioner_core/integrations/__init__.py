@@ -1,0 +1,1 @@
+"""What other libraries' users call: pandas' tables, and a component for spaCy."""
