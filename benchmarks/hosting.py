@@ -19,6 +19,7 @@ from tests.hosting.clients import Browser
 from tests.web.driving import Server
 
 VISITORS, PERIOD_SECONDS = 20, 5
+RELATIONS = "associations"
 HEAVY_CHARS = 45_000
 # Every visitor here has the same address, so these are raised. No other limit is.
 ALLOWANCES = dict.fromkeys(
@@ -53,7 +54,9 @@ def waits(server, texts, seconds):
         first = started + random.uniform(0, PERIOD_SECONDS)
         for turn in range(seconds // PERIOD_SECONDS):
             time.sleep(max(0, (due := first + turn * PERIOD_SECONDS) - time.perf_counter()))
-            waited.append(press_tag(visitors[number], random.choice(texts)) - due)
+            waited.append(
+                press_tag(visitors[number], random.choice(texts), relations=RELATIONS) - due
+            )
         return waited
 
     with ThreadPoolExecutor(VISITORS) as pool:
@@ -64,7 +67,7 @@ def waits(server, texts, seconds):
 
 
 def latency(server, texts, arguments):
-    press_tag(Browser(server), texts[0], model="zero-shot")
+    press_tag(Browser(server), texts[0], model="zero-shot", relations=RELATIONS)
     print(f"Alone: {waits(server, texts, arguments.seconds)}", flush=True)
     stop, long_text = threading.Event(), "\n".join(texts)[:HEAVY_CHARS]
 

@@ -1,9 +1,10 @@
-"""The people who may sign in. Of their passwords, the file holds only salted hashes."""
+"""The people who may sign in. Of their passwords and tokens, the file holds only hashes."""
 
 import hashlib
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Literal
 
 from filelock import FileLock
@@ -16,6 +17,8 @@ from bioner_core.errors import InputError
 
 SESSION_SECONDS = 30 * 86_400
 MIN_PASSWORD_CHARS = 10
+TOKEN_PREFIX = "bioner_"
+_MAX_TOKENS_EACH = 20
 
 
 class NameTakenError(InputError):
@@ -32,6 +35,15 @@ class _User(BaseModel):
     """Format 1 had no such field, and all of its users had an administrator's rights."""
 
 
+class Token(BaseModel):
+    id: str
+    owner: str
+    label: str
+    made_at: datetime
+    sha256: str
+    """A token is random and long, so it needs no salt and no slow hash."""
+
+
 class _Stored(BaseModel):
     format_version: Literal[1, 2] = 2
     secret: str = Field(default_factory=secrets.token_hex)
@@ -39,6 +51,10 @@ class _Stored(BaseModel):
     users: dict[str, _User] = {}
     hub_members: set[str] = set()
     """Hugging Face accounts that have accepted an invitation."""
+    tokens: list[Token] = []
+
+    def revoke_tokens_of(self, name: str) -> None:
+        self.tokens = [token for token in self.tokens if token.owner != name]
 
 
 class Users:
@@ -60,6 +76,8 @@ class Users:
             if administrator is None:
                 administrator = stored.users.get(name, user).is_administrator
             stored.users[name] = user.model_copy(update={"is_administrator": administrator})
+            # Whoever knew the old password could have made them.
+            stored.revoke_tokens_of(name)
 
     def register(self, name: str, password: str) -> None:
         """Adds someone who was invited. It never replaces an account."""
@@ -81,6 +99,37 @@ class Users:
             if stored.users.pop(name, None) is None and name not in stored.hub_members:
                 raise InputError(f"There is no user {name!r}.")
             stored.hub_members.discard(name)
+            stored.revoke_tokens_of(name)
+
+    def tokens_of(self, name: str) -> list[Token]:
+        return [token for token in self._stored.tokens if token.owner == name]
+
+    def make_token(self, name: str, label: str) -> str:
+        """Returns the token, which cannot be had again."""
+        secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+        token = Token(
+            id=secrets.token_hex(8),
+            owner=name,
+            label=label,
+            made_at=datetime.now(UTC),
+            sha256=_token_hash(secret),
+        )
+        with self._changing() as stored:
+            if len(self.tokens_of(name)) >= _MAX_TOKENS_EACH:
+                raise InputError(f"You may have {_MAX_TOKENS_EACH} tokens. Revoke one first.")
+            stored.tokens.append(token)
+        return secret
+
+    def revoke_token(self, name: str, token_id: str) -> None:
+        with self._changing() as stored:
+            stored.tokens = [
+                token for token in stored.tokens if (token.owner, token.id) != (name, token_id)
+            ]
+
+    def owner_of_token(self, secret: str) -> str:
+        """Empty if the token is not valid."""
+        owners = {token.sha256: token.owner for token in self._stored.tokens}
+        return owners.get(_token_hash(secret), "")
 
     def is_password(self, name: str, password: str) -> bool:
         # An unknown name takes as long to refuse.
@@ -132,6 +181,10 @@ def _with_password(name: str, password: str) -> _User:
         raise InputError(f"A password needs {MIN_PASSWORD_CHARS} characters or more.")
     salt = secrets.token_hex(16)
     return _User(salt=salt, scrypt=_hashed(password, salt))
+
+
+def _token_hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def _hashed(password: str, salt: str) -> str:

@@ -50,14 +50,14 @@ def handler(function: Callable[..., Any]) -> Callable[..., Any]:
     def returning(request: gr.Request, *values: Any, **named: Any) -> Any:
         with _errors_shown():
             caller = identify(request)
-            return _context_of(caller).run(function, caller, *values, **named)
+            return context_of(caller).run(function, caller, *values, **named)
 
     @wraps(function)
     def yielding(request: gr.Request, *values: Any, **named: Any) -> Iterator[Any]:
         with _errors_shown():
             caller, ended = identify(request), object()
             # Each step may run on another thread.
-            context, steps = _context_of(caller), function(caller, *values, **named)
+            context, steps = context_of(caller), function(caller, *values, **named)
             while (step := context.run(next, steps, ended)) is not ended:
                 yield step
 
@@ -74,7 +74,7 @@ def handler(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapper  # type: ignore[no-any-return]
 
 
-def _context_of(caller: Caller) -> Context:
+def context_of(caller: Caller) -> Context:
     """A context in which the engine applies this caller's limits."""
     context = copy_context()
     if caller.quota.is_limited:

@@ -25,10 +25,11 @@ from bioner_ui.web.identity import Identity
 _COOKIE = "bioner-visitor"
 # Gradio asks itself for the last of these as it starts.
 _BEFORE_SIGNING_IN = re.compile(
-    r"/(login/\w+|bioner/static/sign_in\.css|gradio_api/startup-events)"
+    r"/(login/\w+|bioner/static/sign_in\.css|api/v1/health|gradio_api/startup-events)"
 )
 _WITH_JSON = re.compile(r"/gradio_api/(?!upload$).*")
 _NEW_EVENT = re.compile(rb'\{"event_id":\s*"(\w+)"\}')
+_CHALLENGE = {"www-authenticate": "Bearer"}
 _READING = ("GET", "HEAD")
 
 
@@ -44,7 +45,7 @@ class Gate:
         try:
             app = await self._admit(Request(scope, receive))
         except HTTPException as error:
-            app = JSONResponse({"detail": error.detail}, error.status_code)
+            app = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
         except BionerError as error:
             app = JSONResponse({"detail": str(error)}, 429 if isinstance(error, BusyError) else 403)
         return await app(scope, receive, send)
@@ -77,10 +78,17 @@ class Gate:
             return await joining.answer(request, hosting, account)
         if account.is_listed:
             return await self._admit_user(request, account)
+        if signing_in.bearer_token(request):
+            # Served as a visitor, its owner would not learn that it has been revoked.
+            raise HTTPException(
+                401, "That token is not valid. Make another in the app.", _CHALLENGE
+            )
         if hosting.public:
             return await self._admit_visitor(request, account)
         if _BEFORE_SIGNING_IN.fullmatch(path):
             return self._app
+        if path.startswith("/api/"):
+            raise HTTPException(401, "Send a token: Authorization: Bearer TOKEN.", _CHALLENGE)
         if path != "/":
             raise HTTPException(401, "Sign in first.")
         problem = account.name and f"{account.name} is not on this Space's list of users."

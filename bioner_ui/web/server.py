@@ -24,6 +24,8 @@ from bioner_ui.web.gate import Gate
 from bioner_ui.web.hardness.tab import hardness_tab
 from bioner_ui.web.hosting.mode import Hosting
 from bioner_ui.web.page import STATIC_ROUTE, imported
+from bioner_ui.web.rest.routes import REST_ROUTE, rest_app
+from bioner_ui.web.rest.tools import add_endpoints
 from bioner_ui.web.tag.tab import tag_tab
 from bioner_ui.web.train.tab import train_tab
 from bioner_ui.web.zero_shot.tab import zero_shot_tab
@@ -104,6 +106,7 @@ def build_app(hosting: Hosting) -> gr.Blocks:
                 architectures_tab()
             with _tab("Train"):
                 train_tab()
+        add_endpoints()
         reopen = f"async () => (await {imported('open_tab.js')}).reopen()"
         app.load(None, outputs=tabs, js=reopen, api_visibility="private")
     built: gr.Blocks = app
@@ -122,6 +125,7 @@ def extra_routes() -> list[BaseRoute]:
         Mount(STATIC_ROUTE, _Scripts(directory=Path(__file__).parent / "static")),
         Mount("/bioner/plotly", _Scripts(packages=[("plotly", "package_data")])),
         Route(DOWNLOAD_ROUTE, serve_download),
+        Mount(REST_ROUTE, rest_app()),
     ]
 
 

@@ -27,7 +27,8 @@ LEAST_ROLE = {
     "stranger": """describe overview open_run try_model list_projects list_vocabularies advance
         search_pubmed open_episode results to_sentences colour_of watch recorded_job
         download_recipe list_models list_sets open_set create_set change_set delete_set add_types
-        change_type restore_set import_types export_types draft list_sources""",
+        change_type restore_set import_types export_types draft list_sources
+        list_tokens make_token revoke_token""",
     "bob": """open_project guidelines activity summary inconsistencies queue_page open_document
         suggest_links save preview_everywhere apply_everywhere revert_everywhere last_mend
         suggest_concepts search_concepts id_conflicts open_findings download_findings list_pairs
@@ -83,6 +84,7 @@ def arguments_for(function, project_id, own):
         "names": [], "gold_type": "Disease", "behind": {}, "merge": False, "role": "curator",
         "invitation": 9, "member": "nobody", "sharing": {"curators": ["nobody"]}, "takers": [],
         "work": {"member": "nobody", "uploads": [own["upload"]]}, "plan": {},
+        "label": "Script", "token_id": "none",
     }  # fmt: skip
     if function in TABS["Explore"]:
         explored = {"kind": "project", "name": project_id}

@@ -309,7 +309,14 @@ def test_the_api_serves_as_mcp_tools_that_answer_in_json(demo):
         answer = httpx.post(f"{demo.url}/gradio_api/mcp/", json=body, headers=accepted, timeout=60)
         return json.loads(answer.text.partition("data: ")[2] or answer.text)["result"]
 
-    assert [tool["name"] for tool in ask("tools/list")["tools"]] == ["tag", "tag_many"]
+    assert [tool["name"] for tool in ask("tools/list")["tools"]] == [
+        *("tag", "tag_many", "analyse", "link", "relate", "search_vocabulary"),
+        *("list_projects", "add_to_project", "export_project"),
+    ]
+    (content,) = ask("tools/call", name="analyse", arguments={"text": "Aspirin caused asthma."})[
+        "content"
+    ]
+    assert json.loads(content["text"])["documents"][0]["relations"][0]["head"] == "MESH:D001241"
     (content,) = ask("tools/call", name="tag_many", arguments={"texts": ["Gout flared."]})[
         "content"
     ]

@@ -201,7 +201,7 @@ def save_settings(
     with caller.services.project(project_id) as project:
         if wanted.sections != seen.sections:
             for model in tagging_models(project):
-                _check_tagging(caller, project, model, project.chars)
+                check_tagging(caller, project, model, project.chars)
         settings_form.save_settings(caller.services.workspace, project, seen, wanted, keep)
         if wanted.sections != seen.sections:
             TAGGING.start(project, caller.services.projects_model)
@@ -220,7 +220,7 @@ def save_terms(
         if project.settings.terms_summary.count:
             # Replacing terms tags the whole project again.
             for model in tagging_models(project):
-                _check_tagging(caller, project, model, project.chars)
+                check_tagging(caller, project, model, project.chars)
         tagging.use_terms(project, terms, seen=seen)
         TAGGING.start(project, caller.services.projects_model)
     return notices
@@ -261,7 +261,7 @@ def _drop_unusable_models(caller: Caller, project: Project, notify: Notify) -> N
         WHERE model != ? GROUP BY model"""
     for model, chars in project.rows(query, TERMS):
         try:
-            _check_tagging(caller, project, model, int(chars))
+            check_tagging(caller, project, model, int(chars))
             is_usable = bool(find_model(model))
         except BionerError:
             is_usable = False
@@ -296,7 +296,7 @@ def add_documents(
         uploads_together(caller, uploads) as files,
     ):
         for model in tagging_models(project):
-            _check_tagging(caller, project, model, chars)
+            check_tagging(caller, project, model, chars)
         importer = Importer(
             project,
             mentions_are,
@@ -322,7 +322,7 @@ def _is_stopped(project: Project, import_name: str) -> bool:
         return bool(import_name) and (project.path, import_name) in _STOPPED_IMPORTS
 
 
-def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
+def check_tagging(caller: Caller, project: Project, model: str, chars: int) -> None:
     """Checks that the caller may use the models, and charges them for tagging so much text."""
     selector = project.settings.selector
     # A manager may use the project's own models, whoever chose them.
@@ -342,7 +342,7 @@ def _check_tagging(caller: Caller, project: Project, model: str, chars: int) -> 
 def tag_again(caller: Caller, project_id: str, model: str) -> None:
     with caller.services.project(project_id) as project:
         model = model.strip()
-        _check_tagging(caller, project, model, project.chars)
+        check_tagging(caller, project, model, project.chars)
         if TAGGING.failure(project):
             tagging.clear_queue(project)
         tagging.queue_all(project, model)

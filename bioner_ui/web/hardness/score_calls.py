@@ -11,6 +11,7 @@ from bioner_core.curation.importing import Importer
 from bioner_core.documents import EntityType
 from bioner_core.entity_types.colours import distinct_colours
 from bioner_core.errors import InputError
+from bioner_core.extras import require
 from bioner_core.methods.hgda.sentences import text_hash
 from bioner_ui.web import long_work
 from bioner_ui.web.caller import Caller
@@ -66,6 +67,7 @@ class HardnessScores:
 
 
 def score(caller: Caller, source: GoldSource) -> long_work.WorkStep[HardnessScores]:
+    require("train", "Scoring hardness")
     # Imported here because it imports torch, which would slow the app's start.
     from bioner_core.methods.hgda.scoring import score_hardness, to_episodes
 

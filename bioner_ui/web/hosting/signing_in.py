@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from bioner_ui.users import SESSION_SECONDS, Users
+from bioner_ui.users import SESSION_SECONDS, TOKEN_PREFIX, Users
 from bioner_ui.web.hosting.fair_use import BusyError, Rate
 from bioner_ui.web.hosting.mode import Hosting, listed_on_hub
 
@@ -27,6 +27,7 @@ class Account(NamedTuple):
     """Whether they may use this server as more than a visitor."""
     hub_token: str = ""
     is_administrator: bool = False
+    by_token: bool = False
 
 
 def address_of(request: Request, hosting: Hosting) -> str:
@@ -43,7 +44,28 @@ def cookie_flags(request: Request, hosting: Hosting) -> str:
     return f"{flags}; Secure" if request.url.scheme == "https" else flags
 
 
+def bearer_token(request: Request) -> str:
+    """Only one of ours. A client of a Space may send its Hugging Face token in the same header."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    is_ours = scheme.lower() == "bearer" and token.strip().startswith(TOKEN_PREFIX)
+    return token.strip() if is_ours else ""
+
+
+def _account_of_token(token: str, hosting: Hosting) -> Account:
+    """It has whatever rights its owner has now."""
+    users = Users()
+    name = users.owner_of_token(token)
+    if name and hosting.logins == "hub":
+        is_administrator = listed_on_hub(name)
+        is_listed = is_administrator or users.is_hub_member(name)
+    else:
+        is_administrator, is_listed = users.is_administrator(name), name in users.names()
+    return Account(name, is_listed, is_administrator=is_administrator, by_token=True)
+
+
 async def account_of(request: Request, hosting: Hosting) -> Account:
+    if hosting.logins and (token := bearer_token(request)):
+        return _account_of_token(token, hosting)
     if hosting.logins == "hub":
         # Gradio's routes for OAuth leave this in a signed cookie.
         granted = request.session.get("oauth_info") or {}

@@ -23,14 +23,14 @@ MAX_BODY_BYTES = 2_000_000
 # Any other route is refused, so one that a later Gradio adds is closed until it has been read.
 _PAGES = (
     r"|config/?|theme\.css|favicon\.ico|manifest\.json|robots\.txt|sign-(in|out)|logout",
-    r"(assets|static|svelte|bioner|login)/.*|pwa_icon(/\d+)?",
+    r"(assets|static|svelte|bioner|login|api/v1)/.*|pwa_icon(/\d+)?",
     r"gradio_api/(info/?|openapi\.json|app_id|user|startup-events|queue/data|upload_progress)",
     r"gradio_api/(heartbeat/(?P<session>[\w-]+)|call/(v2/)?\w+/(?P<event>[\w-]+))",
     r"gradio_api/file=(?P<file>.+)",
     r"gradio_api/mcp/(schema|sse|http/?)?",
 )
 _ACTIONS = (
-    r"login|sign-out",
+    r"login|sign-out|api/v1/.*",
     r"gradio_api/(queue/join|component_server/?|upload|cancel|reset/?|call/(v2/)?tag(_many)?/?)",
     r"gradio_api/mcp(/|/http/?|/messages/)?",
 )

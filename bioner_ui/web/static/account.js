@@ -1,6 +1,7 @@
 // The line above the tabs: who you are here, and how long your work lasts.
 
 import { connect, session } from "./api.js";
+import { tokensDialog } from "./api_tokens.js";
 import { counted, el, fill } from "./dom.js";
 
 const POLL_MS = 20_000;
@@ -8,14 +9,17 @@ const NO_BUCKET = "No storage bucket is mounted, so a restart erases every proje
 
 export async function mount(root, { server }) {
   const call = connect(server);
+  // Apart from the line, which is drawn again while the dialog is open.
+  const line = root.appendChild(el(".account-line"));
+  const tokens = el("button.link", { onclick: () => tokensDialog(root, call) }, "API tokens");
   const draw = async () => {
     try {
       const account = await call("describe");
       const isVisitor = "idle_seconds" in account;
       session.signedIn = !isVisitor && Boolean(account.name);
-      fill(root, isVisitor ? forVisitor(account) : forUser(account));
+      fill(line, isVisitor ? forVisitor(account) : forUser(account, tokens));
     } catch (error) {
-      fill(root, el("span.warning", error.message), session.signedIn && signIn("sign-in", true));
+      fill(line, el("span.warning", error.message), session.signedIn && signIn("sign-in", true));
     }
     if (session.signedIn || root.querySelector(".snapshot, .warning")) setTimeout(draw, POLL_MS);
   };
@@ -48,13 +52,13 @@ function forVisitor({ name, logins, idle_seconds: seconds }) {
   ];
 }
 
-function forUser({ name, snapshot, disk_is_wiped: isWiped }) {
+function forUser({ name, snapshot, disk_is_wiped: isWiped }, tokens) {
   const options = { dateStyle: "medium", timeStyle: "short" };
   const time = snapshot?.at ? new Date(1000 * snapshot.at).toLocaleString([], options) : "none yet";
   return [
     isWiped && el("span.warning", NO_BUCKET),
     snapshot && el("span.snapshot", `Last snapshot: ${time}`),
     snapshot?.problem && el("span.warning", `The latest snapshot failed: ${snapshot.problem}`),
-    name && [el("span", "Signed in as ", el("strong", name)), signOut()],
+    name && [el("span", "Signed in as ", el("strong", name)), tokens, signOut()],
   ];
 }

@@ -15,6 +15,18 @@ export interface AccountCalls {
     values: Record<string, never>;
     reply: VisitorAccount | UserAccount;
   };
+  list_tokens: {
+    values: Record<string, never>;
+    reply: ListedToken[];
+  };
+  make_token: {
+    values: { label: string };
+    reply: string;
+  };
+  revoke_token: {
+    values: { token_id: string };
+    reply: null;
+  };
 }
 
 export interface ArchitecturesCalls {
@@ -1134,6 +1146,12 @@ export interface ListedRelationModel {
   architecture: Record<string, string | boolean> | string;
   use: string;
   scores: MeasuredScore[];
+}
+
+export interface ListedToken {
+  id: string;
+  label: string;
+  made_at: string;
 }
 
 export interface Marked {

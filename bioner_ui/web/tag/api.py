@@ -25,7 +25,7 @@ def tag(
     Returns:
         The document, with `mentions`: each has `start`, `end`, `text`, `type` and `score`.
     """
-    return _answer(caller, _tagged(caller, [text], model, types)[0])
+    return as_answer(caller, _tagged(caller, [text], model, types)[0])
 
 
 @handler
@@ -47,10 +47,10 @@ def tag_many(
     Returns:
         A document for each text, in order.
     """
-    return _answer(caller, _tagged(caller, texts, model, types, sections))
+    return as_answer(caller, _tagged(caller, texts, model, types, sections))
 
 
-def _answer(caller: Caller, value: Result) -> Result:
+def as_answer(caller: Caller, value: Result) -> Result:
     """JSON for an MCP client, to which Gradio would send the value's Python repr."""
     return cast(Result, json.dumps(value, ensure_ascii=False)) if caller.by_mcp else value
 

@@ -3,14 +3,13 @@
 from typing import Any
 
 import gradio as gr
-from gradio.events import api as api_endpoint
 
 from bioner_core.formats import FORMATS
 from bioner_ui.web import pubmed_calls
 from bioner_ui.web.calls import router
 from bioner_ui.web.hosting.fair_use import MAX_HEAVY_REQUESTS
 from bioner_ui.web.page import examples, imported, scripted
-from bioner_ui.web.tag import api, handlers, menus, prompts, showing, terms
+from bioner_ui.web.tag import handlers, menus, prompts, showing, terms
 from bioner_ui.web.tag.pipeline import MAX_MODELS
 from bioner_ui.web.tag.sections import sections_row, show_row
 from bioner_ui.web.tag.steps import show_steps
@@ -234,7 +233,3 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     type_set.change(menus.models_for_set, [type_set, models], models, **_QUICK)
     chosen = [app.load, *(menu.change for menu in model_menus)]
     gr.on(chosen, menus.cards, model_menus, cards, **_LATEST)
-
-    for endpoint in (api.tag, api.tag_many):
-        # Unqueued, an MCP call arrives as itself, and not as a request from the server.
-        api_endpoint(endpoint, queue=False, concurrency_limit=_RUNS_AT_ONCE, concurrency_id="api")
