@@ -145,15 +145,20 @@ def count_concepts(
 
 
 def pair_counts_query(filters: Filters, condition: str = "true") -> str:
-    """For `first`, `second`, and their `related`, `shared` and `documents`."""
+    """For `first`, `second`, and their `related`, `shared` and `documents`.
+
+    Most pairs come once in a paper. Passing those by the grouping halves the time.
+    """
+    is_related = filters.relation_condition
+    wanted = f"FROM ({filters.links}) WHERE {condition} AND (relation = 0 OR {is_related})"
     return f"""SELECT first, second, count(*) FILTER (is_related) AS related,
             count(*) FILTER (is_shared) AS shared, count(*) AS documents
         FROM (
-            SELECT first, second, bool_or({filters.relation_condition}) AS is_related,
-                bool_or(relation = 0) AS is_shared
-            FROM ({filters.links})
-            WHERE {condition} AND (relation = 0 OR {filters.relation_condition})
-            GROUP BY first, second, paper
+            SELECT first, second, {is_related} AS is_related, relation = 0 AS is_shared
+            {wanted} AND is_alone
+            UNION ALL
+            SELECT first, second, bool_or({is_related}), bool_or(relation = 0)
+            {wanted} AND NOT is_alone GROUP BY first, second, paper
         ) GROUP BY first, second HAVING {"related > 0" if filters.needs_relation else "true"}"""
 
 

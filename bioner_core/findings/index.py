@@ -1,6 +1,5 @@
 """An index that is ready for questions, and what it holds."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ import duckdb
 
 from bioner_core.databases import StorageError
 from bioner_core.limits import Limits
+from bioner_core.models.devices import usable_cores
 from bioner_core.passages import SECTIONS
 from bioner_core.text.plurals import counted
 
@@ -25,7 +25,7 @@ def connect(path: Path | None, *, read_only: bool = False) -> duckdb.DuckDBPyCon
     settings: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
-        "threads": min(4, os.cpu_count() or 1),
+        "threads": min(4, usable_cores()),
     }
     settings |= {"memory_limit": _MEMORY} if path else {"temp_directory": ""}
     connection = duckdb.connect(str(path or ":memory:"), read_only=read_only, config=settings)

@@ -128,10 +128,12 @@ FROM (
 """
 
 # A row for each sentence that is evidence of a pair. Relation 0 is only sharing that sentence,
-# which two concepts do not do if one's mention lies inside the other's.
+# which two concepts do not do if one's mention lies inside the other's. `is_alone`: it is the
+# pair's only row in its paper.
 _LINKS = """
 CREATE TABLE links AS
-SELECT first, second, paper, sentence, section, year, relation, basis, score, is_negated
+SELECT first, second, paper, sentence, section, year, relation, basis, score, is_negated,
+    count(*) OVER (PARTITION BY first, second, paper) = 1 AS is_alone
 FROM (
     SELECT sentence, a.concept AS first, b.concept AS second, 0 AS relation,
         NULL::basis AS basis, least(a.score, b.score) AS score,
