@@ -27,7 +27,7 @@ _PLAN = ".run/plan.json"
 _SHARD = re.compile(rf"part-(\d+)-\d+\.(?:{'|'.join(NATIVE)})")
 # What must not change within a run, and the words for it.
 _FIXED = {
-    "hashes": "model or selector, or other terms, vocabularies, sections or options",
+    "hashes": "model or selector, or other terms, vocabularies, sections, filters or --qualify",
     "types": "set of types",
     "input_format": "input format",
     "output_format": "output format",

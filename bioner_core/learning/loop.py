@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -11,7 +12,7 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 from accelerate.state import AcceleratorState
-from accelerate.utils import DistributedDataParallelKwargs, gather_object
+from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwargs, gather_object
 from torch.utils.data import DataLoader
 from transformers import PreTrainedModel
 
@@ -24,6 +25,8 @@ from bioner_core.models.devices import chosen_device, fastest_precision
 from bioner_core.models.torch_encoder import Batch
 
 _REPORT_SECONDS = 2
+# The other processes wait while the first evaluates. By default they give up after ten minutes.
+_LONGEST_EVALUATION = timedelta(hours=12)
 # However few the examples, reading them more often than this teaches nothing more.
 _MAX_EPOCHS_FOR_LEAST_STEPS = 40
 
@@ -38,10 +41,16 @@ def make_accelerator(recipe: Recipe) -> Accelerator:
     # accelerate keeps one precision for the whole process, which may train more than once.
     if AcceleratorState._shared_state.get("_mixed_precision", precision) != precision:
         AcceleratorState._reset_state()
+    if (device := chosen_device()).startswith("cuda:"):
+        # accelerate takes whichever GPU is the current one.
+        torch.cuda.set_device(device)
     return Accelerator(
-        cpu=chosen_device() == "cpu",
+        cpu=device == "cpu",
         mixed_precision=precision,
-        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        kwargs_handlers=[
+            DistributedDataParallelKwargs(find_unused_parameters=True),
+            InitProcessGroupKwargs(timeout=_LONGEST_EVALUATION),
+        ],
     )
 
 

@@ -82,6 +82,7 @@ def train(
         recipe = recipe.model_copy(update={"summary": _summary_of(datasets)})
     settings = recipe.method_settings(setup.base.manifest)
     task: Task = method_part(recipe.method, "task")(setup, settings)
+    task.network.to(accelerator.device)
     manifest = _manifest(recipe, setup, task)
 
     def evaluate(datasets: list[Dataset] = dev) -> dict[str, float]:

@@ -3,8 +3,9 @@
 import os
 import shutil
 import sys
+from functools import cache
 
-from bioner_core.errors import BionerError
+from bioner_core.errors import BionerError, warn
 from bioner_core.extras import is_installed, require
 from bioner_core.text.plurals import counted
 
@@ -41,11 +42,28 @@ def chosen_device() -> str:
     require("train", "A GPU")
     import torch
 
-    if torch.cuda.is_available():
+    if not torch.cuda.is_available():
+        if wanted:
+            raise BionerError(f"BIONER_DEVICE is {wanted}, but PyTorch finds no GPU.")
+        return "cpu"
+    if not (problem := _problem_with(wanted or "cuda")):
         return wanted or "cuda"
     if wanted:
-        raise BionerError(f"BIONER_DEVICE is {wanted}, but PyTorch finds no GPU.")
+        raise BionerError(f"BIONER_DEVICE is {wanted}, but PyTorch cannot use it: {problem}")
+    warn(f"The CPU is used, since this PyTorch cannot run on the GPU: {problem}")
     return "cpu"
+
+
+@cache
+def _problem_with(device: str) -> str:
+    """Empty if it can compute. PyTorch also lists an old card that it has no kernels for."""
+    import torch
+
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        return str(error).partition("\n")[0]
+    return ""
 
 
 def fastest_precision() -> str:

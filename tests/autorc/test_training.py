@@ -273,7 +273,7 @@ def test_relate_keeps_mentions_and_other_relations_and_refuses_a_crowded_sentenc
     assert len(crowded["mentions"]) == 100
     assert "100 mentions make 2,500 pairs, over the limit of 2,000" in errors
     assert "Document 3: It has no mentions to relate" in errors
-    assert "Use the model chemprot" in bioner("relate", file, "--model", "default")[2]
+    assert "Use associations or chemprot" in bioner("relate", file, "--model", "default")[2]
     bioner_core.write(
         [Document(text, mentions=mentions, relations=[Relation("CPR:4", "c", "g")])], file
     )

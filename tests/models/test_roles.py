@@ -24,7 +24,7 @@ def test_a_model_answers_its_own_calls_and_says_what_to_use_for_the_others(
     refusals = {
         "tag": refusal_to_tag,
         "stream": refusal_to_tag,
-        "relate": "Use the model chemprot",
+        "relate": "Use associations or chemprot",
         "select": "is not a selector",
     }
     for call, refusal in refusals.items():

@@ -137,6 +137,7 @@ def _best_of(
         follow_up.folder / f"winner-{number}.pt", map_location="cpu", weights_only=True
     )
     winner.network.load_state_dict(weights, strict=False)
+    winner.network.to(follow_up.accelerator.device)
     return winner
 
 
