@@ -120,6 +120,7 @@ class Stopped(Exception):
     pass
 
 
+@pytest.mark.slow
 def test_a_search_resumes_in_either_phase_and_ends_with_its_best_finalist(tiny_base, tmp_path):
     run_recipe = recipe(
         tiny_base, tmp_path, SEARCH | {"space": "m3"}, epochs=3, checkpoint_seconds=0
@@ -182,6 +183,7 @@ def test_no_test_label_reaches_a_search(monkeypatch, name):
     }
 
 
+@pytest.mark.slow
 def test_spans_are_classified_as_mentions(tiny_base, tmp_path):
     architecture = {
         "use_e1": True,

@@ -54,6 +54,7 @@ def test_a_bad_terms_file_is_refused_with_its_line(bioner, tiny_model, terms):
     assert "terms.csv, line 3" in errors
 
 
+@pytest.mark.slow
 def test_workers_link_as_one_process_does_and_a_run_keeps_its_terms(
     bioner, tiny_model, terms, tmp_path
 ):

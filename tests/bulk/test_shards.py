@@ -52,6 +52,7 @@ def stamps(folder):
     return {path.name: path.stat().st_mtime_ns for path in shards(folder)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 3])
 def test_shards_in_order_are_the_single_process_output(
     bioner, run, inputs, out, tiny_model, workers
@@ -209,6 +210,7 @@ def test_shards_inside_the_input_folder_are_no_input(bioner, inputs, tiny_model)
         assert errors.startswith("Documents tagged: 60,")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

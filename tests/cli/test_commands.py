@@ -159,7 +159,7 @@ def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
     [
         ("--model", "chemprot", "finds mentions: few-shot"),
         ("--selector", "default", "filters mentions: selector"),
-        ("--relation-model", "selector", "finds relations: chemprot"),
+        ("--relation-model", "selector", "finds relations: associations, chemprot"),
     ],
 )
 def test_a_project_refuses_a_model_of_the_wrong_kind_at_once(bioner, option, model, fitting):

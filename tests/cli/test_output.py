@@ -158,6 +158,7 @@ def test_an_error_names_the_file_and_not_its_temporary_copy(tmp_path):
         temporary.read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "most_bytes"), [("a.xlsx", 3000), ("a.xlsx", 99), ("a.csv", 99)])
 def test_a_full_disk_gets_one_line_and_leaves_nothing(gold, name, most_bytes):
     resource = pytest.importorskip("resource")

@@ -146,6 +146,7 @@ def test_an_input_is_not_written_over(bioner, tagged, tmp_path):
     assert (status, "also an input" in errors) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_project_shows_corrections_and_keeps_guesses_apart(bioner, tmp_path):
     workspace = Workspace()
     entities = [("Celecoxib", "Chemical"), ("PTGS2", "Gene")]

@@ -104,6 +104,7 @@ def test_only_chosen_types_are_learnt_and_more_sentences_are_read_less_often(tmp
         adapting.checked_examples(documents, id, types=["Gene"])
 
 
+@pytest.mark.slow
 def test_adapt_makes_a_named_model_from_the_bundled_start(bioner, tmp_path):
     bioner_core.write(organ_sentences(6), file := tmp_path / "organs.jsonl")
     assert bioner("adapt", file, "--name", "organs")[0] == 0

@@ -32,6 +32,7 @@ def test_users_are_added_and_removed_and_no_password_is_stored(bioner, private_h
     assert [bioner("users", "remove", "ada")[0] for _ in range(2)] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_team_signs_in_and_its_projects_outlast_a_wiped_disk(page, private_home, tmp_path):
     Users().set_password("ada", PASSWORD)
     with Server(private_home, BIONER_SNAPSHOTS=str(tmp_path / "bucket")) as server:

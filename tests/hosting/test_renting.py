@@ -108,6 +108,7 @@ def test_a_failure_there_is_explained_here(on_hub, recipe_file, tmp_path):
     assert (job.status, "toy.jsonl, line 1" in job.failure) == ("failed", True)
 
 
+@pytest.mark.slow
 def test_a_model_is_pushed_in_private_and_loaded_back(hub, on_hub, tiny_model):
     name = on_hub("models", tiny_model, "--push", "toy").stdout.strip()
     assert (name, hub.repos[f"{USER}/toy"].private) == (f"hf:{USER}/toy", True)

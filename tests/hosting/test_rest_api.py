@@ -16,6 +16,8 @@ from bioner_ui.users import Users
 from tests.hosting.clients import Browser
 from tests.web.driving import Server, chromium, press
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "correct horse battery"
 MANUAL = (Path(__file__).parents[2] / "docs/pipelines.md").read_text("utf-8")
 HARM = "Cisplatin caused hearing loss."
@@ -129,7 +131,6 @@ def test_a_token_is_its_owners_and_ends_with_their_password():
     assert Users().owner_of_token(token) == ""
 
 
-@pytest.mark.slow
 def test_a_token_is_made_and_revoked_in_the_page(api):
     with chromium() as browser:
         page = browser.new_page()
@@ -147,7 +148,6 @@ def test_a_token_is_made_and_revoked_in_the_page(api):
         expect(page.locator("pre").first).to_contain_text(f"curl {api.address}/tag --json")
 
 
-@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(api, tmp_path):
     """As a member, who can name no model or server but those that are bundled."""
     (tmp_path / "schemathesis.toml").write_text(

@@ -19,6 +19,8 @@ from tests.hosting.clients import Browser
 from tests.local_server import serving
 from tests.web.driving import Server
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "correct horse battery"
 SECRET_ID = "SECRET:1"
 # `stranger` manages another project. Each may do all that those before them may.

@@ -126,7 +126,7 @@ def test_deploying_sends_the_program_and_nobodys_data(hub, on_hub):
         path.relative_to(CHECKOUT).as_posix()
         for part in parts
         for path in (CHECKOUT / part).rglob("*.*")
-        if not re.search(r"__pycache__|/\.", str(path.relative_to(CHECKOUT)))
+        if not re.search(r"__pycache__|/\.|py\.typed|\.d\.ts", str(path.relative_to(CHECKOUT)))
     }
     assert sent.keys() == program | {"app.py", "LICENSE", "README.md", "requirements.txt"}
     assert b"hf_oauth: true" in sent["README.md"]
@@ -134,6 +134,7 @@ def test_deploying_sends_the_program_and_nobodys_data(hub, on_hub):
     assert all(value in settings for value in ('"ada,bo"', f'"{USER}/kept"', '"/data"'))
 
 
+@pytest.mark.slow
 def test_an_organisations_space_admits_its_deployer_and_keeps_its_other_volumes(hub, on_hub):
     other = {"type": "dataset", "source": "lab/corpus", "mountPath": "/corpus"}
     hub.settings.append(("volumes", {"volumes": [other]}))

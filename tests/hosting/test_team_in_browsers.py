@@ -21,7 +21,7 @@ DOCUMENTS = [
         score=0.9,
         id="first",
     ),
-    marked("Aspirin does not cause severe gout.", ASPIRIN, SEVERE_GOUT, score=0.9, id="second"),
+    marked("Aspirin also eases severe gout.", ASPIRIN, SEVERE_GOUT, score=0.9, id="second"),
     marked("Aspirin is cheap.", ASPIRIN, score=0.9, id="third"),
 ]
 

@@ -26,6 +26,8 @@ from tests.linking.samples import stored
 from tests.local_server import serving
 from tests.web.driving import Server
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Zorbamycin eased gout."
 LABELLED = json.dumps({"text": SECRET, "mentions": [{"start": 0, "end": 10, "type": "Chemical"}]})
 TABS = {"curate": curate, "zero-shot": zero_shot, "hardness": hardness, "train": train}

@@ -90,6 +90,7 @@ def test_a_project_improves_adopts_and_goes_back(bioner, tiny_model, tmp_path):
     assert "mine" not in bioner("models")[1].split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["tiny_sru", "tiny_zero_shot"])
 def test_the_verdict_is_against_the_projects_model_whatever_its_kind(
     bioner, request, tiny_model, tmp_path, model

@@ -1,7 +1,10 @@
+import pytest
+
 import bioner_core
 from tests import toy
 
 
+@pytest.mark.slow
 def test_fine_tuning_on_diseases_alone_keeps_chemicals_and_the_old_model(bioner, tmp_path, default):
     diseases = ["gout", "asthma", "fever", "anaemia", "migraine"]
     texts = [

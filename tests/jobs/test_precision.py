@@ -59,6 +59,7 @@ def test_running_out_of_memory_says_what_to_try(device):
         torch.empty(2**58, device=device)
 
 
+@pytest.mark.slow
 def test_bitsandbytes_fetches_no_kernel_from_the_hub():
     pytest.importorskip("kernels")
     script = """

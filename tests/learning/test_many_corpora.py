@@ -25,6 +25,7 @@ def without_fever(path):
     return str(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("own_conventions", "finds_fever"), [([], False), (["Disease"], True)])
 def test_a_corpus_with_its_own_conventions_does_not_outvote_ours(
     tiny_base, tmp_path, own_conventions, finds_fever

@@ -143,6 +143,7 @@ def test_another_architecture_trains_and_tags_in_pytorch(corpus, tmp_path):
     assert toy.mentions_found(bioner_core.load(toy.train(base, corpus)), TEXT) == BOTH
 
 
+@pytest.mark.slow
 def test_mixed_precision_learns_too(tiny_base, corpus, tmp_path):
     table = toy.recipe(tiny_base, corpus).model_dump(exclude_defaults=True, exclude={"data"})
     path = tmp_path / "recipe.toml"

@@ -46,6 +46,7 @@ def unspaced(text):
     return text.replace(" ", "")
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(sentences=st.lists(SENTENCES, min_size=1, max_size=3))
 def test_even_a_random_model_writes_a_sound_answer_however_it_is_run(chat, sentences):

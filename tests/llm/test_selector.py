@@ -103,6 +103,7 @@ def test_a_selector_only_removes_and_says_why(tiny_selector):
         selector.tag(TEXT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verdict", ["head", "generated"])
 def test_a_chat_model_learns_to_select(tiny_chat, tmp_path, verdict):
     bioner_core.write(

@@ -148,6 +148,7 @@ def test_each_corpus_is_asked_for_its_own_types_and_long_examples_are_counted(
     assert notices == ["Examples over 300 tokens, which are not learnt: 1."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answers", ["html", "json"])
 def test_the_other_formats_are_learnt(tiny_chat, tmp_path, answers):
     folder = toy_chat.train_llm(tiny_chat, tmp_path, epochs=200, settings={"answers": answers})

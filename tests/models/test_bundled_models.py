@@ -71,5 +71,5 @@ def test_a_users_model_keeps_its_name_when_a_release_bundles_one_of_that_name(ti
     theirs = shutil.copytree(tiny_model, trained_models_folder() / "sru")
     assert find_model("sru") == theirs
     assert [model.folder for model in list_models() if model.name == "sru"] == [theirs]
-    delete_model("sru", users=[])
+    delete_model("sru", dependents=[])
     assert bioner_core.load("sru").manifest.method == "sru"

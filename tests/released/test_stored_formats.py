@@ -62,7 +62,9 @@ def test_an_adapter_on_token_outlives_a_new_token(expected, tmp_path, monkeypatc
     shutil.copytree(private_home / "models/tiny", bundled / "token")
     shutil.copy(paths.bundled("assets/models/aliases.json"), bundled)
     only_the_encoder = shutil.ignore_patterns("manifest.json", "head.safetensors")
-    shutil.copytree(paths.bundled("assets/models/token"), bundled / "kept", ignore=only_the_encoder)
+    shutil.copytree(
+        paths.bundled("assets/models/token-abstracts"), bundled / "kept", ignore=only_the_encoder
+    )
     monkeypatch.setattr("bioner_core.models.registry._bundled_folder", lambda: bundled)
     assert_tags_as_it_did("on-token", expected)
 

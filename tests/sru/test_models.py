@@ -32,6 +32,7 @@ def test_complementary_corpora_give_both_types_and_beat_naive_pooling(
     ]
 
 
+@pytest.mark.slow
 def test_it_learns_mentions_nested_in_one_of_their_own_type(tiny_base, tmp_path):
     documents = toy.documents(
         40, types=["Disease"], names=toy.NAMES | {"Disease": ["gout", "lung cancer"]}

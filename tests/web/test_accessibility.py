@@ -134,7 +134,7 @@ def test_curate(audit, page, server, tmp_path):
     audit.look("Add documents")
     tab.get_by_label("Paste text").fill("Again.\n\n" * 20)
     tab.get_by_label("A blank line starts").check()
-    audit.view("Add", "text=Duplicates, not added")
+    audit.view("Add", "details.duplicates")
     assert not audit.faults
 
 

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from bioner_core.curation.exporting import finished_documents
@@ -8,6 +9,7 @@ from tests.web.driving import marks, press, wait_until_saved
 TEXT = "No gout or fever was seen. Sepsis followed."
 
 
+@pytest.mark.slow
 def test_define_set_and_confirm_attributes(page, server, curate):
     names = ["gout", "fever", "Sepsis"]
     project = curate(marked(TEXT, *((name, "Disease") for name in names), score=0.9))

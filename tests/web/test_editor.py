@@ -1,5 +1,6 @@
 """The editor, by keyboard and by mouse."""
 
+import pytest
 from playwright.sync_api import expect
 
 import bioner_core
@@ -66,6 +67,7 @@ def test_a_document_curated_by_keyboard_alone_exports_exactly_those_edits(page, 
     ]
 
 
+@pytest.mark.slow
 def test_100_keys_pressed_20_ms_apart_all_arrive_in_order(page, curate):
     project = curate(marked("gout", ("gout", "CellLine"), score=0.5))
     names = ["Chemical", "Disease", "Gene", "Species", "Variant"]
@@ -92,6 +94,7 @@ def test_keys_typed_while_the_next_document_loads_go_to_that_document(page, cura
     assert exported_mentions == [[("Disease", "bulk")], [], [("Gene", "direct")]]
 
 
+@pytest.mark.slow
 def test_undo_outlasts_a_reload_and_takes_back_a_finish(page, server, curate):
     curate(marked("gout and asthma", ("gout", "Disease"), ("asthma", "Disease"), score=0.5))
     press(page, "x", "f")

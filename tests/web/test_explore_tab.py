@@ -6,6 +6,7 @@ from pathlib import Path
 from uuid import uuid4
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import bioner_core
@@ -55,6 +56,7 @@ def assert_has_promised_rows(workbook):
     assert not evidence["To"].isin(["Seizures"]).any()
 
 
+@pytest.mark.slow
 def test_from_pdfs_and_a_ris_file_to_a_table_with_evidence(app, page, tmp_path):
     assert len(PROMISED_ROWS) == 2
     app.open_tag()
@@ -108,6 +110,7 @@ def test_the_walk_throughs_command_gives_the_same_table(bioner, tmp_path, monkey
     assert_has_promised_rows("findings.xlsx")
 
 
+@pytest.mark.slow
 def test_every_view_of_the_sample_leads_to_evidence(app):
     tab = explore(app, "A sample of invented abstracts")
     expect(tab.locator(".bar")).to_contain_text(f"{len(sample_documents())} documents")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from gradio_client import Client
 from playwright.sync_api import expect
 
@@ -71,6 +72,7 @@ def test_one_section_of_a_finished_paper_is_reopened_and_another_added(page, cur
     assert stored(page, project).unlabelled_ranges == [between("Methods", "Results")]
 
 
+@pytest.mark.slow
 def test_a_reload_returns_to_the_place(page, server, curate):
     document = marked_paper(score=0.8)
     text, passages = document.text, list(document.passages)
@@ -88,6 +90,7 @@ def test_a_reload_returns_to_the_place(page, server, curate):
     expect(page.locator("#curate .outline [aria-current=true] .name")).to_have_text("Appendix")
 
 
+@pytest.mark.slow
 def test_the_tag_tab_shows_a_paper_and_tags_the_chosen_sections(page, server, tmp_path):
     bioner_core.write(paper(), path := tmp_path / "paper.jsonl")
     page.goto(server.url)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 import bioner_core
@@ -43,6 +44,7 @@ def test_filter_sort_and_open_episodes(page, app):
     )
 
 
+@pytest.mark.slow
 def test_score_a_file_and_send_its_hardest_to_curate(page, app, tmp_path):
     documents = organ_sentences(30)
     documents[7] = replace(documents[7], id="<b>seven</b>", mentions=[])
@@ -83,6 +85,7 @@ def test_score_a_file_and_send_its_hardest_to_curate(page, app, tmp_path):
     expect(unwanted).not_to_be_checked()
 
 
+@pytest.mark.slow
 def test_mark_sentences_on_the_spot_and_adapt(page, server):
     tab = open_hardness(page, server, "Adapt")
     tab.get_by_label("The new type", exact=True).fill("Organ")

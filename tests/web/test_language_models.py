@@ -1,11 +1,13 @@
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.local_server import chat_server
 from tests.web.driving import marks, tag_with
 
 
+@pytest.mark.slow
 def test_tag_with_a_language_model_filter_it_and_edit_its_types(
     page, app, server, tiny_llm, tiny_selector
 ):
@@ -32,6 +34,7 @@ def test_tag_with_a_language_model_filter_it_and_edit_its_types(
     expect(prompt).to_contain_text("Types: <b>Organ</b>, Tool\n<b>Organ</b>: A part of the body.")
 
 
+@pytest.mark.slow
 def test_a_served_model_says_where_the_text_goes(page, app):
     with chat_server("Disease: [Gout] flared.") as (address, _):
         tag_with(app.open_tag(), f"tiny@{address}", "Gout flared.")

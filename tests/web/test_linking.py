@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 import bioner_core
@@ -10,6 +11,7 @@ from tests.web.driving import marks, press, wait_until_saved
 TEXT = "Multiple myeloma (MM), sore toe and malaise. MM, two tumours and sore toe came back."
 
 
+@pytest.mark.slow
 def test_mentions_are_linked_by_keyboard_and_the_ids_are_exported(server, page, curate, tmp_path):
     names = ("Multiple myeloma", "MM", "sore toe", "malaise", "two tumours")
     first = marked(TEXT, *((name, "Disease") for name in names), score=0.9)
@@ -188,6 +190,7 @@ def test_a_resized_mention_loses_its_id_and_finish_teaches_the_project_none(serv
         assert (ids, decisions_with_chosen_ids(project, 2)) == ([[], ["MESH:D001249"]], [])
 
 
+@pytest.mark.slow
 def test_the_tag_tab_shows_and_downloads_ids(server, page, app, tmp_path):
     stored(tmp_path, "tagged", home=server.home, types=["Disease"])
     app.open_tag()

@@ -94,6 +94,7 @@ def test_a_full_disk_shows_not_saved_until_there_is_room(page, curate, mortal):
         assert shown(project, 1) == [("asthma", "Disease", "open")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "expected"), [("Keep mine", ["gout", "asthma"]), ("Keep the other", ["asthma"])]
 )
@@ -118,6 +119,7 @@ def test_two_tabs_merge_different_edits_and_ask_about_the_same_mention(
         assert [text for text, *_ in shown(project, 1)] == expected
 
 
+@pytest.mark.slow
 def test_a_fault_holds_up_no_later_edit_and_a_note_being_typed_outlasts_a_reload(
     page, server, curate
 ):

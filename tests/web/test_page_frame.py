@@ -1,5 +1,6 @@
 """What every tab shares."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.local_server import serving
@@ -11,6 +12,7 @@ _WORDING = """async (lines) => {
 }"""
 
 
+@pytest.mark.slow
 def test_a_reload_keeps_the_tab_commands_are_code_and_arrows_follow_dark_mode(page, server):
     page.goto(server.url)
     page.get_by_role("tab", name="Zero-shot").click()
@@ -27,6 +29,7 @@ def test_a_reload_keeps_the_tab_commands_are_code_and_arrows_follow_dark_mode(pa
     ]
 
 
+@pytest.mark.slow
 def test_a_dialog_opens_on_the_screen_in_a_frame_as_tall_as_its_content(page, server):
     frame = f'<iframe src="{server.url}" style="width: 100%; height: 4000px; border: 0"></iframe>'
     with serving(lambda request: (200, frame.encode(), ("Content-Type", "text/html"))) as space:

@@ -1,5 +1,6 @@
 """Around the editor: creating a project, getting text in, the queue and the other views."""
 
+import pytest
 from playwright.sync_api import expect
 
 from bioner_core.curation import tagging
@@ -28,7 +29,7 @@ def test_a_new_project_takes_text_and_files_and_is_tagged_in_the_background(page
     click(page, "Add", "dialog")
     report = page.get_by_role("dialog", name="Added 2 documents")
     expect(report).to_contain_text("empty.csv: The file is empty")
-    expect(report).to_contain_text("has the same text as")
+    expect(report).to_contain_text("1 duplicate, left out")
     click(page, "Close", "dialog")
     expect(page.locator("#curate mark.suggested")).to_have_text(["Aspirin", "gout"])
     page.get_by_label("Search", exact=True).fill("tnf")
@@ -42,6 +43,7 @@ def test_a_new_project_takes_text_and_files_and_is_tagged_in_the_background(page
     expect(page.locator(".entry")).to_contain_text(["Aspirin"])
 
 
+@pytest.mark.slow
 def test_consistency_is_mended_and_the_summary_counts_it(page, curate):
     project = curate(
         marked("gout one", ("gout", "Disease")),
@@ -69,7 +71,7 @@ def test_settings_backup_delete_and_restore(page, curate):
     click(page, "Settings")
     page.get_by_label("Project name").fill("Renamed")
     page.get_by_label("Guideline").fill("Mark <b>whole</b> names.")
-    page.get_by_label("Type name").nth(1).fill("Illness")
+    page.locator("#curate").get_by_label("Type name").nth(1).fill("Illness")
     click(page, "Add a type")
     page.keyboard.type("Assay")
     click(page, "Save settings")
@@ -89,9 +91,10 @@ def test_settings_backup_delete_and_restore(page, curate):
     expect(page.locator(".toolbar .type").last).to_have_text("Assay7")
     assert marks(page) == [("gout", "Illness", "confirmed")]
     click(page, "Guideline")
-    expect(page.locator("dialog .guideline")).to_have_text("Mark <b>whole</b> names.")
+    expect(page.locator("dialog .markdown")).to_have_text("Mark <b>whole</b> names.")
 
 
+@pytest.mark.slow
 def test_unsaved_settings_are_shown_and_not_lost_unasked(page, curate):
     curate("Some text.")
     click(page, "Settings")
@@ -114,16 +117,17 @@ def test_settings_saved_in_another_window_are_shown_merged_or_asked_about(page, 
         project.settings.guideline = "Theirs."
         add_type(project, "Assay")
         page.get_by_label("Guideline").fill("Mine.")
-        page.get_by_label("Type name").first.fill("Drug")
+        page.locator("#curate").get_by_label("Type name").first.fill("Drug")
         click(page, "Save settings")
         expect(page.locator("dialog")).to_contain_text("the guideline changed in another")
         click(page, "Keep the other", "dialog")
         expect(page.locator("#curate .view").first).to_contain_text("Saved.")
-        expect(page.get_by_label("Type name").last).to_have_value("Assay")
+        expect(page.locator("#curate").get_by_label("Type name").last).to_have_value("Assay")
         saved = read_settings(project)
     assert (saved.guideline, saved.types[0].name) == ("Theirs.", "Drug")
 
 
+@pytest.mark.slow
 def test_an_import_is_stopped_and_a_restored_project_goes_on_tagging(page, curate, tmp_path):
     with curate("Some text.") as project:
         click(page, "Add documents")

@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from bioner_core import Document, Mention, Relation
@@ -46,6 +47,7 @@ def test_open_compare_edit_and_send_architectures(page, app):
     assert json.loads(setting.locator("input").input_value()) == edited
 
 
+@pytest.mark.slow
 def test_the_tag_tab_finds_relations(page, app):
     app.open_tag()
     page.locator("#tag-relations input").click()
@@ -58,6 +60,7 @@ def test_the_tag_tab_finds_relations(page, app):
     )
 
 
+@pytest.mark.slow
 def test_correct_relations_by_keyboard_with_undo(page, server, curate):
     spans = [(0, 9, "Chemical"), (20, 25, "Gene"), (35, 43, "Chemical"), (48, 55, "Gene")]
     project = curate(Document(TEXT, mentions=[Mention(*span) for span in spans]))
@@ -129,6 +132,7 @@ def test_a_relation_outlasts_edits_to_its_ends_and_a_second_type(page, curate):
         ]
 
 
+@pytest.mark.slow
 def test_relations_between_concepts_are_curated_with_their_evidence(page, server, curate):
     harm = "Cisplatin caused hearing loss in six of the patients."
     text = f"We gave CDDP. {harm} Dexamethasone was given for nausea."

@@ -20,6 +20,7 @@ def exports(tmp_path):
     return [tmp_path / "a.ris", tmp_path / "b.csv"]
 
 
+@pytest.mark.slow
 def test_the_tag_tab_counts_a_search_before_it_fetches_and_lists_duplicates(
     page, app, ncbi_service, exports
 ):

@@ -122,6 +122,7 @@ def test_terms_are_used_until_dropped_and_a_bad_file_leaves_the_earlier_ones(tab
     expect(tab.locator("#tag-viewer mark")).to_have_text(["Aspirin", "gout"])
 
 
+@pytest.mark.slow
 def test_relations_are_downloaded_and_losses_are_told_first(tab):
     choose(tab, "relations", "With chemprot")
     paste(tab, "Celecoxib selectively inhibits COX-2.", LOADING_MS)
@@ -133,6 +134,7 @@ def test_relations_are_downloaded_and_losses_are_told_first(tab):
     expect(tab.locator("#tag-downloaded")).not_to_contain_text("relations")
 
 
+@pytest.mark.slow
 def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(new_tab, server, tiny_zero_shot):
     tab = new_tab
     tab.get_by_role("tab", name="Hardness").click()
@@ -149,6 +151,7 @@ def test_a_set_from_zero_shot_can_be_chosen_and_brings_its_model(new_tab, server
     sets.delete(harms.id)
 
 
+@pytest.mark.slow
 def test_a_hanging_server_can_be_stopped_and_a_download_meanwhile_is_what_is_shown(tab):
     paste(tab, "Aspirin eased gout.")
     released = Event()
@@ -188,6 +191,7 @@ def test_markup_stays_text_and_an_unreadable_script_gets_a_notice(tab):
     assert tab.locator("#tag-results :is(script, img[src=x])").count() == 0
 
 
+@pytest.mark.slow
 def test_two_models_stand_side_by_side_with_disagreements_and_cards(page, server, tiny_model):
     shutil.copytree(tiny_model, server.home / "models" / "tiny")
     page.goto(server.url)
@@ -218,6 +222,7 @@ def test_two_models_stand_side_by_side_with_disagreements_and_cards(page, server
         expect(page.locator("#tag-cards")).to_contain_text(fact)
 
 
+@pytest.mark.slow
 def test_files_are_paged_and_a_bad_one_is_named(tab):
     good = "\n".join(
         json.dumps({"id": f"d{number}", "text": "Aspirin helped."}) for number in range(12)
@@ -232,6 +237,7 @@ def test_files_are_paged_and_a_bad_one_is_named(tab):
     expect(tab.locator("#tag-files")).not_to_contain_text("scan")
 
 
+@pytest.mark.slow
 def test_a_long_run_shows_progress_and_stops_with_what_it_has(tab):
     text = "Aspirin eased the gout of most patients. " * 20
     upload(tab, **{"many.jsonl": "\n".join([json.dumps({"text": text})] * 3000).encode()})
@@ -254,7 +260,10 @@ def test_nothing_to_tag_says_what_to_do(tab):
 
 def test_the_api(server):
     client = Client(server.url, verbose=False, analytics_enabled=False)
-    assert set(client.view_api(return_format="dict")["named_endpoints"]) == {"/tag", "/tag_many"}
+    assert set(client.view_api(return_format="dict")["named_endpoints"]) == {
+        *("/tag", "/tag_many", "/analyse", "/link", "/relate", "/search_vocabulary"),
+        *("/list_projects", "/add_to_project", "/export_project"),
+    }
     document = client.predict("Fever.\r\nAspirin helped.", api_name="/tag")
     assert [(mention["start"], mention["text"]) for mention in document["mentions"]][-1] == (
         8,
@@ -269,6 +278,7 @@ def test_the_api(server):
         client.predict("gout", "nope", api_name="/tag")
 
 
+@pytest.mark.slow
 def test_an_sru_models_actions_can_be_stepped_through(app, server, tiny_sru):
     shutil.copytree(tiny_sru, server.home / "models" / "steps")
     page = app.open_tag()

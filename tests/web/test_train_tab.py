@@ -115,6 +115,7 @@ def setting(page, key):
     return row.locator("input, select")
 
 
+@pytest.mark.slow
 def test_a_finished_job_offers_only_what_its_own_model_can_do(
     page, tiny_model, private_home, tmp_path, monkeypatch
 ):

@@ -31,6 +31,7 @@ def tab(server, app, tiny_zero_shot):
     return tab
 
 
+@pytest.mark.slow
 def test_rewording_changes_the_mentions_and_the_score_and_can_be_undone(tab, tmp_path):
     press(tab, "Score")
     tab.get_by_label("Labelled file", exact=True).set_input_files(

@@ -1,4 +1,4 @@
-// What each key does. The help overlay and the toolbar are made from this list.
+// What each key does. The help overlay is made from this list, and buttons name its entries.
 
 import { counted } from "../dom.js";
 import { NO_ID } from "./concepts.js";

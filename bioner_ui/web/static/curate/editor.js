@@ -328,7 +328,8 @@ export class Editor {
   }
 
   draw() {
-    if (!this.sheet) return;
+    // An answer may arrive after its project has been closed.
+    if (!this.sheet || !this.app.project) return;
     this.concepts.suggest();
     this.settling.updateLinks();
     this.links.followHead();
