@@ -51,7 +51,7 @@ def find_citation_columns(headings: Sequence[str]) -> dict[str, list[int]]:
 
 
 def cells_to_citation(cells: Sequence[str], columns: dict[str, list[int]]) -> Citation:
-    """The cells that stand for a missing value must be empty by now."""
+    """A row's citation, from these columns. A missing value must be an empty cell by now."""
     filled = {
         part: [cells[column].strip() for column in places if cells[column].strip()]
         for part, places in columns.items()

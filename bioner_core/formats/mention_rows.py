@@ -19,7 +19,7 @@ from bioner_core.formats.losses import Losses
 from bioner_core.formats.paper_columns import (
     CITATION_COLUMNS,
     PLACE_COLUMNS,
-    cells_to_citation,
+    cells_to_citation_meta,
     citation_to_cells,
     place_cells,
 )
@@ -169,7 +169,7 @@ def _document(group: _Group, source: Source, advice: str) -> Document:
             mentions=mentions if is_labelled else None,
             labelled_types=cell_to_list(types) if types else None,
             unlabelled_ranges=_cell_to_ranges(document_row["unlabelled_ranges"]),
-            meta=cells_to_citation(document_row)
+            meta=cells_to_citation_meta(document_row)
             | cell_to_curation(document_row["document_curation"]),
         )
 

@@ -32,12 +32,12 @@ def citation_to_cells(document: Document) -> dict[str, str]:
     for column, key in CITATION_COLUMNS.items():
         value = document.meta.get(key)
         cell = list_to_cell(list(map(str, value))) if isinstance(value, list) else value
-        if isinstance(cell, str) and cells_to_citation({column: cell}) == {key: value}:
+        if isinstance(cell, str) and cells_to_citation_meta({column: cell}) == {key: value}:
             cells[key] = cell
     return cells
 
 
-def cells_to_citation(row: dict[str, str]) -> dict[str, Any]:
+def cells_to_citation_meta(row: dict[str, str]) -> dict[str, Any]:
     return {
         key: cell_to_list(cell) if key == "authors" else typed_id(cell)
         for column, key in CITATION_COLUMNS.items()

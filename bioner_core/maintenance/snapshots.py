@@ -114,7 +114,7 @@ class Snapshots:
                 # One damaged project must not end the snapshots of the rest.
                 if path.exists():
                     problems.append(f"{name} cannot be copied ({error}).")
-                    if digest := self._last_good_copy(name):
+                    if digest := self._last_good_digest(name):
                         files[name] = digest
         if not self._last or files != self._last.files:
             listing = _Listing(format_version=FORMAT_VERSION, at=time.time(), files=files)
@@ -126,8 +126,8 @@ class Snapshots:
         if problems:
             raise BionerError(" ".join(problems))
 
-    def _last_good_copy(self, name: str) -> str | None:
-        """After a restart on a disk that survived, only the stored listings know of it."""
+    def _last_good_digest(self, name: str) -> str | None:
+        """The file's hash in the newest snapshot that has it, even one from before a restart."""
         listings = filter(None, [self._last, *map(_read, self._listing_files())])
         return next((listing.files[name] for listing in listings if name in listing.files), None)
 

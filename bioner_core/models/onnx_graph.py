@@ -96,7 +96,7 @@ class _Graph:
         return self._node("DynamicQuantizeMatMul", hidden, weight.T, scale, "", bias, domain=_FUSED)
 
     def _normalised_sum(self, first: str, second: str, name: str) -> str:
-        """Layer normalisation. ONNX Runtime vectorises InstanceNormalization, and not its own."""
+        """Layer normalisation of their sum, by InstanceNormalization, which runs faster."""
         width, epsilon = self._config["hidden_size"], self._config["layer_norm_eps"]
         rows = self._node("Reshape", self._node("Add", first, second), np.array([-1, 1, width]))
         one, zero = np.ones(1, np.float32), np.zeros(1, np.float32)

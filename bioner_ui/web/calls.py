@@ -23,7 +23,7 @@ _NEED_NO_ROOM: set[Callable[..., Any]] = set()
 
 
 def needs_no_room(function: Function) -> Function:
-    """Marks a call that stores nothing, and so still works once a visitor's workspace is full."""
+    """Marks a call that adds nothing to the workspace, and so works when a visitor's is full."""
     _NEED_NO_ROOM.add(function)
     return function
 

@@ -65,6 +65,7 @@ class ChatJudge(nn.Module):
         return self._chat.prompt_tokens(prompt)
 
     def logits(self, batch: Batch) -> Tensor:
+        """Each candidate's log-odds of being right: the head's, or else “yes” less “no”."""
         inputs = network_inputs(self.reader, batch)
         if self.head is None:
             scores = self.reader(**inputs, logits_to_keep=last_columns(1)).logits[:, -1].float()
