@@ -1,4 +1,4 @@
-"""Characters a second, end to end, against a BERT-base pipeline or `token` in the same run."""
+"""Characters a second, end to end, against a BERT-base pipeline, or another model, in one run."""
 
 import argparse
 import time
@@ -40,20 +40,17 @@ def bert_pipeline(device):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", help="time this one against token")
-    model, device = parser.parse_args().model, chosen_device()
-    documents, tagger = (
-        dataset("bc5cdr-pubtator/dev").documents,
-        bioner_core.load(model or "default"),
-    )
-    baseline = bioner_core.load("token").tag if model else bert_pipeline(device)
+    parser.add_argument("--model", default="default")
+    parser.add_argument("--against", help="a model to time it against, in place of the pipeline")
+    options, device = parser.parse_args(), chosen_device()
+    documents, tagger = dataset("bc5cdr-pubtator/dev").documents, bioner_core.load(options.model)
+    baseline = bioner_core.load(options.against).tag if options.against else bert_pipeline(device)
+    baseline_count = OURS if options.against else BASELINE
     tagger.tag(documents[-2:]), baseline(documents[-1:])
     # Each round has abstracts of its own, so no cache has seen them.
     size = TURNS * OURS
     rounds = [documents[index * size : (index + 1) * size] for index in range(ROUNDS)]
-    rates = [
-        round_rates(tagger.tag, baseline, batch, OURS if model else BASELINE) for batch in rounds
-    ]
+    rates = [round_rates(tagger.tag, baseline, batch, baseline_count) for batch in rounds]
     print(f"{machine()}; on {device}")
     for ours, theirs in rates:
         print(f"{ours:,.0f} against {theirs:,.0f} characters a second: {ours / theirs:.3g} times")

@@ -9,7 +9,7 @@ from training.experiments.common import trained
 
 FLAT = {
     "method": "token",
-    "base": "token",
+    "base": "token-abstracts",
     "data": "genia/train",
     "keep_out": "genia/test",
     "held_out": 0,
