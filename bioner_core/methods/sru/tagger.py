@@ -95,4 +95,7 @@ def disjoint(document: Document, corpus: str) -> Document:
 
 
 def load_sru_tagger(folder: Path, manifest: Manifest) -> SruTagger:
-    return SruTagger(manifest, load_encoder(folder, manifest), read_tensors(folder / HEAD_FILE))
+    # A bundled head may be stored in half precision, in which NumPy is slow.
+    stored = read_tensors(folder / HEAD_FILE)
+    head = {name: tensor.astype("float32") for name, tensor in stored.items()}
+    return SruTagger(manifest, load_encoder(folder, manifest), head)
