@@ -157,7 +157,7 @@ def test_a_project_from_creation_to_deletion(bioner, tiny_model, tmp_path):
 @pytest.mark.parametrize(
     ("option", "model", "fitting"),
     [
-        ("--model", "chemprot", "finds mentions: few-shot"),
+        ("--model", "chemprot", "finds mentions: fast, few-shot"),
         ("--selector", "default", "filters mentions: selector"),
         ("--relation-model", "selector", "finds relations: associations, chemprot"),
     ],

@@ -74,7 +74,9 @@ class App:
         self.open("Tag")
         self.open("Zero-shot")
         tab = self.page.locator("#zero-shot")
-        tab.get_by_label("Set of types").select_option(set_id)
+        # Choosing the open set again would redraw the tab while the test types.
+        if (menu := tab.get_by_label("Set of types")).input_value() != set_id:
+            menu.select_option(set_id)
         self.page.wait_for_function(
             "(id) => localStorage['bioner:type-set']?.includes(id)", arg=set_id
         )
