@@ -46,6 +46,8 @@ class Audit:
         page = self.page
         if shown:
             page.locator(self.within).locator(shown).first.wait_for(timeout=LOADING_MS)
+        # Explore dims a view while the next one loads.
+        page.locator("#explore .split[aria-busy=true]:visible").wait_for(state="detached")
         if not page.evaluate("'axe' in window"):
             page.evaluate(Axe().axe_script)
         for width, is_dark in LOOKS:

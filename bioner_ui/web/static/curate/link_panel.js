@@ -223,7 +223,8 @@ export class LinkPanel {
     const state = JSON.stringify([mentions, concept_ids]);
     if (sheet.links.askedFor === state) return this.asking;
     sheet.links.askedFor = state;
-    const isWanted = () => sheet === this.editor.sheet && sheet.links.askedFor === state;
+    const isWanted = () =>
+      app.editor === this.editor && sheet === this.editor.sheet && sheet.links.askedFor === state;
     const ask = async () => {
       await new Promise((resolve) => setTimeout(resolve, SUGGESTING_PAUSE_MS));
       if (!isWanted()) return;
