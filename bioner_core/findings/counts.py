@@ -147,7 +147,7 @@ def count_concepts(
 def pair_counts_query(filters: Filters, condition: str = "true") -> str:
     """For `first`, `second`, and their `related`, `shared` and `documents`.
 
-    Most pairs come once in a paper. Passing those by the grouping halves the time.
+    Most pairs come once in a paper, and those need no grouping by paper.
     """
     is_related = filters.relation_condition
     wanted = f"FROM ({filters.links}) WHERE {condition} AND (relation = 0 OR {is_related})"
