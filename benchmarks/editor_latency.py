@@ -98,6 +98,8 @@ def main():
         edits_by_name = {"10,000 abstracts": edits}
         for name, document in (("One long paragraph", long_paragraph()), ("A paper", paper())):
             page, edits_by_name[name] = opened(name, [document]), []
+            # Past the title, since the selection pauses at the end of a section.
+            page.locator("#curate mark").nth(10).click()
             for _ in range(DOCUMENTS_TIMED // 2):
                 edits_by_name[name] += [timed(page, key) for key in EDIT_KEYS]
                 page.keyboard.press("j")
