@@ -5,9 +5,9 @@ a dataclass or a plain value, which is sent as JSON. `declarations.py` tells the
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ValidationError, validate_call
+from pydantic import Field, ValidationError, validate_call
 from pydantic_core import to_jsonable_python
 
 from bioner_core.databases import StorageError
@@ -19,6 +19,8 @@ from bioner_ui.web.hosting.fair_use import BusyError
 Function = TypeVar("Function", bound=Callable[..., Any])
 Calls = list[Callable[..., object]]
 """The functions that one tab's scripts may call."""
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+"""An id or an offset, small enough for JavaScript to hold exactly."""
 _NEED_NO_ROOM: set[Callable[..., Any]] = set()
 
 

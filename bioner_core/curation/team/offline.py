@@ -149,29 +149,33 @@ class _WorkImporter:
 
     def store(self, member: Member, document_id: int, document: Document) -> bool:
         """False if it is left out."""
-        own = self._project.in_layer(member.layer, author=member.name)
-        earlier = read_progress(own, document_id)
+        members_layer = self._project.in_layer(member.layer, author=member.name)
+        earlier = read_progress(members_layer, document_id)
         if earlier.status != "new" and not self._replacing:
             self._leave_out(document, _BEGUN)
             return False
         scope = (document_id, member.layer)
         for table in LAYERED_TABLES:
-            own.db.execute(f"DELETE FROM {table} WHERE document = ? AND layer = ?", scope)
-        own.insert("progress", document=document_id, layer=own.layer, revision=earlier.revision + 1)
+            members_layer.db.execute(f"DELETE FROM {table} WHERE document = ? AND layer = ?", scope)
+        members_layer.insert(
+            "progress", document=document_id, layer=member.layer, revision=earlier.revision + 1
+        )
         for mention in document.mentions or []:
             decision = self._decision(mention)
-            write_decision(own, document_id, decision.key, decision)
-        self._store_relations(own, document_id, document)
+            write_decision(members_layer, document_id, decision.key, decision)
+        self._store_relations(members_layer, document_id, document)
         labelled = document.labelled_types or self._file_types
         sign_off = gold.SignOff(
             types=tuple(dict.fromkeys(self._type_ids[name] for name in labelled)),
             passed_over=tuple(union(document.unlabelled_ranges)),
         )
-        gold.mark_finished(own, document_id, sign_off)
-        assign(own, document_id, member.layer)
+        gold.mark_finished(members_layer, document_id, sign_off)
+        assign(members_layer, document_id, member.layer)
         # Nobody here knows whether they saw suggestions, so they are not counted as having none.
-        own.db.execute("UPDATE assignments SET unaided = 0 WHERE document = ? AND layer = ?", scope)
-        own.insert("unmerged", replace=True, document=document_id)
+        members_layer.db.execute(
+            "UPDATE assignments SET unaided = 0 WHERE document = ? AND layer = ?", scope
+        )
+        members_layer.insert("unmerged", replace=True, document=document_id)
         return True
 
     def _decision(self, mention: Mention) -> Decision:
@@ -190,17 +194,19 @@ class _WorkImporter:
             attributes=mention.decided_attributes,
         )
 
-    def _store_relations(self, own: Project, document_id: int, document: Document) -> None:
+    def _store_relations(
+        self, members_layer: Project, document_id: int, document: Document
+    ) -> None:
         if not document.relations:
             return
-        add_imported_types(own, document)
+        add_imported_types(members_layer, document)
         places = ConceptPlaces(document.text, document.mentions or [])
         for relation in document.relations:
             type_name = relation.type.strip()
             fits = 0 < len(type_name) <= MAX_RELATION_TYPE_CHARS
             is_decided = relation.score is None or self._by_model
             if fits and is_decided and (link := places.anchored(replace(relation, type=type_name))):
-                write_relation_decision(own, document_id, link, "accepted")
+                write_relation_decision(members_layer, document_id, link, "accepted")
             else:
                 self._lost_relations += 1
 

@@ -78,9 +78,11 @@ def make_release(project: Project, name: str, plan: SplitPlan) -> Release:
         }
         parts = [_part(split, True, held.values()) for split, held in by_split.items()]
         for member in members(project):
-            own = project.in_layer(member.layer)
-            finished = (document for document in ids if _is_counted(own, document))
-            parts.append(_part(member.label, False, (_frozen(own, each) for each in finished)))
+            members_layer = project.in_layer(member.layer)
+            finished = (document for document in ids if _is_counted(members_layer, document))
+            parts.append(
+                _part(member.label, False, (_frozen(members_layer, each) for each in finished))
+            )
         card = dataset_card(project, name, by_split, plan)
         guideline = project.settings.guideline
     with project.transaction():

@@ -22,8 +22,7 @@ from bioner_core.linking.scores import is_likely, named_ids
 from bioner_core.linking.store import Building, Vocabularies, Vocabulary, name_for
 from bioner_ui.web import long_work
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import Calls, needs_no_room
-from bioner_ui.web.curate.editor_calls import Number
+from bioner_ui.web.calls import Calls, Number, needs_no_room
 from bioner_ui.web.files import uploads_together
 from bioner_ui.web.identity import Right
 

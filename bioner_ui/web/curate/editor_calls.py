@@ -3,9 +3,7 @@
 import sqlite3
 from dataclasses import dataclass
 from itertools import chain
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from bioner_core.curation import everywhere, gold, tagging
 from bioner_core.curation.attributes import (
@@ -34,12 +32,11 @@ from bioner_core.curation.team.settling import Settlement, read_settlement
 from bioner_core.curation.touched_relations import TouchedRelation, touched_relations
 from bioner_core.text.segments import segment
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import Calls, needs_no_room
+from bioner_ui.web.calls import Calls, Number, needs_no_room
 from bioner_ui.web.curate import relation_calls
 from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.page import DrawableText, drawable
 
-Number = Annotated[int, Field(ge=0, lt=2**53)]
 _PAGE_DOCUMENTS = 50
 _PREVIEWED_RELATIONS = 40
 

@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Annotated
-
-from pydantic import Field
 
 from bioner_core.curation import tagging
 from bioner_core.curation.project import Project
@@ -18,8 +15,7 @@ from bioner_core.entity_types.relation_words import WORDED_ENTITY_TYPES, plain_w
 from bioner_core.evaluation.concept_relations import stated_evidence
 from bioner_core.models.relation_model import as_relation_model
 from bioner_ui.web.caller import Caller
-
-_Number = Annotated[int, Field(ge=0, lt=2**53)]
+from bioner_ui.web.calls import Number
 
 
 @dataclass(frozen=True)
@@ -75,8 +71,8 @@ def relation_phrases(settings: SettingsForm) -> list[RelationPhrase]:
 def suggest_links(
     caller: Caller,
     project_id: str,
-    document: _Number,
-    mentions: list[tuple[_Number, _Number, str]],
+    document: Number,
+    mentions: list[tuple[Number, Number, str]],
     concept_ids: list[list[str]] | None = None,
 ) -> tuple[list[SuggestedRelation], list[str]]:
     """The relations between the mentions as the page now has them, and the model's notices."""

@@ -20,8 +20,7 @@ from bioner_core.curation.team.settling import SettledAlike
 from bioner_core.evaluation.agreement.disagreements import Disagreement, DisagreementFilter
 from bioner_core.evaluation.agreement.measuring import Agreement
 from bioner_ui.web.caller import Caller
-from bioner_ui.web.calls import Calls, needs_no_room
-from bioner_ui.web.curate.editor_calls import Number
+from bioner_ui.web.calls import Calls, Number, needs_no_room
 
 _PAGE_DISAGREEMENTS = 50
 _CONTEXT_CHARS = 60

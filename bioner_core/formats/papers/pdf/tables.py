@@ -91,13 +91,14 @@ def _without_other_column(
     """A short caption may head a table as wide as the page, whose rows then run right across."""
     if middle is None or caption.left < middle < caption.right:
         return lines
-    own = {line for line in lines if (line.left < middle) == (caption.left < middle)}
-    ahead = (line for line in own if direction * (line.baseline - caption.top) > 0)
+    in_column = {line for line in lines if (line.left < middle) == (caption.left < middle)}
+    ahead = (line for line in in_column if direction * (line.baseline - caption.top) > 0)
     first_rows = rows_of(ahead)[::direction][:5]
     across = sum(
-        any(abs(line.baseline - row[0].baseline) < 1 for line in lines - own) for row in first_rows
+        any(abs(line.baseline - row[0].baseline) < 1 for line in lines - in_column)
+        for row in first_rows
     )
-    return lines if 2 * across > len(first_rows) else own
+    return lines if 2 * across > len(first_rows) else in_column
 
 
 def _rows_from(caption: Block, direction: int, free: set[Line], walls: list[Block]) -> list[_Row]:
