@@ -23,8 +23,11 @@ export function fill(node, ...children) {
   return node;
 }
 
+// `toLocaleString` would make one at each call.
+const NUMBERS = new Intl.NumberFormat("en");
+
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function download(address) {

@@ -5,6 +5,17 @@ import { el, fill } from "./dom.js";
 import { blockElement, withTables } from "./paper_layout.js";
 
 const DEEPEST_PADDING = 3;
+const MARK_LOOKS = ["colour", "label", "classes", "title"];
+
+function looksSame(state, drawn) {
+  const isSame = ({ start, end, mark }, at) => {
+    const old = drawn.pieces[at];
+    const isSameMark = mark === old.mark || MARK_LOOKS.every((name) => mark[name] === old.mark[name]);
+    return start === old.start && end === old.end && isSameMark;
+  };
+  const isSameSize = state.pieces.length === drawn.pieces.length;
+  return state.lit === drawn.lit && isSameSize && state.pieces.every(isSame);
+}
 
 export class MarkedText {
   /** `drawable` has `text` and `blocks`. */
@@ -42,10 +53,8 @@ export class MarkedText {
     }
     this.blocks.forEach((block, index) => {
       const lit = highlights.filter(([start, end]) => start < block.end && end > block.start);
-      const looks = ({ start, end, mark }) =>
-        start + "-" + end + mark.colour + mark.label + mark.classes + mark.title;
-      const state = `${lit} ${pieces[index].map(looks)}`;
-      if (state !== block.drawn) this.drawBlock(block, pieces[index], lit);
+      const state = { lit: String(lit), pieces: pieces[index] };
+      if (!block.drawn || !looksSame(state, block.drawn)) this.drawBlock(block, state.pieces, lit);
       block.drawn = state;
     });
   }

@@ -4,7 +4,7 @@ import { counted, el, fill, messages } from "../dom.js";
 import { MarkedText } from "../marked_text.js";
 import { stored } from "../api.js";
 import { stopSettling } from "../text_scrolling.js";
-import { AttributeControls, attributesLabel } from "./attributes.js";
+import { AttributeControls } from "./attributes.js";
 import { Bookmarks } from "./bookmarks.js";
 import { COMMANDS, giveType } from "./commands.js";
 import { Concepts } from "./concepts.js";
@@ -12,6 +12,7 @@ import { leftAlone, previewEverywhere } from "./everywhere.js";
 import { guidelineDialog, helpDialog } from "./help.js";
 import { Inspector } from "./inspector.js";
 import { LinkPanel } from "./link_panel.js";
+import { Marks } from "./marks.js";
 import { watchMouse } from "./mouse.js";
 import { SectionPanel } from "./section_panel.js";
 import { keyOf, Sheet } from "./sheet.js";
@@ -34,6 +35,7 @@ export class Editor {
     this.links = new LinkPanel(this);
     this.concepts = new Concepts(this);
     this.settling = new Settling(this);
+    this.marks = new Marks(this);
     this.notices = el("");
     this.page = el(".page", {
       tabIndex: 0,
@@ -334,11 +336,7 @@ export class Editor {
     this.settling.updateLinks();
     this.links.followHead();
     const related = this.links.marked;
-    const ends = related.ends.map(String);
-    this.marked.draw(
-      this.sheet.mentions.map((mention) => this.mark(mention, ends)),
-      this.range ? [this.range] : related.evidence,
-    );
+    this.marked.draw(this.marks.all(related.ends.filter(Boolean)), this.range ? [this.range] : related.evidence);
     this.outline.draw();
     this.toolbar.draw();
     this.links.draw();
@@ -353,22 +351,5 @@ export class Editor {
         this.page.querySelector(".selected, .highlight") ?? this.page.querySelector(".related")
       )?.scrollIntoView({ block: "nearest" });
     this.wantsScroll = false;
-  }
-
-  mark(mention, ends) {
-    const { key, start, end, fragments, type, confirmed, doubt, note } = mention;
-    const ids = this.concepts
-      .details(mention)
-      .map((each) => [each.id, each.name, each.score].filter(Boolean).join(" "));
-    const { name, colour } = this.sheet.types.get(type);
-    const open = this.settling.disputes ? "In dispute" : "Suggested";
-    return {
-      key,
-      colour,
-      ranges: fragments.length ? fragments : [[start, end]],
-      label: `${fragments.length ? "… " : ""}${name}${attributesLabel(mention)}${this.settling.label(mention)}${this.concepts.label(mention)}${note ? " ✎" : ""}${doubt ? " ⚑" : ""}`,
-      title: [confirmed ? "Confirmed" : open, ...ids, note].filter(Boolean).join(" · "),
-      classes: `${confirmed ? "confirmed" : "suggested"}${key === this.selectedKey ? " selected" : ""}${ends.includes(`${start},${end}`) ? " related" : ""}`,
-    };
   }
 }

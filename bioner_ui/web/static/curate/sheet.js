@@ -33,25 +33,29 @@ export class Sheet {
     this.importedAttributes = view.imported_attributes ?? {};
     this.links = new Links(view);
     this.sections = new Sections(view.sections);
+    this.byKey = new Map();
     this.listMentions();
   }
 
-  /** What is shown: confirmed mentions, and suggestions while their document and section are unfinished. */
-  listMentions() {
-    this.byKey = new Map();
-    for (const key of new Set([...this.suggestions.keys(), ...this.decisions.keys()])) {
-      const [suggestion, decision] = [this.suggestions.get(key), this.decisions.get(key)];
-      const confirmed = decision?.status === "accepted";
-      const isOpen = !this.finished && !this.sections.isFinishedAt((decision ?? suggestion).start);
-      const suggested = isOpen && decision?.status !== "rejected";
-      const mention = Object.assign(
-        { note: "", doubt: false, key, confirmed },
-        suggestion,
-        decision,
-      );
-      const guessScores = isOpen ? suggestion?.attribute_scores : {};
-      Object.assign(mention, offeredAttributes(guessScores, this.importedAttributes[mention.origin]));
-      if ((confirmed || suggested) && this.types.has(mention.type)) this.byKey.set(key, mention);
+  /** What is shown: a confirmed mention, or a suggestion while its document and section are unfinished. */
+  shownMention(key) {
+    const [suggestion, decision] = [this.suggestions.get(key), this.decisions.get(key)];
+    if (!suggestion && !decision) return null;
+    const confirmed = decision?.status === "accepted";
+    const isOpen = !this.finished && !this.sections.isFinishedAt((decision ?? suggestion).start);
+    const suggested = isOpen && decision?.status !== "rejected";
+    const mention = Object.assign({ note: "", doubt: false, key, confirmed }, suggestion, decision);
+    const guessScores = isOpen ? suggestion?.attribute_scores : {};
+    Object.assign(mention, offeredAttributes(guessScores, this.importedAttributes[mention.origin]));
+    return (confirmed || suggested) && this.types.has(mention.type) ? mention : null;
+  }
+
+  /** The mentions of other keys stay the same objects, by which the editor knows not to redraw them. */
+  listMentions(keys = new Set([...this.suggestions.keys(), ...this.decisions.keys()])) {
+    for (const key of keys) {
+      const mention = this.shownMention(key);
+      if (mention) this.byKey.set(key, mention);
+      else this.byKey.delete(key);
     }
     this.mentions = [...this.byKey.values()].sort(
       (a, b) => a.start - b.start || b.end - a.end || a.type - b.type,
@@ -91,7 +95,8 @@ export class Sheet {
       const [from, to] = edit.kind === "undo" ? [this.done, this.undone] : [this.undone, this.done];
       to.push(...from.splice(-1));
     }
-    this.listMentions();
+    this.listMentions(edit.changes.map(({ before, after }) => keyOf(after ?? before)));
+    if (edit.sections?.length || typeof edit.finished === "boolean") this.listMentions();
   }
 
   /** The edit that undoes or redoes `edit`. Mentions that were changed since are left so. */
