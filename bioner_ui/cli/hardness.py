@@ -4,8 +4,8 @@ import typer
 from tqdm import tqdm
 
 from bioner_core.documents import Document, Mention
-from bioner_core.extras import require
 from bioner_core.formats.reading import with_labelled_types
+from bioner_core.methods.hgda.scoring import score_hardness
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import as_tagger
 from bioner_core.progress import run_to_end
@@ -22,9 +22,6 @@ def hardness(
     from_format: FromFormat = None,
 ) -> None:
     """List labelled sentences, hardest first. The hardest are often mislabelled."""
-    require("train", "Scoring hardness")
-    from bioner_core.methods.hgda.scoring import score_hardness
-
     check_output(inputs, from_format, output, to, replaces=lambda document: "its documents")
     documents = with_labelled_types(list(read_inputs(inputs, from_format)))
     with tqdm(total=100, unit="%", disable=None, leave=False, delay=1) as bar:

@@ -16,9 +16,9 @@ from bioner_core.methods.autorc.controller import (
     reinforce_loss,
 )
 from bioner_core.methods.autorc.inputs import Instance, Rewriter
-from bioner_core.methods.autorc.network import _MAX_OFFSET, _table_rows
+from bioner_core.methods.autorc.network import _table_rows
 from bioner_core.methods.autorc.poolers import Poolers, interaction, routed
-from bioner_core.methods.autorc.settings import AutoRcSettings
+from bioner_core.methods.autorc.settings import MAX_OFFSET, AutoRcSettings
 from bioner_core.methods.autorc.space import BASELINES, DECISIONS, SPACES, to_architecture
 from bioner_core.models.subwords import Subwords
 from bioner_core.text.segments import segment
@@ -77,7 +77,7 @@ def test_markers_pieces_and_offsets(rewrite):
     assert tokens == "[CLS] a ( b ) c < d > e [SEP]"
     assert pieces == ((0, 2), (2, 5), (5, 6), (6, 9), (9, 11))
     offsets = _table_rows(torch.arange(11)[:, None] - torch.tensor([pieces[1][0], pieces[3][0]]))
-    assert (offsets[:, 0] - _MAX_OFFSET).tolist() == list(range(-2, 9))
+    assert (offsets[:, 0] - MAX_OFFSET).tolist() == list(range(-2, 9))
     tokens, swapped = rewrite("a B c D e", (3, 4), (1, 2))
     assert tokens == "[CLS] a < b > c ( d ) e [SEP]"
     assert swapped == tuple(pieces[index] for index in (0, 3, 2, 1, 4))

@@ -16,7 +16,9 @@ from bioner_core.learning.records import RECORD_FILE, read_entries
 from bioner_core.methods.autorc.browsing import search_in_brief
 from bioner_core.methods.autorc.selection import Trial, trial_task
 from bioner_core.methods.autorc.space import BASELINES, DECISIONS, features
+from bioner_core.methods.autorc.stored_child import StoredChild
 from bioner_core.models.packing import export_model, import_model
+from bioner_core.models.torch_runtime import TorchRuntime
 from tests import toy
 from tests.autorc.helpers import FRAMES, SEARCH, documents, recipe, related, task_of
 
@@ -280,3 +282,16 @@ def test_relate_keeps_mentions_and_other_relations_and_refuses_a_crowded_sentenc
         [Document(text, mentions=mentions, relations=[Relation("CPR:4", "c", "g")])], file
     )
     assert json.loads(bioner("evaluate", file, "--model", "chemprot", "--json")[1])["f1"] == 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_numpy_scores_any_architecture_as_pytorch_does(tiny_base, tmp_path, seed):
+    random = Random(seed)
+    architecture = {name: random.choice(choices) for name, choices in DECISIONS.items()}
+    architecture["positions"] = random.choice(["none", "concat_to_output"])
+    task = task_of(recipe(tiny_base, tmp_path, {"architecture": architecture}))
+    child = task.network.child.eval()
+    examples = task.resources.train.inputs(range(8), architecture["identification"])
+    stored = StoredChild(TorchRuntime(child.encoder), child.head(), architecture, capsules=4)
+    expected = child(architecture, examples).detach().numpy()
+    assert stored(examples) == pytest.approx(expected, abs=1e-4)

@@ -9,9 +9,9 @@ from bioner_core.methods.hgda.bilevel import (
     adapted,
     gradients,
     group_losses,
-    hardness_weights,
     rate_scale,
 )
+from bioner_core.methods.hgda.hardness import hardness_weights
 
 
 @pytest.mark.parametrize(("weight", "encoder"), [(1, [0.5, 0.5]), (0.5, [0.583333, 0.416667])])

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import toy
-from tests.web.driving import Server, chromium, press
+from tests.web.driving import Server, chromium
 
 pytestmark = pytest.mark.slow
 
@@ -35,13 +35,20 @@ def test_the_encoder_models_tag_link_and_relate(light, model):
     assert json.loads(done.stdout)["relations"][0]["head"] == "MESH:D001241"
 
 
+def test_chemprot_relates_and_hardness_is_scored(light, tmp_path):
+    done = light("tag", "--text", "Imatinib inhibits ABL1.", "--relate", "chemprot")
+    assert [relation["type"] for relation in json.loads(done.stdout)["relations"]] == ["CPR:4"]
+    done = light("hardness", toy.write_corpus(tmp_path / "gold.jsonl", 20), "--to", "jsonl")
+    assert done.returncode == 0
+    assert "hardness" in json.loads(done.stdout.splitlines()[0])["meta"]
+
+
 def test_whatever_needs_an_extra_names_it(light, tmp_path):
     data = toy.write_corpus(tmp_path / "gold.jsonl", 10)
     for extra, *command in [
         ("train", "train", "fine-tune", "--set", f"data={data}", "--set", "name=mine"),
         ("train", "jobs", "add", "fine-tune", "--set", f"data={data}", "--set", "name=mine"),
         ("train", "adapt", data, "--name", "mine"),
-        ("train", "hardness", data),
         ("train", "tag", "--text", "Gout.", "--model", "llm"),
         ("train", "tag", "--text", "Gout.", "--model", "hf:org/model"),
         ("spacy", "convert", data, "-o", tmp_path / "gold.spacy"),
@@ -67,7 +74,3 @@ def test_every_tab_opens(light, private_home):
             page.get_by_role("tab", name=name).click()
             expect(page.locator(sign).first).to_be_visible()
             expect(page.get_by_text("a fault of its own")).to_have_count(0)
-        press(page.locator("#hardness"), "Adapt")
-        project = server.call("create_project", name="Light", with_examples=True)["result"]
-        answer = server.call("score", tab="hardness", source={"project_id": project})
-        assert "bioner-workbench[train]" in answer["error"]

@@ -1,39 +1,28 @@
 """A trained AutoRC model at work: relating mentions, or classifying spans."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TypeVar
 
-import torch
-from torch import Tensor
-
 from bioner_core.documents import Document, Relation
 from bioner_core.entity_types import common_name
-from bioner_core.learning.packed_encoder import PackedEncoder
 from bioner_core.limits import Limits
 from bioner_core.methods.autorc.candidates import SAME, Layout, Pair
-from bioner_core.methods.autorc.inputs import Instance, Rewriter
-from bioner_core.methods.autorc.network import Child, pooler_groups
+from bioner_core.methods.autorc.inputs import Instance, Rewriter, Rewritten
 from bioner_core.methods.autorc.settings import AutoRcSettings
 from bioner_core.methods.autorc.space import to_architecture
+from bioner_core.methods.autorc.stored_child import StoredChild
+from bioner_core.methods.probabilities import softmax
 from bioner_core.methods.spans import likeliest, spans_to_mentions
-from bioner_core.models.devices import chosen_device
-from bioner_core.models.encoders import read_subwords
+from bioner_core.models.encoders import load_encoder, read_subwords
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.model import Model
+from bioner_core.models.quantisation import Array
 from bioner_core.models.relation_model import RelationModel
 from bioner_core.models.tagger import Found, Tagger
-from bioner_core.models.torch_encoder import WordEncoder
-from bioner_core.models.weights import (
-    CONFIG_FILE,
-    HEAD_FILE,
-    encoder_folder,
-    read_encoder,
-    read_tensors,
-)
+from bioner_core.models.weights import HEAD_FILE, encoder_folder, read_tensors
 
 Key = TypeVar("Key")
 _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 16, 256
@@ -42,37 +31,37 @@ _PAIRS_AT_ONCE, _SPANS_AT_ONCE = 16, 256
 class _Classifier(Model):
     """The network that both roles share."""
 
+    _child: Callable[[Sequence[Rewritten]], Array]
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        stored, source = read_encoder(folder, manifest), encoder_folder(folder, manifest)
-        super().__init__(
-            manifest, memory_bytes=4 * sum(tensor.nbytes for tensor in stored.values())
-        )
-        self._settings = AutoRcSettings.model_validate(manifest.settings)
-        self._trained = self._settings.trained
-        self._architecture = to_architecture(self._settings.architecture)
-        self._subwords = read_subwords(source)
-        self._rewrite = Rewriter(self._subwords, self._settings)
-        encoder = WordEncoder.from_stored(json.loads((source / CONFIG_FILE).read_bytes()), stored)
-        self._child = Child(
-            PackedEncoder(encoder, lower_layers=self._trained.position_layer),
-            pooler_groups(encoder.width, self._settings.capsules, {}, apart=True),
-            labels=len(manifest.types) + 1,
-            dropout=0,
-        )
-        self._child.load_head(read_tensors(folder / HEAD_FILE))
-        self._child.to(chosen_device()).eval()
+        self._settings = settings = AutoRcSettings.model_validate(manifest.settings)
+        self._trained = settings.trained
+        self._architecture = to_architecture(settings.architecture)
+        if self._architecture["positions"] == "add_to_embedding":
+            # They enter between the encoder's layers, which only PyTorch can open.
+            from bioner_core.methods.autorc.network import load_child
+
+            self._child, memory_bytes = load_child(folder, manifest)
+            self._subwords = read_subwords(encoder_folder(folder, manifest))
+        else:
+            encoder, head = load_encoder(folder, manifest), read_tensors(folder / HEAD_FILE)
+            self._child = StoredChild(
+                encoder.runtime, head, self._architecture, capsules=settings.capsules
+            )
+            self._subwords, memory_bytes = encoder.subwords, encoder.memory_bytes
+        super().__init__(manifest, memory_bytes=memory_bytes)
+        self._rewrite = Rewriter(self._subwords, settings)
 
     def _scored(
         self, candidates: Iterable[tuple[Key, Instance]], size: int
-    ) -> Iterator[tuple[Key, Tensor]]:
+    ) -> Iterator[tuple[Key, Array]]:
         """Each candidate's label probabilities, in batches of `size` so that memory is bounded."""
         identification, remaining = str(self._architecture["identification"]), iter(candidates)
         while batch := list(islice(remaining, size)):
             inputs = [self._rewrite(instance, identification) for _, instance in batch]
-            with torch.inference_mode():
-                scores = self._child(self._architecture, inputs).cpu()
-                scores[:, 0] += self._settings.none_bias + self._trained.none_bias
-            yield from zip((key for key, _ in batch), scores.softmax(1), strict=True)
+            scores = self._child(inputs)
+            scores[:, 0] += self._settings.none_bias + self._trained.none_bias
+            yield from zip((key for key, _ in batch), softmax(scores), strict=True)
 
 
 class SpanClassifier(_Classifier, Tagger):
@@ -147,7 +136,7 @@ class RelationClassifier(_Classifier, RelationModel):
                 f"Pairs of overlapping mentions, which this model cannot judge: {skipped}."
             )
 
-    def _relations(self, scored: Iterable[tuple[Pair, Tensor]]) -> Iterator[Relation]:
+    def _relations(self, scored: Iterable[tuple[Pair, Array]]) -> Iterator[Relation]:
         """Each pair's likeliest relation, unless having none is likelier."""
         signatures = set(self._trained.signatures)
         for pair, probabilities in scored:
@@ -163,7 +152,7 @@ class RelationClassifier(_Classifier, RelationModel):
                 yield Relation(names[label], pair.head.id, pair.tail.id, score=score)
 
 
-def _antecedents(scored: Iterable[tuple[Pair, Tensor]]) -> Iterator[Relation]:
+def _antecedents(scored: Iterable[tuple[Pair, Array]]) -> Iterator[Relation]:
     """Each mention is linked to its best earlier one, if that is likelier than not."""
     for _, mention_pairs in groupby(scored, key=lambda item: item[0].head.id):
         pair, probabilities = max(mention_pairs, key=lambda item: float(item[1][1]))

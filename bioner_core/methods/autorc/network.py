@@ -3,7 +3,9 @@
 A weight that an architecture does not use gets no gradient, so no optimiser changes it.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +14,7 @@ from bioner_core.errors import ModelError
 from bioner_core.learning.packed_encoder import PackedEncoder
 from bioner_core.methods.autorc.inputs import Rewritten, starts_of
 from bioner_core.methods.autorc.poolers import Poolers, interaction
-from bioner_core.methods.autorc.settings import POSITION_WIDTH
+from bioner_core.methods.autorc.settings import MAX_OFFSET, POSITION_WIDTH, AutoRcSettings
 from bioner_core.methods.autorc.space import (
     CONTEXTS,
     INTERACTIONS,
@@ -20,11 +22,20 @@ from bioner_core.methods.autorc.space import (
     Architecture,
     features,
     pooled_pieces,
+    to_architecture,
 )
-from bioner_core.models.quantisation import Tensors
+from bioner_core.models.devices import chosen_device
+from bioner_core.models.manifest import Manifest
+from bioner_core.models.quantisation import Array, Tensors
+from bioner_core.models.torch_encoder import WordEncoder
+from bioner_core.models.weights import (
+    CONFIG_FILE,
+    HEAD_FILE,
+    encoder_folder,
+    read_encoder,
+    read_tensors,
+)
 
-_MAX_OFFSET = 128
-"""Tokens further than this from an entity share one position embedding."""
 _FIRST, _SECOND = PIECES.index("e1"), PIECES.index("e2")
 
 
@@ -51,7 +62,7 @@ class Child(nn.Module):
     ) -> None:
         super().__init__()
         self.packed, self.encoder, self.poolers = packed, packed.encoder, poolers
-        width, offsets = packed.encoder.width, 2 * _MAX_OFFSET + 1
+        width, offsets = packed.encoder.width, 2 * MAX_OFFSET + 1
         # Near zero, so that they do not wreck what the encoder has learnt.
         self.added = nn.Parameter(torch.randn(2 * offsets, packed.added_width) * 1e-3)
         self.appended = nn.Parameter(torch.randn(2 * offsets, POSITION_WIDTH) * 0.1)
@@ -132,8 +143,33 @@ class Child(nn.Module):
         )
 
 
+def load_child(
+    folder: Path, manifest: Manifest
+) -> tuple[Callable[[Sequence[Rewritten]], Array], int]:
+    """A stored child, as a function from examples to their scores, with its size in bytes."""
+    settings = AutoRcSettings.model_validate(manifest.settings)
+    architecture = to_architecture(settings.architecture)
+    config = json.loads((encoder_folder(folder, manifest) / CONFIG_FILE).read_bytes())
+    encoder = WordEncoder.from_stored(config, read_encoder(folder, manifest))
+    child = Child(
+        PackedEncoder(encoder, lower_layers=settings.trained.position_layer),
+        pooler_groups(encoder.width, settings.capsules, {}, apart=True),
+        labels=len(manifest.types) + 1,
+        dropout=0,
+    )
+    child.load_head(read_tensors(folder / HEAD_FILE))
+    child.to(chosen_device()).eval()
+
+    @torch.inference_mode()
+    def scores(examples: Sequence[Rewritten]) -> Array:
+        array: Array = child(architecture, examples).cpu().numpy()
+        return array
+
+    return scores, sum(parameter.nbytes for parameter in child.parameters())
+
+
 def _table_rows(offsets: Tensor) -> Tensor:
     """The last dimension has the offsets from e1 and from e2, which have a table each."""
-    return offsets.clamp(-_MAX_OFFSET, _MAX_OFFSET) + offsets.new_tensor(
-        [_MAX_OFFSET, 3 * _MAX_OFFSET + 1]
+    return offsets.clamp(-MAX_OFFSET, MAX_OFFSET) + offsets.new_tensor(
+        [MAX_OFFSET, 3 * MAX_OFFSET + 1]
     )

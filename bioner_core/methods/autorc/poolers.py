@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-_ROUNDS = 3
+from bioner_core.methods.autorc.settings import ROUTING_ROUNDS
+
 _IGNORED = -1e4
 
 
-def routed(capsules: Tensor, mask: Tensor, rounds: int = _ROUNDS) -> Tensor:
+def routed(capsules: Tensor, mask: Tensor, rounds: int = ROUTING_ROUNDS) -> Tensor:
     """Dynamic routing, from [rows, tokens, capsules, width] to [rows, capsules, width]."""
     agreement = capsules.new_zeros(capsules.shape[:3])
     for _ in range(rounds):

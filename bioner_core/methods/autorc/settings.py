@@ -5,6 +5,9 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from bioner_core.methods.autorc.space import to_architecture
 
 POSITION_WIDTH = 12
+MAX_OFFSET = 128
+"""Tokens further than this from an entity share one position embedding."""
+ROUTING_ROUNDS = 3
 
 
 class Trained(BaseModel):

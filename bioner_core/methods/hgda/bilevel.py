@@ -1,10 +1,12 @@
 """First-order bilevel optimisation with hardness weights, for any model's named parameters."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor
+
+from bioner_core.methods.hgda.hardness import hardness_weights
 
 Parameters = dict[str, Tensor]
 GROUPS = ("encoder", "decoder", "classifier")
@@ -22,12 +24,6 @@ def rate_scale(k: int) -> float:
 
 def group_losses(tagging: float, domain: float, domain_weight: float) -> dict[str, float]:
     return dict(zip(GROUPS, (tagging + domain_weight * domain, tagging, domain), strict=True))
-
-
-def hardness_weights(losses: Sequence[float]) -> list[float]:
-    """Each loss as a share of their sum, so that harder episodes count for more."""
-    total = sum(losses)
-    return [loss / total if total else 1 / len(losses) for loss in losses]
 
 
 def gradients(loss: Tensor, parameters: Parameters) -> Parameters:

@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn import functional
 
 from bioner_core.documents import Document
 from bioner_core.errors import InputError, ModelError, Notify
 from bioner_core.learning.datasets import text_position
 from bioner_core.limits import Limits
-from bioner_core.methods.hgda.bilevel import hardness_weights
 from bioner_core.methods.hgda.decoding import STATES, TAGS, decode, spans_to_tags
+from bioner_core.methods.hgda.hardness import hardness_weights
 from bioner_core.methods.hgda.sentences import Sentence, labelled_sentences
 from bioner_core.methods.hgda.tagger import HgdaTagger
+from bioner_core.methods.probabilities import softmax
+from bioner_core.models.quantisation import Array
 from bioner_core.models.tagger import Tagger
 
 MIN_SENTENCES, EPISODE_SENTENCES = 10, 5
@@ -30,7 +29,7 @@ _AMPLE_WORDS = 10_000
 _SENTENCES_AT_ONCE = 100
 # Bounds the time and memory that adapting takes. Every sentence is scored all the same.
 _SUPPORT_WORDS, _SUPPORT_TAGS = 60_000, 240_000
-_UNLABELLED = -100
+_ADAM_BETAS = 0.9, 0.999
 
 Span = tuple[int, int, str]
 
@@ -74,7 +73,7 @@ def score_hardness(
     ordered = sorted(sentences, key=lambda sentence: text_position(sentence.segments.text))
     max_words = min(_SUPPORT_WORDS, _SUPPORT_TAGS // len(types))
     support = ordered[: 1 + sum(words < max_words for words in accumulate(map(len, ordered)))]
-    vectors: dict[Sentence, Tensor] = {}
+    vectors: dict[Sentence, Array] = {}
     work = len(sentences) + len(support) / 2
     for chunk in _chunks(support):
         vectors |= _vectors(model, chunk)
@@ -125,12 +124,10 @@ def _chunks(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
         yield sentences[first : first + _SENTENCES_AT_ONCE]
 
 
-def _vectors(model: HgdaTagger, sentences: list[Sentence]) -> dict[Sentence, Tensor]:
+def _vectors(model: HgdaTagger, sentences: list[Sentence]) -> dict[Sentence, Array]:
     parts = model.word_vectors([sentence.segments for sentence in sentences])
     return {
-        sentences[index]: torch.from_numpy(
-            np.concatenate([vectors for _, vectors in sentence_parts])
-        )
+        sentences[index]: np.concatenate([vectors for _, vectors in sentence_parts])
         for index, sentence_parts in groupby(parts, key=lambda part: part[0])
     }
 
@@ -149,58 +146,64 @@ class _Decoders:
     """A linear decoder for each fold, all trained at once."""
 
     def __init__(
-        self, support: list[Sentence], vectors: dict[Sentence, Tensor], types: list[str]
+        self, support: list[Sentence], vectors: dict[Sentence, Array], types: list[str]
     ) -> None:
         self._types = types
-        words = torch.cat([vectors[sentence] for sentence in support])
+        words = np.concatenate([vectors[sentence] for sentence in support])
         self._mean, self._spread = words.mean(0), words.std(0) + 1e-6
-        self._words = (words - self._mean) / self._spread
-        folds = torch.tensor(
-            [_fold(sentence) for sentence in support for _ in range(len(sentence))]
-        )
-        tags = torch.cat([self._tags(sentence) for sentence in support])
-        is_query = (folds[:, None] == torch.arange(_FOLDS))[..., None]
-        self._targets = torch.where(is_query, _UNLABELLED, tags[:, None])
-        self._weight = torch.zeros(TAGS, _FOLDS, len(types), words.shape[1], requires_grad=True)
-        bias = torch.tensor([0.0, -3.0, -3.0])[:, None, None]
-        self._bias = bias.repeat(1, _FOLDS, len(types)).requires_grad_()
-        self._optimizer = torch.optim.Adam([self._weight, self._bias])
+        self._words = self._inputs(words)
+        folds = np.repeat([*map(_fold, support)], [*map(len, support)])
+        is_support = folds[:, None] != np.arange(_FOLDS)
+        tags = np.concatenate([self._tags(sentence) for sentence in support])
+        # [words, folds, types, tags]. All are 0 where a word teaches a decoder nothing.
+        self._targets = tags[:, None] * is_support[..., None, None]
+        self._teaches = self._targets.sum(-1, keepdims=True)
+        # The last column is the bias.
+        self._weight = np.zeros((_FOLDS, len(types), TAGS, self._words.shape[1]), np.float32)
+        self._weight[:, :, 1:, -1] = -3
+        self._moments, self._steps = np.zeros((2, *self._weight.shape), np.float32), 0
 
-    def _tags(self, sentence: Sentence) -> Tensor:
-        tags = np.full((len(sentence), len(self._types)), _UNLABELLED)
+    def _inputs(self, words: Array) -> Array:
+        standardised = (words - self._mean) / self._spread
+        return np.pad(standardised, ((0, 0), (0, 1)), constant_values=1)
+
+    def _tags(self, sentence: Sentence) -> Array:
+        """[words, types, tags]: 1 for the right tag, of each type that it is labelled for."""
+        tags = np.zeros((len(sentence), len(self._types), TAGS), np.float32)
         for index, name in enumerate(self._types):
             if name in sentence.spans:
-                tags[:, index] = spans_to_tags(sentence.spans[name], len(sentence))
-        return torch.from_numpy(tags)
-
-    def _scores(self, words: Tensor) -> Tensor:
-        """[words, tags, folds, types]"""
-        return (words @ self._weight.flatten(0, 2).T).view(-1, *self._bias.shape) + self._bias
+                tags[:, index] = np.eye(TAGS)[spans_to_tags(sentence.spans[name], len(sentence))]
+        return tags
 
     def step(self, rate_share: float) -> None:
-        self._optimizer.param_groups[0]["lr"] = _LEARNING_RATE * rate_share
-        loss = functional.cross_entropy(self._scores(self._words), self._targets, reduction="sum")
-        decay = _WEIGHT_DECAY * max(1, _AMPLE_WORDS / len(self._words))
-        (loss / len(self._words) + decay * self._weight.square().sum()).backward()
-        self._optimizer.step()
-        self._optimizer.zero_grad()
+        """One step of Adam, on the mean cross-entropy with weight decay."""
+        words, weight = self._words, self._weight
+        scores = (words @ weight.reshape(-1, words.shape[1]).T).reshape(self._targets.shape)
+        errors = softmax(scores) * self._teaches - self._targets
+        gradient = (errors.reshape(len(words), -1).T @ words).reshape(weight.shape) / len(words)
+        decay = _WEIGHT_DECAY * max(1, _AMPLE_WORDS / len(words))
+        gradient[..., :-1] += 2 * decay * weight[..., :-1]
+        self._steps += 1
+        unbiased = []
+        for moment, beta, power in zip(self._moments, _ADAM_BETAS, (1, 2), strict=True):
+            moment += (1 - beta) * (gradient**power - moment)
+            unbiased.append(moment / (1 - beta**self._steps))
+        weight -= _LEARNING_RATE * rate_share * unbiased[0] / (np.sqrt(unbiased[1]) + 1e-8)
 
-    @torch.no_grad()
     def judge(
-        self, sentences: list[Sentence], vectors: list[Tensor]
+        self, sentences: list[Sentence], vectors: list[Array]
     ) -> dict[Sentence, tuple[float, list[Span]]]:
         """Each sentence's loss and predicted spans, from the decoder that was not trained on it."""
         losses, rows, chains = [], [], []
         for index, (sentence, words) in enumerate(zip(sentences, vectors, strict=True)):
-            scores = self._scores((words - self._mean) / self._spread)[:, :, _fold(sentence)]
-            losses.append(
-                functional.cross_entropy(scores, self._tags(sentence), reduction="none").max()
-            )
+            scores = np.einsum("wd,ctd->wct", self._inputs(words), self._weight[_fold(sentence)])
+            surprises = np.logaddexp.reduce(scores, axis=-1, keepdims=True) - scores
+            losses.append((surprises * self._tags(sentence)).max())
             labelled = [
                 (label, name) for label, name in enumerate(self._types) if name in sentence.spans
             ]
             rows += [(index, name) for _, name in labelled]
-            chains += [scores[..., label].numpy() for label, _ in labelled]
+            chains += [scores[:, label] for label, _ in labelled]
         predicted: list[list[Span]] = [[] for _ in sentences]
         decoded = decode(chains, [np.zeros((STATES, STATES))] * len(chains))
         for (index, name), spans in zip(rows, decoded, strict=True):

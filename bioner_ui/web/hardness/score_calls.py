@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt
 
@@ -11,15 +10,12 @@ from bioner_core.curation.importing import Importer
 from bioner_core.documents import EntityType
 from bioner_core.entity_types.colours import distinct_colours
 from bioner_core.errors import InputError
-from bioner_core.extras import require
+from bioner_core.methods.hgda.scoring import HardSentence, score_hardness, to_episodes
 from bioner_core.methods.hgda.sentences import text_hash
 from bioner_ui.web import long_work
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls
 from bioner_ui.web.gold import GoldSource, gold_documents
-
-if TYPE_CHECKING:
-    from bioner_core.methods.hgda.scoring import HardSentence
 
 _MODEL = "few-shot"
 _MAX_SENTENCES, _MAX_EPISODES = 500, 100
@@ -67,10 +63,6 @@ class HardnessScores:
 
 
 def score(caller: Caller, source: GoldSource) -> long_work.WorkStep[HardnessScores]:
-    require("train", "Scoring hardness")
-    # Imported here because it imports torch, which would slow the app's start.
-    from bioner_core.methods.hgda.scoring import score_hardness, to_episodes
-
     notices: list[str] = []
     documents = gold_documents(caller, source, notices.append)
     model = caller.services.tagger(_MODEL)
@@ -98,7 +90,7 @@ def score(caller: Caller, source: GoldSource) -> long_work.WorkStep[HardnessScor
     return long_work.begin(caller, work())
 
 
-def _shown(sentences: list["HardSentence"], hashes: dict[int, str]) -> list[ScoredSentence]:
+def _shown(sentences: list[HardSentence], hashes: dict[int, str]) -> list[ScoredSentence]:
     """`hashes` has the hash of each document's text, by the document's `id()`."""
     shown = []
     for scored in sentences:
