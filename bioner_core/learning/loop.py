@@ -21,7 +21,7 @@ from bioner_core.errors import BionerError, ModelError
 from bioner_core.learning.recipe import Recipe
 from bioner_core.learning.records import RECORD_FILE, add_entries, open_record
 from bioner_core.learning.task import Progress, Task
-from bioner_core.models.devices import chosen_device, fastest_precision
+from bioner_core.models.devices import fastest_precision, training_device
 from bioner_core.models.torch_encoder import Batch
 
 _REPORT_SECONDS = 2
@@ -36,12 +36,13 @@ class TrainingStopped(BionerError):
 
 
 def make_accelerator(recipe: Recipe) -> Accelerator:
-    precision = fastest_precision() if recipe.precision == "auto" else recipe.precision
+    device = training_device()
+    precision = fastest_precision(device) if recipe.precision == "auto" else recipe.precision
     precision = precision.replace("fp32", "no")
     # accelerate keeps one precision for the whole process, which may train more than once.
     if AcceleratorState._shared_state.get("_mixed_precision", precision) != precision:
         AcceleratorState._reset_state()
-    if (device := chosen_device()).startswith("cuda:"):
+    if device.startswith("cuda:"):
         # accelerate takes whichever GPU is the current one.
         torch.cuda.set_device(device)
     return Accelerator(

@@ -116,7 +116,7 @@ def load_chat(name: str, *, revision: str = "", precision: str = "", **options: 
     for path in sorted(folder.glob("model*.safetensors")):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
-    dtype = DTYPES[precision or fastest_precision()]
+    dtype = DTYPES[precision or fastest_precision(chosen_device())]
     network, tokenizer, _ = load_pretrained(
         str(folder), AutoModelForCausalLM, dtype=dtype, use_safetensors=True, **options
     )

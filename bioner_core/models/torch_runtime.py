@@ -23,7 +23,11 @@ class TorchRuntime:
 
     def __init__(self, network: nn.Module) -> None:
         self._network = network
-        self._device = next(network.parameters()).device
+
+    @property
+    def _device(self) -> torch.device:
+        """Asked each time, as training may move the network."""
+        return next(self._network.parameters()).device
 
     @classmethod
     def placed(cls, network: nn.Module, device: str) -> Self:

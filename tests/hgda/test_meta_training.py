@@ -218,3 +218,12 @@ def test_one_adaptation_does_not_affect_the_next(tiny_base):
     first, other, again = weights(0), weights(1), weights(0)
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
+
+
+def test_under_fp16_the_gradients_are_taken_in_full_precision(tiny_base, tmp_path):
+    task = task_of(meta_recipe(tiny_base, tmp_path))
+    batch, weight = task.batch(0, Random(0)), task.network.model.decoder.weight
+    (expected,) = torch.autograd.grad(task.network(batch), weight)
+    with torch.autocast("cpu", torch.float16):
+        loss = task.network(batch)
+    assert torch.equal(torch.autograd.grad(loss, weight)[0], expected)

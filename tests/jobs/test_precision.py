@@ -9,7 +9,8 @@ import torch
 import bioner_core
 from bioner_core.errors import ModelError
 from bioner_core.learning.failures import failures_explained
-from tests import toy
+from bioner_core.models.manifest import Manifest
+from tests import toy, toy_chat
 
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
 DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_GPU)]
@@ -41,6 +42,22 @@ def test_qlora_trains_in_four_bits_and_stores_an_ordinary_model(device, tmp_path
     base = toy.save_bert(tmp_path / "base", hidden_size=64)
     assert learns(base, tmp_path, lora_rank=8, qlora=True, epochs=8)
     assert calls
+
+
+@pytest.mark.parametrize("method", ["llm", "llm-selector"])
+def test_qlora_never_loads_a_chat_model_in_full(method, tiny_chat, tmp_path, monkeypatch):
+    pytest.importorskip("bitsandbytes")
+    from bioner_core.models import chat
+
+    load, loads = chat.load_pretrained, []
+    monkeypatch.setattr(
+        chat, "load_pretrained", lambda *given, **how: loads.append(how) or load(*given, **how)
+    )
+    bioner_core.write(toy_chat.documents()[:1], dev := tmp_path / "dev.jsonl")
+    options = {"method": method, "lora_rank": 4, "qlora": True, "max_steps": 1, "dev": str(dev)}
+    folder = toy.train(tiny_chat, toy.write_corpus(tmp_path / "toy.jsonl", 8), **options)
+    assert ["quantization_config" in how for how in loads] == [True]
+    assert Manifest.read(folder).scores
 
 
 @NEEDS_GPU

@@ -25,7 +25,7 @@ _STOPPED = (
 
 def launch_command(folder: Path, devices: list[str]) -> list[str]:
     """With a configuration of its own, so that the user's for accelerate does not apply."""
-    gpus = [device.removeprefix("cuda:") for device in devices if device != "cpu"]
+    gpus = [device.removeprefix("cuda:") for device in devices if device.startswith("cuda")]
     # Our numbers count only the GPUs that the user has left visible.
     if gpus and (visible := os.environ.get("CUDA_VISIBLE_DEVICES")):
         gpus = [visible.split(",")[int(number)] for number in gpus]
@@ -35,7 +35,7 @@ def launch_command(folder: Path, devices: list[str]) -> list[str]:
         "compute_environment": "LOCAL_MACHINE",
         "distributed_type": "MULTI_GPU" if len(gpus) > 1 else "NO",
         "num_processes": len(devices),
-        "use_cpu": not gpus,
+        "use_cpu": devices == ["cpu"],
         "gpu_ids": ",".join(gpus) or None,
         "main_process_port": port,
         "mixed_precision": "no",
@@ -56,7 +56,7 @@ def main(folder: Path) -> None:
     with queue.store() as store:
         devices = store.job(job_id).devices
     environment = {
-        "BIONER_DEVICE": "cpu" if devices == ["cpu"] else "cuda",
+        "BIONER_DEVICE": devices[0].partition(":")[0],
         "OMP_WAIT_POLICY": "PASSIVE",
     }
     subprocess.run(launch_command(folder, devices), env=os.environ | environment, check=False)

@@ -1,6 +1,7 @@
 """What the training loop minimises, in meta-training and in adapting."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from statistics import fmean
 from typing import NamedTuple
 
@@ -74,7 +75,12 @@ class MetaTraining(Objective):
 
     def forward(self, batch: Batch) -> Tensor:
         drawn = zip(batch["sources"].tolist(), batch["drawn"].tolist(), strict=True)
-        return self.loss([to_episode(self.sources[source], indexes) for source, indexes in drawn])
+        episodes = [to_episode(self.sources[source], indexes) for source, indexes in drawn]
+        # The gradients are taken here, out of reach of the loss scaling that fp16 needs.
+        device = batch["drawn"].device.type
+        is_fp16 = torch.get_autocast_dtype(device) == torch.float16
+        with torch.autocast(device, enabled=False) if is_fp16 else nullcontext():
+            return self.loss(episodes)
 
     def loss(self, episodes: Sequence[Episode]) -> Tensor:
         """Its value is the mean tagging loss on the queries; its gradient is the weighted one."""

@@ -133,6 +133,9 @@ class LlmTask(Task):
         return self._measured(LocalLlmTagger(manifest, self._chat), dev)
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
+        if self.setup.recipe.qlora:
+            # Loading it would bring back the base in full, for which there may be no room at all.
+            return self.measure(Manifest.read(folder), dev)
         # A device that just holds one copy of the base has no room for a second.
         self.network.to("cpu")
         return self._measured(cast(LocalLlmTagger, load(folder)), dev) if dev else []

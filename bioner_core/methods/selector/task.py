@@ -82,6 +82,9 @@ class _SelectorTask(Task):
         return [_score(self._selector(manifest), dataset) for dataset in dev]
 
     def measure_stored(self, folder: Path, dev: Sequence[Dataset]) -> list[MeasuredScore]:
+        if self.setup.recipe.qlora and self.setup.base.chat_model:
+            # Loading it would bring back the base in full, for which there may be no room at all.
+            return self.measure(Manifest.read(folder), dev)
         self.network.to("cpu")
         stored = cast(ScoringSelector, load(folder))
         return [_score(stored, dataset) for dataset in dev]
