@@ -10,7 +10,7 @@ from bioner_core.errors import BionerError
 Extra = Literal["train", "spacy"]
 _TITLES = {"train": "PyTorch", "spacy": "spaCy"}
 _PACKAGES: dict[Extra, tuple[str, ...]] = {
-    "train": ("torch", "transformers", "peft", "accelerate"),
+    "train": ("torch", "transformers", "peft", "accelerate", "seqeval"),
     "spacy": ("spacy",),
 }
 

@@ -8,6 +8,7 @@ import typer
 from bioner_core.documents import Document
 from bioner_core.entity_types import common_name, mapped_name
 from bioner_core.errors import InputError
+from bioner_core.extras import is_installed
 from bioner_core.linking.linker import Linker
 from bioner_core.models.relation_model import as_relation_model
 from bioner_core.text.plurals import counted
@@ -154,7 +155,11 @@ def _print_mention_scores(
             "If a predicted type means the same, add --type-map A=B."
         )
     is_flat = all(is_tokenised(gold) and not _has_overlaps(gold) for gold, _ in pairs)
-    by_tokens = seqeval_scores(pairs, type_map=renames) if is_flat else None
+    by_tokens = None
+    if is_flat and is_installed("train"):
+        by_tokens = seqeval_scores(pairs, type_map=renames)
+    elif is_flat:
+        notify('For the score by seqeval too, run pip install "bioner-workbench[train]".')
     if as_json:
         scores = report.to_json()
         if by_tokens:

@@ -15,9 +15,9 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def light(tmp_path, monkeypatch):
+    left_out = ["torch", "transformers", "peft", "accelerate", "seqeval", "sklearn", "spacy"]
     (tmp_path / "sitecustomize.py").write_text(
-        "import sys\n"
-        "sys.modules.update(dict.fromkeys(['torch', 'transformers', 'peft', 'accelerate', 'spacy']))"
+        f"import sys\nsys.modules.update(dict.fromkeys({left_out}))"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
@@ -41,6 +41,13 @@ def test_chemprot_relates_and_hardness_is_scored(light, tmp_path):
     done = light("hardness", toy.write_corpus(tmp_path / "gold.jsonl", 20), "--to", "jsonl")
     assert done.returncode == 0
     assert "hardness" in json.loads(done.stdout.splitlines()[0])["meta"]
+
+
+def test_conll_is_scored_without_seqeval(light, tmp_path):
+    (gold := tmp_path / "gold.conll").write_text("Aspirin\tB-Chemical\nhelps\tO\n")
+    done = light("evaluate", gold, "--model", "default", "--json")
+    assert json.loads(done.stdout)["f1"] == 1
+    assert "bioner-workbench[train]" in done.stderr
 
 
 def test_whatever_needs_an_extra_names_it(light, tmp_path):

@@ -93,15 +93,16 @@ class Tally:
 
     def kappa(self) -> float | None:
         """Cohen's κ over characters. None if all have one label, as chance would then agree too."""
-        # Imported here, since it takes a second and most commands never need it.
-        from sklearn.metrics import cohen_kappa_score
-
         counts = +self.characters
-        numbers = {label: number for number, label in enumerate(set(chain(*counts)))}
-        if len(numbers) < 2:
+        if len(set(chain(*counts))) < 2:
             return None
-        first, second = ([numbers[labels[side]] for labels in counts] for side in (0, 1))
-        return float(cohen_kappa_score(first, second, sample_weight=list(counts.values())))
+        ours, theirs = Counter[frozenset[str]](), Counter[frozenset[str]]()
+        for (our_label, their_label), count in counts.items():
+            ours[our_label] += count
+            theirs[their_label] += count
+        agreed = sum(counts[label, label] for label in ours) / counts.total()
+        by_chance = sum(ours[label] * theirs[label] for label in ours) / counts.total() ** 2
+        return (agreed - by_chance) / (1 - by_chance)
 
     def either_way_round(self) -> "Tally":
         """For pooling pairs: which curator of a pair came first must not change κ."""
