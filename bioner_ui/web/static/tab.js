@@ -50,11 +50,11 @@ export class Tab {
 
 /** A tab of several views, each a class with a `node` and a `refresh`. The first is shown first. */
 export class ViewsTab extends Tab {
-  constructor(root, gradio, classes) {
+  constructor(root, gradio, classes, purpose) {
     super(root, gradio);
     Object.assign(this, { classes, views: {}, view: Object.keys(classes)[0] });
     this.body = el("", el("p.quiet.none", "Loading…"));
-    fill(root, this.bar, this.notices, this.body);
+    fill(root, el("p.quiet.purpose", purpose), this.bar, this.notices, this.body);
     this.onShown(() => this.guarded(() => this.show(this.view)));
   }
 

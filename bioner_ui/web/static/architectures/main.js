@@ -6,8 +6,13 @@ import { EditView } from "./edit.js";
 import { SearchView } from "./search.js";
 import { TryView } from "./try.js";
 
+const PURPOSE =
+  "A model that finds relations can be built in many ways, and a search finds one that suits your data. " +
+  "See the search that chose the design of chemprot, change a design yourself, or try the model on a sentence.";
+
 export function mount(root, gradio) {
-  return new App(root, gradio, { Search: SearchView, Edit: EditView, "Try it": TryView });
+  const views = { Search: SearchView, Edit: EditView, "Try it": TryView };
+  return new App(root, gradio, views, PURPOSE);
 }
 
 class App extends ViewsTab {
