@@ -102,6 +102,7 @@ def questions(index: FindingsIndex) -> dict[str, Callable[[], object]]:
     drugs = Filters(types=("Chemical", "Disease"))
     narrow = drugs.model_copy(update={"first_year": 2000, "lowest_score": 0.7, "search": "1"})
     (top,) = count_pairs(index, drugs, limit=1).pairs
+    relation = index.contents().relations[0]
     concept = Subject(concept=top.first.key)
     pair = Subject(concept=top.first.key, other=top.second.key)
     return {
@@ -110,6 +111,12 @@ def questions(index: FindingsIndex) -> dict[str, Callable[[], object]]:
         "pairs of any types": lambda: count_pairs(index, Filters(), limit=50),
         "pairs of any types, by chance": lambda: count_pairs(
             index, Filters(), order="chance", limit=50
+        ),
+        "pairs of any types, with a year and a score": lambda: count_pairs(
+            index, Filters(first_year=1991, lowest_score=0.61), limit=50
+        ),
+        "pairs of any types, with one relation": lambda: count_pairs(
+            index, Filters(relation=relation), limit=50
         ),
         "pairs, with a search and filters": lambda: count_pairs(index, narrow, limit=50),
         "concepts": lambda: count_concepts(index, Filters(), limit=50),

@@ -123,15 +123,12 @@ def count_concepts(
 ) -> ConceptPage:
     rows = index.rows(
         f"""WITH counted AS (
-            SELECT concept, count(*) FILTER (affirmed > 0) AS documents,
-                sum(affirmed)::BIGINT AS mentions, sum(negated)::BIGINT AS negated
-            FROM (
-                SELECT concept, count(*) FILTER (NOT is_negated) AS affirmed,
-                    count(*) FILTER (is_negated) AS negated
-                FROM mentions WHERE {filters.row_condition}
-                AND concept IN (SELECT concept FROM concepts WHERE {filters.concept_condition})
-                GROUP BY concept, paper
-            ) GROUP BY concept
+            SELECT concept, count(*) FILTER (NOT is_negated AND {filters.is_best()}) AS documents,
+                count(*) FILTER (NOT is_negated) AS mentions,
+                count(*) FILTER (is_negated) AS negated
+            FROM mentions WHERE {filters.row_condition}
+            AND concept IN (SELECT concept FROM concepts WHERE {filters.concept_condition})
+            GROUP BY concept
         )
         SELECT count(*) OVER (), key, name, type, id, spellings, documents, mentions, negated
         FROM counted JOIN concepts USING (concept)
@@ -145,31 +142,29 @@ def count_concepts(
 
 
 def pair_counts_query(filters: Filters, condition: str = "true") -> str:
-    """For `first`, `second`, and their `related`, `shared` and `documents`.
-
-    Most pairs come once in a paper, and those need no grouping by paper.
-    """
-    is_related = filters.relation_condition
-    wanted = f"FROM ({filters.links}) WHERE {condition} AND (relation = 0 OR {is_related})"
-    return f"""SELECT first, second, count(*) FILTER (is_related) AS related,
-            count(*) FILTER (is_shared) AS shared, count(*) AS documents
-        FROM (
-            SELECT first, second, {is_related} AS is_related, relation = 0 AS is_shared
-            {wanted} AND is_alone
-            UNION ALL
-            SELECT first, second, bool_or({is_related}), bool_or(relation = 0)
-            {wanted} AND NOT is_alone GROUP BY first, second, paper
-        ) GROUP BY first, second HAVING {"related > 0" if filters.needs_relation else "true"}"""
+    """For `first`, `second`, and their `related`, `shared` and `documents`."""
+    links, is_related = f"FROM ({filters.links}) WHERE {condition}", filters.relation_condition
+    if filters.relation:
+        return f"""SELECT first, second, count(DISTINCT paper) FILTER (relation > 0) AS related,
+                count(DISTINCT paper) FILTER (relation = 0) AS shared,
+                count(DISTINCT paper) AS documents
+            FROM (SELECT * {links} AND (relation = 0 OR {is_related}))
+            SEMI JOIN (SELECT first, second {links} AND {is_related}) USING (first, second)
+            GROUP BY first, second"""
+    return f"""SELECT first, second, count(*) FILTER (relation > 0) AS related,
+            count(*) FILTER (relation = 0) AS shared,
+            count(*) FILTER {filters.is_best()} AS documents
+        {links} AND {filters.is_best("better_sections_of_kind")}
+        GROUP BY first, second HAVING {"related > 0" if filters.only_related else "true"}"""
 
 
 def ranked_pairs_query(filters: Filters, order: PairOrder) -> str:
     """For the first `$limit` pairs after `$offset`, with their `rank` and the `total` of all."""
     return f"""WITH counted AS MATERIALIZED ({pair_counts_query(filters)}),
         totals AS MATERIALIZED (
-            SELECT concept, count(*) AS documents FROM (
-                SELECT DISTINCT concept, paper FROM mentions
-                WHERE {filters.row_condition} AND NOT is_negated
-            ) GROUP BY concept
+            SELECT concept, count(*) AS documents FROM mentions
+            WHERE {filters.row_condition} AND NOT is_negated AND {filters.is_best()}
+            GROUP BY concept
         ), compared AS (
             SELECT counted.*,
                 greatest(a.documents, counted.documents) * greatest(b.documents, counted.documents)

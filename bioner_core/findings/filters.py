@@ -66,6 +66,11 @@ class Filters(BaseModel, frozen=True):
         )
         return f"{self.paper_condition} AND score >= $lowest_score AND section IN ({sections}NULL)"
 
+    def is_best(self, better_sections: str = "better_sections") -> str:
+        """For affirmed rows that meet `row_condition`: true of one in each group. See `schema`."""
+        chosen = sum(1 << number for number, name in enumerate(SECTIONS) if name in self.sections)
+        return f"({better_sections} & {chosen} = 0)"
+
     @property
     def _matched_words(self) -> str:
         """For `concepts`: a bit for each word of the search that the concept has."""

@@ -1,6 +1,6 @@
 """The index's tables. Those named `given_…` hold the documents' rows, and the rest follow."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise it with any change to the tables, or to what goes into them. Indexes are then rebuilt."""
 
 GIVEN_TABLES = """
@@ -91,9 +91,22 @@ SELECT
 FROM spelt JOIN named USING (key) ORDER BY concept
 """
 
-_MENTIONS = """
+
+def _better_sections(group: str, order: str) -> str:
+    """A bit for each section in which the group has an affirmed row that ranks before this one.
+
+    Whatever is filtered, a group's best row is then the one with none of the chosen sections' bits.
+    So papers are counted by counting rows, which is twice as quick as grouping by paper.
+    """
+    return f"""coalesce(bit_or(1 << enum_code(section)) FILTER (NOT is_negated) OVER (
+        PARTITION BY {group} ORDER BY {order} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    ), 0)"""
+
+
+_MENTIONS = f"""
 CREATE TABLE mentions AS
-SELECT concept, paper, sentence, section, year, start, stop, score, is_negated
+SELECT concept, paper, sentence, section, year, start, stop, score, is_negated,
+    {_better_sections("concept, paper", "score DESC")} AS better_sections
 FROM given_mentions JOIN concepts USING (key) JOIN sentences USING (sentence)
 WHERE NOT is_repeat ORDER BY concept
 """
@@ -128,13 +141,14 @@ FROM (
 """
 
 # A row for each sentence that is evidence of a pair. Relation 0 is only sharing that sentence,
-# which two concepts do not do if one's mention lies inside the other's. `is_alone`: it is the
-# pair's only row in its paper.
-_LINKS = """
+# which two concepts do not do if one's mention lies inside the other's.
+_LINKS = f"""
 CREATE TABLE links AS
 SELECT first, second, paper, sentence, section, year, relation, basis, score, is_negated,
-    count(*) OVER (PARTITION BY first, second, paper) = 1 AS is_alone
-FROM (
+    {_better_sections("first, second, paper", "score DESC, tie")} AS better_sections,
+    {_better_sections("first, second, paper, relation = 0", "score DESC, tie")}
+        AS better_sections_of_kind
+FROM (SELECT *, row_number() OVER () AS tie FROM (
     SELECT sentence, a.concept AS first, b.concept AS second, 0 AS relation,
         NULL::basis AS basis, least(a.score, b.score) AS score,
         a.is_negated OR b.is_negated AS is_negated
@@ -144,7 +158,7 @@ FROM (
     UNION ALL
     SELECT sentence, first, second, relation, basis::basis, score, is_negated
     FROM stated JOIN relations USING (words, is_directed, is_reversed)
-) JOIN sentences USING (sentence)
+)) JOIN sentences USING (sentence)
 ORDER BY first, second
 """
 

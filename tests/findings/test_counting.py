@@ -1,6 +1,7 @@
 from collections import defaultdict
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -251,6 +252,39 @@ def test_counts_equal_those_of_plain_loops(corpus):
     assert pairs(indexed(*documents)) == {
         pair: (len(numbers), {}) for pair, numbers in expected.items()
     }
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_papers_count_once_under_any_sections_and_score(seed):
+    random, sections = Random(seed), ("abstract", "methods", "results")
+    documents = []
+    for _ in range(12):
+        text = "\n\n".join(
+            random.choice([DEAFENS, "[Cisplatin|C|D002945] was given."]) for _ in sections
+        )
+        document = written(text, *[causes(score=0.7)] * random.randrange(2), sections=sections)
+        for mention in document.mentions:
+            mention.score = random.choice([0.6, 0.7, 0.9])
+            mention.attributes = {"negated": random.random() < 0.2}
+        documents.append(document)
+    index = indexed(*documents)
+    for chosen, score in product([sections, sections[1:], sections[:1]], [0, 0.65, 0.8]):
+        filters = Filters(sections=chosen, lowest_score=score)
+        affirmed = f"WHERE {filters.row_condition} AND NOT is_negated"
+        expected = index.rows(
+            f"""SELECT count(DISTINCT paper) FILTER (relation > 0),
+            count(DISTINCT paper) FILTER (relation = 0), count(DISTINCT paper)
+            FROM links {affirmed} GROUP BY first, second""",
+            **filters.values,
+        )
+        found = count_pairs(index, filters, limit=9).pairs
+        assert [(pair.related, pair.shared, pair.documents) for pair in found] == expected
+        expected = index.column(
+            f"SELECT count(DISTINCT paper) FROM mentions {affirmed} GROUP BY concept",
+            **filters.values,
+        )
+        counts = count_concepts(index, filters, limit=9).concepts
+        assert sorted(count.documents for count in counts if count.documents) == sorted(expected)
 
 
 def test_a_kept_index_reads_only_what_changed_and_survives_damage(tmp_path):
