@@ -39,12 +39,12 @@ def relate(project, document, head, tail, kind="treats", status="accepted"):
 
 def annotate(project, name, document, *entities, relations=(), **values):
     """Marks each (string, type), and finishes the document."""
-    with seated(project, name) as own:
+    with seated(project, name) as desk:
         for entity in entities:
-            decide(own, document, *entity, **values)
+            decide(desk, document, *entity, **values)
         for relation in relations:
-            relate(own, document, *relation)
-        finish(own, document, seconds=30)
+            relate(desk, document, *relation)
+        finish(desk, document, seconds=30)
 
 
 def reopen(project, document):

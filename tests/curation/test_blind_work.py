@@ -48,12 +48,12 @@ def test_nothing_that_others_do_changes_what_a_curators_connection_holds(project
     add_member(project, "bob", "curator")
     share_out(project, Sharing(curators=["ada", "bob"], each=2))
     add(project, marked("Gout again.", ("Gout", "Disease")), mentions_are="finished")
-    with seated(project, "bob") as own:
-        before = everything_in(own)
+    with seated(project, "bob") as desk:
+        before = everything_in(desk)
 
     annotate(project, "ada", 1, GOUT, ASPIRIN, relations=[("Aspirin", "gout")], concept_ids=["D1"])
-    with seated(project, "ada") as own:
-        assert _memories(own)
+    with seated(project, "ada") as desk:
+        assert _memories(desk)
     with gold_of(project) as whole:
         decide(whole, 1, *GOUT, note="from the reviewer")
         add_comment(whole, 1, 0, 7, "Surely a drug.")
@@ -64,26 +64,26 @@ def test_nothing_that_others_do_changes_what_a_curators_connection_holds(project
             pass
         assert whole.value("SELECT count(*) FROM taggings WHERE document = 1") == 2
 
-    with seated(project, "bob") as own:
-        after = everything_in(own)
+    with seated(project, "bob") as desk:
+        after = everything_in(desk)
         # Only the queue's order may differ, by falling back to none.
         assert [row[:4] for row in after.pop("documents")] == [before.pop("documents")[0][:4]]
         assert after == before
-        assert shown(own, 1) == [("Aspirin", "Chemical", "open")]
+        assert shown(desk, 1) == [("Aspirin", "Chemical", "open")]
         with pytest.raises(sqlite3.OperationalError, match="view"):
-            own.remove_document(1)
+            desk.remove_document(1)
 
 
 def test_a_curator_has_only_their_own_documents_and_history(project):
     add(project, TEXT, "Aspirin again.")
     share(project, "ada", "bob", each=1)
     annotate(project, "ada", 1, ASPIRIN)
-    with seated(project, "bob") as own:
-        assert [entry.id for entry in Queue(own, QueueFilter()).page(offset=0, size=9)] == [2]
-        assert Queue(own, QueueFilter(search="gout")).count() == 0
+    with seated(project, "bob") as desk:
+        assert [entry.id for entry in Queue(desk, QueueFilter()).page(offset=0, size=9)] == [2]
+        assert Queue(desk, QueueFilter(search="gout")).count() == 0
         with pytest.raises(BionerError, match="not in your queue"):
-            finish(own, 1)
-        _, plan = everywhere.apply(own, everywhere.Rule(text="Aspirin", status="accepted", type=1))
+            finish(desk, 1)
+        _, plan = everywhere.apply(desk, everywhere.Rule(text="Aspirin", status="accepted", type=1))
         assert list(plan.changes) == [2]
 
 
@@ -104,8 +104,8 @@ def test_imported_relations_are_as_private_as_their_mentions(project):
     share(project, "ada", "bob")
     with gold_of(project) as whole:
         share_out(whole, Sharing(curators=["ada", "bob"], each=2))
-    with seated(project, "ada") as own:
-        blind, aided = (curated_document(own, document, print) for document in (1, 2))
+    with seated(project, "ada") as desk:
+        blind, aided = (curated_document(desk, document, print) for document in (1, 2))
     assert (blind.mentions, blind.relations, len(aided.relations)) == (None, [], 1)
 
 
@@ -128,8 +128,8 @@ def test_suggestions_are_hidden_in_a_steady_sample(project):
     share(project, "ada", "bob")
 
     def aided(name):
-        with seated(project, name) as own:
-            return {document for document in range(1, 41) if shown(own, document)}
+        with seated(project, name) as desk:
+            return {document for document in range(1, 41) if shown(desk, document)}
 
     seen = aided("ada")
     assert (10 < len(seen) < 30, aided("bob")) == (True, seen)

@@ -73,9 +73,9 @@ def test_curators_agree_on_concepts_whichever_mentions_they_joined(project):
     share(project, "ada", "bob")
     names = [("Aspirin", "Chemical"), ("ASA", "Chemical")]
     for curator, drug in (("ada", "Aspirin"), ("bob", "ASA")):
-        with seated(project, curator) as own:
+        with seated(project, curator) as desk:
             for name in names:
-                decide(own, 1, *name, concept_ids=("MESH:D1",))
+                decide(desk, 1, *name, concept_ids=("MESH:D1",))
         annotate(project, curator, 1, ("gout", "Disease"), relations=[(drug, "gout")])
     with gold_of(project) as merged:
         assert relations(merged) == [("MESH:D1", "treats", "gout")]
@@ -86,9 +86,9 @@ def test_an_imported_relation_that_one_curator_rejects_is_in_dispute(project):
     add(project, linked(Relation("treats", "D1", "D2")), mentions_are="suggestions")
     share(project, "ada", "bob")
     for curator, decided in (("ada", []), ("bob", [("ASA", "podagra", "treats", "rejected")])):
-        with seated(project, curator) as own:
+        with seated(project, curator) as desk:
             for name, (kind, ids) in CONCEPTS.items():
-                decide(own, 1, name, kind, concept_ids=tuple(ids))
+                decide(desk, 1, name, kind, concept_ids=tuple(ids))
         annotate(project, curator, 1, relations=decided)
     with gold_of(project) as merged:
         (dispute,) = read_settlement(merged, 1).comparison.relation_disputes

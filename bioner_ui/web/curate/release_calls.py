@@ -5,7 +5,7 @@ from bioner_core.curation.team.releases import Release
 from bioner_core.curation.team.splits import SplitPlan
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls, needs_no_room
-from bioner_ui.web.curate.project_calls import Exported
+from bioner_ui.web.curate.transfer_calls import Exported
 from bioner_ui.web.files import new_download
 from bioner_ui.web.markdown import markdown_to_html
 

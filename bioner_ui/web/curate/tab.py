@@ -7,11 +7,13 @@ from bioner_ui.web.curate import (
     release_calls,
     review_calls,
     team_calls,
+    transfer_calls,
 )
 from bioner_ui.web.page import scripted
 
 CALLS = [
     *project_calls.CALLS,
+    *transfer_calls.CALLS,
     *editor_calls.CALLS,
     *concept_calls.CALLS,
     *team_calls.CALLS,

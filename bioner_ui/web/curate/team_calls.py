@@ -17,7 +17,7 @@ from bioner_core.formats import FORMATS, format_function
 from bioner_core.formats.writing import write
 from bioner_ui.web.caller import Caller
 from bioner_ui.web.calls import Calls, Number, needs_no_room
-from bioner_ui.web.curate.project_calls import Exported
+from bioner_ui.web.curate.transfer_calls import Exported
 from bioner_ui.web.files import new_download
 from bioner_ui.web.identity import Right
 from bioner_ui.web.tag.running import read_uploads

@@ -77,6 +77,26 @@ export interface CurateCalls {
     values: { project_id: string };
     reply: null;
   };
+  tag_again: {
+    values: { project_id: string; model: string };
+    reply: null;
+  };
+  stop_tagging: {
+    values: { project_id: string };
+    reply: null;
+  };
+  save_terms: {
+    values: { project_id: string; upload?: string; seen?: string | null };
+    reply: string[];
+  };
+  summary: {
+    values: { project_id: string };
+    reply: Summary;
+  };
+  inconsistencies: {
+    values: { project_id: string };
+    reply: Inconsistency[];
+  };
   back_up_project: {
     values: { project_id: string };
     reply: string;
@@ -89,33 +109,13 @@ export interface CurateCalls {
     values: { project_id: string; text?: string; by_paragraph?: boolean; uploads?: string[]; format?: string; mentions_are?: "auto" | "suggestions" | "confirmed" | "finished"; pubmed_ids?: string; full_text?: boolean; keep_duplicates?: boolean; import_name?: string };
     reply: ImportReport;
   };
-  tag_again: {
-    values: { project_id: string; model: string };
-    reply: null;
-  };
-  stop_tagging: {
-    values: { project_id: string };
+  stop_adding: {
+    values: { project_id: string; import_name: string };
     reply: null;
   };
   export: {
     values: { project_id: string; format: string; unfinished: boolean };
     reply: Exported;
-  };
-  save_terms: {
-    values: { project_id: string; upload?: string; seen?: string | null };
-    reply: string[];
-  };
-  stop_adding: {
-    values: { project_id: string; import_name: string };
-    reply: null;
-  };
-  summary: {
-    values: { project_id: string };
-    reply: Summary;
-  };
-  inconsistencies: {
-    values: { project_id: string };
-    reply: Inconsistency[];
   };
   queue_page: {
     values: { project_id: string; chosen: QueueFilter; page?: number | null; around?: number | null };
