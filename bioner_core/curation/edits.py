@@ -6,7 +6,13 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from bioner_core.curation.access import OWNER
-from bioner_core.curation.decisions import Decision, Key, read_decision, write_decision
+from bioner_core.curation.decisions import (
+    Decision,
+    Key,
+    read_decision,
+    read_decisions,
+    write_decision,
+)
 from bioner_core.curation.gold import SignOff, mark_finished, read_sign_off
 from bioner_core.curation.project import Project, now
 from bioner_core.curation.project_types import active_types
@@ -107,6 +113,16 @@ def save_edit(project: Project, edit: Edit) -> int:
 def _apply(project: Project, edit: Edit) -> None:
     document = Document(project.text(edit.document))
     types = [entity_type.id for entity_type in active_types(project) if entity_type.id]
+    if rivals := _unseen_rivals(project, edit):
+        if not edit.insist:
+            quoted = document.text[rivals[0].start : rivals[0].end][:60]
+            raise ConflictError(f"“{quoted}” was changed in another tab or window.")
+        rejections = [
+            Change(before=rival, after=rival.model_copy(update={"status": "rejected"}))
+            for rival in rivals
+            if rival.status == "accepted"
+        ]
+        edit = edit.model_copy(update={"changes": [*rejections, *edit.changes]})
     for change in edit.changes:
         key = change.key
         document.check(Mention(key.start, key.end, "any", fragments=list(key.fragments)))
@@ -157,6 +173,41 @@ def _apply(project: Project, edit: Edit) -> None:
         author=project.curator,
         at=now(),
     )
+
+
+def _unseen_rivals(project: Project, edit: Edit) -> list[Decision]:
+    """What another window made of a mention that this edit retypes or resizes.
+
+    Both windows reject the old mention, so no one change conflicts. The result has that rejection,
+    and any mention that was accepted in its place.
+    """
+    afters = [change.after for change in edit.changes if change.after]
+    if len({after.status for after in afters}) < 2:
+        return []
+    stored = read_decisions(project, edit.document)
+    added = [new for new in afters if new.status == "accepted" and stored.get(new.key) != new]
+    gone = [
+        old
+        for change in edit.changes
+        if (old := change.after) and old.status == "rejected"
+        if stored.get(old.key) == old != change.before
+        and any(_may_replace(new.key, old.key) for new in added)
+    ]
+    own_keys = {change.key for change in edit.changes}
+    successors = [
+        decision
+        for key, decision in stored.items()
+        if key not in own_keys
+        and decision.status == "accepted"
+        and any(_may_replace(key, old.key) for old in gone)
+    ]
+    return gone + successors
+
+
+def _may_replace(new: Key, old: Key) -> bool:
+    """The same span with another type, or the same type with a span that overlaps."""
+    overlaps = new.start < old.end and old.start < new.end
+    return (new.start, new.end) == (old.start, old.end) or (overlaps and new.type == old.type)
 
 
 def _apply_relation_changes(project: Project, edit: Edit, document: Document) -> None:

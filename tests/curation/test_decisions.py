@@ -251,3 +251,20 @@ def test_background_tagging_takes_an_opened_document_first_and_reports_a_failure
     background.start(project, bioner_core.load)
     wait_until(lambda: background.failure(project))
     assert "no model 'gone'" in background.failure(project)
+
+
+@pytest.mark.parametrize("first", ["Gene", None])
+def test_retyping_what_another_window_retyped_or_rejected_is_a_conflict(project, first):
+    def retyped(kind):
+        edit = edit_for(project, 1, "gout", "Disease", "rejected")
+        edit.changes += edit_for(project, 1, "gout", kind).changes if kind else []
+        return edit
+
+    add(project, marked(TEXT, ("gout", "Disease"), score=0.9))
+    earlier, same, later = retyped(first), retyped(first), retyped("Species")
+    save_edit(project, earlier)
+    save_edit(project, same)
+    with pytest.raises(ConflictError, match="“gout” was changed"):
+        save_edit(project, later)
+    save_edit(project, later.model_copy(update={"insist": True}))
+    assert shown(project, 1) == [("gout", "Species", "accepted")]
