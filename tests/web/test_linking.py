@@ -6,7 +6,7 @@ from bioner_core.curation.chosen_ids import decisions_with_chosen_ids
 from bioner_core.curation.workspace import Workspace
 from tests.curation.helpers import add, exported, marked
 from tests.linking.samples import ILLNESSES, saved, stored
-from tests.web.driving import marks, press, wait_until_saved
+from tests.web.driving import marks, open_curate, press, wait_until_saved
 
 TEXT = "Multiple myeloma (MM), sore toe and malaise. MM, two tumours and sore toe came back."
 
@@ -203,3 +203,19 @@ def test_the_tag_tab_shows_and_downloads_ids(server, page, app, tmp_path):
         press(page, "Download")
     (document,) = bioner_core.read(download.value.path(), "csv")
     assert [mention.concept_ids for mention in document.mentions] == [["MESH:D001241"], ["X:3"]]
+
+
+@pytest.mark.slow
+def test_an_id_that_is_undone_after_a_reload_is_not_suggested(server, page):
+    with Workspace(server.home).create("Undone id", model="", with_ids=True) as project:
+        add(project, marked("Then zorbic itch came.", ("zorbic itch", "Disease"), score=0.9))
+    open_curate(page, server, project.id)
+    page.get_by_label("Concept ids").fill("MESH:D006073")
+    page.keyboard.press("Enter")
+    mark = page.locator("#curate mark")
+    expect(mark).to_have_attribute("data-label", "Disease = Gout")
+    wait_until_saved(page)
+    open_curate(page, server, project.id)
+    expect(mark).to_have_attribute("data-label", "Disease = Gout")
+    page.keyboard.press("u")
+    expect(mark).to_have_attribute("data-label", "Disease ?")

@@ -115,7 +115,9 @@ export class Concepts {
       fill(this.problems, messages("notice", notices));
       this.editor.draw();
     };
-    return (this.asking = app.call("suggest_concepts", values).catch(failed).then(take));
+    // The server suggests what was chosen before, so it must first hear what has been undone.
+    const ask = () => app.call("suggest_concepts", values);
+    return (this.asking = app.outbox.settled().then(ask).catch(failed).then(take));
   }
 
   async accept(mention, { mouse }) {

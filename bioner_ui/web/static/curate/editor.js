@@ -276,6 +276,10 @@ export class Editor {
     if (edit.batch) return this.replayBatch(edit.batch, kind, done);
     const replayed = this.sheet.replayed(edit, kind);
     this.commit(replayed);
+    const idsOf = (decision) => String(decision?.concept_ids ?? []);
+    // What is suggested may rest on the very choice that is taken back.
+    if (replayed.changes.some(({ before, after }) => idsOf(before) !== idsOf(after)))
+      this.concepts.forget();
     const keys = replayed.changes.map(({ before, after }) => keyOf(before ?? after));
     const touched = keys.map((key) => this.sheet.byKey.get(key)).find(Boolean);
     this.select(edit.finished === null ? (touched ?? null) : null);
