@@ -18,6 +18,7 @@ from bioner_core.curation.relations import (
     concept_types,
     read_relation_decisions,
 )
+from bioner_core.curation.suggestions import current_taggings
 from bioner_core.curation.tagging import may_echo
 from bioner_core.documents import CURATION, FINISHED, PARTLY_FINISHED, Document, Relation
 from bioner_core.errors import BionerError, Notify
@@ -99,6 +100,8 @@ def _read(project: Project, number: int) -> _Stored | None:
     if not project.value("SELECT 1 FROM documents WHERE id = ?", number):
         return None
     document = curated_document(project, number, lambda notice: None)
+    if document.mentions is None and current_taggings(project, number):
+        document = replace(document, mentions=[])
     model = project.settings.relation_model
     is_blind = project.seat.desk == "own" and may_echo(project, number, model)
     decided = read_relation_decisions(project, number)

@@ -5,19 +5,19 @@ import pytest
 from openpyxl import load_workbook
 
 import bioner_core
-from bioner_core import Relation
+from bioner_core import Document, Relation
 from bioner_core.curation.edits import Edit, save_edit
 from bioner_core.curation.relations import RelationChange, RelationKey
 from bioner_core.curation.workspace import Workspace
 from bioner_core.findings import workbook
-from bioner_core.findings.building import build_in_folder
+from bioner_core.findings.building import build_in_folder, build_in_memory
 from bioner_core.findings.counts import count_pairs
 from bioner_core.findings.filters import Filters
 from bioner_core.findings.library import Findings
 from bioner_core.findings.project_source import project_collection
 from bioner_core.linking.store import Vocabularies
 from bioner_core.progress import run_to_end
-from tests.curation.helpers import add, decide, marked
+from tests.curation.helpers import add, decide, marked, suggest
 from tests.curation.team import annotate, seated, share
 from tests.findings.helpers import concepts, pairs, written
 
@@ -206,3 +206,14 @@ def test_a_curator_explores_their_own_work_and_nobody_elses():
     )
     found = Findings(run_to_end(collection), "Blind", lambda notice: None)
     assert found.concepts()["Concept"].tolist() == ["asthma"]
+
+
+def test_a_projects_document_in_which_nothing_was_found_is_counted():
+    workspace = Workspace()
+    with workspace.create("Quiet", model="") as project:
+        add(project, Document("Nothing is named here."), Document("Nobody has tagged this."))
+        suggest(project, 1, "default")
+    collection = project_collection(lambda: workspace.project(project.id), None, None)
+    contents = run_to_end(build_in_memory(run_to_end(collection))).contents()
+    assert contents.documents == 1
+    assert "1 document that no model has tagged" in contents.notices[0]
