@@ -79,7 +79,7 @@ def test_three_people_go_from_invitation_to_release(people, private_home, tmp_pa
             join(page, link, name)
             expect(page.locator("#curate")).to_contain_text("Nothing is assigned to you yet")
 
-        press(maya, "Team")
+        # Neither she nor the curators need look again.
         maya.get_by_label("Role of bob").wait_for()
         press(maya, "Share out…")
         press(maya, "Share out")
@@ -87,7 +87,6 @@ def test_three_people_go_from_invitation_to_release(people, private_home, tmp_pa
         press(maya, "Close")
 
         # Ada takes the suggestions, marks the second “severe gout” too, and asks a question.
-        press(ada, "Documents")
         expect_open(ada, "first")
         keys(ada, "g")
         expect(ada.locator("#curate .markdown strong")).to_have_text("diseases")

@@ -5,7 +5,6 @@ from typing import BinaryIO
 
 from bioner_core.bulk.pipeline import Pipeline, chosen_types
 from bioner_core.curation import exporting
-from bioner_core.curation.access import NoProjectError
 from bioner_core.curation.described_types import tagging_models
 from bioner_core.curation.importing import Importer
 from bioner_core.documents import Document
@@ -142,7 +141,7 @@ def _project_id(caller: Caller, id_or_name: str) -> str:
     for listing in caller.services.workspace.projects(lambda notice: None):
         if id_or_name.casefold() in (listing.id, listing.name.casefold()):
             return listing.id
-    raise NoProjectError
+    raise NotFoundError("You have no project of this name or id. GET /projects lists yours.")
 
 
 def _linker(

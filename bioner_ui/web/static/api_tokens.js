@@ -1,6 +1,7 @@
 // @ts-check
 // The dialog in which a signed-in user makes and revokes tokens for the REST API.
 
+import { copyField } from "./copy_field.js";
 import { attempt, field, openDialog } from "./dialog.js";
 import { el, fill } from "./dom.js";
 
@@ -21,7 +22,7 @@ export async function tokensDialog(root, call) {
   const row = (token) => {
     const revoke = async () => {
       await call("revoke_token", { token_id: token.id });
-      fill(made);
+      fill(made, el("p", { role: "status" }, `“${token.label}” is revoked.`));
       await draw();
     };
     const onclick = () => attempt(button, problems, revoke);
@@ -33,9 +34,7 @@ export async function tokensDialog(root, call) {
   const draw = async () => fill(listed, (await call("list_tokens", {})).map(row));
   const run = async () => {
     const value = await call("make_token", { label: label.value });
-    const shown = el("input", { type: "text", readOnly: true, value });
-    fill(made, field("Your new token", shown, "Copy it now. It is not shown again."));
-    shown.select();
+    fill(made, field("Your new token", copyField(value), "Copy it now. It is not shown again."));
     label.value = "";
     await draw();
   };

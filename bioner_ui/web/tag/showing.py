@@ -43,7 +43,7 @@ def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, 
         table_label += f": the first {_TABLE_ROWS:,} of {len(table):,}. A download has them all."
     chart_label = "Commonest concepts" if results.is_linked else "Commonest mentions"
     if len(results.tagged) > 1:
-        chart_label += f", by {selection.model}"
+        chart_label += f" (model: {selection.model})"
     return (
         gr.skip(),
         gr.update(visible=True),

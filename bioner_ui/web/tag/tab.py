@@ -40,6 +40,10 @@ _RUN: dict[str, Any] = _PRIVATE | {
 }
 
 
+def _script(name: str) -> dict[str, Any]:
+    return _PRIVATE | {"fn": None, "js": f"async () => (await {imported('revealing.js')}).{name}()"}
+
+
 def _menu(label: str, first: tuple[str, str], *, visible: bool = True) -> gr.Dropdown:
     return gr.Dropdown(
         [first],
@@ -76,7 +80,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
             text = gr.Textbox(
                 label="Text",
                 placeholder="Paste an abstract…",
-                lines=9,
+                lines=6,
                 max_lines=12,
                 elem_id="tag-text",
             )
@@ -87,7 +91,7 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
             uploads = gr.File(
                 label="Or files: PDF, Word, XML, RIS, CSV, text, zip…",
                 file_count="multiple",
-                height=112,
+                height=96,
                 elem_id="tag-files",
             )
             pubmed = scripted(
@@ -104,15 +108,13 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
                 allow_custom_value=True,
                 elem_id="tag-models",
             )
-            with gr.Row():
-                type_set = _menu("Set", menus.NO_SET, visible=False)
-                relations = _menu("Relations", menus.NO_RELATIONS)
-                selector = _menu("Selector", menus.NO_SELECTOR, visible=False)
-                vocabulary = _menu("Vocabulary", default_ids())
-                tag_button = gr.Button(
-                    "Tag", variant="primary", elem_id="tag-button", min_width=100
-                )
-                stop_button = gr.Button("Stop", variant="stop", visible=False, min_width=100)
+    with gr.Row():
+        type_set = _menu("Set", menus.NO_SET, visible=False)
+        relations = _menu("Relations", menus.NO_RELATIONS)
+        selector = _menu("Selector", menus.NO_SELECTOR, visible=False)
+        vocabulary = _menu("Vocabulary", default_ids())
+        tag_button = gr.Button("Tag", variant="primary", elem_id="tag-button", min_width=100)
+        stop_button = gr.Button("Stop", variant="stop", visible=False, min_width=100)
     descriptions = scripted("model_menu.js")
     # Counts up once the controls have settled, and each change of it redraws the results.
     redraws = gr.Number(0, visible="hidden")
@@ -201,9 +203,11 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
     selection = [results, *controls]
     gr.on([control.change for control in controls], outputs=redraws, **_COUNT_REDRAW)
     for run in runs:
-        run.then(outputs=redraws, **_COUNT_REDRAW)
+        # The first is the example, which nobody asked for.
+        ended = run if run is runs[0] else run.then(**_script("expectResults"))
+        ended.then(outputs=redraws, **_COUNT_REDRAW)
     shown = [status, panel, viewer, summaries, table, chart]
-    redraws.change(showing.show, selection, shown, **_LATEST)
+    redraws.change(showing.show, selection, shown, **_LATEST).then(**_script("revealResults"))
     redraws.change(showing.show_explore_button, selection, explore_button, **_LATEST)
     losses = [downloaded, relations_button]
     changes = [redraws.change, format.change]

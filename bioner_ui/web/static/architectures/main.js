@@ -8,7 +8,7 @@ import { TryView } from "./try.js";
 
 const PURPOSE =
   "A model that finds relations can be built in many ways, and a search finds one that suits your data. " +
-  "See the search that chose the design of chemprot, change a design yourself, or try the model on a sentence.";
+  "See the search that chose the design of the model “chemprot”, change a design yourself, or try one on a sentence.";
 
 export function mount(root, gradio) {
   const views = { Search: SearchView, Edit: EditView, "Try it": TryView };

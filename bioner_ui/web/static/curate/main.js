@@ -1,6 +1,7 @@
 // The Curate tab: the bar of projects and views, and whichever view is chosen.
 
 import { download, el, fill, messages } from "../dom.js";
+import { whileShown } from "../polling.js";
 import { joinedProject } from "../open_tab.js";
 import { Tab, viewButtons } from "../tab.js";
 import { CallError, PROJECT_CHANGED, stored } from "../api.js";
@@ -263,7 +264,11 @@ class App extends Tab {
   }
 
   emptyProject() {
-    if (this.project.desk !== "whole") return emptyDesk(this.project);
+    if (this.project.desk !== "whole")
+      return whileShown(emptyDesk(this.project), async () => {
+        const { request } = this;
+        if ((await this.tagging.poll()) && request === this.request) this.showEditor();
+      });
     return el(
       ".card.empty",
       el("h2", "No documents yet"),

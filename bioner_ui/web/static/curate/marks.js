@@ -37,7 +37,8 @@ export class Marks {
       const isRelated = relatedEnds.some(
         ([start, end]) => start === mention.start && end === mention.end,
       );
-      const emphasis = (mention.key === selectedKey ? " selected" : "") + (isRelated ? " related" : "");
+      const emphasis =
+        (mention.key === selectedKey ? " selected" : "") + (isRelated ? " related" : "");
       return emphasis ? { ...mark, classes: mark.classes + emphasis } : mark;
     });
   }

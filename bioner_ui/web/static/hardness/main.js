@@ -7,8 +7,8 @@ import { ResultsView } from "./results.js";
 import { ScoreView } from "./score.js";
 
 const PURPOSE =
-  "Find the sentences in your data that are most likely to be mislabelled, or teach a new type from a few examples. " +
-  "Episodes shows how the few-shot model learnt to do that, and which sentences it found hard.";
+  "Choose “Score my data” to find the sentences that are most likely mislabelled, or “Adapt” to teach a new type from a few. " +
+  "The first view, “Episodes”, shows how the model “few-shot”, which scores them, was trained.";
 
 export function mount(root, gradio) {
   const views = {

@@ -3,6 +3,7 @@
 
 import { attempt, checkbox, dangerDialog, field, select } from "../../dialog.js";
 import { counted, el, fill, messages, table } from "../../dom.js";
+import { isIdle, whileShown } from "../../polling.js";
 import { duration } from "../reports.js";
 import {
   handOnDialog,
@@ -27,11 +28,21 @@ const NEEDS_LOGIN = [
     "`bioner serve --host 0.0.0.0`. Your projects stay, and you can then invite people here.",
 ];
 
-/** @param {App} app */
+/**
+ * @param {App} app
+ * @returns {Promise<HTMLElement>}
+ */
 export async function peoplePage(app) {
-  const overview = await app.call("team_overview", { project_id: app.project.id });
+  const read = () => app.call("team_overview", { project_id: app.project.id });
+  const overview = await read();
   const page = new PeoplePage(app, overview);
-  return overview.progress.members.length ? page.team() : page.introduction();
+  const node = overview.progress.members.length ? page.team() : page.introduction();
+  const state = (/** @type {Overview} */ { progress }) => JSON.stringify(progress);
+  return whileShown(node, async () => {
+    if (state(await read()) === state(overview)) return;
+    const fresh = await peoplePage(app);
+    if (isIdle(node)) node.replaceWith(fresh);
+  });
 }
 
 class PeoplePage {
@@ -77,7 +88,10 @@ class PeoplePage {
         el("li", "Share the documents out. Each curator sees only their own work."),
         el("li", "Measure their agreement, settle the rest, and release the gold."),
       ),
-      el("p.quiet", "Your work so far becomes your own layer. What you have finished stays gold."),
+      el(
+        "p.quiet",
+        "Your work so far becomes your own layer. What you have finished stays gold, unless you give it a second curator.",
+      ),
       !overview.may_invite && !app.lists.temporary && messages("notice", NEEDS_LOGIN),
       el(
         ".group",

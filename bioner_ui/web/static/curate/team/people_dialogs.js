@@ -2,6 +2,7 @@
 // The People page's dialogs. Each resolves once it closes: to null, if nothing was changed.
 
 import { checkbox, field, openDialog, select } from "../../dialog.js";
+import { copyField } from "../../copy_field.js";
 import { counted, download, el, fill, messages } from "../../dom.js";
 import { number } from "./wording.js";
 
@@ -53,19 +54,9 @@ export function inviteDialog(app) {
   const makeLink = async () => {
     const values = { project_id: app.project.id, role: role.value, places: +places.value };
     const address = new URL(await app.call("invite", values), document.baseURI);
-    const link = el("input", { type: "text", readOnly: true, value: address.href });
-    const copy = async () => {
-      link.select();
-      // A page that is served over plain HTTP has no clipboard, and then the link is only selected.
-      await navigator.clipboard?.writeText(address.href).then(
-        () => (button.textContent = "Copied"),
-        () => null,
-      );
-    };
-    const button = el("button", { type: "button", onclick: copy }, "Copy");
     const hint = `It admits ${counted(values.places, role.value)} within a week, and is shown only once.`;
     return [
-      field("Send this link", el("span.link-row", link, button), hint),
+      field("Send this link", copyField(address.href), hint),
       LOOPBACK.includes(address.hostname) && messages("notice", [ONLY_HERE]),
     ];
   };
@@ -117,7 +108,7 @@ function sharingReport(said, { by_curator: byCurator, lacking }) {
   return [
     el("p", { role: "status" }, said),
     el(
-      "ul",
+      "ul.shares",
       Object.entries(byCurator).map(([name, count]) => el("li", `${name}: ${number(count)}`)),
     ),
     lacking > 0 && messages("notice", [left]),
@@ -159,7 +150,11 @@ export function shareDialog(app, members) {
     curators.node,
     el(
       ".two",
-      field("Curators for each document", each, "Nobody loses a document that they have."),
+      field(
+        "Curators for each document",
+        each,
+        "One that is begun or finished with fewer gets more too, and is then settled afresh.",
+      ),
       field("How many new documents", most.input, "A few make a good pilot round."),
       twiceField,
     ),
