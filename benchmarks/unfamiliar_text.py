@@ -8,11 +8,16 @@ from dataclasses import replace
 from statistics import mean
 
 import bioner_core
-from benchmarks.common import dataset, figures, machine
+from benchmarks.common import dataset, figures, machine, scored
 from bioner_core import paths
 from bioner_core.documents import Document
 from bioner_core.evaluation.scores import score_documents
 from bioner_core.learning.recipe import Data, recipe_table
+from bioner_core.methods.token.tagger import TokenTagger
+from bioner_core.models.encoders import load_encoder
+from bioner_core.models.registry import find_model
+from bioner_core.models.tagger import Tagger, as_tagger
+from bioner_core.models.weights import HEAD_FILE, read_tensors
 
 PART = paths.bundled("training/recipes") / "parts" / "unfamiliar-text.toml"
 KINDS_OF_TEXT = {
@@ -55,10 +60,26 @@ def where_labelled(gold: Document, predicted: Document) -> Document:
     return replace(predicted, mentions=mentions)
 
 
+def without(ingredient: str | None, model: str) -> Tagger:
+    """The model with its weights unchanged, and that one thing withheld as it tags."""
+    tagger, folder = as_tagger(bioner_core.load(model)), find_model(model)
+    if not (ingredient and folder):
+        return tagger
+    encoder = load_encoder(folder, tagger.manifest)
+    if ingredient == "name-lists":
+        encoder.subwords.name_lists = None
+    changes = {"mended-words": {"mend_words": False}, "voting": {"vote_weight": 0}}
+    settings = tagger.manifest.settings | changes.get(ingredient, {})
+    manifest = tagger.manifest.model_copy(update={"settings": settings})
+    return TokenTagger(manifest, encoder, read_tensors(folder / HEAD_FILE))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
-    tagger = bioner_core.load(parser.parse_args().model)
+    parser.add_argument("--without", choices=["name-lists", "mended-words", "voting"])
+    options = parser.parse_args()
+    tagger = without(options.without, options.model)
     print(machine())
     scores = []
     for data in suite():
@@ -73,6 +94,7 @@ def main() -> None:
             f"{data.source}, {KINDS_OF_TEXT[data.source]} ({size}): {figures(report)}", flush=True
         )
     print(f"Mean F1: {100 * mean(scores):.2f}")
+    print(f"BioRED's development set: {figures(scored(tagger, dataset('biored/dev').documents))}")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,9 @@ import pytest
 
 import bioner_core
 from bioner_core import BionerError, Document, Mention
+from bioner_core.evaluation.concept_relations import concept_keys, concept_relations
 from bioner_core.learning.corpus_layouts.generated import filled_templates
+from bioner_core.learning.corpus_layouts.stories import told_stories
 from bioner_core.learning.datasets import load_dataset
 from bioner_core.learning.examples import Example, Span
 from bioner_core.learning.recipe import Data
@@ -92,3 +94,14 @@ def test_every_template_is_filled_and_labelled():
     mentions = [mention for document in documents for mention in document.mentions]
     assert len({mention.type for mention in mentions}) == 6
     assert all(mention.text == mention.text.strip() for mention in mentions)
+
+
+@pytest.mark.slow
+def test_a_storys_relations_join_names_that_it_mentions():
+    stories = told_stories()
+    assert stories == told_stories()
+    for story in stories:
+        assert not {*story.text} & {*"{}[]|"}
+        assert len(list(concept_relations(story))) == len(story.relations)
+        names = {key for mention in story.mentions for key in concept_keys(mention)}
+        assert {end for relation in concept_relations(story) for end in relation[:2]} <= names

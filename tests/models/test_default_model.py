@@ -54,10 +54,7 @@ def test_windows_are_sized_in_subwords(default):
 
 def test_species_names_keep_their_full_stops(default):
     text = "X et al. grew E. coli and S. enterica subsp. arizonae."
-    coli, enterica = toy.mentions_found(default, text)
-    assert (coli, enterica[0].startswith("S. enterica")) == (("E. coli", "Species"), True)
-    # This model takes in the subspecies, so it shows that no sentence ends at “subsp.”.
-    mentions = toy.mentions_found(bioner_core.load("token-abstracts"), text)
+    mentions = toy.mentions_found(default, text)
     assert mentions == [("E. coli", "Species"), ("S. enterica subsp. arizonae", "Species")]
 
 

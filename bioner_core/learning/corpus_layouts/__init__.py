@@ -10,6 +10,7 @@ from bioner_core.learning.corpus_layouts import (
     hunflair,
     names,
     standoff,
+    stories,
     unlabelled,
 )
 
@@ -28,6 +29,7 @@ LAYOUTS: dict[str, Callable[..., list[Document]]] = {
     "obo-diseases": names.read_obo_diseases,
     "paragraphs": unlabelled.read_paragraphs,
     "ppr": standoff.read_ppr,
+    "stories": stories.told_stories,
     "templates": generated.filled_templates,
     "variome": standoff.read_variome,
 }

@@ -31,7 +31,7 @@ _CELL_LINE = re.compile(r"(?![A-Z]{2}\d{4,})\S{3,9}")
 
 def listed_names() -> list[Document]:
     """Names to swap into training text. Each is a document."""
-    templates, random = _Templates(), Random(1)
+    templates, random = Templates(), Random(1)
     variants = {templates.filled(["{Variant}"], random).text for _ in range(_NAMES_OF_A_KIND)}
     pools = {"Variant": sorted(variants), **_name_pools()}
     return [
@@ -42,7 +42,7 @@ def listed_names() -> list[Document]:
 
 
 def filled_templates() -> list[Document]:
-    templates, random = _Templates(), Random(1)
+    templates, random = Templates(), Random(1)
     documents = []
     for _ in range(_DOCUMENTS):
         topic = random.choices(templates.topics, [len(topic) for topic in templates.topics])[0]
@@ -50,23 +50,28 @@ def filled_templates() -> list[Document]:
     return documents
 
 
-class _Templates:
+class Templates:
     """The file's own comment explains its notation."""
 
-    def __init__(self) -> None:
+    def __init__(self, own_slots: Mapping[str, str] | None = None) -> None:
         table = tomllib.loads(paths.bundled(_TEMPLATES_FILE).read_text(encoding="utf-8"))
         self.topics = [sentences.strip().splitlines() for sentences in table["sentences"].values()]
-        written = {
-            slot: re.split(r"\s*;\s*", text.strip()) for slot, text in table["slots"].items()
-        }
+        slots = {**table["slots"], **(own_slots or {})}
+        written = {slot: re.split(r"\s*;\s*", text.strip()) for slot, text in slots.items()}
         characters = {"d": string.digits, "n": "123456789", "u": string.ascii_uppercase}
         self._slots: Mapping[str, Sequence[str]] = {**written, **characters, **_name_pools()}
 
-    def filled(self, sentences: Sequence[str], random: Random) -> Document:
+    def text(self, template: str, random: Random) -> str:
+        return "".join(piece for piece, _ in self._pieces(template, random, {}))
+
+    def filled(
+        self, sentences: Sequence[str], random: Random, names: Mapping[str, str] | None = None
+    ) -> Document:
+        """`names` are those that some slots keep throughout."""
         text, mentions = "", []
         for sentence in sentences:
             start = len(text)
-            for piece, type_name in self._pieces(sentence, random):
+            for piece, type_name in self._pieces(sentence, random, names or {}):
                 if type_name:
                     mentions.append(Mention(len(text), len(text) + len(piece), type_name))
                 is_capitalised = len(text) == start and _PLAIN_WORD.match(piece)
@@ -74,18 +79,21 @@ class _Templates:
             text += " "
         return Document(text.rstrip(), mentions=mentions)
 
-    def _pieces(self, template: str, random: Random) -> Iterator[tuple[str, str]]:
+    def _pieces(
+        self, template: str, random: Random, names: Mapping[str, str]
+    ) -> Iterator[tuple[str, str]]:
         """Each stretch of text, with its type if it is a mention."""
         copied = 0
         for match in _SLOT.finditer(template):
             yield template[copied : match.start()], ""
             slot, copied = match[1] or "", match.end()
-            choice = random.choice(self._slots[slot] if slot else match[2].split("|"))
+            choice = names.get(slot) or random.choice(
+                self._slots[slot] if slot else match[2].split("|")
+            )
             if slot[:1].isupper():
-                name = "".join(piece for piece, _ in self._pieces(choice, random))
-                yield name, slot.partition("_")[0]
+                yield self.text(choice, random), slot.partition("_")[0]
             else:
-                yield from self._pieces(choice, random)
+                yield from self._pieces(choice, random, names)
         yield template[copied:], ""
 
 
