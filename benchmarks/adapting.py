@@ -1,7 +1,8 @@
-"""`bioner adapt` on 20 AnatEM sentences, from each start, scored on the test set.
+"""`bioner adapt` on 20 sentences, from each start. Every start gets the same draws.
 
-Every start gets the same draws, of sentences that hold a mention. `--record` stores the means,
-from which the app makes its recommendation.
+`unseen` has three of MedMentions' types that no start has learnt, and scores whole development
+abstracts. `--record` stores its means, which choose the default start. `anatomy` scores AnatEM's
+test sentences.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 from random import Random
-from statistics import mean, stdev
+from statistics import mean, pstdev
 from tempfile import TemporaryDirectory
 
 import bioner_core
@@ -21,15 +22,25 @@ from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Data
 from bioner_core.methods.hgda.adapting import STARTS
 
-SENTENCES, DRAWS, TEST_SENTENCES = 20, 5, 1000
+SENTENCES, TEST_SENTENCES = 20, 1000
+UNSEEN_TYPES = {"T031": "BodySubstance", "T097": "Profession", "T168": "Food"}
 RESULTS = Path(__file__).parents[1] / "assets/runs/adapting.json"
 
 
-def draws(count=DRAWS, seed="test"):
-    test = HeldOutText(dataset("anatem/test").documents)
+def anatomy():
+    """Each type's name, its sentences to draw from, and the documents to score."""
+    held_out = HeldOutText(dataset("anatem/test").documents)
     sentences = dataset(Data(source="anatem/train", rare=True)).documents
-    sentences = [sentence for sentence in sentences if not test.overlaps(sentence)]
-    return [Random(f"{seed} {draw}").sample(sentences, SENTENCES) for draw in range(count)]
+    test = dataset(Data(source="anatem/test", most_documents=TEST_SENTENCES)).documents
+    yield "Anatomy", [sentence for sentence in sentences if not held_out.overlaps(sentence)], test
+
+
+def unseen():
+    """`zero-shot` learnt other types from the first part, and nothing from the rest."""
+    for code, name in UNSEEN_TYPES.items():
+        of_type = {"source": "medmentions/dev", "types": [name], "type_map": {code: name}}
+        sentences = dataset(Data(**of_type, part=(0, 0.8), rare=True)).documents
+        yield name, sentences, dataset(Data(**of_type, part=(0.8, 1))).documents
 
 
 def adapted(examples, start, home):
@@ -54,24 +65,41 @@ def adapted(examples, start, home):
     return bioner_core.load(home / "models/x"), seconds
 
 
-if __name__ == "__main__":
+def main():
+    tasks = {"unseen": unseen, "anatomy": anatomy}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=tasks)
+    parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--start", action="append", choices=STARTS, help="By default, each.")
     parser.add_argument("--record", action="store_true")
-    arguments = parser.parse_args()
-    test = dataset(Data(source="anatem/test", most_documents=TEST_SENTENCES)).documents
+    options = parser.parse_args()
+    if options.record and options.task != "unseen":
+        parser.error("Only the unseen types choose the start.")
     print(machine())
-    means, drawn = {}, draws()
-    for start in STARTS:
-        scores, times = [], []
-        for examples in drawn:
-            with TemporaryDirectory() as folder:
-                tagger, seconds = adapted(examples, start, Path(folder))
-            scores.append(100 * scored(tagger, test).overall.f1)
-            times.append(seconds)
-        means[start] = round(mean(scores), 1)
-        print(
-            f"{start}: F1 {means[start]} ± {stdev(scores):.1f}; at most {max(times):.0f} s",
-            flush=True,
-        )
-    if arguments.record:
-        RESULTS.write_text(json.dumps({"format_version": 1, "f1": means}) + "\n")
+    types = list(tasks[options.task]())
+    for start in options.start or STARTS:
+        means = []
+        for name, sentences, test in types:
+            scores, times = [], []
+            for draw in range(options.draws):
+                examples = Random(f"test {draw}").sample(sentences, SENTENCES)
+                with TemporaryDirectory() as folder:
+                    tagger, seconds = adapted(examples, start, Path(folder))
+                report = scored(tagger, test)
+                scores.append(100 * report.overall.f1)
+                times.append(seconds)
+            means.append(mean(scores))
+            print(
+                f"{start}, {name} ({report.overall.gold} mentions in {len(test)} documents): "
+                f"F1 {means[-1]:.1f} ± {pstdev(scores):.1f}; at most {max(times):.0f} s",
+                flush=True,
+            )
+        print(f"{start}: mean F1 {mean(means):.1f}")
+        if options.record:
+            results = json.loads(RESULTS.read_bytes())
+            results["f1"][start] = round(mean(means), 1)
+            RESULTS.write_text(json.dumps(results) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -12,13 +11,15 @@ from bioner_ui.cli.console import notify
 from bioner_ui.cli.files import FromFormat, read_inputs
 from bioner_ui.cli.train import train_and_report
 
+_BEST_START = adapting.best_start()
+
 
 def adapt(
     examples: Annotated[list[str], typer.Argument(help="Files with 5 to 50 labelled sentences.")],
     name: Annotated[str, typer.Option(help="The new model's name.")],
     start: Annotated[
         str, typer.Option(help=f"The model to start from: {', '.join(adapting.STARTS)}.")
-    ] = "few-shot",
+    ] = _BEST_START,
     only: Annotated[
         list[str] | None,
         typer.Option(metavar="TYPE", help="Learn only this type. May be repeated."),
@@ -40,5 +41,3 @@ def adapt(
                 checked, Path(folder), name=name, start=start, described=described
             )
         )
-    if (best := next(iter(adapting.measured_starts()))) != start:
-        print(f"In our benchmark, --start {best} did better.", file=sys.stderr)

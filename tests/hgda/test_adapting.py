@@ -105,11 +105,14 @@ def test_only_chosen_types_are_learnt_and_more_sentences_are_read_less_often(tmp
 
 
 @pytest.mark.slow
-def test_adapt_makes_a_named_model_from_the_bundled_start(bioner, tmp_path):
+@pytest.mark.parametrize(
+    ("options", "start"), [((), "zero-shot"), (("--start", "few-shot"), "few-shot")]
+)
+def test_adapt_makes_a_named_model_from_a_bundled_start(bioner, tmp_path, options, start):
     bioner_core.write(organ_sentences(6), file := tmp_path / "organs.jsonl")
-    assert bioner("adapt", file, "--name", "organs")[0] == 0
+    assert bioner("adapt", file, "--name", "organs", *options)[0] == 0
     tagger = bioner_core.load("organs")
-    assert tagger.manifest.base.name == "few-shot"
+    assert tagger.manifest.base.name == start
     assert toy.mentions_found(tagger, "A biopsy of the pancreas was taken.") == [
         ("pancreas", "Organ")
     ]

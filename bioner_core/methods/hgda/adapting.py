@@ -85,7 +85,7 @@ def adapting_recipe(
     folder: Path,
     *,
     name: str,
-    start: str = "few-shot",
+    start: str,
     described: Sequence[EntityType] = (),
 ) -> Recipe:
     """Its files are written in `folder`. A type with no description gets one from its examples."""
@@ -117,6 +117,10 @@ def _description(name: str, strings: Counter[str]) -> str:
         if len(", ".join([*listed, string])) <= _EXAMPLE_CHARS:
             listed.append(string)
     return f"{name}, such as {', '.join(listed)}." if listed else name
+
+
+def best_start() -> str:
+    return next(iter(measured_starts()))
 
 
 def measured_starts() -> dict[str, float]:

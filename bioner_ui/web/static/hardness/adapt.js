@@ -54,7 +54,7 @@ export class AdaptView {
           "fieldset.starts",
           el("legend", "Start from"),
           app.lists.starts.map((own, index) => this.option(own, index)),
-          el("small.quiet", "F1 is from our benchmark, with 20 sentences of anatomy."),
+          el("small.quiet", "F1 is from our benchmark, with 20 sentences for each of three unfamiliar types."),
         ),
         field("The model's name", this.name),
         el(".group", el("button.primary", { onclick }, "Adapt")),
