@@ -53,6 +53,8 @@ def correct_in_the_editor(page, home):
                 page.locator("dialog .place").first.wait_for()
                 press(page.locator("dialog"), "Apply")
                 expect(page.locator("dialog[open]")).to_have_count(0)
+                # Until the document has been read again, typed words would count as keys.
+                expect(page.locator("#curate .message")).to_contain_text("in the project")
         for document in bioner_core.read(DOCS / "abstracts.csv")[1:]:
             expect(page.locator("#curate .marked-text")).to_contain_text(document.text[:25])
             page.locator("#curate mark[data-label*='≈']").first.wait_for()
