@@ -61,7 +61,7 @@ def main():
         page.set_viewport_size({"width": 1280, "height": 860})
         page.get_by_role("tab", name="Explore").click()
         page.locator("#explore").get_by_label("Documents to explore").select_option(index=0)
-        page.locator("#explore .evidence article").first.wait_for()
+        page.locator("#explore .evidence article", has_text="hearing loss").first.wait_for()
         shoot("explore", 840)
 
         page.get_by_role("tab", name="Zero-shot").click()
