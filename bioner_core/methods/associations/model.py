@@ -21,6 +21,7 @@ from bioner_core.methods.associations.network import (
 from bioner_core.methods.associations.pairs import Pair, candidate_pairs, in_reading_order
 from bioner_core.methods.associations.settings import AssociationSettings, Signature
 from bioner_core.methods.associations.stretches import Concept, Stretch, stretches_of
+from bioner_core.methods.probabilities import softmax
 from bioner_core.models.encoders import Encoder, load_encoder
 from bioner_core.models.manifest import Manifest
 from bioner_core.models.quantisation import Array, Tensors
@@ -162,10 +163,7 @@ def _a_pair_for_each_meeting(features: Features) -> tuple[Features, Array]:
 
 
 def _softmax(logits: Array, possible: Array) -> Array:
-    logits = np.where(possible, logits, -np.inf)
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    probabilities: Array = weights / weights.sum(axis=1, keepdims=True)
-    return probabilities
+    return softmax(np.where(possible, logits, -np.inf))
 
 
 def load_association_model(folder: Path, manifest: Manifest) -> AssociationModel:

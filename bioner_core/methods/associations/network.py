@@ -16,6 +16,7 @@ from bioner_core.methods.associations.features import (
     Bags,
     Features,
 )
+from bioner_core.methods.linear import linear
 from bioner_core.models.quantisation import Array
 
 TERM_HASHES, TERM_VECTORS = "term_hashes", "term_vectors"
@@ -112,9 +113,7 @@ def with_term_rows(features: Features, hashes: Array) -> Features:
 
 class NumpyOperations:
     def linear(self, inputs: Array, weight: Array, bias: Array) -> Array:
-        # Not a BLAS product, whose idle threads would spin on the cores that the encoder needs.
-        outputs: Array = np.einsum("ri,oi->ro", inputs, weight) + bias
-        return outputs
+        return linear(inputs, weight, bias)
 
     def join(self, parts: Sequence[Array]) -> Array:
         return np.concatenate(parts, axis=1)

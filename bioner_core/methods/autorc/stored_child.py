@@ -7,6 +7,7 @@ import numpy as np
 from bioner_core.methods.autorc.inputs import Rewritten
 from bioner_core.methods.autorc.settings import MAX_OFFSET, POSITION_WIDTH, ROUTING_ROUNDS
 from bioner_core.methods.autorc.space import CONTEXTS, PIECES, Architecture, features, pooled_pieces
+from bioner_core.methods.linear import linear
 from bioner_core.methods.probabilities import softmax
 from bioner_core.models.encoders import Runtime
 from bioner_core.models.quantisation import Array, Tensors
@@ -32,7 +33,7 @@ class StoredChild:
         vectors = self._runtime.word_vectors(map(_a_word_for_each_token, inputs.values()))
         tokens = dict(zip(inputs, vectors, strict=True))
         rows = [self._row(tokens[key], each) for key, each in zip(keys, examples, strict=True)]
-        return _linear(np.stack(rows), self._weight, self._head["bias"])
+        return linear(np.stack(rows), self._weight, self._head["bias"])
 
     def _row(self, tokens: Array, example: Rewritten) -> Array:
         ranges = dict(zip(PIECES, example.pieces, strict=True))
@@ -59,7 +60,7 @@ class StoredChild:
 
         def layer(name: str, rows: Array) -> Array:
             weight, bias = (self._head[f"poolers.{group}.{name}.{p}"] for p in ("weight", "bias"))
-            return _linear(rows, weight, bias)
+            return linear(rows, weight, bias)
 
         kind = self._architecture[f"pool_{piece}"]
         pooled: Array
@@ -81,12 +82,6 @@ class StoredChild:
 
 def _a_word_for_each_token(encoder_input: EncoderInput) -> EncoderInput:
     return encoder_input._replace(word_edges=list(range(1, len(encoder_input.ids))))
-
-
-def _linear(rows: Array, weight: Array, bias: Array) -> Array:
-    # Not a BLAS product, whose idle threads would spin on the cores that the encoder needs.
-    outputs: Array = np.einsum("ri,oi->ro", rows, weight) + bias
-    return outputs
 
 
 def _routed(capsules: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from bioner_core.documents import Document, Mention
 from bioner_core.methods.consistency import follow_long_forms, vote
+from bioner_core.methods.linear import linear
 from bioner_core.methods.spans import Candidates, likeliest, spans_to_mentions
 from bioner_core.methods.token.decoding import OUTPUTS_PER_TYPE, logits_to_candidates
 from bioner_core.methods.token.settings import TokenSettings
@@ -72,8 +73,7 @@ class TokenTagger(Tagger):
             yield text, [vote(rivals, text, weight=weight, types=voting) for rivals in groups]
 
     def _logits(self, vectors: Array) -> Array:
-        # Not a BLAS product, whose idle threads would spin on the cores that the encoder needs.
-        logits: Array = np.einsum("wd,od->wo", vectors, self._head["weight"]) + self._head["bias"]
+        logits = linear(vectors, self._head["weight"], self._head["bias"])
         return logits.reshape(len(vectors), -1, OUTPUTS_PER_TYPE)
 
 

@@ -28,21 +28,23 @@ const NEEDS_LOGIN = [
     "`bioner serve --host 0.0.0.0`. Your projects stay, and you can then invite people here.",
 ];
 
-/**
- * @param {App} app
- * @returns {Promise<HTMLElement>}
- */
+/** @param {App} app */
 export async function peoplePage(app) {
   const read = () => app.call("team_overview", { project_id: app.project.id });
-  const overview = await read();
-  const page = new PeoplePage(app, overview);
-  const node = overview.progress.members.length ? page.team() : page.introduction();
-  const state = (/** @type {Overview} */ { progress }) => JSON.stringify(progress);
-  return whileShown(node, async () => {
-    if (state(await read()) === state(overview)) return;
-    const fresh = await peoplePage(app);
-    if (isIdle(node)) node.replaceWith(fresh);
-  });
+  /**
+   * @param {Overview} overview
+   * @returns {HTMLElement}
+   */
+  const drawn = (overview) => {
+    const page = new PeoplePage(app, overview);
+    const node = overview.progress.members.length ? page.team() : page.introduction();
+    return whileShown(node, async () => {
+      const fresh = await read();
+      const hasChanged = JSON.stringify(fresh.progress) !== JSON.stringify(overview.progress);
+      if (hasChanged && isIdle(node)) node.replaceWith(drawn(fresh));
+    });
+  };
+  return drawn(await read());
 }
 
 class PeoplePage {
