@@ -5,13 +5,16 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bioner_core import paths
-from bioner_core.documents import Document, EntityType
+from bioner_core.documents import Document, EntityType, Mention
+from bioner_core.learning.datasets import Dataset
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger, as_tagger, candidates_of
 
+_LIKELY = 0.5
 Guess = tuple[int, int, str, float]
 """A span of characters, its type and its probability."""
 
@@ -40,6 +43,29 @@ def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
         for document, total in zip(documents, sums, strict=True)
     }
     return Teaching([described[0] for described in described_by_teachers.values()], means)
+
+
+def with_teachers_labels(dataset: Dataset, teaching: Teaching) -> Dataset:
+    """For a method that learns from mentions, and not from their probabilities."""
+    data = dataset.data
+    if not (teaching.types and data.taught):
+        return dataset
+    names = {entity_type.name for entity_type in teaching.types}
+    if data.use == "text" and data.types is not None:
+        names &= set(data.types)
+    documents = []
+    for document in dataset.documents:
+        labelled, mentions = set(document.labelled_types or []), list(document.mentions or [])
+        taught = names - labelled if data.complete else names
+        guesses = sorted(teaching.guesses.get(document.text, []), key=lambda guess: -guess[-1])
+        for start, end, name, probability in guesses:
+            is_clear = all(other.end <= start or end <= other.start for other in mentions)
+            if name in taught and probability >= _LIKELY and is_clear:
+                mentions.append(Mention(start, end, name))
+        documents.append(
+            replace(document, mentions=mentions, labelled_types=sorted(labelled | taught))
+        )
+    return replace(dataset, documents=documents)
 
 
 def _guesses(tagger: Tagger, documents: Sequence[Document]) -> list[list[Guess]]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import torch
 from jinja2 import TemplateError
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModelForCausalLM
@@ -71,8 +71,14 @@ class ChatModel:
         )
 
     def text_tokens(self, text: str) -> list[int]:
+        return list(self._encoded(text).ids)
+
+    def token_starts(self, text: str) -> list[int]:
+        return [start for start, _ in self._encoded(text).offsets]
+
+    def _encoded(self, text: str) -> Encoding:
         whole = text.encode(errors="replace").decode()
-        return list(self.plain_tokenizer.encode(whole, add_special_tokens=False).ids)
+        return self.plain_tokenizer.encode(whole, add_special_tokens=False)
 
     def answer_tokens(self, answer: str) -> list[int]:
         return [*self.text_tokens(answer), self.stops[0]]

@@ -98,6 +98,7 @@ METHODS = {
         settings="bioner_core.methods.llm.settings:LlmTraining",
         task="bioner_core.methods.llm.task:LlmTask",
         loader="bioner_core.methods.llm.local:load_llm_tagger",
+        learns_from_teachers=True,
         reads_descriptions=True,
         keeps_types=False,
         adapts_chat_model=True,

@@ -174,3 +174,11 @@ def test_a_special_tokens_name_in_the_text_is_only_text(tiny_chat, tmp_path):
 def test_a_result_does_not_depend_on_the_other_documents(tiny_llm):
     tagger, documents = bioner_core.load(tiny_llm), toy.documents(3)
     assert tagger.tag(documents) == [tagger.tag(document)[0] for document in documents]
+
+
+@pytest.mark.parametrize(("threshold", "types"), [(1, ["Disease"]), (0, ["Chemical", "Disease"])])
+def test_a_low_threshold_gives_unlikely_types_a_line_too(tiny_llm, threshold, types):
+    tagger = bioner_core.load(tiny_llm).with_settings(line_threshold=threshold)
+    tagger.tag("We saw lung cancer.")
+    lines = tagger.first_exchanges[0].answer.split("\n")
+    assert [line.partition(":")[0] for line in lines] == types

@@ -9,7 +9,15 @@ from safetensors.torch import load_file
 import bioner_core
 from bioner_core import BionerError, Document, Mention
 from bioner_core.learning.base_model import load_base
-from bioner_core.methods.llm.examples import document_examples, mixed_batches
+from bioner_core.learning.datasets import Dataset
+from bioner_core.learning.recipe import Data
+from bioner_core.learning.teachers import Teaching, with_teachers_labels
+from bioner_core.methods.llm.examples import (
+    Example,
+    document_examples,
+    favouring_rare,
+    mixed_batches,
+)
 from bioner_core.methods.llm.settings import LlmSettings
 from bioner_core.methods.llm.task import LlmTask
 from bioner_core.models.chat import NO_LABEL, answer_loss, answered_batch, load_chat
@@ -111,6 +119,46 @@ def test_mentions_that_no_answer_can_hold_are_counted():
     examples = document_examples(document, toy_chat.TYPES, LlmSettings(), lost)
     assert [example.answer for example in examples] == ["Disease: [Hot gout] flew.", "None"]
     assert lost == {"are discontinuous": 1, "cross another of their type": 1, "span sentences": 1}
+
+
+def test_a_sample_can_favour_the_rarer_types():
+    examples = [
+        Example(None, "", (), str(number), frozenset({"Rare" if number < 20 else "Common"}))
+        for number in range(1000)
+    ]
+    drawn = favouring_rare(examples, 100, Random(0))
+    assert len(set(drawn)) == 100
+    assert sum("Rare" in example.marked_types for example in drawn) >= 18
+
+
+def test_empty_lines_are_learnt_but_not_their_headings(tiny_chat, tmp_path, monkeypatch):
+    from bioner_core.methods.llm.task import LlmTask
+
+    learnt, make_batch = set(), LlmTask.batch
+
+    def noting(task, plan, random):
+        batch = make_batch(task, plan, random)
+        decode = task.setup.base.chat.plain_tokenizer.decode
+        learnt.update(decode(row[row != NO_LABEL].tolist()) for row in batch["labels"])
+        return batch
+
+    monkeypatch.setattr(LlmTask, "batch", noting)
+    toy_chat.train_llm(tiny_chat, tmp_path, epochs=1, settings={"empty_lines": 1})
+    assert learnt >= {
+        "Chemical: Here [aspirin] eased gout.\nDisease: Here aspirin eased [gout].",
+        " We saw lung cancer.\nDisease: We saw [[lung] cancer].",
+        " Nothing else changed. Nothing else changed.",
+    }
+
+
+def test_teachers_label_only_what_the_data_does_not():
+    text = "Aspirin eased gout pain."
+    guesses = [(0, 7, "Chemical", 0.9), (8, 13, "Chemical", 0.3), (14, 23, "Chemical", 0.8)]
+    teaching = Teaching(list(toy_chat.TYPES), {text: [*guesses, (19, 23, "Disease", 0.9)]})
+    document = Document(text, mentions=[Mention(14, 18, "Disease")], labelled_types=["Disease"])
+    [taught] = with_teachers_labels(Dataset(Data(source="x"), [document]), teaching).documents
+    assert {mention.text for mention in taught.mentions} == {"Aspirin", "gout"}
+    assert taught.labelled_types == ["Chemical", "Disease"]
 
 
 def test_each_corpus_is_asked_for_its_own_types_and_long_examples_are_counted(

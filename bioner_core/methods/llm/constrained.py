@@ -27,8 +27,16 @@ Choices = dict[int, State | None]
 class Draft:
     """One answer, as it grows."""
 
-    def __init__(self, prompt: list[int], grammar: Grammar, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        prompt: list[int],
+        grammar: Grammar,
+        vocabulary: Vocabulary,
+        *,
+        line_threshold: float = 1,
+    ) -> None:
         self._grammar, self._vocabulary = grammar, vocabulary
+        self._line_threshold, self._heading_probability = line_threshold, 1.0
         self.unread, self.read_count = prompt, 0
         self.state: State | None = grammar.start
         self.written = b""
@@ -59,15 +67,37 @@ class Draft:
         Returns how many of the guessed tokens were kept.
         """
         for kept, (allowed, scores) in enumerate(zip(choices, logits, strict=True)):
-            token = list(allowed)[int(scores.argmax())]
+            probabilities = dict(zip(allowed, scores.softmax(0).tolist(), strict=True))
+            token = self._chosen(allowed, probabilities)
             if allowed[token]:
-                self._write(self._vocabulary.written[token], float(scores.softmax(0).max()))
+                self._write(self._vocabulary.written[token], probabilities[token])
             self.state = allowed[token]
             if [token] != guessed[kept : kept + 1]:
                 break
         self.read_count += len(self.unread) + kept
         self.unread = [token]
         return kept
+
+    def _chosen(self, allowed: Choices, probabilities: dict[int, float]) -> int:
+        """The likeliest token or, between lines, one for the first type that is likely enough.
+
+        A small model is unsure which types a sentence has, and knows better once it is copying.
+        """
+        state, grammar = self.state, self._grammar
+        assert state
+        best = max(probabilities, key=probabilities.__getitem__)
+        if grammar.line_begun(state, allowed[best]) is None:
+            self._heading_probability = 1
+            return best
+        likely = [
+            (line, -probability, token)
+            for token, probability in probabilities.items()
+            if self._heading_probability * probability > self._line_threshold
+            and (line := grammar.line_begun(state, allowed[token])) is not None
+        ]
+        chosen = min(likely)[-1] if likely else best
+        self._heading_probability *= probabilities[chosen]
+        return chosen
 
     def _write(self, written: bytes, probability: float) -> None:
         """A mention's score is the probability of its two brackets."""

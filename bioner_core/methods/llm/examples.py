@@ -19,6 +19,8 @@ class Example(NamedTuple):
     prompt: Prompt
     answer: str
     types: tuple[str, ...]
+    sentence: str
+    marked_types: frozenset[str]
 
 
 def document_examples(
@@ -39,8 +41,20 @@ def document_examples(
         spans = answers.writable({*placed.values()})
         lost["cross another of their type"] += len({*placed.values()}) - len(spans)
         prompt = tagging_prompt(piece.text, types, settings)
-        yield Example(prompt, answers.write(piece.text, spans, names), tuple(names))
+        answer, marked = answers.write(piece.text, spans, names), (span.type for span in spans)
+        yield Example(prompt, answer, tuple(names), piece.text, frozenset(marked))
     lost["span sentences"] += len(unseen)
+
+
+def favouring_rare(examples: Sequence[Example], count: int, random: Random) -> list[Example]:
+    """A sample in which an example weighs the inverse of its rarest type's share of them all."""
+    with_type = Counter(name for example in examples for name in example.marked_types)
+
+    def drawn_at(example: Example) -> float:
+        rarest = min((with_type[name] for name in example.marked_types), default=len(examples))
+        return random.expovariate(len(examples) / rarest)
+
+    return sorted(examples, key=drawn_at)[:count]
 
 
 def mixed_batches(

@@ -80,6 +80,19 @@ class Grammar:
                     stack.append((longer, after))
         return following
 
+    def line_begun(self, state: State, following: State | None) -> int | None:
+        """The first type whose line a step may lead to, or None if it stays within a line.
+
+        The answer's end counts as a type after the last.
+        """
+        if following is None:
+            return len(self.types)
+        if following.type is not None:
+            return None if following.type == state.type else following.type
+        written = following.heading.lstrip()
+        fitting = (index for index in following.left if self._headings[index].startswith(written))
+        return min(fitting, default=len(self.types))
+
     def unmarked_rest(self, state: State) -> bytes:
         """How the line would end if it had no more brackets, once its type is known."""
         if state.type is not None:

@@ -61,7 +61,12 @@ class LocalLlmTagger(LlmTagger):
     def _constrained(self, sentences: Sequence[str], prompts: list[list[int]]) -> list[Exchange]:
         vocabulary = _vocabulary_of(self.chat.plain_tokenizer)
         drafts = [
-            Draft(prompt, Grammar(sentence, self.type_names, vocabulary), vocabulary)
+            Draft(
+                prompt,
+                Grammar(sentence, self.type_names, vocabulary),
+                vocabulary,
+                line_threshold=self.settings.line_threshold,
+            )
             for sentence, prompt in zip(sentences, prompts, strict=True)
         ]
         decode(self.chat, drafts, opening=self._opening(prompts))

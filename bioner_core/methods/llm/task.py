@@ -6,19 +6,26 @@ from pathlib import Path
 from random import Random
 from typing import cast
 
-from torch import Tensor, nn, tensor
+from torch import Tensor, nn
 
 from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.descriptions import defined_types
 from bioner_core.learning.measuring import measure
 from bioner_core.learning.task import Task
+from bioner_core.learning.teachers import with_teachers_labels
 from bioner_core.learning.training_setup import TrainingSetup
-from bioner_core.methods.llm.examples import Example, document_examples, mixed_batches
+from bioner_core.methods.llm.answers.symbolic import with_empty_lines
+from bioner_core.methods.llm.examples import (
+    Example,
+    document_examples,
+    favouring_rare,
+    mixed_batches,
+)
 from bioner_core.methods.llm.local import LocalLlmTagger
 from bioner_core.methods.llm.prompts import language_of
 from bioner_core.methods.llm.settings import LlmSettings, LlmTraining
-from bioner_core.models.chat import ChatModel, answer_loss, answered_batch
+from bioner_core.models.chat import NO_LABEL, ChatModel, answer_loss, answered_batch
 from bioner_core.models.manifest import Manifest, MeasuredScore
 from bioner_core.models.quantisation import Tensors
 from bioner_core.models.registry import load
@@ -41,7 +48,13 @@ class LlmTask(Task):
         super().__init__(setup, settings)
         self._settings, self._chat = settings, setup.base.chat
         self.network = _Network(self._chat)
-        self._datasets = [dataset for dataset in setup.datasets if dataset.data.use == "labels"]
+        if settings.empty_lines and settings.answers != "symbolic":
+            raise InputError("empty_lines is for symbolic answers.")
+        self._datasets = [
+            with_teachers_labels(dataset, setup.teaching)
+            for dataset in setup.datasets
+            if dataset.data.use != "names"
+        ]
         names = [
             name
             for dataset in self._datasets
@@ -54,6 +67,7 @@ class LlmTask(Task):
         self._languages: list[str] = []
         self._shapes: list[tuple[tuple[str, ...], int]] = []
         self._tokens: list[tuple[list[int], list[int]]] = []
+        self._unlearnt: list[list[int]] = []
         self._tokenise(self._sampled())
         usual_answer = sum(len(answer) for _, answer in self._tokens) / max(1, len(self._tokens))
         self._usual_answer_tokens = usual_answer * settings.batch_sentences
@@ -69,7 +83,11 @@ class LlmTask(Task):
         for reason, count in (+lost).items():
             self.setup.notify(f"Mentions that {reason}, which are not learnt: {count:,}.")
         limit = self._settings.most_sentences
-        return random.sample(examples, limit) if limit and limit < len(examples) else examples
+        if not limit or limit >= len(examples):
+            return examples
+        if self._settings.favour_rare:
+            return favouring_rare(examples, limit, random)
+        return random.sample(examples, limit)
 
     def _examples(self, dataset: Dataset, lost: Counter[str]) -> Iterator[Example]:
         settings = self._settings
@@ -83,10 +101,14 @@ class LlmTask(Task):
     def _tokenise(self, examples: list[Example]) -> None:
         """Stores the examples as tokens. Those that are too long are left out, with a notice."""
         limit = min(self._settings.max_tokens, self._chat.context_tokens)
-        for prompt, answer, types in examples:
-            tokens = self._chat.prompt_tokens(prompt), self._chat.answer_tokens(answer)
+        random = Random(self.setup.recipe.seed)
+        for example in examples:
+            prompt, types = example.prompt, example.types
+            answer, unlearnt = self._answer(example, random)
+            tokens = self._chat.prompt_tokens(prompt), answer
             if (length := sum(map(len, tokens))) <= limit:
                 self._tokens.append(tokens)
+                self._unlearnt.append(unlearnt)
                 self._languages.append(language_of(prompt.system))
                 # Prompts that begin with the same types share their opening in a batch.
                 self._shapes.append((types if self._settings.types_first else (), length))
@@ -94,6 +116,25 @@ class LlmTask(Task):
             raise InputError(f"Every example is longer than {limit:,} tokens. Raise max_tokens.")
         if skipped := len(examples) - len(self._tokens):
             self.setup.notify(f"Examples over {limit:,} tokens, which are not learnt: {skipped:,}.")
+
+    def _answer(self, example: Example, random: Random) -> tuple[list[int], list[int]]:
+        """Its tokens, and the places of those that are not learnt, counted from the end.
+
+        An empty line teaches the model to leave a line unmarked, and must not teach it to add one.
+        """
+        absent = (name for name in example.types if name not in example.marked_types)
+        added = [name for name in absent if random.random() < self._settings.empty_lines]
+        if not added:
+            return self._chat.answer_tokens(example.answer), []
+        answer, announcements = with_empty_lines(
+            example.answer, example.sentence, example.types, added
+        )
+        tokens = self._chat.answer_tokens(answer)
+        return tokens, [
+            index - len(tokens)
+            for index, start in enumerate(self._chat.token_starts(answer))
+            if any(start in announcement for announcement in announcements)
+        ]
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[list[int]]:
         return mixed_batches(self._languages, self._shapes, self._settings.batch_sentences, random)
@@ -117,8 +158,10 @@ class LlmTask(Task):
         of full answers, and the model would learn to say `None`.
         """
         examples = [self._tokens[index] for index in plan]
-        weight = sum(len(answer) for _, answer in examples) / self._usual_answer_tokens
-        return answered_batch(self._chat, examples) | {"weight": tensor(weight)}
+        batch = answered_batch(self._chat, examples)
+        for labels, index in zip(batch["labels"], plan, strict=True):
+            labels[self._unlearnt[index]] = NO_LABEL
+        return batch | {"weight": (batch["labels"] != NO_LABEL).sum() / self._usual_answer_tokens}
 
     def subwords_in(self, batch: Batch) -> int:
         return int(batch["attention_mask"].sum()) + len(batch["opening"])

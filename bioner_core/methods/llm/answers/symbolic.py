@@ -49,6 +49,22 @@ def write(sentence: str, spans: Collection[Span], types: Sequence[str]) -> str:
     return "\n".join(lines) or NOTHING
 
 
+def with_empty_lines(
+    answer: str, sentence: str, types: Sequence[str], added: Collection[str]
+) -> tuple[str, list[range]]:
+    """The answer with an unmarked line for each `added` type, and where those are announced."""
+    written = iter(answer.split("\n"))
+    pending, longer, announcements = next(written), "", []
+    for name in types:
+        start, line_break = len(longer), "\n" if longer else ""
+        if name in added:
+            announcements.append(range(start, start + len(line_break + heading(name).rstrip())))
+            longer += line_break + heading(name) + shown(sentence)
+        elif pending.startswith(heading(name)):
+            longer, pending = longer + line_break + pending, next(written, "")
+    return longer or answer, announcements
+
+
 def read(answer: str, sentence: str, types: Sequence[str]) -> Reading:
     reading, names = Reading(), TypeNames(types)
     # Chat models add bullets and bold type.
