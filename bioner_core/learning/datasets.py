@@ -130,6 +130,9 @@ def _retyped(document: Document, data: Data) -> Document:
         ]
         if data.outermost:
             document.mentions = _outermost(document.mentions)
+    for relation in document.relations:
+        relation.type = data.type_map.get(relation.type, relation.type)
+    document.relations = [relation for relation in document.relations if relation.type]
     return document
 
 

@@ -16,7 +16,6 @@ from bioner_core.models.quantisation import Array
 
 
 def signature_counts(dataset: Dataset) -> Counter[Signature]:
-    """The data's `type_map` renames relations too."""
     counts: Counter[Signature] = Counter()
     for document in dataset.documents:
         types = {
@@ -25,7 +24,7 @@ def signature_counts(dataset: Dataset) -> Counter[Signature]:
             for key in concept_keys(mention)
         }
         counts.update(
-            (types[head], types[tail], dataset.data.type_map.get(name, name))
+            (types[head], types[tail], name)
             for head, tail, name in concept_relations(document)
             if head in types and tail in types and head != tail
         )
@@ -45,10 +44,8 @@ def chosen_signatures(counts: Counter[Signature]) -> list[Signature]:
 class Labeller:
     """Unlabelled is not negative: a data set rules out only the relations that it has somewhere."""
 
-    def __init__(
-        self, dataset: Dataset, signatures: Iterable[Signature], names: Sequence[str]
-    ) -> None:
-        self._renames, self._names = dataset.data.type_map, names
+    def __init__(self, signatures: Iterable[Signature], names: Sequence[str]) -> None:
+        self._names = names
         signatures = list(signatures)
         self._type_pairs = {in_reading_order(head, tail) for head, tail, _ in signatures}
         labelled = {name for *_, name in signatures}
@@ -58,7 +55,7 @@ class Labeller:
         """For each pair, the labels that agree with the gold: no relation, and then each type."""
         gold = defaultdict(set)
         for head, tail, name in concept_relations(document):
-            gold[frozenset((head, tail))].add(self._renames.get(name, name))
+            gold[frozenset((head, tail))].add(name)
         rows = []
         for pair in reading.pairs:
             first, second = (reading.stretch.concepts[end] for end in (pair.head, pair.tail))

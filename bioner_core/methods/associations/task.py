@@ -106,7 +106,7 @@ class AssociationTask(Task):
         self._dev_readings: dict[Dataset, list[list[Reading]]] = {}
         labelled = []
         for dataset, seen in counts.items():
-            labeller = Labeller(dataset, seen, names)
+            labeller = Labeller(seen, names)
             labelled += [
                 (reading, labeller.right_labels(document, reading), dataset.data.repeat)
                 for document in dataset.documents
@@ -215,12 +215,8 @@ class AssociationTask(Task):
     def _scores(self, model: AssociationModel, dev: Sequence[Dataset]) -> list[MeasuredScore]:
         scores = []
         for dataset in dev:
-            documents, renames = dataset.documents, dataset.data.type_map
-            types = {
-                renames.get(relation.type, relation.type)
-                for document in documents
-                for relation in document.relations
-            }
+            documents = dataset.documents
+            types = {relation.type for document in documents for relation in document.relations}
             if not types:
                 continue
             if dataset not in self._dev_readings:
@@ -229,6 +225,6 @@ class AssociationTask(Task):
                 (gold, replace(gold, relations=model.relations_in(gold, iter(readings))))
                 for gold, readings in zip(documents, self._dev_readings[dataset], strict=True)
             ]
-            report = score_concept_relations(pairs, types=types, type_map=renames)
+            report = score_concept_relations(pairs, types=types)
             scores.append(to_measured(report, dataset.name, "dev"))
         return scores
