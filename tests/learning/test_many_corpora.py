@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import bioner_core
-from bioner_core import BionerError, Document, Mention
+from bioner_core import BionerError, Document, Mention, Relation
 from bioner_core.evaluation.concept_relations import concept_keys, concept_relations
 from bioner_core.learning.corpus_layouts.generated import filled_templates
 from bioner_core.learning.corpus_layouts.stories import told_stories
@@ -105,3 +105,12 @@ def test_a_storys_relations_join_names_that_it_mentions():
         assert len(list(concept_relations(story))) == len(story.relations)
         names = {key for mention in story.mentions for key in concept_keys(mention)}
         assert {end for relation in concept_relations(story) for end in relation[:2]} <= names
+
+
+def test_relations_are_renamed_or_left_out_by_the_type_map(tmp_path):
+    relations = [Relation(name, "aspirin", "gout") for name in ("EASES", "PART-OF", "Bind")]
+    document = Document("Aspirin eased gout.", mentions=[], relations=relations)
+    bioner_core.write([document], path := tmp_path / "relations.jsonl")
+    data = Data(source=str(path), type_map={"EASES": "Treats", "PART-OF": ""})
+    [loaded] = load_dataset(data, print).documents
+    assert [relation.type for relation in loaded.relations] == ["Treats", "Bind"]

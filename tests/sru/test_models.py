@@ -85,3 +85,14 @@ def test_disjoint_and_merged_scoring(tiny_sru):
     predicted = Document(gold.text, mentions=tagger.merged(spans, segment(gold)))
     assert score_documents([(gold, disjoint(predicted, "A"))]).overall.f1 == pytest.approx(2 / 3)
     assert score_documents([(gold, predicted)]).overall.f1 == pytest.approx(0.8)
+
+
+def test_a_bias_against_entities_finds_fewer(tiny_sru):
+    loaded, head = bioner_core.load(tiny_sru), read_tensors(tiny_sru / HEAD_FILE)
+
+    def found(entity_bias):
+        settings = loaded.manifest.settings | {"entity_bias": entity_bias}
+        manifest = loaded.manifest.model_copy(update={"settings": settings})
+        return toy.mentions_found(SruTagger(manifest, loaded._encoder, head), "We saw gout.")
+
+    assert (found(-20), found(0)) == ([], [("gout", "Disease")])

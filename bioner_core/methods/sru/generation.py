@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bioner_core.methods.probabilities import softmax
-from bioner_core.methods.sru.actions import END, SHIFT
+from bioner_core.methods.sru.actions import END, SHIFT, opening
 from bioner_core.methods.sru.positions import position_rows
 from bioner_core.models.quantisation import Array, Tensors
 
@@ -25,7 +25,7 @@ def step_limit(word_count: int) -> int:
 
 
 class Generator:
-    def __init__(self, head: Tensors) -> None:
+    def __init__(self, head: Tensors, *, entity_bias: float = 0) -> None:
         unit = {name.removeprefix("unit."): tensor for name, tensor in head.items()}
         keys = (unit["latents"] * unit["score_scale"]).T
         self._start, self._actions = unit["start"], unit["actions"]
@@ -36,7 +36,12 @@ class Generator:
         self._word_weights = np.ascontiguousarray(word_half)
         self._state_weights = np.ascontiguousarray(unit["output_scale"][:, None] * state_half)
         self._hidden_bias = head["hidden.bias"]
-        self._output_weights, self._output_bias = head["output.weight"].T, head["output.bias"]
+        self._output_weights, self._output_bias = (
+            head["output.weight"].T,
+            head["output.bias"].copy(),
+        )
+        self._output_bias[SHIFT] -= entity_bias
+        self._output_bias[opening(0) :] += entity_bias
 
     def generate(self, windows: Sequence[Array]) -> list[Generated]:
         """Generate for all windows in step.

@@ -12,6 +12,7 @@ class SruSettings(BaseModel):
     threshold: float = Field(
         0, ge=0, le=1, description="The least mean score over the corpora that label the type."
     )
+    entity_bias: float = Field(0, description="Above 0 finds more mentions, and below 0 fewer.")
     labels: list[tuple[str, str]] = Field(
         [], description="The corpus and type of each pair of actions. Training fills them in."
     )

@@ -28,8 +28,9 @@ _WINDOWS_IN_LOCKSTEP = 32
 class SruTagger(Tagger):
     def __init__(self, manifest: Manifest, encoder: Encoder, head: Tensors) -> None:
         super().__init__(manifest, memory_bytes=encoder.memory_bytes)
-        self._encoder, self._generator = encoder, Generator(head)
         self.settings = SruSettings.model_validate(manifest.settings)
+        self._encoder = encoder
+        self._generator = Generator(head, entity_bias=self.settings.entity_bias)
 
     def generate(self, texts: Sequence[Segments]) -> Iterator[tuple[int, Window, Generated]]:
         """Each window's actions. A batch holds one text's windows, so no other text matters."""
