@@ -36,9 +36,7 @@ def press_tag(visitor, text, **choices):
     for event, data in (
         ("drop_unused_uploads", [text]),
         ("tell_losses", ["csv", None, visitor.types, 0, None, 1]),
-        ("show_steps", [None, None]),
-        ("show_types", [None, ""]),
-        ("show_exchange", [None, None]),
+        ("show_fold_outs", [None, ["abstract"], ""]),
     ):
         assert visitor.run(event, data)[-1]["success"]
     return arrived

@@ -1,5 +1,6 @@
 """Concept ids and a user's terms in the Tag tab, without a browser."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -83,11 +84,11 @@ def test_the_table_and_the_chart_keep_each_id_with_its_name_and_score():
         ["<b>Kidney injury", 2],
         ["Flu", 2],
     ]
-    assert commonest_chart(documents).data[0].hovertext == (
+    assert json.loads(commonest_chart(documents).plot)["data"][0]["hovertext"] == [
         "&lt;b&gt;Kidney injury<br>X:1<br>mean id score 0.75",
         "Flu<br>no id",
         "Ear injury<br>X:2<br>mean id score 0.80",
-    )
+    ]
 
 
 def test_a_visitors_limit_on_work_counts_tagging_and_linking_together(monkeypatch):

@@ -1,10 +1,11 @@
 """The chart of the commonest concepts, and of the commonest mentions that have none."""
 
+import json
 from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
-import plotly.graph_objects as go
+from gradio.components.plot import PlotData
 
 from bioner_core.documents import Document
 from bioner_core.entity_types.colours import type_colour
@@ -17,37 +18,37 @@ _BAR_PIXELS, _MARGINS_PIXELS = 30, 46
 _INK = "#7c8798"
 
 
-def commonest_chart(documents: Iterable[Document]) -> go.Figure | None:
+def commonest_chart(documents: Iterable[Document]) -> PlotData | None:
+    """In Plotly's JSON. Its Python classes would take a tenth of a whole request to check that."""
     top = commonest_rows(documents, limit=_BARS)
     if top.empty:
         return None
-    bars = go.Bar(
-        x=top["count"].tolist(),
-        y=top.index.tolist(),
-        text=[
+    bars = {
+        "type": "bar",
+        "x": top["count"].tolist(),
+        "y": top.index.tolist(),
+        "text": [
             f"{count:,} · {_plain(name)}"
             for count, name in zip(top["count"], top["type"], strict=True)
         ],
-        marker_color=[type_colour(name) for name in top["type"]],
-        orientation="h",
-        width=0.66,
-        textposition="outside",
-        cliponaxis=False,
-        hovertext=list(map(_hover_text, top["name"], top["id"], top["id score"])),
-        hoverinfo="text",
-    )
+        "marker": {"color": [type_colour(name) for name in top["type"]]},
+        "orientation": "h",
+        "width": 0.66,
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": list(map(_hover_text, top["name"], top["id"], top["id score"])),
+        "hoverinfo": "text",
+    }
     rows = len(top)
-    figure = go.Figure(bars)
-    figure.update_layout(
-        template="none",
-        height=_MARGINS_PIXELS + _BAR_PIXELS * rows,
-        margin={"l": 10, "r": 96, "t": 36, "b": 10},
-        paper_bgcolor="rgba(0,0,0,0)",
-        plot_bgcolor="rgba(0,0,0,0)",
-        font={"color": _INK, "size": 13, "family": "IBM Plex Sans, system-ui, sans-serif"},
-        modebar={"remove": ["zoom", "pan", "select", "lasso", "zoomin", "zoomout", "autoscale"]},
-        xaxis={"visible": False, "fixedrange": True},
-        yaxis={
+    layout = {
+        "height": _MARGINS_PIXELS + _BAR_PIXELS * rows,
+        "margin": {"l": 10, "r": 96, "t": 36, "b": 10},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"color": _INK, "size": 13, "family": "IBM Plex Sans, system-ui, sans-serif"},
+        "modebar": {"remove": ["zoom", "pan", "select", "lasso", "zoomin", "zoomout", "autoscale"]},
+        "xaxis": {"visible": False, "fixedrange": True},
+        "yaxis": {
             "tickvals": top.index.tolist(),
             "ticktext": [f"{_plain(text)} " for text in top["name"]],
             "range": [rows - 0.5, -0.5],
@@ -56,8 +57,8 @@ def commonest_chart(documents: Iterable[Document]) -> go.Figure | None:
             "showgrid": False,
             "zeroline": False,
         },
-    )
-    return figure
+    }
+    return PlotData(type="plotly", plot=json.dumps({"data": [bars], "layout": layout}))
 
 
 def _hover_text(name: str, concept_id: str, mean_score: float | None) -> str:

@@ -24,6 +24,10 @@ def typed_types(lines: str) -> list[EntityType] | None:
 
 @handler
 def show_exchange(caller: Caller, results: Results | None, number: float | None) -> tuple[Any, ...]:
+    return exchange_updates(results, number)
+
+
+def exchange_updates(results: Results | None, number: float | None) -> tuple[Any, ...]:
     """The fold-out, the sentence's number, and its prompt and answer, for the first document."""
     if not (results and results.exchanges):
         return gr.update(visible=bool(results and results.asked_types)), gr.skip(), None
@@ -40,8 +44,7 @@ def show_exchange(caller: Caller, results: Results | None, number: float | None)
     )
 
 
-@handler
-def show_types(caller: Caller, results: Results | None, typed: str) -> Any:
+def types_update(results: Results | None, typed: str) -> Any:
     """What the user has typed stays. A set's types are shown as the set now has them."""
     if not results or (typed.strip() and not results.set_name):
         return gr.skip()

@@ -7,7 +7,6 @@ import gradio as gr
 from bioner_core.passages import SECTIONS
 from bioner_core.text.outline import outline
 from bioner_core.text.section_choice import DEFAULT_SECTIONS
-from bioner_ui.web.caller import Caller, handler
 from bioner_ui.web.tag.results import Results
 
 
@@ -23,8 +22,7 @@ def sections_row() -> tuple[gr.Row, gr.CheckboxGroup, gr.Button]:
     return row, sections, tag_button
 
 
-@handler
-def show_row(caller: Caller, results: Results | None, sections: list[str] | None) -> Any:
+def row_update(results: Results | None, sections: list[str] | None) -> Any:
     """It also stays while the choice is not the usual one, which would otherwise act unseen."""
     documents = next(iter(results.tagged.values()), []) if results else []
     is_usual = set(sections or []) == set(DEFAULT_SECTIONS)

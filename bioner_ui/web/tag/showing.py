@@ -1,4 +1,4 @@
-"""The text, the table, the chart and the file. Each handler is given the whole `Selection`."""
+"""The text, the table, the chart and the file. Their handlers are given the whole `Selection`."""
 
 import time
 from dataclasses import replace
@@ -21,7 +21,10 @@ from bioner_ui.web.error_messages import problem_text
 from bioner_ui.web.files import new_download
 from bioner_ui.web.tag.chart import commonest_chart
 from bioner_ui.web.tag.page_view import page_view
+from bioner_ui.web.tag.prompts import exchange_updates, types_update
 from bioner_ui.web.tag.results import Results, Selection, offer_to_explore
+from bioner_ui.web.tag.sections import row_update
+from bioner_ui.web.tag.steps import steps_updates
 from bioner_ui.web.tag.tables import CONCEPT_COLUMNS, mention_rows
 
 RELATIONS_FORMAT = "relations-csv"
@@ -32,10 +35,10 @@ _EXPIRED = "The server no longer has those results, as after a restart. Press Ta
 
 @handler
 def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, ...]:
-    """The status, the panel, the text, the row below it, and that row's table and chart."""
+    """The status, the panel, the text, the row below it, its table and chart, and Explore."""
     if not (results and results.done):
         status = gr.skip() if results else {"notices": [_EXPIRED], "at": time.time()}
-        return status, gr.update(visible=False), *[gr.skip()] * 4
+        return status, gr.update(visible=False), *[gr.skip()] * 4, None
     selection = Selection.from_controls(results, *controls)
     table, chart = _table(selection), commonest_chart(selection.documents())
     table_label = "Mentions on this page" if results.pages > 1 else "Mentions"
@@ -51,16 +54,16 @@ def show(caller: Caller, results: Results | None, *controls: Any) -> tuple[Any, 
         gr.update(visible=chart is not None or not table.empty),
         gr.update(value=table.head(_TABLE_ROWS), label=table_label, visible=not table.empty),
         gr.update(value=chart, label=chart_label, visible=chart is not None),
+        _explore_button(selection),
     )
 
 
-@handler
-def show_explore_button(caller: Caller, results: Results | None, *controls: Any) -> Any:
-    if not (results and results.done) or results.is_opening_example:
+def _explore_button(selection: Selection) -> dict[str, Any] | None:
+    results = selection.results
+    if results.is_opening_example:
         return None
     offer_to_explore(results)
-    model = Selection.from_controls(results, *controls).model
-    return {"run": results.id, "model": model, "documents": results.done}
+    return {"run": results.id, "model": selection.model, "documents": results.done}
 
 
 def _table(selection: Selection) -> pd.DataFrame:
@@ -80,6 +83,19 @@ def _table(selection: Selection) -> pd.DataFrame:
     table = mentions[[column for column in columns if is_shown.get(column, True)]]
     scores = table["score"].map("{:.2f}".format, na_action="ignore")
     return table.assign(score=scores).rename(columns=str.capitalize)
+
+
+@handler
+def show_fold_outs(
+    caller: Caller, results: Results | None, sections: list[str] | None, typed_types: str
+) -> tuple[Any, ...]:
+    """All that changes only with a new run. It is one event, since each costs the server time."""
+    return (
+        row_update(results, sections),
+        types_update(results, typed_types),
+        *steps_updates(caller, results, 1),
+        *exchange_updates(results, 1),
+    )
 
 
 @handler

@@ -16,6 +16,10 @@ from bioner_ui.web.tag.results import Results
 
 @handler
 def show_steps(caller: Caller, results: Results | None, number: float | None) -> tuple[Any, ...]:
+    return steps_updates(caller, results, number)
+
+
+def steps_updates(caller: Caller, results: Results | None, number: float | None) -> tuple[Any, ...]:
     """The fold-out, the sentence's number, and its steps, for the first document."""
     tagged = results.tagged if results else {}
     taggers = (caller.services.tagger(model.strip()) for model in tagged)

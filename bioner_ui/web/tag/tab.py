@@ -11,7 +11,7 @@ from bioner_ui.web.hosting.fair_use import MAX_HEAVY_REQUESTS
 from bioner_ui.web.page import examples, imported, scripted
 from bioner_ui.web.tag import handlers, menus, prompts, showing, terms
 from bioner_ui.web.tag.pipeline import MAX_MODELS
-from bioner_ui.web.tag.sections import sections_row, show_row
+from bioner_ui.web.tag.sections import sections_row
 from bioner_ui.web.tag.steps import show_steps
 from bioner_ui.web.tag.vocabularies import default_ids
 
@@ -206,9 +206,8 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
         # The first is the example, which nobody asked for.
         ended = run if run is runs[0] else run.then(**_script("expectResults"))
         ended.then(outputs=redraws, **_COUNT_REDRAW)
-    shown = [status, panel, viewer, summaries, table, chart]
+    shown = [status, panel, viewer, summaries, table, chart, explore_button]
     redraws.change(showing.show, selection, shown, **_LATEST).then(**_script("revealResults"))
-    redraws.change(showing.show_explore_button, selection, explore_button, **_LATEST)
     losses = [downloaded, relations_button]
     changes = [redraws.change, format.change]
     gr.on(changes, showing.tell_losses, [format, *selection], losses, **_LATEST)
@@ -219,12 +218,9 @@ def tag_tab(app: gr.Blocks, tab: gr.Tab) -> None:
         turn(showing.turn_page, [results, page, gr.State(step)], page, **_QUICK)
 
     steps, exchanged = [fold_out, sentence, stepper], [prompt_fold_out, asked, exchange]
+    fold_outs = [sections_shown, typed_types, *steps, *exchanged]
     for run in runs:
-        run.then(show_row, [results, sections], sections_shown, **_QUICK)
-        run.then(show_steps, [results, gr.State(1)], steps, **_QUICK)
-        run.then(prompts.show_types, [results, typed_types], typed_types, **_QUICK).then(
-            prompts.show_exchange, [results, gr.State(1)], exchanged, **_QUICK
-        )
+        run.then(showing.show_fold_outs, [results, sections, typed_types], fold_outs, **_QUICK)
     sentence.input(show_steps, [results, sentence], steps, **_LATEST)
     asked.input(prompts.show_exchange, [results, asked], exchanged, **_LATEST)
     # A language model's types come from the set or from the box, whichever was given last.
