@@ -233,3 +233,16 @@ def test_the_help_overlay_opens_and_gives_the_keys_back(page, curate):
     expect(page.locator("dialog")).to_contain_text("Shrink at the end")
     press(page, "Escape", "ArrowRight", "2")
     assert marks(page) == [("gout", "Disease", "confirmed")]
+
+
+def test_a_note_typed_while_the_server_is_slow_is_not_taken_for_commands(page, curate):
+    curate("The first one.", marked("Aspirin eased gout.", ("Aspirin", "Chemical"), score=0.8))
+    held = []
+    page.route("**/component_server*/**", lambda route: held.append(route), times=1)
+    with page.expect_request("**/component_server*/**"):
+        press(page, "n")
+    page.keyboard.type("cfix\n")
+    held[0].continue_()
+    expect(page.get_by_placeholder("Note (C)")).to_have_value("fix", timeout=10_000)
+    expect(page.get_by_placeholder("Note (C)")).not_to_be_focused()
+    expect(page.locator("#curate mark")).to_have_count(1)

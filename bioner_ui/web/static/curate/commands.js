@@ -68,6 +68,7 @@ export const COMMANDS = [
     name: "note",
     help: "Write a note",
     keys: ["c"],
+    opensField: true,
     needs: true,
     run: (editor) => editor.inspector.edit("note"),
   },
@@ -84,6 +85,7 @@ export const COMMANDS = [
     name: "ids",
     help: "Search for a concept, or type ids",
     keys: ["i"],
+    opensField: true,
     needs: true,
     run: (editor, mention, held) => editor.concepts.search(mention, held),
   },
@@ -143,6 +145,7 @@ export const COMMANDS = [
     name: "find",
     help: "Find text, and select it",
     keys: ["/"],
+    opensField: true,
     run: (editor) => editor.inspector.edit("find"),
   },
   {

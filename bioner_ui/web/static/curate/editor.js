@@ -22,6 +22,12 @@ import { Toolbar } from "./toolbar.js";
 const WAITING_POLL_MS = 400;
 const OPEN_PATIENCE_MS = 20000;
 
+function replayKey(field, key) {
+  if (key.length === 1) document.execCommand("insertText", false, key);
+  else if (key === "Backspace") document.execCommand("delete");
+  else field.dispatchEvent(new KeyboardEvent("keydown", { key }));
+}
+
 export class Editor {
   /** `app` gives `call`, `outbox`, `project`, `filter` and `documentChanged`. */
   constructor(app) {
@@ -29,6 +35,7 @@ export class Editor {
     this.sheet = null;
     this.visited = [];
     this.pending = [];
+    this.typedAhead = null;
     this.toolbar = new Toolbar(this);
     this.attributes = new AttributeControls(this);
     this.inspector = new Inspector(this);
@@ -68,6 +75,11 @@ export class Editor {
 
   /** Returns whether the key is one of the editor's. */
   press(event) {
+    if (this.typedAhead) {
+      this.typedAhead.push(event.key);
+      if (["Enter", "Escape"].includes(event.key)) this.typedAhead = null;
+      return true;
+    }
     if (this.settling.press(event)) return true;
     let key = event.key.toLowerCase();
     if (event.ctrlKey || event.metaKey) {
@@ -79,7 +91,9 @@ export class Editor {
     const type = [...(this.sheet?.types.values() ?? [])].find((each) => each.key === key);
     // A held key must not finish document after document.
     if (command?.name === "finish" && event.repeat) return true;
-    if (command) this.run(command.name, { shift: event.shiftKey, alt: event.altKey });
+    const held = { shift: event.shiftKey, alt: event.altKey };
+    if (command?.opensField) this.runThenType(command.name, held);
+    else if (command) this.run(command.name, held);
     else if (type || (Number(key) && this.links.selectedKey))
       this.perform(() => this.typeKey(key, type));
     return Boolean(command || type || (this.sheet && this.attributes.press(key)));
@@ -93,15 +107,37 @@ export class Editor {
   }
 
   run(name, held = {}) {
+    this.perform(() => this.carryOut(name, held));
+  }
+
+  carryOut(name, held) {
     const command = COMMANDS.find((each) => each.name === name);
-    this.perform(() => {
-      const { selected, commands } = this.links;
-      if (selected && commands[name]) return commands[name](selected);
-      const whileSettling = this.settling.command(name, held);
-      if (whileSettling) return whileSettling();
-      if (command.needs && !this.mention) return this.say("Select a mention first.");
-      return command.run(this, this.mention, held);
-    });
+    const { selected, commands } = this.links;
+    if (selected && commands[name]) return commands[name](selected);
+    const whileSettling = this.settling.command(name, held);
+    if (whileSettling) return whileSettling();
+    if (command.needs && !this.mention) return this.say("Select a mention first.");
+    return command.run(this, this.mention, held);
+  }
+
+  /** What is typed while a field waits to open is its text. As commands, it could do anything. */
+  runThenType(name, held) {
+    const typed = (this.typedAhead = []);
+    const stopHolding = () => {
+      if (this.typedAhead === typed) this.typedAhead = null;
+      removeEventListener("focusin", handOver);
+    };
+    const handOver = ({ target: field }) => {
+      if (!(field instanceof HTMLInputElement)) return;
+      stopHolding();
+      for (const key of typed) replayKey(field, key);
+    };
+    const open = () => {
+      addEventListener("focusin", handOver);
+      const result = this.sheet && this.carryOut(name, held);
+      return result instanceof Promise ? result.finally(stopHolding) : stopHolding();
+    };
+    this.perform(open, { needsDocument: false });
   }
 
   /** Actions wait for one that needs the server, so keys typed meanwhile arrive in order. */
@@ -119,7 +155,8 @@ export class Editor {
         if (result instanceof Promise) await result.finally(() => this.draw());
       } catch (error) {
         // What was typed ahead was meant for a document that did not open.
-        const dropped = this.pending.splice(0).length;
+        const dropped = this.pending.splice(0).length + (this.typedAhead?.length ?? 0);
+        this.typedAhead = null;
         this.say(
           `${error.message}${dropped ? ` ${counted(dropped, "later key")} had no effect.` : ""}`,
         );
