@@ -25,7 +25,8 @@ from bioner_ui.web.identity import Identity
 _COOKIE = "bioner-visitor"
 # Gradio asks itself for the last of these as it starts.
 _BEFORE_SIGNING_IN = re.compile(
-    r"/(login/\w+|bioner/static/sign_in\.css|api/v1/health|gradio_api/startup-events)"
+    r"/(login/\w+|bioner/static/(sign_in|font)\.css|static/fonts/IBMPlexSans/[\w-]+\.woff2"
+    r"|api/v1/health|gradio_api/startup-events)"
 )
 _WITH_JSON = re.compile(r"/gradio_api/(?!upload$).*")
 _NEW_EVENT = re.compile(rb'\{"event_id":\s*"(\w+)"\}')

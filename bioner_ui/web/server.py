@@ -1,5 +1,6 @@
 """Putting the tabs together, and serving them."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -44,8 +45,9 @@ _STYLES = (
     "hardness/tab.css",
     "architectures/tab.css",
 )
-_HEADER = """<header class="masthead"><h1>BioNER Workbench</h1>
-<p>Find biomedical entities in text, and curate them.</p></header>"""
+_HEADER = f"""<header class="masthead"><h1>BioNER Workbench</h1>
+<p>Find biomedical entities in text, and curate them.</p>
+<a href="{REST_ROUTE[1:]}/docs" target="_blank">API</a></header>"""
 _THEME = gr.themes.Default(
     primary_hue="indigo",
     neutral_hue="slate",
@@ -61,6 +63,7 @@ _THEME = gr.themes.Default(
 _DAY_SECONDS = 86_400
 # A session holds one open page's results. Gradio would keep 10,000 of them.
 _KEPT_SESSIONS = 300
+_QUEUE_POLL_SECONDS = 0.01
 
 
 class _Scripts(StaticFiles):
@@ -109,6 +112,8 @@ def build_app(hosting: Hosting) -> gr.Blocks:
         add_endpoints()
         reopen = f"async () => (await {imported('open_tab.js')}).reopen()"
         app.load(None, outputs=tabs, js=reopen, api_visibility="private")
+    # Gradio would look at its queue every millisecond, which takes a twentieth of a core.
+    app._queue.sleep_when_free = _QUEUE_POLL_SECONDS
     built: gr.Blocks = app
     return built
 
@@ -146,7 +151,10 @@ def launch(
 def _serve(hosting: Hosting, **address: Any) -> None:
     links = [f'<link rel="stylesheet" href="{STATIC_ROUTE[1:]}/{name}">' for name in _STYLES]
     mention_style = paths.bundled("assets/mentions.css").read_text(encoding="utf-8")
-    build_app(hosting).launch(
+    app = build_app(hosting)
+    # What exists by now lasts for good. Looking through it would pause every request for 0.15 s.
+    gc.freeze()
+    app.launch(
         **address,
         theme=_THEME,
         head="".join([f"<style>{mention_style}</style>", *links]),
@@ -159,6 +167,6 @@ def _serve(hosting: Hosting, **address: Any) -> None:
         mcp_server=True,
         enable_monitoring=False,
         state_session_capacity=_KEPT_SESSIONS,
-        footer_links=["api", "settings"],
+        footer_links=["settings"],
         app_kwargs={"routes": extra_routes(), "middleware": [Middleware(Gate, hosting)]},
     )

@@ -145,7 +145,10 @@ def test_a_token_is_made_and_revoked_in_the_page(api):
         expect(page.locator(".token-row strong")).to_have_text(["Tests"])
         assert httpx.get(f"{api.address}/projects", headers=headers).status_code == 401
         page.goto(f"{api.address}/docs")
-        expect(page.locator("pre").first).to_contain_text(f"curl {api.address}/tag --json")
+        expect(page.locator("pre").first).to_contain_text(f'$TOKEN" {api.address}/tag --json')
+        expect(page.locator("main")).to_contain_text(
+            api.address.replace("api/v1", "gradio_api/mcp/")
+        )
 
 
 def test_schemathesis_finds_no_server_error(api, tmp_path):

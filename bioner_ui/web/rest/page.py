@@ -4,13 +4,15 @@ import json
 import shlex
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from jinja2 import Environment
 
 Schema = dict[str, Any]
 
 
-def reference_page(openapi: Schema, address: str) -> str:
+def reference_page(openapi: Schema, address: str, *, needs_token: bool) -> str:
+    curl = 'curl --header "Authorization: Bearer $TOKEN"' if needs_token else "curl"
     shapes = openapi["components"]["schemas"]
     operations = []
     for path, by_method in openapi["paths"].items():
@@ -27,7 +29,9 @@ def reference_page(openapi: Schema, address: str) -> str:
                     "description": operation["description"],
                     "fields": [*parameters, *_fields(body)],
                     "answer": _kind(_json_schema(operation["responses"]["200"])) or "a file",
-                    "commands": [f"curl {address}{path} --json {example}" for example in examples],
+                    "commands": [
+                        f"{curl} {address}{path} --json {example}" for example in examples
+                    ],
                 }
             )
     template = (Path(__file__).parent / "page.html").read_text(encoding="utf-8")
@@ -36,6 +40,7 @@ def reference_page(openapi: Schema, address: str) -> str:
         .from_string(template)
         .render(
             address=address,
+            mcp_address=urljoin(address, "../gradio_api/mcp/"),
             operations=operations,
             problems=openapi["paths"]["/tag"]["post"]["responses"],
             shapes={

@@ -173,6 +173,7 @@ def rest_app() -> FastAPI:
     @app.get("/docs", include_in_schema=False)
     def docs(request: Request) -> HTMLResponse:
         address = str(request.url.replace(query="")).removesuffix("/docs")
-        return HTMLResponse(reference_page(app.openapi(), address))
+        needs_token = identify(request).identity.account.is_listed
+        return HTMLResponse(reference_page(app.openapi(), address, needs_token=needs_token))
 
     return app

@@ -25,18 +25,18 @@ class _Record(BaseModel):
 class MentionRecord(_Record):
     start: int = Field(description="In Unicode code points, from 0.")
     end: int = Field(description="The offset after its last character.")
-    type: str
-    text: str = ""
-    score: float | None = None
-    concept_ids: list[str] = []
+    type: str = Field(description="Such as Gene.")
+    text: str = Field("", description="What stands between its offsets.")
+    score: float | None = Field(None, description="How sure a model was, from 0 to 1.")
+    concept_ids: list[str] = Field([], description="Such as MESH:D002945.")
     attributes: dict[str, bool | str] = Field({}, description="Such as negated.")
 
 
 class RelationRecord(_Record):
-    type: str
+    type: str = Field(description="Such as Association.")
     head: str = Field(description="A mention's id, a concept id or a concept's name.")
-    tail: str
-    score: float | None = None
+    tail: str = Field(description="The other end, given in the same way.")
+    score: float | None = Field(None, description="How sure a model was, from 0 to 1.")
 
 
 class DocumentRecord(_Record):
@@ -62,7 +62,7 @@ class TagRequest(BaseModel):
 
     text: str | None = Field(None, description="One text. Give this or documents.")
     documents: list[str | DocumentRecord] | None = Field(None, description="Texts or documents.")
-    model: str = "default"
+    model: str = Field("default", description="A model that tags, from /models.")
     types: list[DescribedType] | None = Field(None, description="For the model zero-shot.")
     sections: list[str] | None = Field(None, description="By default, all but the references.")
     link: bool = Field(False, description="Add concept ids.")
@@ -75,7 +75,7 @@ class TagRequest(BaseModel):
 class LinkRequest(BaseModel):
     model_config = _request(documents=[_HARM])
 
-    documents: list[DocumentRecord]
+    documents: list[DocumentRecord] = Field(description="With their mentions.")
     vocabularies: list[str] = Field([], description="By default, the bundled ones.")
     min_score: float = Field(MIN_SCORE, ge=0, le=1, description="The lowest score of an id.")
     replace: bool = Field(False, description="Also replace the ids that mentions have.")
@@ -84,14 +84,14 @@ class LinkRequest(BaseModel):
 class RelateRequest(BaseModel):
     model_config = _request(documents=[_HARM])
 
-    documents: list[DocumentRecord]
-    model: str = "associations"
+    documents: list[DocumentRecord] = Field(description="With their mentions.")
+    model: str = Field("associations", description="A model that relates, from /models.")
 
 
 class AddRequest(BaseModel):
     model_config = _request(documents=[{"id": "note-1", "text": "Aspirin eased gout."}])
 
-    documents: list[str | DocumentRecord]
+    documents: list[str | DocumentRecord] = Field(description="Texts or documents.")
     mentions_are: MentionsAre = Field("auto", description="How any mentions in them are taken.")
 
 

@@ -12,6 +12,7 @@ export function mount(root, { props, watch }) {
   const draw = () => {
     const view = props.value;
     if (!view) return;
+    colourTypeBoxes(new Map(view.colours));
     const places = view.run === last?.run && view.page === last.page ? papers : [];
     papers = view.documents.map(
       ({ sections, mentions }) => sections.length > 0 && new PaperView(sections, mentions),
@@ -27,6 +28,13 @@ export function mount(root, { props, watch }) {
   };
   watch("value", draw);
   draw();
+}
+
+/** Gradio draws these, and has no way to colour one. */
+function colourTypeBoxes(colours) {
+  for (const box of document.querySelectorAll("#tag-types input")) {
+    box.style.setProperty("--colour", colours.get(box.name) ?? null);
+  }
 }
 
 function article(shown, { models, colours, named }, paper) {

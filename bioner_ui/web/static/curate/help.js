@@ -56,7 +56,6 @@ export function helpDialog(app, types) {
     section("In a full text", IN_FULL_TEXTS),
   );
   const { node } = openDialog(app, "Keys", content);
-  node.classList.add("wide");
   node.addEventListener("keydown", (event) => {
     if (event.key !== "?") return;
     event.preventDefault();
