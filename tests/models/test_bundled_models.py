@@ -18,7 +18,7 @@ def test_sru_names_the_corpora_behind_a_mention():
     corpora = {
         (mention.text, mention.type): set(mention.meta["corpora"]) for mention in document.mentions
     }
-    assert corpora["Aspirin", "Chemical"] == {"biored", "bc5cdr-pubtator"}
+    assert corpora["Aspirin", "Chemical"] == {"biored", "bc5cdr-pubtator", "chemdner-part"}
     assert corpora["patients", "Species"] == {"biored"}
 
 

@@ -10,6 +10,9 @@ from bioner_core.methods.sru.actions import END, SHIFT, opening
 from bioner_core.methods.sru.positions import position_rows
 from bioner_core.models.quantisation import Array, Tensors
 
+# At one word. Any longer, and the bias could keep it from ever shifting.
+_BIASED_STEPS = 2
+
 
 class Generated(NamedTuple):
     rows: Array
@@ -36,12 +39,9 @@ class Generator:
         self._word_weights = np.ascontiguousarray(word_half)
         self._state_weights = np.ascontiguousarray(unit["output_scale"][:, None] * state_half)
         self._hidden_bias = head["hidden.bias"]
-        self._output_weights, self._output_bias = (
-            head["output.weight"].T,
-            head["output.bias"].copy(),
-        )
-        self._output_bias[SHIFT] -= entity_bias
-        self._output_bias[opening(0) :] += entity_bias
+        self._output_weights, self._output_bias = head["output.weight"].T, head["output.bias"]
+        self._entity_bias = np.zeros_like(self._output_bias)
+        self._entity_bias[SHIFT], self._entity_bias[opening(0) :] = -entity_bias, entity_bias
 
     def generate(self, windows: Sequence[Array]) -> list[Generated]:
         """Generate for all windows in step.
@@ -68,11 +68,13 @@ class Generator:
         attention, pointer = attend(np.zeros_like(window_indexes)), np.ones_like(window_indexes)
         limits = np.array([step_limit(len(window) - 2) for window in windows])
         lengths, ended = np.zeros_like(window_indexes), np.zeros(len(windows), bool)
+        steps_at_word = np.zeros_like(window_indexes)
         all_rows, all_attention = [], []
         while (active := ~ended & (lengths < limits)).any():
             state = (attention @ slots + attention @ written @ self._actions)[:, 0]
             hidden = np.tanh(from_words[window_indexes, pointer] + state @ self._state_weights)
             logits = hidden @ self._output_weights + self._output_bias
+            logits += (steps_at_word < _BIASED_STEPS)[:, None] * self._entity_bias
             rows = 1 / (1 + np.exp(-np.clip(logits, -30, 30), dtype=np.float64))
             # Ending early would leave the rest of the window unread, in silence.
             at_end = pointer == last_slot
@@ -86,6 +88,7 @@ class Generator:
             scores[window_indexes, pointer] += mixture @ self._action_scores
             written[window_indexes, pointer] += mixture
             attention = attend(pointer)
+            steps_at_word = np.where(top == SHIFT, 0, steps_at_word + 1)
             pointer = np.minimum(pointer + (top == SHIFT), last_slot)
         steps, attentions = np.stack(all_rows, axis=1), np.stack(all_attention, axis=1)
         return [

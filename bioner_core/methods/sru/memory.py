@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 from bioner_core.methods.sru.positions import position_rows, table_rows
 
+_START_SCORE = 5
+
 
 class SlotUnit(nn.Module):
     """The unit's parameters. A `Memory` holds its state for one batch."""
@@ -28,6 +30,11 @@ class SlotUnit(nn.Module):
         self.output_scale = nn.Parameter(torch.ones(width))
         self.score_scale = nn.Parameter(torch.ones(width))
         self.positions = nn.Parameter(torch.randn(table_rows(half_window), width))
+        # Attention starts on the slot that was just written. From an even start it can settle on
+        # another offset, and being unscaled it saturates there and never finds what is open.
+        with torch.no_grad():
+            here = self.positions[half_window]
+            self.latents += _START_SCORE * here / here.square().sum()
         self.alpha = nn.Parameter(torch.tensor([float(alpha)]), requires_grad=train_alpha)
         self.dropout = nn.Dropout(dropout)
 
