@@ -21,6 +21,6 @@ CORPORA = [
 if __name__ == "__main__":
     for data in CORPORA:
         documents = dataset(data).documents
-        for model in ("token-abstracts", "sru"):
+        for model in ("token", "sru"):
             report = scored(bioner_core.load(model), documents)
             print(f"{data.source}, {model}: {figures(report)}", flush=True)
