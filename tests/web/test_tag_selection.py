@@ -101,7 +101,7 @@ def test_a_set_serves_every_model_that_reads_descriptions(tiny_model, tiny_zero_
 
 def test_a_negated_mention_says_so_in_the_text_and_in_the_table():
     results = tagged([Document("Cisplatin did not cause seizures.")], Choices(["default"]))
-    _, _, view, _, table, _ = show.__wrapped__(OWNER, results, results.types, 0, "", 1)
+    _, _, view, _, table, *_ = show.__wrapped__(OWNER, results, results.types, 0, "", 1)
     (mentions,) = view["documents"][0]["mentions"]
     assert [mention["attributes"] for mention in mentions] == ["", "negated"]
     assert list(table["value"]["Attributes"]) == ["", "negated"]

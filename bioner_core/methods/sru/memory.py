@@ -34,7 +34,7 @@ class SlotUnit(nn.Module):
         # another offset, and being unscaled it saturates there and never finds what is open.
         with torch.no_grad():
             here = self.positions[half_window]
-            self.latents += _START_SCORE * here / here.square().sum()
+            self.latents.add_(_START_SCORE * here / here.square().sum())
         self.alpha = nn.Parameter(torch.tensor([float(alpha)]), requires_grad=train_alpha)
         self.dropout = nn.Dropout(dropout)
 
