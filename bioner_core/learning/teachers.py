@@ -14,7 +14,7 @@ from bioner_core.learning.datasets import Dataset
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger, as_tagger, candidates_of
 
-_LIKELY = 0.5
+_LOWEST_PROBABILITY_LEARNT = 0.5
 Guess = tuple[int, int, str, float]
 """A span of characters, its type and its probability."""
 
@@ -59,8 +59,9 @@ def with_teachers_labels(dataset: Dataset, teaching: Teaching) -> Dataset:
         taught = names - labelled if data.complete else names
         guesses = sorted(teaching.guesses.get(document.text, []), key=lambda guess: -guess[-1])
         for start, end, name, probability in guesses:
-            is_clear = all(other.end <= start or end <= other.start for other in mentions)
-            if name in taught and probability >= _LIKELY and is_clear:
+            if name not in taught or probability < _LOWEST_PROBABILITY_LEARNT:
+                continue
+            if all(other.end <= start or end <= other.start for other in mentions):
                 mentions.append(Mention(start, end, name))
         documents.append(
             replace(document, mentions=mentions, labelled_types=sorted(labelled | taught))
