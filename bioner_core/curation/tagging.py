@@ -84,13 +84,16 @@ def drop_waiting(project: Project, model: str) -> str:
     )
 
 
-def hurry(project: Project, document: int) -> bool:
-    """Move a document to the front of the queue. Returns whether it was waiting."""
-    if not project.value("SELECT 1 FROM tagging_queue WHERE document = ?", document):
-        return False
-    query = "UPDATE tagging_queue SET urgency = ? WHERE document = ?"
-    project.db.execute(query, (time.time(), document))
-    return True
+def is_waiting(project: Project, document: int) -> bool:
+    return bool(project.value("SELECT 1 FROM tagging_queue WHERE document = ?", document))
+
+
+def hurry(project: Project, document: int) -> None:
+    """Move a document to the front of the queue, if it is in it."""
+    # Asked first, since even an update of no row waits for the lock.
+    if is_waiting(project, document):
+        query = "UPDATE tagging_queue SET urgency = ? WHERE document = ?"
+        project.db.execute(query, (time.time(), document))
 
 
 def tagger_for(project: Project, model: str, load: Callable[[str], Model]) -> Tagger:

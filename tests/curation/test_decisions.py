@@ -243,7 +243,7 @@ def test_background_tagging_takes_an_opened_document_first_and_reports_a_failure
 
     add(project, *(f"Case {number} of gout." for number in range(12)))
     tagging.queue_all(project, str(tiny_model))
-    assert tagging.hurry(project, 11)
+    tagging.hurry(project, 11)
     (background := tagging.BackgroundTagging()).start(project, bioner_core.load)
     wait_until(lambda: not tagging.waiting_count(project))
     assert project.value("SELECT document FROM taggings ORDER BY id") == 11

@@ -141,8 +141,10 @@ def open_document(
 
 
 def _view(project: Project, document_id: int) -> DocumentView:
-    waiting = tagging.hurry(project, document_id)
+    tagging.hurry(project, document_id)
     with project.transaction(writing=False):
+        # Read with the suggestions, or one that was tagged just now could not be finished.
+        waiting = tagging.is_waiting(project, document_id)
         document = stored_document(project, document_id)
         decisions = read_decisions(project, document_id)
         taggings = current_taggings(project, document_id)
