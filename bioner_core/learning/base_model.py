@@ -1,7 +1,7 @@
 """The model that training starts from."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from transformers import AutoModel
 
 from bioner_core.errors import ModelError
 from bioner_core.learning.bundled_names import bundled_name_lists
-from bioner_core.learning.lora import continue_adapter, layer_of, with_lora
+from bioner_core.learning.lora import continue_adapter, layer_of, load_adapter, with_lora
 from bioner_core.learning.pruning import keep_feed_forward_units, keep_layers
 from bioner_core.learning.qlora import four_bit_options, in_four_bits
 from bioner_core.learning.recipe import Recipe
@@ -30,6 +30,7 @@ from bioner_core.models.weights import (
     ADAPTER_FILE,
     CONFIG_FILE,
     HEAD_FILE,
+    check_weights,
     encoder_folder,
     encoder_hash,
     read_encoder,
@@ -86,6 +87,8 @@ def load_base(recipe: Recipe) -> LoadedBase:
         raise ModelError(f"This method needs {wanted} as base, and {recipe.base} is not one.")
     if on_chat:
         return _chat_base(recipe, folder)
+    if recipe.store_adapter and recipe.lora_rank and folder and (folder / ADAPTER_FILE).is_file():
+        return _continued(recipe, folder)
     if recipe.store_adapter:
         _check_adapter_can_find(folder, recipe.base)
     if folder:
@@ -145,6 +148,17 @@ def _stored(folder: Path) -> LoadedBase:
     )
     head = read_tensors(folder / HEAD_FILE)
     return LoadedBase(reference, pretrained, manifest, head, manifest.method)
+
+
+def _continued(recipe: Recipe, folder: Path) -> LoadedBase:
+    """An adapter that goes on learning, over the same encoder as before."""
+    manifest = Manifest.read(folder)
+    check_weights(folder, manifest)
+    base = _stored(encoder_folder(folder, manifest))
+    _prepare(base, recipe)
+    load_adapter(base.encoder, read_tensors(folder / ADAPTER_FILE))
+    head = read_tensors(folder / HEAD_FILE)
+    return replace(base, manifest=manifest, head=head, method=manifest.method)
 
 
 def _chat_base(recipe: Recipe, folder: Path | None) -> LoadedBase:

@@ -10,7 +10,8 @@ import torch
 from bioner_core.errors import ModelError
 from bioner_core.learning.qlora import import_bitsandbytes
 from bioner_core.learning.recipe import Recipe
-from bioner_core.models.quantisation import Tensors
+from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors
+from bioner_core.models.torch_encoder import WordEncoder
 from bioner_core.models.weights import LORA_A, LORA_B
 
 _LAYER = re.compile(r"\.(?:layers?|h)\.(\d+)\.")
@@ -69,3 +70,18 @@ def continue_adapter(transformer: Any, stored: Tensors) -> None:
             taken += 2
     if taken < len(stored):
         raise ModelError("The base's own adapter does not fit. Raise lora_rank, or freeze less.")
+
+
+def encoder_adapter(encoder: WordEncoder) -> Tensors:
+    """The word shapes are trained beside an encoder's adapter, and so are stored with it."""
+    shapes = encoder.word_shapes.weight.detach().cpu().numpy().astype(np.float16)
+    return {SHAPES_TENSOR: shapes} | adapter_tensors(encoder.transformer.get_base_model())
+
+
+@torch.no_grad()
+def load_adapter(encoder: WordEncoder, stored: Tensors) -> None:
+    """Takes back what `encoder_adapter` gave."""
+    matrices = dict(stored)
+    if (shapes := matrices.pop(SHAPES_TENSOR, None)) is not None:
+        encoder.word_shapes.weight.copy_(torch.tensor(shapes))
+    continue_adapter(encoder.transformer.get_base_model(), matrices)

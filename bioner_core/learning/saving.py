@@ -4,14 +4,13 @@ import json
 from copy import deepcopy
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.numpy import save
 
-from bioner_core.learning.lora import adapter_tensors
+from bioner_core.learning.lora import adapter_tensors, encoder_adapter
 from bioner_core.learning.task import Task
 from bioner_core.models import weights
-from bioner_core.models.quantisation import SHAPES_TENSOR, Tensors, quantised
+from bioner_core.models.quantisation import quantised
 from bioner_core.models.torch_encoder import WordEncoder
 
 
@@ -25,12 +24,12 @@ def write_weights(task: Task, folder: Path) -> None:
     encoder: WordEncoder = task.network.encoder
     if recipe.store_adapter:
         # Over a frozen encoder it is empty, and still ties the model to that encoder's hash.
-        adapter = _adapter(encoder) if recipe.lora_rank else {}
+        adapter = encoder_adapter(encoder) if recipe.lora_rank else {}
         (folder / weights.ADAPTER_FILE).write_bytes(save(adapter))
         return
     if recipe.qlora:
         # Merging into the 4-bit matrices would keep their rounding for good.
-        adapter, encoder.transformer = _adapter(encoder), base.unquantised
+        adapter, encoder.transformer = encoder_adapter(encoder), base.unquantised
         for name, matrix in encoder.transformer.state_dict().items():
             if name + weights.LORA_A in adapter:
                 lora_a, lora_b = (
@@ -47,8 +46,3 @@ def write_weights(task: Task, folder: Path) -> None:
     config.pop("_name_or_path", None)
     (folder / weights.CONFIG_FILE).write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
     base.subwords.tokenizer.save(str(folder / weights.TOKENIZER_FILE), pretty=False)
-
-
-def _adapter(encoder: WordEncoder) -> Tensors:
-    shapes = encoder.word_shapes.weight.detach().cpu().numpy().astype(np.float16)
-    return {SHAPES_TENSOR: shapes} | adapter_tensors(encoder.transformer.get_base_model())

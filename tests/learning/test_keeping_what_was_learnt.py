@@ -78,6 +78,21 @@ def test_an_adapter_finds_its_encoder_under_any_name_and_head(stored_base, tiny_
     ]
 
 
+def test_an_adapter_goes_on_learning_and_needs_only_the_first_encoder(stored_base, tmp_path):
+    data = toy.write_corpus(tmp_path / "swapped.jsonl", names=SWAPPED)
+    first = toy.train("tiny", data, name="a", store_adapter=True, lora_rank=4, learning_rate=2e-2)
+    unmoved = {"store_adapter": True, "max_steps": 1, "learning_rate": 1e-9}
+    with pytest.raises(BionerError, match="Raise lora_rank"):
+        toy.train(first, data, name="narrow", lora_rank=2, **unmoved)
+    second = toy.train(first, data, name="b", lora_rank=8, **unmoved)
+    before, after = (weights.read_encoder(model, Manifest.read(model)) for model in (first, second))
+    for name in (name for name in before if name + SCALE in before):
+        assert matrix(after, name) == pytest.approx(matrix(before, name), abs=0.01)
+    shutil.rmtree(first)
+    found = toy.mentions_found(bioner_core.load(second), "We gave gout daily.")
+    assert found == [("gout", "Chemical")]
+
+
 def test_an_adapter_that_could_not_find_its_base_is_refused_before_training(tiny_model, corpus):
     reports = []
     with pytest.raises(BionerError, match="store_adapter needs a base that `bioner models` lists"):
