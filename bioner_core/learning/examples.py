@@ -133,11 +133,6 @@ def cut_documents(
     texts = []
     for dataset in (dataset for dataset in setup.datasets if dataset.data.use != "names"):
         known, problems = labels.of_dataset(dataset), Counter[str]()
-        teachable = [
-            entity_type.name for entity_type in setup.teaching.types if dataset.data.taught
-        ]
-        if dataset.data.use == "text" and dataset.data.types is not None:
-            teachable = [name for name in teachable if name in dataset.data.types]
         for document in dataset.documents:
             segments = to_words(document)
             gold = {name: known[name] for name in document.labelled_types or []}
@@ -146,9 +141,7 @@ def cut_documents(
             subwords_before = [0, *accumulate(len(word.pieces) for word in words)]
             cuts = list(_cuts(subwords_before, segments.sentence_starts, spans, max_subwords))
             taught = {
-                name: known[name]
-                for name in teachable
-                if name not in gold or not dataset.data.complete
+                name: known[name] for name in setup.teaching.taught_types(dataset.data, document)
             }
             guesses = (
                 Span(*segments.chars_to_words(first, last), taught[name], probability)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from bioner_core import paths
 from bioner_core.documents import Document, EntityType, Mention
 from bioner_core.learning.datasets import Dataset
+from bioner_core.learning.recipe import Data
 from bioner_core.models.registry import load
 from bioner_core.models.tagger import Tagger, as_tagger, candidates_of
 
@@ -23,6 +24,14 @@ class Teaching(NamedTuple):
     types: list[EntityType]
     guesses: dict[str, list[Guess]]
     """By a document's text: the mean over the teachers that know each type."""
+
+    def taught_types(self, data: Data, document: Document) -> list[str]:
+        """The types that the teachers label one of this data's documents for."""
+        names = [entity_type.name for entity_type in self.types if data.taught]
+        if data.use == "text" and data.types is not None:
+            names = [name for name in names if name in data.types]
+        labelled = (document.labelled_types or []) if data.complete else []
+        return [name for name in names if name not in labelled]
 
 
 def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
@@ -47,25 +56,21 @@ def teach(teachers: Sequence[str], documents: Sequence[Document]) -> Teaching:
 
 def with_teachers_labels(dataset: Dataset, teaching: Teaching) -> Dataset:
     """For a method that learns from mentions, and not from their probabilities."""
-    data = dataset.data
-    if not (teaching.types and data.taught):
+    if not (teaching.types and dataset.data.taught):
         return dataset
-    names = {entity_type.name for entity_type in teaching.types}
-    if data.use == "text" and data.types is not None:
-        names &= set(data.types)
     documents = []
     for document in dataset.documents:
-        labelled, mentions = set(document.labelled_types or []), list(document.mentions or [])
-        taught = names - labelled if data.complete else names
+        taught = teaching.taught_types(dataset.data, document)
+        mentions = list(document.mentions or [])
+        marked = {char for mention in mentions for char in range(mention.start, mention.end)}
         guesses = sorted(teaching.guesses.get(document.text, []), key=lambda guess: -guess[-1])
         for start, end, name, probability in guesses:
-            if name not in taught or probability < _LOWEST_PROBABILITY_LEARNT:
-                continue
-            if all(other.end <= start or end <= other.start for other in mentions):
+            is_learnt = name in taught and probability >= _LOWEST_PROBABILITY_LEARNT
+            if is_learnt and marked.isdisjoint(range(start, end)):
                 mentions.append(Mention(start, end, name))
-        documents.append(
-            replace(document, mentions=mentions, labelled_types=sorted(labelled | taught))
-        )
+                marked.update(range(start, end))
+        types = sorted({*(document.labelled_types or []), *taught})
+        documents.append(replace(document, mentions=mentions, labelled_types=types))
     return replace(dataset, documents=documents)
 
 
