@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
@@ -17,6 +18,7 @@ from bioner_core.methods.selector.candidates import (
     drawn_examples,
     gold_mentions,
     in_context,
+    wrong_guesses,
 )
 from bioner_core.methods.selector.on_chat import ChatJudge
 from bioner_core.methods.selector.settings import ChatSelectorSettings
@@ -83,6 +85,23 @@ def test_the_loss_and_the_padding_side(tiny_chat):
     assert gap
     assert judge.logits(left).tolist() == pytest.approx(alone, abs=1e-3)
     assert judge.logits(right).tolist() == pytest.approx(alone, abs=1e-3)
+
+
+def test_a_taggers_mistakes_are_half_of_the_negatives_and_rare_types_are_drawn_more():
+    text = "aspirin gout " * 50 + "HeLa"
+    mentions = [Mention(start, start + 7, "Chemical") for start in range(0, 650, 13)]
+    mentions.append(Mention(650, 654, "CellLine"))
+    document = Document(text, mentions=mentions, labelled_types=["Chemical", "CellLine"])
+    # The right one is no mistake, and nobody has said that gout is not a disease.
+    guesses = [Span(0, 7, "Chemical"), Span(8, 12, "Disease"), Span(8, 12, "CellLine")]
+    (mistake,) = wrong_guesses(document, guesses)
+    assert (mistake.text, mistake.type) == ("gout", "CellLine")
+    gold = list(gold_mentions(document))
+    examples = drawn_examples(gold, 40, Random(0), mistakes=[mistake] * 99)
+    assert Counter(is_right for _, is_right in examples) == {True: 20, False: 20}
+    assert examples.count((mistake, False)) == 10
+    favoured = drawn_examples(gold, 102, Random(0), favour_rare=True)
+    assert sum(is_right and example.text == "HeLa" for example, is_right in favoured) > 2
 
 
 def test_a_selector_only_removes_and_says_why(tiny_selector):

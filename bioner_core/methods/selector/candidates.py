@@ -1,7 +1,8 @@
 """A mention as a selector sees it, and the nearly right ones that lie around it."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -89,13 +90,36 @@ def gold_mentions(document: Document) -> Iterator[Gold]:
         )
 
 
+def wrong_guesses(document: Document, guesses: Iterable[Span]) -> Iterator[Candidate]:
+    """A tagger's guesses that the document's labels contradict."""
+    segments, types = segment(document), document.labelled_types or []
+    right = {to_span(mention) for mention in document.mentions or []}
+    wrong = (guess for guess in guesses if guess.type in types and guess not in right)
+    return filter(None, (in_context(segments, guess) for guess in wrong))
+
+
 def drawn_examples(
-    gold: Collection[Gold], count: int, random: Random
+    gold: Collection[Gold],
+    count: int,
+    random: Random,
+    *,
+    mistakes: Sequence[Candidate] = (),
+    favour_rare: bool = False,
 ) -> list[tuple[Candidate, bool]]:
-    """Gold mentions, each with one of its negatives, up to `count` in all."""
+    """Gold mentions, each with a near miss or one of the `mistakes`, up to `count` in all."""
     usable, examples = [mention for mention in gold if mention.negatives], []
-    for segments, span, negatives in random.sample(usable, min(len(usable), count // 2)):
-        right, wrong = in_context(segments, span), in_context(segments, random.choice(negatives))
-        if right and wrong:
+    pairs = min(len(usable), count // 2)
+    drawn = _favouring_rare(usable, pairs, random) if favour_rare else random.sample(usable, pairs)
+    unused = random.sample(mistakes, min(len(mistakes), pairs // 2))
+    for segments, span, negatives in drawn:
+        wrong = unused.pop() if unused else in_context(segments, random.choice(negatives))
+        if wrong and (right := in_context(segments, span)):
             examples += [(right, True), (wrong, False)]
     return examples
+
+
+def _favouring_rare(gold: Sequence[Gold], count: int, random: Random) -> list[Gold]:
+    """Every type is as common among the near misses. So a rare one would nearly always be wrong."""
+    totals = Counter(mention.span.type for mention in gold)
+    weights = [totals[mention.span.type] ** -0.5 for mention in gold]
+    return random.choices(gold, weights, k=count) if gold else []

@@ -14,6 +14,10 @@ class SelectorSettings(BaseModel):
 class SelectorTraining(SelectorSettings):
     examples: int = Field(10_000, ge=2, description="The most in an epoch. Half are negatives.")
     batch_examples: int = Field(32, ge=1, description="Examples in a step.")
+    mistakes_of: list[str] = Field(
+        [], description="Taggers whose wrong guesses on the data are up to half of the negatives."
+    )
+    favour_rare: bool = Field(False, description="Draw the mentions of rarer types more often.")
 
 
 class ChatSelectorSettings(SelectorSettings):

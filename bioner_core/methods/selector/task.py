@@ -1,4 +1,4 @@
-"""Training a selector on gold mentions, and on near misses made from them."""
+"""Training a selector on gold mentions, near misses made from them, and taggers' mistakes."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -15,11 +15,18 @@ from bioner_core.errors import InputError
 from bioner_core.learning.datasets import Dataset
 from bioner_core.learning.descriptions import defined_types
 from bioner_core.learning.task import Task
+from bioner_core.learning.teachers import teach
 from bioner_core.learning.training_setup import TrainingSetup
+from bioner_core.methods.llm.answers.reading import Span
 from bioner_core.methods.llm.examples import mixed_batches
 from bioner_core.methods.llm.prompts import language_of
 from bioner_core.methods.probabilities import sigmoid
-from bioner_core.methods.selector.candidates import Candidate, drawn_examples, gold_mentions
+from bioner_core.methods.selector.candidates import (
+    Candidate,
+    drawn_examples,
+    gold_mentions,
+    wrong_guesses,
+)
 from bioner_core.methods.selector.on_chat import ChatJudge, ChatSelector
 from bioner_core.methods.selector.on_encoder import EncoderSelector, encoder_input
 from bioner_core.methods.selector.selector import ScoringSelector
@@ -53,11 +60,25 @@ class _SelectorTask(Task):
             setup.notify(
                 f"Long, discontinuous or repeated mentions, which are not learnt: {skipped:,}."
             )
+        guesses = teach(settings.mistakes_of, documents).guesses
+        self._mistakes = [
+            mistake
+            for document in documents
+            for mistake in wrong_guesses(
+                document, (Span(*guess[:3]) for guess in guesses[document.text])
+            )
+        ]
         names = [name for dataset in labelled for name in dataset.types]
         self.types = defined_types(names, setup.descriptions, setup.base_types)
 
     def batches(self, random: Random, *, batch_subwords: int) -> list[Examples]:
-        examples = drawn_examples(self._gold, self._settings.examples, random)
+        examples = drawn_examples(
+            self._gold,
+            self._settings.examples,
+            random,
+            mistakes=self._mistakes,
+            favour_rare=self._settings.favour_rare,
+        )
         texts = [candidate.marked for candidate, _ in examples]
         batches = mixed_batches(
             [*map(language_of, texts)], [*map(len, texts)], self._settings.batch_examples, random
