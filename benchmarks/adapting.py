@@ -1,8 +1,8 @@
 """`bioner adapt` on 20 sentences, from each start. Every start gets the same draws.
 
 `unseen` has three of MedMentions' types that no start has learnt, and scores whole development
-abstracts. `--record` stores its means, which choose the default start. `anatomy` scores AnatEM's
-test sentences.
+abstracts. `--record` stores its means, which choose the default start. `unseen-test` scores test
+abstracts instead, and `anatomy` scores AnatEM's test sentences.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean, pstdev
@@ -22,7 +23,7 @@ from bioner_core.learning.overlaps import HeldOutText
 from bioner_core.learning.recipe import Data
 from bioner_core.methods.hgda.adapting import STARTS
 
-SENTENCES, TEST_SENTENCES = 20, 1000
+SENTENCES, TEST_SENTENCES, TEST_ABSTRACTS = 20, 1000, 200
 UNSEEN_TYPES = {"T031": "BodySubstance", "T097": "Profession", "T168": "Food"}
 RESULTS = Path(__file__).parents[1] / "assets/runs/adapting.json"
 
@@ -35,12 +36,17 @@ def anatomy():
     yield "Anatomy", [sentence for sentence in sentences if not held_out.overlaps(sentence)], test
 
 
-def unseen():
-    """`zero-shot` learnt other types from the first part, and nothing from the rest."""
+def unseen(*, is_test=False):
+    """The starts learnt other types from the first part, and nothing from the rest."""
     for code, name in UNSEEN_TYPES.items():
         of_type = {"source": "medmentions/dev", "types": [name], "type_map": {code: name}}
         sentences = dataset(Data(**of_type, part=(0, 0.8), rare=True)).documents
-        yield name, sentences, dataset(Data(**of_type, part=(0.8, 1))).documents
+        abstracts = (
+            {"source": "medmentions/test", "most_documents": TEST_ABSTRACTS}
+            if is_test
+            else {"part": (0.8, 1)}
+        )
+        yield name, sentences, dataset(Data(**of_type | abstracts)).documents
 
 
 def adapted(examples, start, home):
@@ -66,7 +72,7 @@ def adapted(examples, start, home):
 
 
 def main():
-    tasks = {"unseen": unseen, "anatomy": anatomy}
+    tasks = {"unseen": unseen, "unseen-test": partial(unseen, is_test=True), "anatomy": anatomy}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("--draws", type=int, default=5)

@@ -106,7 +106,7 @@ def test_only_chosen_types_are_learnt_and_more_sentences_are_read_less_often(tmp
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("options", "start"), [((), "zero-shot"), (("--start", "few-shot"), "few-shot")]
+    ("options", "start"), [((), "few-shot"), (("--start", "zero-shot"), "zero-shot")]
 )
 def test_adapt_makes_a_named_model_from_a_bundled_start(bioner, tmp_path, options, start):
     bioner_core.write(organ_sentences(6), file := tmp_path / "organs.jsonl")

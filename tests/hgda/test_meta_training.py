@@ -54,7 +54,7 @@ def test_too_few_sentences_and_shared_text_are_named(tiny_base, tmp_path):
     with pytest.raises(BionerError, match=r"needs 400 sentences.*toy.jsonl \(Chemical\) has"):
         task_of(meta_recipe(tiny_base, tmp_path, {"k": 200}))
     task_of(meta_recipe(tiny_base, tmp_path), (notices := []).append)
-    assert any("Chemical and Disease share" in notice for notice in notices)
+    assert any("tell them apart: Chemical, Disease." in notice for notice in notices)
 
 
 def update(network, played):

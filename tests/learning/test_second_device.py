@@ -26,7 +26,10 @@ CASES = {
     "sru": ("sru", {}),
     "openbioner": ("openbioner", {}),
     "hgda, meta-training": ("hgda", {"settings": META | {"iterations": 2, "crf": True}}),
-    "hgda, adapting": ("hgda", {"frozen_layers": 1, "settings": {"stage": "adapt"}}),
+    "hgda, adapting": (
+        "hgda",
+        {"frozen_layers": 1, "settings": {"stage": "adapt", "decoder_penalty": 0.02}},
+    ),
     "hgda, a BiLSTM": ("hgda", {"base": "none", "settings": {"stage": "adapt", "crf": True}}),
     "autorc": ("autorc", {"settings": {"architecture": "r-bert"}}),
     "autorc, added positions": (

@@ -12,7 +12,7 @@ _BUNDLED = (
     *("assets/mentions.css", "assets/type_library.json", "assets/models/aliases.json"),
     *("assets/runs/*.json", "assets/runs/*.jsonl.gz", "assets/linking/*"),
     *("assets/vocabularies/**/*", "assets/corpus_overlaps.toml", "assets/rehearsal.txt"),
-    "assets/sample_abstracts.json",
+    *("assets/sample_abstracts.json", "assets/background.txt"),
     *("training/recipes/**/*.toml", "training/recipes/descriptions/*.csv"),
 )
 

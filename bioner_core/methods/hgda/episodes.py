@@ -55,12 +55,17 @@ def check_sources(sources: Sequence[Source], k: int, notify: Notify) -> None:
                 f"{source.name} has {len(source.sentences)} to draw from. Add some, or lower k."
             )
         texts[source.domain].update(sentence.segments.text for sentence in source.sentences)
-    for first, second in combinations(texts, 2):
-        if (shared := len(texts[first] & texts[second])) >= 2 * k:
-            notify(
-                f"{first} and {second} share {shared:,} sentences, whose domain the classifier "
-                "cannot tell."
-            )
+    sharing = {
+        domain
+        for first, second in combinations(texts, 2)
+        if len(texts[first] & texts[second]) >= 2 * k
+        for domain in (first, second)
+    }
+    if sharing:
+        notify(
+            "These domains share sentences, by which the classifier cannot tell them apart: "
+            f"{', '.join(domain for domain in texts if domain in sharing)}."
+        )
 
 
 def choose_source(sources: Sequence[Source], random: Random) -> int:

@@ -39,4 +39,10 @@ class HgdaTraining(HgdaSettings):
     dev_episodes: int = Field(8, ge=1, description="Fixed episodes for each development source.")
 
     keep_decoder: bool = Field(False, description="Adapt the base's decoder, and not a fresh one.")
+    decoder_penalty: float = Field(
+        0, ge=0, description="Above 0, a fresh decoder is fitted first, with this L2 penalty."
+    )
+    background_weight: float = Field(
+        0, ge=0, description="In that fit, of bundled text that is taken to hold no mention."
+    )
     batch_sentences: int = Field(50, ge=1, description="The most in one step of adapting.")

@@ -21,6 +21,7 @@ from bioner_core.methods.hgda import episodes
 from bioner_core.methods.hgda.bilevel import GROUPS, rate_scale
 from bioner_core.methods.hgda.bilstm import BiLstmEncoder
 from bioner_core.methods.hgda.entries import to_entries
+from bioner_core.methods.hgda.first_fit import fit_decoder
 from bioner_core.methods.hgda.network import Decoder, Reader, SentenceModel, TransformerReader
 from bioner_core.methods.hgda.objectives import Adapting, MetaTraining
 from bioner_core.methods.hgda.sentences import Sentence, labelled_sentences
@@ -139,7 +140,10 @@ class AdaptTask(HgdaTask):
         if not any(spans for sentence in sentences for spans in sentence.spans.values()):
             raise InputError("No sentence holds a mention, so there is nothing to adapt to.")
         chains = {entity_type.name: index for index, entity_type in enumerate(self.types)}
-        self.network = Adapting(self._model(sentences, 0), chains, sentences)
+        model = self._model(sentences, 0)
+        if settings.decoder_penalty and not settings.keep_decoder:
+            fit_decoder(model.eval().decoder, self._read, sentences, chains, settings)
+        self.network = Adapting(model, chains, sentences)
         if settings.scaled_rates:
             self.rate_factor = rate_scale(min(len(sentences), settings.batch_sentences))
 

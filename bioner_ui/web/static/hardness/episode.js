@@ -8,7 +8,7 @@ import { percent } from "./episode_table.js";
 export class EpisodeDetail {
   constructor(view) {
     this.view = view;
-    this.node = el(".card.stack.episode");
+    this.node = el(".card.stack.episode", el("p.quiet", "Reading its sentences…"));
   }
 
   async load(row, fetch = false) {

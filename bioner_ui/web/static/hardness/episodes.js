@@ -12,6 +12,8 @@ const WEIGHTS = {
   Decoder: "the tagging loss (φ)",
   "Domain classifier": "the domain loss (ω)",
 };
+// More would crowd out the plot. The next plot names every colour.
+const MOST_IN_LEGEND = 6;
 const MOST_POINTS = 2000;
 
 export class EpisodesView {
@@ -119,7 +121,7 @@ export class EpisodesView {
         mode: "lines",
         hovertemplate: "Step %{x}: %{y:.0%}",
       })),
-      { ...layout, xaxis: { label: "Step" }, showlegend: true },
+      { ...layout, xaxis: { label: "Step" }, showlegend: run.domains.length <= MOST_IN_LEGEND },
     );
     spread.draw(
       "Its distribution",
