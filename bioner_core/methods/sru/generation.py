@@ -12,6 +12,8 @@ from bioner_core.models.quantisation import Array, Tensors
 
 # At one word. Any longer, and the bias could keep it from ever shifting.
 _BIASED_STEPS = 2
+# Sharp attention gives subnormal numbers, which a CPU multiplies many times more slowly.
+_NEGLIGIBLE = 1e-12
 
 
 class Generated(NamedTuple):
@@ -63,7 +65,8 @@ class Generator:
         rows_at = position_rows(slots.shape[1], len(self._position_scores))
 
         def attend(pointer: Array) -> Array:
-            return softmax((scores + self._position_scores[rows_at[pointer]]).max(-1))[:, None]
+            shares = softmax((scores + self._position_scores[rows_at[pointer]]).max(-1))
+            return np.where(shares < _NEGLIGIBLE, 0, shares)[:, None]
 
         attention, pointer = attend(np.zeros_like(window_indexes)), np.ones_like(window_indexes)
         limits = np.array([step_limit(len(window) - 2) for window in windows])
