@@ -64,9 +64,8 @@ class _SelectorTask(Task):
         self._mistakes = [
             mistake
             for document in documents
-            for mistake in wrong_guesses(
-                document, (Span(*guess[:3]) for guess in guesses[document.text])
-            )
+            if (guessed := [Span(*guess[:3]) for guess in guesses[document.text]])
+            for mistake in wrong_guesses(document, guessed)
         ]
         names = [name for dataset in labelled for name in dataset.types]
         self.types = defined_types(names, setup.descriptions, setup.base_types)
