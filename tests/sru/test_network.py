@@ -10,6 +10,7 @@ from bioner_core.methods.sru.actions import SHIFT, rows_to_spans, spans_to_rows
 from bioner_core.methods.sru.generation import Generator, step_limit
 from bioner_core.methods.sru.memory import DirectMemory, FastMemory, SlotUnit
 from bioner_core.methods.sru.network import SruHead, action_mixture, step_targets
+from bioner_core.methods.sru.repeated_product import RepeatedProduct
 from bioner_core.methods.sru.task import draw_equally
 
 WINDOWS = [(7, [(0, 2, 0), (1, 2, 0), (6, 7, 0)]), (3, [(1, 3, 0)])]
@@ -142,3 +143,21 @@ def test_corpora_are_drawn_equally():
     assert len(draws) == 200
     assert 80 < draws.count("small") < 120
     assert draw_equally([[1, 2, 3]], Random(0)) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("leading", [(), (3,)])
+def test_a_repeated_product_has_the_gradients_of_a_plain_one(leading):
+    torch.manual_seed(0)
+    matrix = torch.randn(*leading, 4, 4, dtype=torch.double, requires_grad=True)
+    start = torch.randn(*leading, 2, 4, dtype=torch.double, requires_grad=True)
+
+    def gradients(times_matrix):
+        first = times_matrix(start).tanh()
+        second = times_matrix(first) + times_matrix(torch.ones_like(start))
+        # As in the loop, the last product reaches no loss.
+        times_matrix(second)
+        return torch.autograd.grad((first * second).sum(), [matrix, start])
+
+    torch.testing.assert_close(
+        gradients(RepeatedProduct(matrix)), gradients(lambda inputs: inputs @ matrix)
+    )

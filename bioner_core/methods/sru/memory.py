@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from bioner_core.methods.sru.positions import position_rows, table_rows
+from bioner_core.methods.sru.repeated_product import RepeatedProduct
 
 _START_SCORE = 5
 
@@ -80,6 +81,7 @@ class FastMemory(DirectMemory):
         self._scores = unit.alpha * self._slots @ keys
         self._position_scores = unit.dropout(unit.positions) @ keys
         self._action_scores = unit.alpha * unit.actions @ keys
+        self._times_slots = RepeatedProduct(self._slots)
         self._written = slots.new_zeros(*slots.shape[:2], len(unit.actions))
 
     def write(self, mixture: Tensor, pointer: Tensor) -> None:
@@ -89,5 +91,5 @@ class FastMemory(DirectMemory):
     def read(self, pointer: Tensor) -> Tensor:
         placed = nn.functional.embedding(self._rows[pointer], self._position_scores)
         attention = self._attention(self._scores + placed)
-        content = attention @ self._slots + attention @ self._written @ self._unit.actions
+        content = self._times_slots(attention) + attention @ self._written @ self._unit.actions
         return self._unit.output_scale * content[:, 0]

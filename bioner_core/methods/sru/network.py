@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from bioner_core.methods.sru.actions import END, SHIFT
 from bioner_core.methods.sru.memory import DirectMemory, FastMemory, SlotUnit
+from bioner_core.methods.sru.repeated_product import RepeatedProduct
 from bioner_core.models.torch_encoder import Batch, WordEncoder
 
 # Asking whether every window has ended makes a GPU wait, so it is not asked at each step.
@@ -61,6 +62,9 @@ class SruHead(nn.Module):
         last_slot, rows = batch["word_counts"] + 1, batch["rows"].to(slots.dtype)
         is_slot = torch.arange(slots.shape[1], device=slots.device) <= last_slot[:, None]
         memory = form(self.unit, slots, is_slot)
+        # A product picks the word, since a lookup's gradient is as large as all the slots.
+        one_hot = torch.eye(slots.shape[1], dtype=slots.dtype, device=slots.device)[:, None]
+        times_slots, times_hidden = RepeatedProduct(slots), RepeatedProduct(self.hidden.weight.T)
         windows = torch.arange(len(slots), device=slots.device)
         cursor, delayed = torch.zeros_like(windows), torch.zeros_like(windows, dtype=torch.bool)
         state, pointer = memory.read(cursor), cursor + 1
@@ -69,8 +73,8 @@ class SruHead(nn.Module):
             overtime = number - rows.shape[1]
             if overtime >= 0 and overtime % _STEPS_BETWEEN_CHECKS == 0 and not active.any():
                 break
-            joined = self.dropout(torch.cat([slots[windows, pointer], state], dim=-1))
-            logits = self.output(self.hidden(joined).tanh())
+            joined = self.dropout(torch.cat([times_slots(one_hot[pointer])[:, 0], state], dim=-1))
+            logits = self.output((times_hidden(joined) + self.hidden.bias).tanh())
             gold = rows[windows, cursor.clamp(max=rows.shape[1] - 1)]
             targets, delayed = step_targets(logits, gold, batch["foreign"], delayed)
             yield Step(logits, targets, active)
