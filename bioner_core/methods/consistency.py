@@ -48,6 +48,45 @@ def vote(
     return voted
 
 
+def fill_repeats(found: Candidates, segments: Segments, *, share: float) -> Candidates:
+    """Mark a string at all its repeats, if it was found at this share of them or more.
+
+    A repeat may lie inside another mention, but may not cross one or have the same words. It
+    scores the mean over all the repeats.
+    """
+    words = [_folded(word) for word in segments.word_texts()]
+    phrase_types = defaultdict(set)
+    ends_from, starts_to = defaultdict(set), defaultdict(set)
+    for start, end, type_index in found:
+        phrase_types[tuple(words[start:end])].add(type_index)
+        ends_from[start].add(end)
+        starts_to[end].add(start)
+    repeats = defaultdict(list)
+    for phrase, start, end in _occurrences(phrase_types, words, segments):
+        repeats[phrase].append((start, end))
+
+    def is_free(start: int, end: int) -> bool:
+        return end not in ends_from[start] and not any(
+            max(ends_from[word], default=end) > end or min(starts_to[word], default=start) < start
+            for word in range(start + 1, end)
+        )
+
+    filled = dict(found)
+    for phrase, places in repeats.items():
+        for type_index in sorted(phrase_types[phrase]):
+            spans = [(start, end, type_index) for start, end in places]
+            scores = [found[span] for span in spans if span in found]
+            if len(scores) / len(places) < share:
+                continue
+            mean = sum(scores) / len(places)
+            for start, end in places:
+                if is_free(start, end):
+                    filled[start, end, type_index] = mean
+                    ends_from[start].add(end)
+                    starts_to[end].add(start)
+    return filled
+
+
 def follow_long_forms(chosen: Candidates, segments: Segments) -> Candidates:
     """Give an abbreviation, wherever it stands by itself, the type of its long form."""
     words = segments.word_texts()

@@ -7,7 +7,7 @@ import torch
 
 from bioner_core import Document
 from bioner_core.formats.tags import tags_to_spans
-from bioner_core.methods.consistency import follow_long_forms, vote
+from bioner_core.methods.consistency import fill_repeats, follow_long_forms, vote
 from bioner_core.methods.spans import likeliest
 from bioner_core.methods.token.decoding import MIN_PROBABILITY, logits_to_candidates
 from bioner_core.methods.token.network import chain_losses
@@ -65,3 +65,19 @@ def test_an_abbreviation_is_retyped_and_added_but_not_inside_a_longer_mention():
     text = segment(Document("multiple myeloma (MM). MM and MM cells"))
     chosen = {(0, 2, 0): 0.9, (3, 4, 1): 0.8, (8, 10, 2): 0.7}
     assert set(follow_long_forms(chosen, text)) == {(0, 2, 0), (3, 4, 0), (6, 7, 0), (8, 10, 2)}
+
+
+@pytest.mark.parametrize(
+    ("share", "added"), [(0.5, {(3, 4, 0): 0.4, (6, 7, 0): 0.4}), (0.6, {}), (1, {})]
+)
+def test_a_string_found_often_enough_is_marked_at_its_repeats_inside_others_too(share, added):
+    text = segment(Document("TNF and the TNF gene , TNF or TNF"))
+    found = {(0, 1, 0): 0.9, (3, 5, 1): 0.8, (8, 9, 0): 0.7}
+    assert fill_repeats(found, text, share=share) == pytest.approx(found | added)
+
+
+@pytest.mark.parametrize("other", [(3, 5, 1), (5, 7, 1), (4, 6, 1)])
+def test_a_repeat_is_not_filled_across_another_mention_or_on_its_very_words(other):
+    text = segment(Document("T cells ; human T cells grow"))
+    assert (4, 6, 0) in fill_repeats({(0, 2, 0): 0.9}, text, share=0.5)
+    assert (4, 6, 0) not in fill_repeats({(0, 2, 0): 0.9, other: 0.8}, text, share=0.5)

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import bioner_core
@@ -96,3 +97,19 @@ def test_a_bias_against_entities_finds_fewer(tiny_sru):
         return toy.mentions_found(SruTagger(manifest, loaded._encoder, head), "We saw gout.")
 
     assert (found(-20), found(0)) == ([], [("gout", "Disease")])
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_kept"),
+    [({}, True), ({"latent_multiplier": 3}, False), ({"naive_pooling": True}, False)],
+)
+def test_a_bases_head_goes_on_learning_only_if_it_fits(tiny_sru, tmp_path, settings, is_kept):
+    halves = [
+        str(toy.write_corpus(tmp_path / f"{name}.jsonl", 4, types=[name])) for name in toy.NAMES
+    ]
+    one_small_step = {"max_steps": 1, "head_learning_rate": 1e-6, "settings": settings}
+    trained = toy.train(tiny_sru, halves, **toy.SRU | one_small_step)
+    before, after = (
+        read_tensors(model / HEAD_FILE)["hidden.weight"] for model in (tiny_sru, trained)
+    )
+    assert np.allclose(before, after, atol=1e-4) is is_kept

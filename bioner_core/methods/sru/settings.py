@@ -13,6 +13,9 @@ class SruSettings(BaseModel):
         0, ge=0, le=1, description="The least mean score over the corpora that label the type."
     )
     entity_bias: float = Field(0, description="Above 0 finds more mentions, and below 0 fewer.")
+    repeat_share: float = Field(
+        1, gt=0, le=1, description="A string found at this share of its repeats is marked at all."
+    )
     labels: list[tuple[str, str]] = Field(
         [], description="The corpus and type of each pair of actions. Training fills them in."
     )

@@ -8,6 +8,7 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from bioner_core.documents import Document, Mention
+from bioner_core.methods.consistency import fill_repeats
 from bioner_core.methods.spans import Candidates, WordSpan, likeliest, spans_to_mentions
 from bioner_core.methods.sru.actions import rows_to_spans
 from bioner_core.methods.sru.generation import Generated, Generator
@@ -63,7 +64,8 @@ class SruTagger(Tagger):
             notice = (
                 f"Stretches that {self.manifest.name} did not finish reading: {unfinished[index]}."
             )
-            yield Found(self.merged(spans[index], text), [notice] if unfinished[index] else [])
+            filled = fill_repeats(spans[index], text, share=self.settings.repeat_share)
+            yield Found(self.merged(filled, text), [notice] if unfinished[index] else [])
 
     def merged(self, spans: Candidates, text: Segments) -> list[Mention]:
         """One mention for each span and type. A corpus that did not find it scores it 0."""

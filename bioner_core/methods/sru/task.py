@@ -10,6 +10,7 @@ from pydantic import Field
 from torch.nn.utils.rnn import pad_sequence
 
 from bioner_core.learning.augment import Augmenter, AugmentSettings
+from bioner_core.learning.base_model import LoadedBase
 from bioner_core.learning.examples import Example, Excerpt, Labels, cut_documents, cut_windows
 from bioner_core.learning.task import WindowTask
 from bioner_core.learning.training_setup import TrainingSetup
@@ -68,6 +69,18 @@ class SruTask(WindowTask):
             dropout=settings.unit_dropout,
         )
         self.network = SruNetwork(setup.base.encoder, SruHead(unit, dropout=settings.dropout))
+        self._keep_head(setup.base)
+
+    def _keep_head(self, base: LoadedBase) -> None:
+        """A base's head goes on learning if it has the same actions, and is of the same size."""
+        if not base.manifest or base.method != "sru":
+            return
+        ours = self.network.head.state_dict()
+        same_labels = SruSettings(**base.manifest.settings).labels == self._labels.pairs
+        if same_labels and all(base.head[name].shape == ours[name].shape for name in ours):
+            self.network.head.load_state_dict(
+                {name: torch.tensor(tensor) for name, tensor in base.head.items()}
+            )
 
     def epoch(self, random: Random) -> list[Excerpt]:
         max_subwords = self.max_subwords if self._settings.pack_sentences else 0
