@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from random import Random
 
 from pydantic import BaseModel, Field
@@ -52,10 +53,9 @@ class Augmenter:
         self._mask = _mask_piece(setup.base.subwords) if settings.mask_rate else 0
         seen, listed = defaultdict(set), defaultdict(set)
         for text in texts if settings.swap_rate else ():
-            for span in text.spans:
-                if span.label in text.gold_labels and text.dataset.data.complete:
-                    name = tuple(text.words[span.start : span.end])
-                    seen[span.label, _is_symbol(name)].add(name)
+            for span in _innermost_gold(text) if text.dataset.data.complete else ():
+                name = tuple(text.words[span.start : span.end])
+                seen[span.label, _is_symbol(name)].add(name)
         name_lists = [dataset for dataset in setup.datasets if dataset.data.use == "names"]
         for dataset in name_lists if settings.swap_rate else ():
             for document in dataset.documents:
@@ -112,6 +112,20 @@ class Augmenter:
                 words, spans = [*words[:start], *replacement, *words[end:]], moved
                 subwords_left, last_swap_start = subwords_left - growth, start
         return Example(example.text, words, spans)
+
+
+def _innermost_gold(text: CutText) -> list[Span]:
+    """A name is swapped in with one label, so any mention inside it would be taught as none."""
+    gold = [span for span in text.spans if span.label in text.gold_labels]
+    sure = {(span.start, span.end) for span in gold if span.probability >= _SURE}
+    return [
+        span
+        for span in gold
+        if not any(
+            part in sure and part != (span.start, span.end)
+            for part in combinations(range(span.start, span.end + 1), 2)
+        )
+    ]
 
 
 def _unlisted(example: Example, rate: float, random: Random) -> Example:

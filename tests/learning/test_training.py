@@ -194,6 +194,16 @@ def test_swapping_names_keeps_every_span_on_a_name_of_its_type(tiny_base, corpus
     assert changed > 20
 
 
+def test_a_name_with_a_mention_inside_it_is_never_swapped_in(tiny_base, tmp_path):
+    mentions = [Mention(0, 11, "Disease"), Mention(5, 11, "Chemical"), Mention(16, 20, "Disease")]
+    nested = tmp_path / "nested.jsonl"
+    bioner_core.write([Document("lung cancer and gout", mentions=mentions)], nested)
+    task, random = make_task(tiny_base, nested, swap_rate=1, types_overlap=True), Random(0)
+    (example,) = (excerpt.of(task.texts) for excerpt in task.epoch(random))
+    assert len(example.spans) == 3
+    assert all(task._augmenter.varied(example, random).words == example.words for _ in range(20))
+
+
 def test_mentions_that_the_method_cannot_hold_are_counted(tiny_base, tmp_path):
     mentions = [
         Mention(0, 11, "Disease"),
